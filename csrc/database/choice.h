@@ -1,0 +1,37 @@
+// Which family serves a problem, and with which parameters.
+#pragma once
+
+#include "families/family.h"
+
+// Where parameters come from, in order of precedence.
+typedef enum {
+  CLB_FROM_OVERRIDE,
+  CLB_FROM_SAVED,
+  CLB_FROM_DEVICE,
+  CLB_FROM_ARCHITECTURE,
+  CLB_FROM_VENDOR,
+  CLB_FROM_TYPE,  // a shipped row for every device of a type, or for every device
+  CLB_FROM_LIMITS,
+} clb_source;
+
+typedef struct {
+  const clb_family *family;
+  clb_parameters parameters;
+  clb_source source;
+} clb_choice;
+
+// "override", "saved", "device", "architecture", "vendor", "type" or "default".
+const char *clb_source_name(clb_source source);
+
+// The choice for a call: valid, and of a family that runs. Remembered, so that it costs little.
+clb_status clb_choose(const clb_device *device, const clb_problem *problem, clb_choice *choice);
+// The parameters in force for one family, whether or not it would be chosen.
+clb_choice clb_choose_parameters(const clb_device *device, const clb_problem *problem,
+                                 const clb_family *family);
+
+// Rules out a choice that failed on this device and dtype, and warns once with clb_last_error().
+// A vendor family, or one whose defaults failed, is ruled out whole.
+void clb_choice_reject(const clb_device *device, const clb_problem *problem,
+                       const clb_choice *choice);
+// Forgets rejections and remembered choices, and reads the saved rows again at the next call.
+void clb_choices_forget(void);

@@ -1,0 +1,45 @@
+// The few operations that every routine is lowered to.
+#pragma once
+
+#include "runtime/view.h"
+
+typedef enum {
+  CLB_AXPY,  // c += alpha a, on single columns
+  CLB_COPY,  // c = alpha a, in c's dtype; where c is larger than a, the rest becomes zero
+  CLB_GEMV,  // c = alpha a b + beta c, with b and c single columns and no batch
+  CLB_GEMM,  // c = alpha a b + beta c; with 16-bit a and b, c may be float32
+  CLB_OPERATION_COUNT
+} clb_operation;
+
+// What a float32 or complex64 product may use, from the strictest to the loosest.
+typedef enum { CLB_MATH_IEEE, CLB_MATH_ACCURATE, CLB_MATH_FAST, CLB_MATH_COUNT } clb_math;
+
+// A family may assume all of this:
+// - The shapes agree, and c is not empty. But for a copy, a is not empty and alpha is not zero.
+// - c is not conjugated, and overlaps no input unless it is that very view (axpy and copy).
+// - In a gemm or a copy, c is not column-major. A gemm's sizes and c's are at most CLB_MAX_SIDE.
+// When beta is zero, a family must not read c.
+typedef struct {
+  clb_operation operation;
+  clb_view a, b, c;
+  clb_scalar alpha, beta;
+  clb_math math;
+} clb_problem;
+
+enum { CLB_MAX_SIDE = 1 << 30 };
+
+// What speed depends on. An axpy has n elements, a copy writes m x n, a gemv multiplies an m x n
+// matrix and a gemm an m x k by a k x n one. Unused sizes are 1. An input is "trans" if it is
+// column-major.
+typedef struct {
+  int64_t m, n, k, batch;
+  bool trans_a, trans_b;
+} clb_shape;
+
+const char *clb_operation_name(clb_operation operation);  // "axpy", "copy", "gemv" or "gemm"
+const char *clb_math_name(clb_math math);
+
+clb_shape clb_problem_shape(const clb_problem *problem);
+// A problem on dense views that have no buffers yet, with alpha = 1 and beta = 0.
+clb_problem clb_problem_make(clb_operation operation, clb_dtype dtype, clb_math math,
+                             clb_shape shape);

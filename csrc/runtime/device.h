@@ -1,0 +1,53 @@
+// The machine's OpenCL devices, and the facts about each. Devices live as long as the process.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/dtype.h"
+#include "runtime/opencl.h"
+#include "runtime/status.h"
+
+typedef enum { CLB_GPU, CLB_CPU, CLB_ACCELERATOR } clb_device_type;
+
+enum { CLB_NAME_SIZE = 256 };
+
+typedef struct {
+  cl_device_id id;
+  clb_device_type type;
+  char name[CLB_NAME_SIZE];          // without the prefixes and suffixes that drivers add
+  char vendor[CLB_NAME_SIZE];        // "NVIDIA", "AMD", "Intel", ..., else as the driver has it
+  char architecture[CLB_NAME_SIZE];  // "sm_90", "gfx90a", "avx2", ..., or empty
+  char driver[CLB_NAME_SIZE];        // the platform and its version
+
+  int compute_units;
+  int clock_mhz;
+  int max_group_size;
+  int vector_bytes;  // of a native vector of floats
+  int64_t local_bytes;
+  int64_t global_bytes;
+  int64_t max_buffer_bytes;
+  int64_t level1_bytes, level2_bytes;  // a CPU core's data caches
+  bool has_float64;
+  bool shares_host_memory;
+  int nvidia_sm;  // ten times the compute capability under NVIDIA's driver, else 0
+
+  struct clb_queue *queue;  // private: see clb_device_queue
+} clb_device;
+
+// Lists every device. With none, the error says what to install.
+clb_status clb_devices(clb_device *const **devices, int *count);
+// Finds a device by its index, "gpu", "cpu" or a part of its name.
+clb_status clb_device_find(const char *description, clb_device **device);
+// The one that was set, else CLBLAST_DEVICE, else the strongest GPU, else the CPU.
+clb_status clb_default_device(clb_device **device);
+void clb_set_default_device(clb_device *device);
+
+const char *clb_device_type_name(clb_device_type type);  // "gpu", "cpu" or "accelerator"
+bool clb_device_supports(const clb_device *device, clb_dtype dtype);
+// As clb_device_supports, but a refusal is an error that names both.
+clb_status clb_device_require(const clb_device *device, clb_dtype dtype);
+
+// An unlisted twin of a device, whose facts the caller may change before its first use. Tests
+// imitate small devices and other vendors with it.
+clb_status clb_device_twin(const clb_device *device, clb_device **twin);

@@ -1,0 +1,58 @@
+// Describing a kernel launch, and making it. Planning and compiling are modes of the same path.
+#pragma once
+
+#include "runtime/program.h"
+#include "runtime/view.h"
+
+enum { CLB_MAX_ARGUMENTS = 24, CLB_MAX_TEMPORARIES = 16 };
+
+// A launch has one dimension, because drivers limit the others; kernels divide it up themselves.
+typedef struct {
+  clb_program program;
+  int64_t groups;
+  int group_size;
+  int argument_count;
+  struct {
+    size_t size;
+    int64_t bytes[4];
+  } arguments[CLB_MAX_ARGUMENTS];
+} clb_kernel;
+
+// Defines INPUT and OUTPUT, from which kernels/prelude.cl derives its types.
+void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, clb_dtype input,
+                     clb_dtype output);
+void clb_define(clb_kernel *kernel, const char *name, int value);
+
+// Each adds the next argument; the comment names its type in the kernel.
+void clb_pass_int(clb_kernel *kernel, int64_t value);                         // int
+void clb_pass_long(clb_kernel *kernel, int64_t value);                        // long
+void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value);  // number
+void clb_pass_buffer(clb_kernel *kernel, clb_buffer buffer);                  // a global pointer
+void clb_pass_view(clb_kernel *kernel, const clb_view *view);  // a global pointer, then a layout
+
+typedef enum {
+  CLB_RUN,
+  CLB_COMPILE,  // builds the kernels; allocates and runs nothing
+  CLB_PLAN,     // touches no driver
+} clb_mode;
+
+// The launches of one call, and the temporary memory that they share.
+typedef struct {
+  clb_queue *queue;
+  clb_mode mode;
+  // If set, sees each launch, in every mode.
+  void (*observe)(void *observer, const clb_kernel *kernel);
+  void *observer;
+
+  int temporary_count;
+  clb_buffer temporaries[CLB_MAX_TEMPORARIES];
+  int64_t workspace_bytes, peak_workspace_bytes;
+} clb_stream;
+
+clb_status clb_launch(clb_stream *stream, clb_kernel *kernel, int64_t groups, int group_size);
+
+// Temporaries form a stack: clb_release_temporaries gives back all but the first `keep`.
+clb_status clb_take_temporary(clb_stream *stream, int64_t bytes, clb_buffer *buffer);
+// Gives a view that clb_view_dense made its buffer.
+clb_status clb_take_temporary_view(clb_stream *stream, clb_view *view);
+void clb_release_temporaries(clb_stream *stream, int keep);

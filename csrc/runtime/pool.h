@@ -1,0 +1,28 @@
+// Device memory. The queue runs in order, so a buffer may be given back, and taken by someone
+// else, as soon as the work that uses it has been enqueued.
+#pragma once
+
+#include "runtime/queue.h"
+#include "runtime/view.h"
+
+typedef struct clb_pool clb_pool;
+
+typedef struct {
+  int64_t used_bytes;  // taken and not given back
+  int64_t idle_bytes;  // kept for the next taker
+  int64_t peak_bytes;  // the most that has been in use at once
+} clb_pool_usage;
+
+clb_pool *clb_pool_create(void);
+// Takes at least `bytes`. Zero bytes give a buffer with no handle.
+clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer);
+// Never waits for the device. Ignores a buffer with no handle.
+void clb_pool_give(clb_queue *queue, clb_buffer buffer);
+// Returns the idle buffers to the driver.
+void clb_pool_trim(clb_queue *queue);
+clb_pool_usage clb_pool_measure(clb_queue *queue);
+
+// A buffer over the user's own memory; an error where the device cannot share it.
+clb_status clb_buffer_share(clb_queue *queue, void *host, size_t bytes, clb_buffer *buffer);
+// Waits for queued work, after which the user's memory may be freed.
+void clb_buffer_unshare(clb_queue *queue, clb_buffer buffer);

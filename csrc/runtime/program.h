@@ -1,0 +1,34 @@
+// Compiled kernels, cached in memory for each queue and on disk for each device.
+#pragma once
+
+#include "runtime/queue.h"
+#include "runtime/text.h"
+
+enum { CLB_MAX_DEFINES = 40 };
+
+// Names are string constants: the cache compares their addresses, and formats nothing on a hit.
+typedef struct {
+  const char *file;   // under kernels/
+  const char *entry;  // the kernel function
+  int define_count;
+  const char *names[CLB_MAX_DEFINES];
+  int values[CLB_MAX_DEFINES];
+} clb_program;
+
+typedef struct clb_programs clb_programs;
+clb_programs *clb_programs_create(void);
+
+// The program's whole source, as the device's compiler gets it.
+clb_status clb_program_source(const clb_device *device, const clb_program *program,
+                              clb_text *source);
+// Builds the kernel unless it is cached. The caller releases it.
+clb_status clb_program_kernel(clb_queue *queue, const clb_program *program, cl_kernel *kernel);
+
+typedef struct {
+  int64_t compiled;  // from source
+  int64_t loaded;    // from the disk cache
+} clb_program_counts;
+clb_program_counts clb_programs_count(clb_queue *queue);
+
+// Forgets the programs in memory; clb_disk_cache_clear forgets those on disk.
+void clb_programs_clear(clb_queue *queue);

@@ -1,0 +1,39 @@
+// All that the core asks of the operating system: locks, threads, a clock and files.
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "runtime/status.h"
+
+typedef pthread_mutex_t clb_mutex;
+#define CLB_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+void clb_mutex_init(clb_mutex *mutex);
+void clb_lock(clb_mutex *mutex);
+void clb_unlock(clb_mutex *mutex);
+
+// Calls work(context, i) for each i below count, on threads of their own where it gets them.
+enum { CLB_MAX_THREADS = 8 };
+void clb_in_parallel(int count, void (*work)(void *context, int index), void *context);
+int clb_processor_count(void);
+// The size of one core's level-1 or level-2 data cache, or 0 if unknown.
+size_t clb_processor_cache_bytes(int level);
+
+double clb_seconds(void);  // from a monotonic clock
+long clb_process_id(void);
+
+enum { CLB_PATH_SIZE = 4096 };
+// The folder that `variable` names, else "clblast" under the XDG folder `xdg_variable`, whose
+// default is `under_home`. False where there is none.
+bool clb_user_folder(char path[CLB_PATH_SIZE], const char *variable, const char *xdg_variable,
+                     const char *under_home);
+bool clb_path_join(char path[CLB_PATH_SIZE], const char *folder, const char *name);
+bool clb_file_exists(const char *path);
+// Calls visit(context, path) for each file in the folder whose name ends in `suffix`, by name.
+void clb_folder_visit(const char *folder, const char *suffix,
+                      void (*visit)(void *context, const char *path), void *context);
+// Reads a whole file of at most `limit` bytes, and ends it with a zero. The caller frees *data.
+clb_status clb_file_read(const char *path, size_t limit, char **data, size_t *size);
+// Replaces a file atomically, making its folders, which only their owner may enter.
+clb_status clb_file_write(const char *path, const void *data, size_t size);
