@@ -1,0 +1,28 @@
+// Arguments of METH_FASTCALL functions, which CPython has no public parser for.
+#pragma once
+
+#include "python/extension.h"
+
+enum { CLBPY_MAX_ARGUMENTS = 16 };
+
+typedef struct {
+  const char *function;
+  int required;    // how many of the first names must be given
+  int positional;  // how many of the first names may be given by position
+  const char *names[CLBPY_MAX_ARGUMENTS];
+  PyObject *interned[CLBPY_MAX_ARGUMENTS];  // private
+} clbpy_signature;
+
+// As a vectorcall delivers them.
+typedef struct {
+  PyObject *const *values;
+  Py_ssize_t positional;
+  PyObject *keywords;
+} clbpy_arguments;
+
+// Sorts the arguments into the signature's order. Those left out are NULL; the rest are borrowed.
+bool clbpy_parse(clbpy_signature *signature, clbpy_arguments arguments,
+                 PyObject *values[CLBPY_MAX_ARGUMENTS]);
+
+// A real or complex number. NULL leaves *scalar as it is.
+bool clbpy_read_scalar(PyObject *object, const char *name, clb_scalar *scalar);

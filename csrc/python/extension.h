@@ -1,0 +1,57 @@
+// What the files of the extension share. Include it first: Python.h must precede system headers.
+// A function that returns false or NULL has raised an exception.
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL clbpy_numpy_api
+#ifndef CLBPY_IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
+#include "families/problem.h"
+#include "runtime/integers.h"
+#include "runtime/queue.h"
+
+// Any kind of C function, as a PyMethodDef holds it.
+#define CLBPY_FUNCTION(function) ((PyCFunction)(void (*)(void))(function))
+
+// Each adds its part to the module; module.c lists them.
+bool clbpy_add_errors(PyObject *module);
+bool clbpy_add_devices(PyObject *module);
+
+// Evaluates a clb_status without the GIL. Then it emits the core's warnings as RuntimeWarnings, and
+// raises unless the status is CLB_OK. A callback from the core may use PyGILState_Ensure.
+#define CLBPY_CORE(status) (clbpy_enter_core(), clbpy_leave_core(status))
+void clbpy_enter_core(void);
+bool clbpy_leave_core(clb_status status);
+// The second half alone, for a call that never waits and so kept the GIL.
+bool clbpy_check(clb_status status);
+
+// Raises, and yields false: `return clbpy_fail(PyExc_ValueError, "...")`. Formats as PyErr_Format.
+#define clbpy_fail(...) (PyErr_Format(__VA_ARGS__), false)
+
+// Readers of arguments. NULL stands for one that was left out, and errors quote `name`.
+static inline bool clbpy_is_given(PyObject *object) {
+  return object && object != Py_None;
+}
+// A Device, an index or a description. NULL and None mean the default device.
+bool clbpy_read_device(PyObject *object, clb_device **device);
+// Whatever np.dtype takes, and "bfloat16". NULL and None leave *dtype as it is.
+bool clbpy_read_dtype(PyObject *object, clb_dtype *dtype);
+// NULL and None mean CLBLAST_MATH, else "accurate".
+bool clbpy_read_math(PyObject *object, clb_math *math);
+// False, True, "N", "T" or "C". NULL means False.
+typedef enum { CLBPY_PLAIN, CLBPY_TRANSPOSE, CLBPY_ADJOINT } clbpy_trans;
+bool clbpy_read_trans(PyObject *object, const char *name, clbpy_trans *trans);
+// A str with no zero character, in UTF-8 that lives as long as the object.
+bool clbpy_read_text(PyObject *object, const char *name, const char **text);
+
+// New references. A device has one Device for life.
+PyObject *clbpy_device_object(clb_device *device);
+PyArray_Descr *clbpy_dtype_object(clb_dtype dtype);
+// False, with no exception, for a NumPy dtype that the core lacks. Ignores byte order.
+bool clbpy_dtype_of(PyArray_Descr *descr, clb_dtype *dtype);

@@ -1,0 +1,24 @@
+// The module clblast._core.
+#define CLBPY_IMPORTS_NUMPY
+#include "python/extension.h"
+
+static bool (*const parts[])(PyObject *module) = {
+    clbpy_add_errors,
+    clbpy_add_devices,
+};
+
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "clblast._core",
+    .m_doc = "The compiled part of clblast.",
+    .m_size = -1,
+};
+
+PyMODINIT_FUNC PyInit__core(void) {
+  import_array();
+  PyObject *module = PyModule_Create(&definition);
+  for (int i = 0; module && i < CLB_COUNT(parts); i++) {
+    if (!parts[i](module)) Py_CLEAR(module);
+  }
+  return module;
+}
