@@ -40,6 +40,7 @@ typedef enum {
 typedef struct {
   clb_queue *queue;
   clb_mode mode;
+  bool is_trial;
   // If set, sees each launch, in every mode.
   void (*observe)(void *observer, const clb_kernel *kernel);
   void *observer;
@@ -56,3 +57,6 @@ clb_status clb_take_temporary(clb_stream *stream, int64_t bytes, clb_buffer *buf
 // Gives a view that clb_view_dense made its buffer.
 clb_status clb_take_temporary_view(clb_stream *stream, clb_view *view);
 void clb_release_temporaries(clb_stream *stream, int keep);
+
+// Submits what was launched, which some drivers would hold back until the next wait.
+clb_status clb_flush(clb_stream *stream);

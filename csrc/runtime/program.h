@@ -7,6 +7,7 @@
 enum { CLB_MAX_DEFINES = 40 };
 
 // Names are string constants: the cache compares their addresses, and formats nothing on a hit.
+// NVIDIA's compiler is held to a define named MAX_REGISTERS.
 typedef struct {
   const char *file;   // under kernels/
   const char *entry;  // the kernel function
@@ -21,8 +22,10 @@ clb_programs *clb_programs_create(void);
 // The program's whole source, as the device's compiler gets it.
 clb_status clb_program_source(const clb_device *device, const clb_program *program,
                               clb_text *source);
-// Builds the kernel unless it is cached. The caller releases it.
-clb_status clb_program_kernel(clb_queue *queue, const clb_program *program, cl_kernel *kernel);
+// Builds the kernel unless it is cached. The caller releases it. A trial's program stays off the
+// disk, which a search would fill.
+clb_status clb_program_kernel(clb_queue *queue, const clb_program *program, bool is_trial,
+                              cl_kernel *kernel);
 
 typedef struct {
   int64_t compiled;  // from source

@@ -1,4 +1,4 @@
-// All that the core asks of the operating system: locks, threads, a clock and files.
+// All that the core asks of the operating system: locks, threads, memory, a clock and files.
 #pragma once
 
 #include <pthread.h>
@@ -19,6 +19,11 @@ void clb_in_parallel(int count, void (*work)(void *context, int index), void *co
 int clb_processor_count(void);
 // The size of one core's level-1 or level-2 data cache, or 0 if unknown.
 size_t clb_processor_cache_bytes(int level);
+
+// Memory in huge pages where the system has them; release it with free().
+void *clb_allocate_pages(size_t bytes);
+// Whether a shared library is installed, and not yet loaded into this process.
+bool clb_library_lies_unused(const char *name);
 
 double clb_seconds(void);  // from a monotonic clock
 long clb_process_id(void);

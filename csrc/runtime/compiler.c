@@ -1,0 +1,134 @@
+#include "runtime/compiler.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/disk_cache.h"
+#include "runtime/embedded.h"
+#include "runtime/ptx.h"
+
+typedef struct {
+  clb_queue *queue;
+  const char *file;
+  char options[64];
+  cl_program program;  // of the latest step
+} build;
+
+clb_status clb_program_source(const clb_device *device, const clb_program *program,
+                              clb_text *source) {
+  const clb_embedded_file *file = clb_kernel_files;
+  while (file->name && strcmp(file->name, program->file) != 0) file++;
+  if (!file->name) return clb_fail(CL_BUILD_PROGRAM_FAILURE, "no kernel %s", program->file);
+
+  clb_text_add(source, "#define NVIDIA_SM %d\n", device->nvidia_sm);
+  for (int i = 0; i < program->define_count; i++) {
+    clb_text_add(source, "#define %s %d\n", program->names[i], program->values[i]);
+  }
+  clb_text_add(source, "%s", file->text);
+  return clb_text_status(source);
+}
+
+static void choose_options(build *job, const clb_program *program) {
+  // Without -w, some drivers print their warnings to the user's terminal.
+  (void)snprintf(job->options, sizeof job->options, "-w");
+  for (int i = 0; i < program->define_count && job->queue->device->nvidia_sm; i++) {
+    if (strcmp(program->names[i], "MAX_REGISTERS") != 0) continue;
+    (void)snprintf(job->options, sizeof job->options, "-w -cl-nv-maxrregcount=%d",
+                   program->values[i]);
+  }
+}
+
+static clb_status report_failure(const build *job, cl_int code) {
+  cl_device_id id = job->queue->device->id;
+  size_t size = 0;
+  clGetProgramBuildInfo(job->program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  char *log = calloc(size + 1, 1);
+  if (log) clGetProgramBuildInfo(job->program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  clb_set_error("the driver could not build %s (error %d): %.1000s", job->file, code,
+                log && *log ? log : "it gives no log");
+  free(log);
+  return code == CL_OUT_OF_HOST_MEMORY ? CLB_NO_MEMORY : CL_BUILD_PROGRAM_FAILURE;
+}
+
+// Builds a program that was just made, with this outcome, in the place of the last one.
+static clb_status build_next(build *job, cl_program made, cl_int code) {
+  if (job->program) clReleaseProgram(job->program);
+  job->program = made;
+  CLB_TRY(clb_check(code, "make a program"));
+  code = clBuildProgram(made, 1, &job->queue->device->id, job->options, NULL, NULL);
+  return code == CL_SUCCESS ? CLB_OK : report_failure(job, code);
+}
+
+static clb_status build_binary(build *job, const char *binary, size_t size) {
+  cl_int code = CL_SUCCESS;
+  cl_program made = clCreateProgramWithBinary(job->queue->context, 1, &job->queue->device->id,
+                                              &size, (const unsigned char **)&binary, NULL, &code);
+  return build_next(job, made, code);
+}
+
+// The caller frees *binary, which ends with a zero.
+static clb_status read_binary(cl_program program, char **binary, size_t *size) {
+  CLB_TRY(clb_check(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL),
+                    "measure a program's binary"));
+  *binary = calloc(*size + 1, 1);
+  if (!*binary) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+  return clb_check(
+      clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof *binary, (void *)binary, NULL),
+      "read a program's binary");
+}
+
+static clb_status rebuild_for_hopper(build *job) {
+  char *ptx = NULL;
+  size_t size = 0;
+  clb_text rewritten = {0};
+  clb_status status = read_binary(job->program, &ptx, &size);
+  if (status == CLB_OK) status = clb_ptx_rewrite(ptx, &rewritten);
+  if (status == CLB_OK) status = build_binary(job, rewritten.data, rewritten.length + 1);
+  free(ptx);
+  clb_text_free(&rewritten);
+  return status;
+}
+
+static clb_status build_source(build *job, const char *source) {
+  cl_int code = CL_SUCCESS;
+  cl_program made = clCreateProgramWithSource(job->queue->context, 1, &source, NULL, &code);
+  CLB_TRY(build_next(job, made, code));
+  return clb_ptx_is_marked(source) ? rebuild_for_hopper(job) : CLB_OK;
+}
+
+// The source is the whole key: the options follow from it.
+static bool load(build *job, const char *source) {
+  char *binary = NULL;
+  size_t size = 0;
+  const bool loaded = clb_disk_cache_load(job->queue->device, source, &binary, &size) &&
+                      build_binary(job, binary, size) == CLB_OK;
+  free(binary);
+  return loaded;
+}
+
+static void store(const build *job, const char *source) {
+  char *binary = NULL;
+  size_t size = 0;
+  if (read_binary(job->program, &binary, &size) == CLB_OK && size > 0) {
+    clb_disk_cache_store(job->queue->device, source, binary, size);
+  }
+  free(binary);
+}
+
+clb_status clb_compile(clb_queue *queue, const clb_program *program, bool is_trial,
+                       cl_program *built, bool *was_cached) {
+  build job = {.queue = queue, .file = program->file};
+  choose_options(&job, program);
+  clb_text source = {0};
+  clb_status status = clb_program_source(queue->device, program, &source);
+  *was_cached = status == CLB_OK && load(&job, source.data);
+  if (status == CLB_OK && !*was_cached) {
+    status = build_source(&job, source.data);
+    if (status == CLB_OK && !is_trial) store(&job, source.data);
+  }
+  clb_text_free(&source);
+  if (status != CLB_OK && job.program) clReleaseProgram(job.program);
+  *built = status == CLB_OK ? job.program : NULL;
+  return status;
+}

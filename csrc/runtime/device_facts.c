@@ -1,0 +1,146 @@
+#include "runtime/device_facts.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/integers.h"
+#include "runtime/system.h"
+#include "runtime/text.h"
+
+// From the extension cl_nv_device_attribute_query.
+enum { NVIDIA_CAPABILITY_MAJOR = 0x4000, NVIDIA_CAPABILITY_MINOR = 0x4001 };
+
+// Any integer property; 0 where the driver does not know it.
+static int64_t query_number(cl_device_id id, cl_device_info property) {
+  union {
+    cl_uint narrow;
+    cl_ulong wide;
+  } value = {.wide = 0};
+  size_t size = 0;
+  if (clGetDeviceInfo(id, property, sizeof value, &value, &size) != CL_SUCCESS) return 0;
+  return size == sizeof value.narrow ? value.narrow : (int64_t)value.wide;
+}
+
+static void set_text(char to[CLB_NAME_SIZE], const char *from) {
+  from += strspn(from, " ");
+  size_t length = strcspn(from, "\r\n");
+  while (length > 0 && from[length - 1] == ' ') length--;
+  length = (size_t)clb_min((int64_t)length, CLB_NAME_SIZE - 1);
+  memmove(to, from, length);
+  to[length] = '\0';
+}
+
+static void query_text(cl_device_id id, cl_device_info property, char text[CLB_NAME_SIZE]) {
+  char answer[4 * CLB_NAME_SIZE] = "";
+  clGetDeviceInfo(id, property, sizeof answer - 1, answer, NULL);
+  set_text(text, answer);
+}
+
+static bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+// PoCL names a CPU as in "pthread-skylake-avx512-Intel(R) Xeon(R)": words in lower case, then the
+// maker's own name.
+static const char *without_pocl_prefix(const char *name) {
+  if (!starts_with(name, "pthread-") && !starts_with(name, "cpu-")) return name;
+  const char *end = name + strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_");
+  while (end[-1] != '-') end--;
+  return *end ? end : name;
+}
+
+static void describe_name(clb_device *device) {
+  query_text(device->id, CL_DEVICE_NAME, device->name);
+  const char *name = without_pocl_prefix(device->name);
+  if (starts_with(name, "NVIDIA ")) name += strlen("NVIDIA ");
+  set_text(device->name, *name ? name : "unnamed device");
+  if (starts_with(device->name, "gfx")) device->name[strcspn(device->name, ":")] = '\0';
+}
+
+static void describe_vendor(clb_device *device) {
+  static const char *const spellings[][2] = {
+      {"NVIDIA", "NVIDIA"},      {"Intel", "Intel"}, {"AMD", "AMD"},
+      {"Advanced Micro", "AMD"}, {"Apple", "Apple"}, {"Qualcomm", "Qualcomm"},
+  };
+  query_text(device->id, CL_DEVICE_VENDOR, device->vendor);
+  for (int i = 0; i < CLB_COUNT(spellings); i++) {
+    if (clb_contains(device->vendor, spellings[i][0])) set_text(device->vendor, spellings[i][1]);
+  }
+}
+
+static void describe_driver(clb_device *device) {
+  cl_platform_id platform = NULL;
+  char name[CLB_NAME_SIZE / 2] = "";
+  char version[CLB_NAME_SIZE];
+  clGetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL);
+  clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+  query_text(device->id, CL_DRIVER_VERSION, version);
+  (void)snprintf(device->driver, CLB_NAME_SIZE, "%s %.100s", name, version);
+  if (starts_with(name, "NVIDIA CUDA")) {
+    device->nvidia_sm = (int)(10 * query_number(device->id, NVIDIA_CAPABILITY_MAJOR) +
+                              query_number(device->id, NVIDIA_CAPABILITY_MINOR));
+  }
+}
+
+static const char *cpu_architecture(int vector_bytes) {
+#if defined(__x86_64__) || defined(_M_X64)
+  return vector_bytes >= 64 ? "avx512" : vector_bytes == 32 ? "avx2" : "sse";
+#elif defined(__aarch64__) || defined(_M_ARM64)
+  return vector_bytes == 16 ? "neon" : "";
+#else
+  (void)vector_bytes;
+  return "";
+#endif
+}
+
+static void describe_architecture(clb_device *device) {
+  if (device->nvidia_sm) {
+    (void)snprintf(device->architecture, CLB_NAME_SIZE, "sm_%d", device->nvidia_sm);
+  } else if (device->type == CLB_CPU) {
+    set_text(device->architecture, cpu_architecture(device->vector_bytes));
+  } else if (starts_with(device->name, "gfx")) {
+    set_text(device->architecture, device->name);
+  }
+}
+
+// Launches have one dimension, so the first one's limit counts as much as the total.
+static int max_group_size(cl_device_id id) {
+  size_t sides[8] = {1};
+  clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
+  return (int)clb_min(query_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), (int64_t)sides[0]);
+}
+
+static int64_t cache_bytes(int level, int64_t usual) {
+  const int64_t bytes = (int64_t)clb_processor_cache_bytes(level);
+  return bytes ? bytes : usual;
+}
+
+bool clb_device_describe(cl_device_id id, clb_device *device) {
+  if (!query_number(id, CL_DEVICE_AVAILABLE) || !query_number(id, CL_DEVICE_COMPILER_AVAILABLE)) {
+    return false;
+  }
+  const int64_t type = query_number(id, CL_DEVICE_TYPE);
+  *device = (clb_device){
+      .id = id,
+      .type = type & CL_DEVICE_TYPE_GPU   ? CLB_GPU
+              : type & CL_DEVICE_TYPE_CPU ? CLB_CPU
+                                          : CLB_ACCELERATOR,
+      .compute_units = (int)clb_max(1, query_number(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
+      .clock_mhz = (int)query_number(id, CL_DEVICE_MAX_CLOCK_FREQUENCY),
+      .max_group_size = max_group_size(id),
+      .vector_bytes = 4 * (int)clb_max(1, query_number(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)),
+      .local_bytes = query_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
+      .global_bytes = query_number(id, CL_DEVICE_GLOBAL_MEM_SIZE),
+      .max_buffer_bytes = query_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .level1_bytes = cache_bytes(1, 32 << 10),
+      .level2_bytes = cache_bytes(2, 512 << 10),
+      .has_float64 = query_number(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+      .shares_host_memory = query_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+  };
+  describe_name(device);
+  describe_vendor(device);
+  describe_driver(device);
+  describe_architecture(device);
+  return true;
+}

@@ -1,0 +1,7 @@
+// Asking the driver about a device, once, and putting the answers in one form.
+#pragma once
+
+#include "runtime/device.h"
+
+// False for a device that cannot compile and run kernels.
+bool clb_device_describe(cl_device_id id, clb_device *device);

@@ -1,0 +1,111 @@
+// The part of system.h that is about files.
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/system.h"
+
+static const char *environment(const char *variable) {
+  const char *value = getenv(variable);
+  return value && *value ? value : NULL;
+}
+
+static bool fits(int length) {
+  return length >= 0 && length < CLB_PATH_SIZE;
+}
+
+bool clb_user_folder(char path[CLB_PATH_SIZE], const char *variable, const char *xdg_variable,
+                     const char *under_home) {
+  const char *named = environment(variable);
+  if (named) return fits(snprintf(path, CLB_PATH_SIZE, "%s", named));
+  const char *xdg = environment(xdg_variable);
+  if (xdg) return clb_path_join(path, xdg, "clblast");
+  const char *home = environment("HOME");
+  return home && fits(snprintf(path, CLB_PATH_SIZE, "%s/%s/clblast", home, under_home));
+}
+
+bool clb_path_join(char path[CLB_PATH_SIZE], const char *folder, const char *name) {
+  return fits(snprintf(path, CLB_PATH_SIZE, "%s/%s", folder, name));
+}
+
+bool clb_file_exists(const char *path) {
+  return access(path, F_OK) == 0;
+}
+
+static bool ends_with(const char *text, const char *suffix) {
+  const size_t length = strlen(text);
+  return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+void clb_folder_visit(const char *folder, const char *suffix,
+                      void (*visit)(void *context, const char *path), void *context) {
+  struct dirent **entries = NULL;
+  const int count = scandir(folder, &entries, NULL, alphasort);
+  for (int i = 0; i < count; i++) {
+    char path[CLB_PATH_SIZE];
+    const char *name = entries[i]->d_name;
+    if (ends_with(name, suffix) && clb_path_join(path, folder, name)) visit(context, path);
+    free(entries[i]);
+  }
+  free((void *)entries);
+}
+
+static clb_status file_error(const char *action, const char *path) {
+  return clb_fail(CLB_FILE_ERROR, "could not %s %s: %s", action, path, strerror(errno));
+}
+
+clb_status clb_file_read(const char *path, size_t limit, char **data, size_t *size) {
+  struct stat facts;
+  if (stat(path, &facts) != 0) return file_error("read", path);
+  if (!S_ISREG(facts.st_mode)) return clb_fail(CLB_FILE_ERROR, "%s is not a file", path);
+  if ((size_t)facts.st_size > limit) {
+    return clb_fail(CLB_FILE_ERROR, "%s is larger than the limit of %zu bytes", path, limit);
+  }
+  char *contents = malloc((size_t)facts.st_size + 1);
+  if (!contents) return clb_fail(CLB_NO_MEMORY, "no memory to read %s", path);
+
+  FILE *file = fopen(path, "rb");
+  *size = file ? fread(contents, 1, (size_t)facts.st_size, file) : 0;
+  const clb_status status = file && !ferror(file) ? CLB_OK : file_error("read", path);
+  if (file) (void)fclose(file);
+  if (status != CLB_OK) {
+    free(contents);
+    return status;
+  }
+  contents[*size] = '\0';
+  *data = contents;
+  return CLB_OK;
+}
+
+static clb_status make_folders_above(char *path) {
+  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = '\0';
+    if (mkdir(path, S_IRWXU) != 0 && !clb_file_exists(path)) {
+      return file_error("make the folder", path);
+    }
+    *slash = '/';
+  }
+  return CLB_OK;
+}
+
+clb_status clb_file_write(const char *path, const void *data, size_t size) {
+  char draft[CLB_PATH_SIZE];
+  if (!fits(snprintf(draft, sizeof draft, "%s.XXXXXX", path))) {
+    return clb_fail(CLB_FILE_ERROR, "the path %s is too long", path);
+  }
+  CLB_TRY(make_folders_above(draft));
+  const int file = mkstemp(draft);
+  if (file < 0) return file_error("write", path);
+
+  errno = ENOSPC;  // what a short write means; it sets none itself
+  const bool written = write(file, data, size) == (ssize_t)size;
+  if (close(file) == 0 && written && rename(draft, path) == 0) return CLB_OK;
+  const clb_status status = file_error("write", path);
+  unlink(draft);
+  return status;
+}

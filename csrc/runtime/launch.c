@@ -1,0 +1,135 @@
+#include "runtime/launch.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "runtime/integers.h"
+#include "runtime/pool.h"
+
+// Every queued launch holds some of the driver's memory, so the host stays within two such spans
+// of the device.
+enum { LAUNCHES_PER_CHECKPOINT = 512 };
+
+void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, clb_dtype input,
+                     clb_dtype output) {
+  kernel->program.file = file;
+  kernel->program.entry = entry;
+  kernel->program.define_count = 0;
+  kernel->argument_count = 0;
+  clb_define(kernel, "INPUT", (int)input);
+  clb_define(kernel, "OUTPUT", (int)output);
+}
+
+void clb_define(clb_kernel *kernel, const char *name, int value) {
+  clb_program *program = &kernel->program;
+  assert(program->define_count < CLB_MAX_DEFINES);
+  program->names[program->define_count] = name;
+  program->values[program->define_count++] = value;
+}
+
+static void pass(clb_kernel *kernel, const void *value, size_t size) {
+  assert(kernel->argument_count < CLB_MAX_ARGUMENTS);
+  kernel->arguments[kernel->argument_count].size = size;
+  memcpy(kernel->arguments[kernel->argument_count++].bytes, value, size);
+}
+
+void clb_pass_int(clb_kernel *kernel, int64_t value) {
+  const cl_int narrow = (cl_int)value;
+  pass(kernel, &narrow, sizeof narrow);
+}
+
+void clb_pass_long(clb_kernel *kernel, int64_t value) {
+  pass(kernel, &value, sizeof value);
+}
+
+void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value) {
+  const size_t size = clb_dtype_size(clb_dtype_widened(input));
+  if (input == CLB_INT64) {
+    clb_pass_long(kernel, (int64_t)value.re);
+  } else if (clb_dtype_real(input) == CLB_FLOAT64) {
+    pass(kernel, (const double[]){value.re, value.im}, size);
+  } else {
+    pass(kernel, (const float[]){(float)value.re, (float)value.im}, size);
+  }
+}
+
+void clb_pass_buffer(clb_kernel *kernel, clb_buffer buffer) {
+  pass(kernel, (const void *)&buffer.handle, sizeof(cl_mem));
+}
+
+void clb_pass_view(clb_kernel *kernel, const clb_view *view) {
+  const int64_t layout[] = {view->offset, view->row_stride, view->col_stride, view->batch_stride};
+  clb_pass_buffer(kernel, view->buffer);
+  pass(kernel, layout, sizeof layout);
+}
+
+static cl_int enqueue(clb_queue *queue, cl_kernel built, const clb_kernel *kernel,
+                      cl_event *event) {
+  for (int i = 0; i < kernel->argument_count; i++) {
+    const cl_int code =
+        clSetKernelArg(built, (cl_uint)i, kernel->arguments[i].size, kernel->arguments[i].bytes);
+    if (code != CL_SUCCESS) return code;
+  }
+  const size_t local = (size_t)kernel->group_size;
+  const size_t global = (size_t)kernel->groups * local;
+  return clEnqueueNDRangeKernel(queue->handle, built, 1, NULL, &global, &local, 0, NULL, event);
+}
+
+static cl_int enqueue_in_step(clb_queue *queue, cl_kernel built, const clb_kernel *kernel) {
+  cl_event passed = NULL;
+  clb_lock(&queue->launch_lock);
+  const bool is_checkpoint = ++queue->launch_count % LAUNCHES_PER_CHECKPOINT == 0;
+  if (is_checkpoint) {
+    passed = queue->checkpoint;
+    queue->checkpoint = NULL;
+  }
+  const cl_int code = enqueue(queue, built, kernel, is_checkpoint ? &queue->checkpoint : NULL);
+  clb_unlock(&queue->launch_lock);
+  if (passed) {
+    clWaitForEvents(1, &passed);
+    clReleaseEvent(passed);
+  }
+  return code;
+}
+
+clb_status clb_launch(clb_stream *stream, clb_kernel *kernel, int64_t groups, int group_size) {
+  kernel->groups = groups;
+  kernel->group_size = group_size;
+  if (stream->observe) stream->observe(stream->observer, kernel);
+  if (stream->mode == CLB_PLAN) return CLB_OK;
+
+  cl_kernel built = NULL;
+  CLB_TRY(clb_program_kernel(stream->queue, &kernel->program, stream->is_trial, &built));
+  const cl_int code =
+      stream->mode == CLB_RUN ? enqueue_in_step(stream->queue, built, kernel) : CL_SUCCESS;
+  clReleaseKernel(built);
+  return clb_check(code, "launch a kernel");
+}
+
+clb_status clb_flush(clb_stream *stream) {
+  if (stream->mode != CLB_RUN) return CLB_OK;
+  return clb_check(clFlush(stream->queue->handle), "submit the queued work");
+}
+
+clb_status clb_take_temporary(clb_stream *stream, int64_t bytes, clb_buffer *buffer) {
+  assert(stream->temporary_count < CLB_MAX_TEMPORARIES);
+  *buffer = (clb_buffer){.bytes = (size_t)bytes};
+  if (stream->mode == CLB_RUN) CLB_TRY(clb_pool_take(stream->queue, (size_t)bytes, buffer));
+  stream->temporaries[stream->temporary_count++] = *buffer;
+  stream->workspace_bytes += (int64_t)buffer->bytes;
+  stream->peak_workspace_bytes = clb_max(stream->peak_workspace_bytes, stream->workspace_bytes);
+  return CLB_OK;
+}
+
+clb_status clb_take_temporary_view(clb_stream *stream, clb_view *view) {
+  const int64_t bytes = clb_view_size(view) * (int64_t)clb_dtype_size(view->dtype);
+  return clb_take_temporary(stream, bytes, &view->buffer);
+}
+
+void clb_release_temporaries(clb_stream *stream, int keep) {
+  while (stream->temporary_count > keep) {
+    const clb_buffer buffer = stream->temporaries[--stream->temporary_count];
+    stream->workspace_bytes -= (int64_t)buffer.bytes;
+    clb_pool_give(stream->queue, buffer);
+  }
+}

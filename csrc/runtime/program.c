@@ -1,0 +1,123 @@
+#include "runtime/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/compiler.h"
+
+// The buckets are prime in number, since most defines are powers of two. Only a long search
+// reaches the limit on programs; the table then starts afresh.
+enum { BUCKETS = 251, MAX_PROGRAMS = 2048 };
+
+typedef struct entry {
+  struct entry *next;
+  clb_program program;
+  cl_kernel kernel;
+} entry;
+
+struct clb_programs {
+  clb_mutex table_lock;
+  clb_mutex build_lock;  // apart from the table's, so that a build does not stall cached calls
+  entry *buckets[BUCKETS];
+  int count;
+  clb_program_counts counts;
+};
+
+clb_programs *clb_programs_create(void) {
+  clb_programs *programs = calloc(1, sizeof *programs);
+  if (!programs) return NULL;
+  clb_mutex_init(&programs->table_lock);
+  clb_mutex_init(&programs->build_lock);
+  return programs;
+}
+
+static entry **bucket_of(clb_programs *programs, const clb_program *program) {
+  uintptr_t hash = (uintptr_t)program->file;
+  for (int i = 0; i < program->define_count; i++) hash = hash * 31 + (unsigned)program->values[i];
+  return &programs->buckets[hash % BUCKETS];
+}
+
+static bool same_program(const clb_program *a, const clb_program *b) {
+  const size_t count = (size_t)a->define_count;
+  return a->file == b->file && a->entry == b->entry && a->define_count == b->define_count &&
+         memcmp(a->values, b->values, count * sizeof a->values[0]) == 0 &&
+         memcmp((const void *)a->names, (const void *)b->names, count * sizeof a->names[0]) == 0;
+}
+
+static cl_kernel find_and_retain(clb_programs *programs, const clb_program *program) {
+  clb_lock(&programs->table_lock);
+  const entry *found = *bucket_of(programs, program);
+  while (found && !same_program(&found->program, program)) found = found->next;
+  cl_kernel kernel = found ? found->kernel : NULL;
+  if (kernel) clRetainKernel(kernel);
+  clb_unlock(&programs->table_lock);
+  return kernel;
+}
+
+static void empty_table(clb_programs *programs) {
+  for (int i = 0; i < BUCKETS; i++) {
+    while (programs->buckets[i]) {
+      entry *first = programs->buckets[i];
+      programs->buckets[i] = first->next;
+      clReleaseKernel(first->kernel);
+      free(first);
+    }
+  }
+  programs->count = 0;
+}
+
+// Without memory for an entry, the kernel is merely built again next time.
+static void insert(clb_programs *programs, const clb_program *program, cl_kernel kernel,
+                   bool was_cached) {
+  entry *added = malloc(sizeof *added);
+  if (!added) return;
+  clRetainKernel(kernel);
+  clb_lock(&programs->table_lock);
+  if (programs->count == MAX_PROGRAMS) empty_table(programs);
+  entry **bucket = bucket_of(programs, program);
+  *added = (entry){*bucket, *program, kernel};
+  *bucket = added;
+  programs->count++;
+  programs->counts.loaded += was_cached;
+  programs->counts.compiled += !was_cached;
+  clb_unlock(&programs->table_lock);
+}
+
+static clb_status build_kernel(clb_queue *queue, const clb_program *program, bool is_trial,
+                               cl_kernel *kernel) {
+  cl_program built = NULL;
+  bool was_cached = false;
+  CLB_TRY(clb_compile(queue, program, is_trial, &built, &was_cached));
+  cl_int code = CL_SUCCESS;
+  *kernel = clCreateKernel(built, program->entry, &code);
+  clReleaseProgram(built);  // the kernel keeps it alive
+  CLB_TRY(clb_check(code, "make a kernel"));
+  insert(queue->programs, program, *kernel, was_cached);
+  return CLB_OK;
+}
+
+clb_status clb_program_kernel(clb_queue *queue, const clb_program *program, bool is_trial,
+                              cl_kernel *kernel) {
+  clb_programs *programs = queue->programs;
+  *kernel = find_and_retain(programs, program);
+  if (*kernel) return CLB_OK;
+
+  clb_lock(&programs->build_lock);
+  *kernel = find_and_retain(programs, program);  // another thread may have just built it
+  const clb_status status = *kernel ? CLB_OK : build_kernel(queue, program, is_trial, kernel);
+  clb_unlock(&programs->build_lock);
+  return status;
+}
+
+clb_program_counts clb_programs_count(clb_queue *queue) {
+  clb_lock(&queue->programs->table_lock);
+  const clb_program_counts counts = queue->programs->counts;
+  clb_unlock(&queue->programs->table_lock);
+  return counts;
+}
+
+void clb_programs_clear(clb_queue *queue) {
+  clb_lock(&queue->programs->table_lock);
+  empty_table(queue->programs);
+  clb_unlock(&queue->programs->table_lock);
+}

@@ -1,0 +1,47 @@
+#include "runtime/ptx.h"
+
+#include <string.h>
+
+#include "runtime/opencl.h"
+
+#define TARGET ".target sm_90"
+
+bool clb_ptx_is_marked(const char *source) {
+  return strstr(source, CLB_PTX_INSTRUCTION) != NULL;
+}
+
+static void add_span(clb_text *text, const char *start, const char *end) {
+  clb_text_add(text, "%.*s", (int)(end - start), start);
+}
+
+// Copies from `at` up to the body of the kernel that holds a directive, then the directive.
+static const char *hoist_directive(clb_text *text, const char *at) {
+  const char *marker = strstr(at, CLB_PTX_DIRECTIVE);
+  const char *body = NULL;
+  for (const char *entry = strstr(at, ".entry"); marker && entry && entry < marker;
+       entry = strstr(entry + 1, ".entry")) {
+    body = strchr(entry, '{');
+  }
+  if (!body) return at;
+  const char *directive = marker + strlen(CLB_PTX_DIRECTIVE);
+  add_span(text, at, body);
+  add_span(text, directive, directive + strcspn(directive, "\n"));
+  clb_text_add(text, "\n");
+  return body;
+}
+
+clb_status clb_ptx_rewrite(const char *ptx, clb_text *rewritten) {
+  const char *at = strstr(ptx, TARGET);
+  if (!at) return clb_fail(CL_INVALID_BINARY, "the driver's binary is not PTX text for sm_90");
+  at += strlen(TARGET);
+  add_span(rewritten, ptx, at);
+  if (*at != 'a') clb_text_add(rewritten, "a");
+
+  at = hoist_directive(rewritten, at);
+  for (const char *marker = NULL; (marker = strstr(at, CLB_PTX_INSTRUCTION));) {
+    add_span(rewritten, at, marker);
+    at = marker + strlen(CLB_PTX_INSTRUCTION);
+  }
+  clb_text_add(rewritten, "%s", at);
+  return clb_text_status(rewritten);
+}
