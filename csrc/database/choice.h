@@ -25,9 +25,15 @@ const char *clb_source_name(clb_source source);
 
 // The choice for a call: valid, and of a family that runs. Remembered, so that it costs little.
 clb_status clb_choose(const clb_device *device, const clb_problem *problem, clb_choice *choice);
+// The same as another process would make it: as if nothing were overridden.
+clb_status clb_choose_without_overrides(const clb_device *device, const clb_problem *problem,
+                                        clb_choice *choice);
 // The parameters in force for one family, whether or not it would be chosen.
 clb_choice clb_choose_parameters(const clb_device *device, const clb_problem *problem,
                                  const clb_family *family);
+// The distinct valid sets in a family's rows for this device, nearest first. Returns their count.
+int clb_known_parameters(const clb_device *device, const clb_problem *problem,
+                         const clb_family *family, clb_parameters *known, int capacity);
 
 // Rules out a choice that failed on this device and dtype, and warns once with clb_last_error().
 // A vendor family, or one whose defaults failed, is ruled out whole.

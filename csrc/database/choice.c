@@ -1,0 +1,164 @@
+#include "database/choice.h"
+
+#include "database/lookup.h"
+#include "database/memo.h"
+#include "database/overrides.h"
+#include "database/rejections.h"
+#include "database/store.h"
+
+typedef struct {
+  const clb_device *device;
+  const clb_problem *problem;
+  bool ignores_overrides;
+} question;
+
+const char *clb_source_name(clb_source source) {
+  static const char *const names[] = {"override", "saved", "device", "architecture",
+                                      "vendor",   "type",  "default"};
+  return names[source];
+}
+
+static clb_fit fit_of(const question *asked, const clb_family *family) {
+  if (clb_is_rejected(asked->device, asked->problem->a.dtype, family, NULL)) return CLB_DECLINES;
+  return clb_family_fit(family, asked->device, asked->problem);
+}
+
+static clb_override *usable_override(const question *asked, const clb_family *family) {
+  if (asked->ignores_overrides) return NULL;
+  clb_override *override = clb_override_find(asked->device, family, asked->problem->a.dtype);
+  if (override == NULL) return NULL;
+  return clb_is_usable(asked->device, asked->problem, family, &override->parameters) ? override
+                                                                                     : NULL;
+}
+
+static clb_choice parameters_of(const question *asked, const clb_family *family) {
+  const clb_override *override = usable_override(asked, family);
+  if (override != NULL) return (clb_choice){family, override->parameters, CLB_FROM_OVERRIDE};
+  return clb_lookup_parameters(asked->device, asked->problem, family);
+}
+
+// Follows a family to the kernel that would run. False if none can.
+static bool resolve(const question *asked, const clb_family *family, clb_choice *choice) {
+  if (fit_of(asked, family) == CLB_DECLINES) return false;
+  *choice = parameters_of(asked, family);
+  if (family->pick != NULL) {
+    family = family->pick(asked->problem, choice->parameters.values);
+    if (fit_of(asked, family) == CLB_DECLINES) return false;
+    *choice = parameters_of(asked, family);
+  }
+  return !clb_is_rejected(asked->device, asked->problem->a.dtype, family, &choice->parameters);
+}
+
+static bool choose_by_row(const question *asked, clb_choice *choice) {
+  const clb_family *family = clb_lookup_family(asked->device, asked->problem).family;
+  return family != NULL && resolve(asked, family, choice);
+}
+
+static bool choose_by_fit(const question *asked, clb_choice *choice) {
+  clb_fit best = CLB_DECLINES;
+  for (const clb_family *const *family = clb_families; *family != NULL; family++) {
+    const clb_fit fit = fit_of(asked, *family);
+    clb_choice candidate;
+    if (fit > best && resolve(asked, *family, &candidate)) {
+      best = fit;
+      *choice = candidate;
+    }
+  }
+  return best != CLB_DECLINES;
+}
+
+// Returns the latest pin that can serve the problem, or NULL.
+static clb_override *choose_by_pin(const question *asked, clb_choice *choice) {
+  clb_override *latest = NULL;
+  for (const clb_family *const *family = clb_families; *family != NULL; family++) {
+    if ((*family)->operation != asked->problem->operation) continue;
+    clb_override *override = usable_override(asked, *family);
+    if (override == NULL || override->pin <= (latest != NULL ? latest->pin : 0)) continue;
+    clb_choice candidate;
+    if (resolve(asked, *family, &candidate)) {
+      latest = override;
+      *choice = candidate;
+    }
+  }
+  return latest;
+}
+
+// A family counts as faster if it was measured to be, or if it fits better.
+static void warn_if_slower(const question *asked, clb_override *pin, const clb_family *pinned) {
+  clb_choice usual;
+  const bool is_measured = choose_by_row(asked, &usual);
+  if (!is_measured && !choose_by_fit(asked, &usual)) return;
+  if (usual.family == pinned) return;
+  if (!is_measured && fit_of(asked, usual.family) <= fit_of(asked, pinned)) return;
+  pin->has_warned = true;
+  clb_warn(
+      "the override pins %s, which displaces the faster %s for this %s %s on %s; "
+      "pass pin=False to set its parameters alone",
+      pin->family->name, usual.family->name, clb_dtype_name(pin->dtype),
+      clb_operation_name(pinned->operation), asked->device->name);
+}
+
+static clb_status decide(const question *asked, clb_choice *choice) {
+  clb_override *pin = choose_by_pin(asked, choice);
+  if (pin != NULL && !pin->has_warned) warn_if_slower(asked, pin, choice->family);
+  if (pin != NULL || choose_by_row(asked, choice) || choose_by_fit(asked, choice)) return CLB_OK;
+
+  const clb_problem *problem = asked->problem;
+  const char *reason = clb_rejection_reason(asked->device, problem);
+  return clb_fail(reason != NULL ? CL_BUILD_PROGRAM_FAILURE : CLB_BAD_TYPE,
+                  "no kernel can do this %s %s on %s%s%s", clb_dtype_name(problem->a.dtype),
+                  clb_operation_name(problem->operation), asked->device->name,
+                  reason != NULL ? "; " : "", reason != NULL ? reason : "");
+}
+
+clb_status clb_choose(const clb_device *device, const clb_problem *problem, clb_choice *choice) {
+  clb_status status = CLB_OK;
+  clb_lock(&clb_database_lock);
+  if (!clb_memo_find(device, problem, choice)) {
+    status = decide(&(question){device, problem, .ignores_overrides = false}, choice);
+    if (status == CLB_OK) clb_memo_keep(device, problem, choice);
+  }
+  clb_unlock(&clb_database_lock);
+  return status;
+}
+
+clb_status clb_choose_without_overrides(const clb_device *device, const clb_problem *problem,
+                                        clb_choice *choice) {
+  clb_lock(&clb_database_lock);
+  const clb_status status = decide(&(question){device, problem, .ignores_overrides = true}, choice);
+  clb_unlock(&clb_database_lock);
+  return status;
+}
+
+clb_choice clb_choose_parameters(const clb_device *device, const clb_problem *problem,
+                                 const clb_family *family) {
+  clb_lock(&clb_database_lock);
+  const clb_choice choice =
+      parameters_of(&(question){device, problem, .ignores_overrides = false}, family);
+  clb_unlock(&clb_database_lock);
+  return choice;
+}
+
+int clb_known_parameters(const clb_device *device, const clb_problem *problem,
+                         const clb_family *family, clb_parameters *known, int capacity) {
+  clb_lock(&clb_database_lock);
+  const int count = clb_lookup_all(device, problem, family, known, capacity);
+  clb_unlock(&clb_database_lock);
+  return count;
+}
+
+void clb_choice_reject(const clb_device *device, const clb_problem *problem,
+                       const clb_choice *choice) {
+  clb_lock(&clb_database_lock);
+  clb_rejection_add(device, problem->a.dtype, choice);
+  clb_memo_clear();
+  clb_unlock(&clb_database_lock);
+}
+
+void clb_choices_forget(void) {
+  clb_lock(&clb_database_lock);
+  clb_rejections_clear();
+  clb_store_forget_saved();
+  clb_memo_clear();
+  clb_unlock(&clb_database_lock);
+}

@@ -1,0 +1,145 @@
+#include "database/lookup.h"
+
+#include "database/named.h"
+#include "database/rejections.h"
+#include "database/shapes.h"
+#include "database/store.h"
+
+// Rows rank by a penalty. Each kind outweighs all that follow it, and last comes the distance.
+enum {
+  PER_SOURCE = 1 << 14,
+  OTHER_CLASS = 1 << 12,
+  UNMEASURED = 1 << 11,
+  OTHER_MATH = 1 << 10,
+  OTHER_DTYPE = 1 << 9,
+};
+
+// How a row stands to the problem.
+typedef struct {
+  clb_source source;
+  bool same_class, same_layout, same_math, looser_math;
+} relation;
+
+typedef struct lookup {
+  const clb_device *device;
+  const clb_problem *problem;
+  const clb_family *family;  // or NULL for any
+  bool (*admits)(const struct lookup *search, const clb_row *row, const relation *is);
+  const clb_parameters *excluded;
+  int excluded_count;
+
+  clb_shape shape;
+  clb_math effective[CLB_MATH_COUNT];
+  clb_choice best;
+  double best_penalty;
+} lookup;
+
+bool clb_is_usable(const clb_device *device, const clb_problem *problem, const clb_family *family,
+                   const clb_parameters *parameters) {
+  return !clb_is_rejected(device, problem->a.dtype, family, parameters) &&
+         clb_family_check(family, device, problem, parameters) == CLB_OK;
+}
+
+// A row that was not measured suits every class, layout and math.
+static relation relate(const lookup *search, const clb_row *row, clb_source source) {
+  if (!row->is_measured) return (relation){source, true, true, true, false};
+  const clb_math wanted = search->effective[search->problem->math];
+  return (relation){
+      .source = source,
+      .same_class = clb_same_class(row->family->operation, &row->shape, &search->shape),
+      .same_layout = clb_same_layout(&row->shape, &search->shape),
+      .same_math = search->effective[row->math] == wanted,
+      .looser_math = search->effective[row->math] > wanted,
+  };
+}
+
+static double penalty_of(const lookup *search, const clb_row *row, const relation *is) {
+  const double distance =
+      row->is_measured ? clb_shape_distance(&row->shape, &search->shape) : UNMEASURED;
+  return is->source * PER_SOURCE + !is->same_class * OTHER_CLASS + !is->same_math * OTHER_MATH +
+         (row->dtype != search->problem->a.dtype) * OTHER_DTYPE + distance;
+}
+
+// bfloat16 moves and multiplies as float16 does, so it shares the rows that are shipped.
+static bool serves_dtype(const clb_row *row, clb_source source, clb_dtype dtype) {
+  return row->dtype == dtype ||
+         (row->dtype == CLB_FLOAT16 && dtype == CLB_BFLOAT16 && source != CLB_FROM_SAVED);
+}
+
+// Of rows that tie, the last wins: it was measured against the earlier ones.
+static void consider(void *context, const clb_row *row, clb_source source) {
+  lookup *search = context;
+  const clb_problem *problem = search->problem;
+  if (search->family != NULL && row->family != search->family) return;
+  if (row->family->operation != problem->operation) return;
+  if (!serves_dtype(row, source, problem->a.dtype)) return;
+  const relation is = relate(search, row, source);
+  const double penalty = penalty_of(search, row, &is);
+  if (search->best.family != NULL && penalty > search->best_penalty) return;
+  if (!search->admits(search, row, &is)) return;
+  if (!clb_is_usable(search->device, problem, row->family, &row->parameters)) return;
+  search->best = (clb_choice){row->family, row->parameters, source};
+  search->best_penalty = penalty;
+}
+
+static clb_choice find_best(lookup search) {
+  search.shape = clb_problem_shape(search.problem);
+  clb_problem variant = *search.problem;
+  for (variant.math = 0; variant.math < CLB_MATH_COUNT; variant.math++) {
+    search.effective[variant.math] = clb_effective_math(search.device, &variant);
+  }
+  clb_store_visit(search.device, consider, &search);
+  return search.best;
+}
+
+static bool is_exact(const relation *is) {
+  return is->same_class && is->same_layout && is->same_math;
+}
+
+// A family that won under a looser math, and is allowed under this one, would win here too.
+static bool may_choose_family(const lookup *search, const clb_row *row, const relation *is) {
+  const bool applies = is->source == CLB_FROM_SAVED
+                           ? is_exact(is)
+                           : is->source <= CLB_FROM_ARCHITECTURE && is->same_class &&
+                                 (is->same_math || is->looser_math);
+  return row->chooses && applies &&
+         clb_family_fit(row->family, search->device, search->problem) != CLB_DECLINES;
+}
+
+clb_choice clb_lookup_family(const clb_device *device, const clb_problem *problem) {
+  return find_best((lookup){device, problem, .admits = may_choose_family});
+}
+
+static bool may_supply_parameters(const lookup *search, const clb_row *row, const relation *is) {
+  (void)search;
+  if (is->source == CLB_FROM_SAVED) return is_exact(is);
+  return is->same_class || !row->family->follows_shape;
+}
+
+clb_choice clb_lookup_parameters(const clb_device *device, const clb_problem *problem,
+                                 const clb_family *family) {
+  const clb_choice best =
+      find_best((lookup){device, problem, family, .admits = may_supply_parameters});
+  if (best.family != NULL) return best;
+  return (clb_choice){family, family->defaults(device, problem), CLB_FROM_LIMITS};
+}
+
+static bool is_new(const lookup *search, const clb_row *row, const relation *is) {
+  (void)is;
+  for (int i = 0; i < search->excluded_count; i++) {
+    if (clb_parameters_equal(&row->parameters, &search->excluded[i])) return false;
+  }
+  return true;
+}
+
+int clb_lookup_all(const clb_device *device, const clb_problem *problem, const clb_family *family,
+                   clb_parameters *found, int capacity) {
+  int count = 0;
+  for (; count < capacity; count++) {
+    const clb_choice next = find_best(
+        (lookup){device, problem, family, is_new, .excluded = found, .excluded_count = count});
+    if (next.family == NULL) break;
+    found[count] = next.parameters;
+  }
+  return count;
+}

@@ -1,0 +1,67 @@
+#include "database/memo.h"
+
+#include <string.h>
+
+enum { VIEW_WORDS = 7, KEY_WORDS = 2 + 3 * VIEW_WORDS, SET_BITS = 8, WAYS = 2 };
+
+// All that a family's hooks may look at.
+typedef struct {
+  uint64_t words[KEY_WORDS];
+} memo_key;
+
+typedef struct {
+  uint64_t era;  // an entry of an earlier one is empty
+  memo_key key;
+  clb_choice choice;
+} memo_entry;
+
+clb_mutex clb_database_lock = CLB_MUTEX_INIT;
+
+static memo_entry entries[1 << SET_BITS][WAYS];
+static uint64_t era = 1;
+
+static void describe_view(const clb_view *view, uint64_t words[VIEW_WORDS]) {
+  words[0] = 2 * view->dtype + view->conjugate;
+  words[1] = view->rows;
+  words[2] = view->cols;
+  words[3] = view->batch;
+  words[4] = view->row_stride;
+  words[5] = view->col_stride;
+  words[6] = view->batch_stride;
+}
+
+// Fills the key, and returns the entries where it may be.
+static memo_entry *locate(const clb_device *device, const clb_problem *problem, memo_key *key) {
+  key->words[0] = (uintptr_t)device;
+  key->words[1] = problem->operation << 8 | problem->math << 1 | clb_scalar_is(problem->alpha, 1);
+  describe_view(&problem->a, &key->words[2]);
+  describe_view(&problem->b, &key->words[2 + VIEW_WORDS]);
+  describe_view(&problem->c, &key->words[2 + 2 * VIEW_WORDS]);
+  // A word at a time, because clb_hash's bytes would cost more than the rest of a lookup.
+  uint64_t hash = 0;
+  for (int i = 0; i < KEY_WORDS; i++) hash = (hash + key->words[i]) * 0x9e3779b97f4a7c15U;
+  return entries[hash >> (64 - SET_BITS)];
+}
+
+bool clb_memo_find(const clb_device *device, const clb_problem *problem, clb_choice *choice) {
+  memo_key key;
+  const memo_entry *set = locate(device, problem, &key);
+  for (int way = 0; way < WAYS; way++) {
+    if (set[way].era == era && memcmp(&set[way].key, &key, sizeof key) == 0) {
+      *choice = set[way].choice;
+      return true;
+    }
+  }
+  return false;
+}
+
+void clb_memo_keep(const clb_device *device, const clb_problem *problem, const clb_choice *choice) {
+  memo_key key;
+  memo_entry *set = locate(device, problem, &key);
+  for (int way = WAYS - 1; way > 0; way--) set[way] = set[way - 1];
+  set[0] = (memo_entry){era, key, *choice};
+}
+
+void clb_memo_clear(void) {
+  era++;
+}

@@ -1,0 +1,65 @@
+#include "database/rejections.h"
+
+#include <stdlib.h>
+
+#include "database/named.h"
+
+typedef struct rejection {
+  const clb_device *device;
+  clb_dtype dtype;
+  clb_choice choice;
+  bool is_whole;
+  clb_text reason;
+  struct rejection *earlier;
+} rejection;
+
+static rejection *latest;
+// Without memory to record a rejection, nothing is chosen, or its caller would try it for ever.
+static bool has_lost_one;
+
+bool clb_is_rejected(const clb_device *device, clb_dtype dtype, const clb_family *family,
+                     const clb_parameters *parameters) {
+  for (const rejection *r = latest; r != NULL; r = r->earlier) {
+    if (r->device != device || r->dtype != dtype || r->choice.family != family) continue;
+    if (r->is_whole) return true;
+    if (parameters != NULL && clb_parameters_equal(parameters, &r->choice.parameters)) return true;
+  }
+  return has_lost_one;
+}
+
+void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choice *choice) {
+  const clb_family *family = choice->family;
+  if (clb_is_rejected(device, dtype, family, &choice->parameters)) return;
+  const bool is_whole = family->is_vendor || choice->source == CLB_FROM_LIMITS;
+  clb_warn("%s failed for %s on %s, and gives way to %s: %s", family->name, clb_dtype_name(dtype),
+           device->name, is_whole ? "another kernel" : "other parameters", clb_last_error());
+
+  rejection *added = malloc(sizeof *added);
+  if (added == NULL) {
+    has_lost_one = true;
+    return;
+  }
+  *added = (rejection){device, dtype, *choice, is_whole, .earlier = latest};
+  clb_text_add(&added->reason, "%s failed: %s", family->name, clb_last_error());
+  latest = added;
+}
+
+const char *clb_rejection_reason(const clb_device *device, const clb_problem *problem) {
+  for (const rejection *r = latest; r != NULL; r = r->earlier) {
+    if (r->device == device && r->dtype == problem->a.dtype &&
+        r->choice.family->operation == problem->operation && !r->reason.failed) {
+      return r->reason.data;
+    }
+  }
+  return NULL;
+}
+
+void clb_rejections_clear(void) {
+  while (latest != NULL) {
+    rejection *earlier = latest->earlier;
+    clb_text_free(&latest->reason);
+    free(latest);
+    latest = earlier;
+  }
+  has_lost_one = false;
+}

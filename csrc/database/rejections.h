@@ -1,0 +1,13 @@
+// Kernels that failed on a device, and are not to be tried again. All needs clb_database_lock.
+#pragma once
+
+#include "database/choice.h"
+
+// Warns with clb_last_error(), unless the choice was ruled out already.
+void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choice *choice);
+// Without parameters, asks whether the whole family is.
+bool clb_is_rejected(const clb_device *device, clb_dtype dtype, const clb_family *family,
+                     const clb_parameters *parameters);
+// Why the operation's latest rejection was made, or NULL if there is none.
+const char *clb_rejection_reason(const clb_device *device, const clb_problem *problem);
+void clb_rejections_clear(void);

@@ -1,0 +1,70 @@
+#include "database/sample.h"
+
+#include <inttypes.h>
+
+// Keeps every count of elements or bytes far from overflow.
+static const double max_elements = 0x1p48;
+
+static int64_t size_or(int64_t size, int64_t otherwise) {
+  return size != 0 ? size : otherwise;
+}
+
+static clb_shape fill_sizes(clb_operation operation, clb_shape asked, clb_shape own) {
+  clb_shape shape = {.m = 1, .n = size_or(asked.n, own.n), .k = 1, .batch = 1};
+  if (operation == CLB_AXPY) {
+    shape.n = size_or(asked.n, size_or(asked.m, own.n));
+    return shape;
+  }
+  shape.m = size_or(asked.m, own.m);
+  shape.trans_a = asked.trans_a;
+  if (operation != CLB_GEMV) shape.batch = size_or(asked.batch, size_or(own.batch, 1));
+  if (operation == CLB_GEMM) {
+    shape.k = size_or(asked.k, own.k);
+    shape.trans_b = asked.trans_b;
+  }
+  return shape;
+}
+
+clb_status clb_sample_shape(const clb_family *family, clb_shape asked, clb_shape *shape) {
+  *shape = fill_sizes(family->operation, asked, family->tuning_shape);
+  const int64_t m = shape->m;
+  const int64_t n = shape->n;
+  const int64_t k = shape->k;
+  const int64_t longest = clb_max(clb_max(m, n), clb_max(k, shape->batch));
+  if (family->operation != CLB_AXPY && longest > CLB_MAX_SIDE) {
+    return clb_fail(CLB_BAD_VALUE, "a size is %" PRId64 ", but must be at most %d", longest,
+                    CLB_MAX_SIDE);
+  }
+  const double largest_operand = (double)clb_max(m * n, clb_max(m, n) * k) * (double)shape->batch;
+  if (largest_operand <= max_elements) return CLB_OK;
+  return clb_fail(CLB_NO_MEMORY, "an operand of %.3g elements fits no device", largest_operand);
+}
+
+static bool find_math(const clb_device *device, const clb_family *family, const clb_sample *sample,
+                      clb_shape shape, clb_problem *problem) {
+  const clb_math loosest = sample->keeps_math ? sample->math : CLB_MATH_FAST;
+  for (clb_math math = sample->math; math <= loosest; math++) {
+    *problem = clb_problem_make(family->operation, sample->dtype, math, shape);
+    if (clb_family_fit(family, device, problem) != CLB_DECLINES) return true;
+  }
+  return false;
+}
+
+clb_status clb_sample_problem(const clb_device *device, const clb_family *family,
+                              const clb_sample *sample, clb_problem *problem) {
+  CLB_TRY(clb_device_require(device, sample->dtype));
+  clb_shape shape;
+  CLB_TRY(clb_sample_shape(family, sample->shape, &shape));
+  if (find_math(device, family, sample, shape, problem)) return CLB_OK;
+  if (!shape.trans_a && !shape.trans_b) {
+    shape.trans_a = family->tuning_shape.trans_a;
+    shape.trans_b = family->tuning_shape.trans_b;
+    if (find_math(device, family, sample, shape, problem)) return CLB_OK;
+  }
+  const clb_shape *asked = &sample->shape;
+  const bool is_own = !(asked->m || asked->n || asked->k || asked->batch || asked->trans_a ||
+                        asked->trans_b || sample->keeps_math);
+  return clb_fail(CLB_BAD_VALUE, "%s does not serve %s%s on %s", family->name,
+                  clb_dtype_name(sample->dtype), is_own ? "" : " with these sizes, layout and math",
+                  device->name);
+}

@@ -1,0 +1,20 @@
+// A problem that stands for a family's calls, where parameters are wanted but there is no call.
+#pragma once
+
+#include "families/family.h"
+
+// Start it as {0}, with the dtype.
+typedef struct {
+  clb_dtype dtype;
+  clb_shape shape;  // a size of 0 is the family's own; those that it does not use are ignored
+  clb_math math;
+  bool keeps_math;
+} clb_sample;
+
+// Fills in the sizes, and checks them. A family with one size takes n, or else m.
+clb_status clb_sample_shape(const clb_family *family, clb_shape asked, clb_shape *shape);
+
+// Makes a problem that the family serves. Where it declines the sample, the math may be looser,
+// and the family's own layout may stand in for one with nothing transposed.
+clb_status clb_sample_problem(const clb_device *device, const clb_family *family,
+                              const clb_sample *sample, clb_problem *problem);
