@@ -17,8 +17,9 @@ static int find_keyword(const clbpy_signature *signature, PyObject *keyword) {
   for (int i = 0; i < CLBPY_MAX_ARGUMENTS; i++) {
     if (signature->interned[i] == keyword) return i;
   }
-  for (int i = 0; i < CLBPY_MAX_ARGUMENTS && signature->names[i]; i++) {
-    if (PyUnicode_CompareWithASCIIString(keyword, signature->names[i]) == 0) return i;
+  for (int i = 0; i < CLBPY_MAX_ARGUMENTS; i++) {
+    const char *name = signature->names[i];
+    if (name && PyUnicode_CompareWithASCIIString(keyword, name) == 0) return i;
   }
   return -1;
 }
@@ -112,4 +113,14 @@ bool clbpy_read_trans(PyObject *object, const char *name, clbpy_trans *trans) {
   const bool is_right_type = PyLong_Check(object) || PyUnicode_Check(object);
   return clbpy_fail(is_right_type ? PyExc_ValueError : PyExc_TypeError,
                     "%s must be False, True, 'N', 'T' or 'C', not %.100R", name, object);
+}
+
+bool clbpy_check_pickle_format(PyObject *arguments) {
+  PyObject *format = PyTuple_GetItem(arguments, 0);
+  const long number = format ? PyLong_AsLong(format) : -1;
+  if (PyErr_Occurred()) return false;
+  return number == CLBPY_PICKLE_FORMAT ||
+         clbpy_fail(PyExc_ValueError,
+                    "this pickle has format version %ld, but this clblast reads %d; upgrade it",
+                    number, CLBPY_PICKLE_FORMAT);
 }

@@ -7,9 +7,9 @@ enum { CLBPY_MAX_ARGUMENTS = 16 };
 
 typedef struct {
   const char *function;
-  int required;    // how many of the first names must be given
-  int positional;  // how many of the first names may be given by position
-  const char *names[CLBPY_MAX_ARGUMENTS];
+  int required;                             // how many of the first names must be given
+  int positional;                           // how many of the first names may be given by position
+  const char *names[CLBPY_MAX_ARGUMENTS];   // may have gaps, after the first
   PyObject *interned[CLBPY_MAX_ARGUMENTS];  // private
 } clbpy_signature;
 
@@ -26,3 +26,7 @@ bool clbpy_parse(clbpy_signature *signature, clbpy_arguments arguments,
 
 // A real or complex number. NULL leaves *scalar as it is.
 bool clbpy_read_scalar(PyObject *object, const char *name, clb_scalar *scalar);
+
+// Pickles start with the number of their format. Refuses any but ours, whatever follows it.
+enum { CLBPY_PICKLE_FORMAT = 1 };
+bool clbpy_check_pickle_format(PyObject *arguments);

@@ -112,18 +112,15 @@ static PyObject *device_repr(clbpy_device *self) {
 // A Device is pickled as its name, which means more in another process than an index does.
 static PyObject *device_reduce(clbpy_device *self, PyObject *Py_UNUSED(unused)) {
   PyObject *restore = PyObject_GetAttrString((PyObject *)&device_type, "_restore");
-  return Py_BuildValue("N(is)", restore, 1, self->device->name);
+  return Py_BuildValue("N(is)", restore, CLBPY_PICKLE_FORMAT, self->device->name);
 }
 
 static PyObject *device_restore(PyObject *Py_UNUSED(type), PyObject *arguments) {
   int version = 0;
   PyObject *name = NULL;
   clb_device *device = NULL;
+  if (!clbpy_check_pickle_format(arguments)) return NULL;
   if (!PyArg_ParseTuple(arguments, "iU", &version, &name)) return NULL;
-  if (version != 1) {
-    return PyErr_Format(PyExc_ValueError, "this Device was pickled in format %d; upgrade clblast",
-                        version);
-  }
   return clbpy_read_device(name, &device) ? clbpy_device_object(device) : NULL;
 }
 

@@ -22,6 +22,9 @@
 // Each adds its part to the module; module.c lists them.
 bool clbpy_add_errors(PyObject *module);
 bool clbpy_add_devices(PyObject *module);
+bool clbpy_add_array(PyObject *module);
+bool clbpy_add_creation(PyObject *module);
+bool clbpy_add_routines(PyObject *module);
 
 // Evaluates a clb_status without the GIL. Then it emits the core's warnings as RuntimeWarnings, and
 // raises unless the status is CLB_OK. A callback from the core may use PyGILState_Ensure.

@@ -3,8 +3,7 @@
 #include "python/extension.h"
 
 static bool (*const parts[])(PyObject *module) = {
-    clbpy_add_errors,
-    clbpy_add_devices,
+    clbpy_add_errors, clbpy_add_devices, clbpy_add_array, clbpy_add_creation, clbpy_add_routines,
 };
 
 static PyModuleDef definition = {

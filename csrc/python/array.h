@@ -1,0 +1,89 @@
+// The type Array.
+#pragma once
+
+#include "python/arguments.h"
+#include "python/tensor.h"
+
+typedef struct clbpy_array {
+  PyObject ob_base;
+  clb_queue *queue;
+  clbpy_tensor tensor;
+  bool is_read_only;
+  struct clbpy_array *owner;  // of the buffer; NULL if that is this array
+  PyArrayObject *shared;      // the NumPy array whose memory the buffer is, if any
+  PyObject *weak_references;
+} clbpy_array;
+
+extern PyTypeObject clbpy_array_type;
+
+static inline bool clbpy_is_array(PyObject *object) {
+  return Py_IS_TYPE(object, &clbpy_array_type);
+}
+
+// array_memory.c
+
+// An array that owns the tensor's buffer.
+clbpy_array *clbpy_array_wrap(clb_queue *queue, const clbpy_tensor *tensor);
+// A dense array in the shape of `like`, with no buffer until clbpy_array_allocate.
+clbpy_array *clbpy_array_plan(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,
+                              clbpy_order order);
+bool clbpy_array_allocate(clbpy_array *array);
+// Both at once.
+clbpy_array *clbpy_array_new(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,
+                             clbpy_order order);
+PyObject *clbpy_array_view(clbpy_array *array, const clbpy_tensor *tensor);
+void clbpy_array_free(clbpy_array *self);
+
+// array_views.c
+
+// Narrows a tensor by integers, slices, None and an ellipsis.
+bool clbpy_apply_index(clbpy_tensor *tensor, PyObject *key);
+PyObject *clbpy_array_reshape(clbpy_array *self, PyObject *arguments);
+
+// shapes.c
+
+// An integer or a sequence of them, of any sign.
+bool clbpy_read_shape(PyObject *object, clbpy_shape *shape);
+PyObject *clbpy_tuple_of(const int64_t *values, int count, int64_t factor);
+// A shape as Python writes it. The text lives to the end of the statement.
+typedef struct {
+  char text[24 * CLBPY_MAX_AXES];
+} clbpy_shape_text;
+clbpy_shape_text clbpy_format_shape(const clbpy_shape *shape);
+#define CLBPY_SHAPE(shape) (clbpy_format_shape(shape).text)
+
+// host.c
+
+// Numbers from any host object, as a plain ndarray of our own, whose shape nobody else can change.
+PyArrayObject *clbpy_read_host(PyObject *object, const char *name);
+// Whether an object is a Python number or a nest of them, and so has no precision of its own.
+bool clbpy_is_untyped(PyObject *object);
+// float64, or float32 on a device without it.
+clb_dtype clbpy_default_dtype(const clb_device *device);
+// Its shape, and its strides in bytes.
+void clbpy_describe_host(PyArrayObject *host, clbpy_tensor *tensor);
+// Between NumPy data of any layout and dtype and a dense array of its shape.
+bool clbpy_upload(PyArrayObject *from, const clbpy_array *to);
+bool clbpy_download(const clbpy_array *from, PyArrayObject *to);
+PyObject *clbpy_array_to_numpy(clbpy_array *array);
+clbpy_array *clbpy_array_from_numpy(clb_queue *queue, PyArrayObject *host, clb_dtype dtype);
+
+// array_copies.c
+
+clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_order order);
+// Refuses an array that is read-only or whose elements share memory.
+bool clbpy_require_writable(const clbpy_array *array, const char *name);
+int clbpy_array_assign(clbpy_array *self, PyObject *key, PyObject *value);
+
+// creation.c
+
+// asarray. A NULL dtype or device means the object's own, else the default.
+typedef enum { CLBPY_COPY_IF_NEEDED, CLBPY_COPY_NEVER, CLBPY_COPY_ALWAYS } clbpy_copying;
+clbpy_array *clbpy_as_array(PyObject *object, const clb_dtype *dtype, clb_device *device,
+                            clbpy_copying copying);
+bool clbpy_read_copying(PyObject *object, clbpy_copying *copying);
+
+// routines.c
+
+PyObject *clbpy_matmul(PyObject *a, PyObject *b);
+PyObject *clbpy_matmul_in_place(PyObject *a, PyObject *b);

@@ -1,0 +1,83 @@
+// Copies of arrays, and assignment to them.
+#include "python/array.h"
+#include "python/walk.h"
+
+// NumPy's own warning, so that one filter serves both libraries.
+static bool warn_if_discarding(clb_dtype from, clb_dtype to) {
+  if (!clb_dtype_is_complex(from) || clb_dtype_is_complex(to)) return true;
+  PyObject *module = PyImport_ImportModule("numpy.exceptions");
+  PyObject *category = module ? PyObject_GetAttrString(module, "ComplexWarning") : NULL;
+  const bool ok = category && PyErr_WarnFormat(category, 1, "a cast to %s drops imaginary parts",
+                                               clb_dtype_name(to)) == 0;
+  Py_XDECREF(category);
+  Py_XDECREF(module);
+  return ok;
+}
+
+static bool copy_tensor(clb_queue *queue, const clbpy_tensor *from, const clbpy_tensor *to) {
+  clb_request request = {.call.stream.queue = queue};
+  return warn_if_discarding(from->dtype, to->dtype) &&
+         CLBPY_CORE(clbpy_tensor_copy(&request, *from, *to));
+}
+
+clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_order order) {
+  clbpy_array *copy = clbpy_array_new(array->queue, &array->tensor, dtype, order);
+  if (copy && !copy_tensor(array->queue, &array->tensor, &copy->tensor)) Py_CLEAR(copy);
+  return copy;
+}
+
+bool clbpy_require_writable(const clbpy_array *array, const char *name) {
+  if (array->is_read_only) return clbpy_fail(PyExc_ValueError, "%s is read-only", name);
+  // Only shared memory can have strides that slicing did not make.
+  return !array->tensor.buffer.host || !clbpy_tensor_overlaps_itself(&array->tensor, 1) ||
+         clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", name);
+}
+
+static bool assign_array(const clbpy_array *target, const clbpy_array *value) {
+  const clbpy_shape *shape = &target->tensor.shape;
+  clbpy_tensor from = value->tensor;
+  while (from.shape.ndim > shape->ndim && from.shape.sizes[0] == 1) {
+    clbpy_tensor_remove_axis(&from, 0);
+  }
+  if (!clbpy_tensor_broadcast(&from, shape, 0)) {
+    return clbpy_fail(PyExc_ValueError, "value has shape %s, which does not broadcast to %s",
+                      CLBPY_SHAPE(&value->tensor.shape), CLBPY_SHAPE(shape));
+  }
+  return copy_tensor(target->queue, &from, &target->tensor);
+}
+
+static bool assign_host(const clbpy_array *target, PyArrayObject *host) {
+  const clbpy_tensor *to = &target->tensor;
+  clbpy_tensor from;
+  clbpy_describe_host(host, &from);
+  // A shared buffer might be the very memory that the upload reads.
+  const bool is_direct = clbpy_shapes_equal(&from.shape, &to->shape) && clbpy_tensor_is_dense(to) &&
+                         !to->conjugate && !to->buffer.host;
+  if (is_direct) return clbpy_upload(host, target);
+  clbpy_array *value = clbpy_array_from_numpy(target->queue, host, to->dtype);
+  const bool ok = value && assign_array(target, value);
+  Py_XDECREF(value);
+  return ok;
+}
+
+static bool assign(const clbpy_array *target, PyObject *value) {
+  if (!clbpy_require_writable(target, "the array")) return false;
+  if (clbpy_is_array(value) && ((clbpy_array *)value)->queue == target->queue) {
+    return assign_array(target, (clbpy_array *)value);
+  }
+  PyArrayObject *host = clbpy_read_host(value, "value");
+  const bool ok = host && assign_host(target, host);
+  Py_XDECREF(host);
+  return ok;
+}
+
+int clbpy_array_assign(clbpy_array *self, PyObject *key, PyObject *value) {
+  if (!value) {
+    PyErr_SetString(PyExc_TypeError, "an Array's elements cannot be deleted");
+    return -1;
+  }
+  PyObject *target = PyObject_GetItem((PyObject *)self, key);
+  const bool ok = target && assign((clbpy_array *)target, value);
+  Py_XDECREF(target);
+  return ok ? 0 : -1;
+}

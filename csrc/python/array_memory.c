@@ -1,0 +1,67 @@
+// The life of an Array and of its buffer.
+#include "python/array.h"
+
+#include "runtime/pool.h"
+
+clbpy_array *clbpy_array_wrap(clb_queue *queue, const clbpy_tensor *tensor) {
+  clbpy_array *array = PyObject_New(clbpy_array, &clbpy_array_type);
+  if (!array) return NULL;
+  array->queue = queue;
+  array->tensor = *tensor;
+  array->is_read_only = false;
+  array->owner = NULL;
+  array->shared = NULL;
+  array->weak_references = NULL;
+  return array;
+}
+
+clbpy_array *clbpy_array_plan(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,
+                              clbpy_order order) {
+  if (!clbpy_check(clb_device_require(queue->device, dtype))) return NULL;
+  if (!clbpy_shape_is_addressable(&like->shape, dtype)) {
+    PyErr_Format(PyExc_MemoryError, "a %s array of shape %s is larger than any memory",
+                 clb_dtype_name(dtype), CLBPY_SHAPE(&like->shape));
+    return NULL;
+  }
+  clbpy_array *array = clbpy_array_wrap(queue, like);
+  if (!array) return NULL;
+  array->tensor.dtype = dtype;
+  clbpy_tensor_pack(&array->tensor, order);
+  return array;
+}
+
+bool clbpy_array_allocate(clbpy_array *array) {
+  clbpy_tensor *tensor = &array->tensor;
+  return CLBPY_CORE(clb_pool_take(array->queue, clbpy_tensor_bytes(tensor), &tensor->buffer));
+}
+
+clbpy_array *clbpy_array_new(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,
+                             clbpy_order order) {
+  clbpy_array *array = clbpy_array_plan(queue, like, dtype, order);
+  if (array && !clbpy_array_allocate(array)) Py_CLEAR(array);
+  return array;
+}
+
+PyObject *clbpy_array_view(clbpy_array *array, const clbpy_tensor *tensor) {
+  clbpy_array *view = clbpy_array_wrap(array->queue, tensor);
+  if (!view) return NULL;
+  view->is_read_only = array->is_read_only;
+  view->owner = array->owner ? array->owner : array;
+  Py_INCREF(view->owner);
+  return (PyObject *)view;
+}
+
+void clbpy_array_free(clbpy_array *self) {
+  if (self->weak_references) PyObject_ClearWeakRefs((PyObject *)self);
+  if (self->owner) {
+    Py_DECREF(self->owner);
+  } else if (self->shared) {
+    PyThreadState *state = PyEval_SaveThread();
+    clb_buffer_unshare(self->queue, self->tensor.buffer);
+    PyEval_RestoreThread(state);
+    Py_DECREF(self->shared);
+  } else {
+    clb_pool_give(self->queue, self->tensor.buffer);
+  }
+  PyObject_Free(self);
+}

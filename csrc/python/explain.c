@@ -1,0 +1,64 @@
+// Plans a call, and reports its choice of kernel and its launches.
+#include "python/call.h"
+
+typedef struct {
+  const clb_stream *stream;
+  PyObject *launches;  // NULL once an exception is raised
+} observer;
+
+static PyObject *dict_of(const char *const *names, const int *values, int count) {
+  PyObject *dict = PyDict_New();
+  for (int i = 0; dict && i < count; i++) {
+    PyObject *value = PyLong_FromLong(values[i]);
+    if (!value || PyDict_SetItemString(dict, names[i], value) < 0) Py_CLEAR(dict);
+    Py_XDECREF(value);
+  }
+  return dict;
+}
+
+static PyObject *describe_launch(const clb_device *device, const clb_kernel *kernel) {
+  const clb_program *program = &kernel->program;
+  clb_text source = {0};
+  PyObject *launch = NULL;
+  if (clbpy_check(clb_program_source(device, program, &source))) {
+    PyObject *defines = dict_of(program->names, program->values, program->define_count);
+    launch = Py_BuildValue("(sLiNs)", program->entry, (long long)kernel->groups, kernel->group_size,
+                           defines, source.data);
+  }
+  clb_text_free(&source);
+  return launch;
+}
+
+static void observe(void *context, const clb_kernel *kernel) {
+  observer *self = context;
+  if (!self->launches) return;
+  const PyGILState_STATE state = PyGILState_Ensure();
+  PyObject *launch = describe_launch(self->stream->queue->device, kernel);
+  if (!launch || PyList_Append(self->launches, launch) < 0) Py_CLEAR(self->launches);
+  Py_XDECREF(launch);
+  PyGILState_Release(state);
+}
+
+static PyObject *report(const clb_request *request, PyObject *launches) {
+  const clb_choice *choice = &request->served;
+  const clb_family *family = choice->family;
+  const char *names[CLB_MAX_PARAMETERS];
+  const int count = family ? family->parameter_count : 0;
+  for (int i = 0; i < count; i++) names[i] = family->parameters[i].name;
+  return Py_BuildValue("(zNzLO)", family ? family->name : NULL,
+                       dict_of(names, choice->parameters.values, count),
+                       family ? clb_source_name(choice->source) : NULL,
+                       (long long)request->call.stream.peak_workspace_bytes, launches);
+}
+
+PyObject *clbpy_explain(clbpy_routine *routine, clbpy_arguments arguments) {
+  clb_request request = {.call.stream = {.mode = CLB_PLAN, .observe = observe}};
+  observer observer = {&request.call.stream, PyList_New(0)};
+  if (!observer.launches) return NULL;
+  request.call.stream.observer = &observer;
+  PyObject *done = clbpy_call_routine(routine, arguments, &request);
+  PyObject *result = done && observer.launches ? report(&request, observer.launches) : NULL;
+  Py_XDECREF(done);
+  Py_XDECREF(observer.launches);
+  return result;
+}

@@ -1,0 +1,114 @@
+// Reading and checking a call's operands. Nothing here moves data.
+#include "python/call.h"
+#include "python/device.h"
+
+static bool check_host_output(const clbpy_operand *output) {
+  if (!PyArray_ISWRITEABLE(output->host)) {
+    return clbpy_fail(PyExc_ValueError, "%s is read-only", output->name);
+  }
+  clbpy_tensor tensor;
+  clbpy_describe_host(output->host, &tensor);
+  return !clbpy_tensor_overlaps_itself(&tensor, PyArray_ITEMSIZE(output->host)) ||
+         clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", output->name);
+}
+
+static bool read_input(clbpy_operand *input) {
+  if (clbpy_is_array(input->given)) return true;
+  input->host = clbpy_read_host(input->given, input->name);
+  return input->host != NULL;
+}
+
+static bool read_output(clbpy_operand *output) {
+  if (clbpy_is_array(output->given)) {
+    return clbpy_require_writable((clbpy_array *)output->given, output->name);
+  }
+  if (!PyArray_Check(output->given)) {
+    return clbpy_fail(PyExc_TypeError,
+                      "%s is updated in place, so it must be an Array or a NumPy array, not %s",
+                      output->name, Py_TYPE(output->given)->tp_name);
+  }
+  return read_input(output) && check_host_output(output);
+}
+
+// The Arrays' own device, which must agree with `device`. The default serves where there is none.
+static bool choose_queue(clbpy_call *call, PyObject *device_object, clb_queue **queue) {
+  clb_device *device = NULL;
+  const char *witness = "device";
+  if (clbpy_is_given(device_object) && !clbpy_read_device(device_object, &device)) return false;
+  for (int i = 0; i < call->count; i++) {
+    const clbpy_operand *operand = &call->operands[i];
+    if (!operand->given || operand->host) continue;
+    *queue = ((clbpy_array *)operand->given)->queue;
+    if (device && device != (*queue)->device) {
+      return clbpy_fail(PyExc_ValueError,
+                        "%s is on the device '%s', but %s names or is on another, '%s'; "
+                        "move it with asarray(..., device=)",
+                        operand->name, (*queue)->device->name, witness, device->name);
+    }
+    device = (*queue)->device;
+    witness = operand->name;
+  }
+  if (*queue) return true;
+  return (device || clbpy_read_device(NULL, &device)) && clbpy_open_queue(device, queue);
+}
+
+bool clbpy_read_operands(clbpy_call *call, PyObject *const *objects, PyObject *device) {
+  const clbpy_signature *signature = &call->routine->signature;
+  for (int i = 0; i < call->count; i++) {
+    clbpy_operand *operand = &call->operands[i];
+    operand->name = signature->names[i];
+    if (i >= signature->required && !clbpy_is_given(objects[i])) continue;
+    operand->given = objects[i];
+    if (!(i == call->count - 1 ? read_output(operand) : read_input(operand))) return false;
+  }
+  return choose_queue(call, device, &call->request->call.stream.queue);
+}
+
+static bool plan(const clbpy_call *call, clbpy_operand *operand, clb_dtype dtype,
+                 clbpy_order order) {
+  operand->staged =
+      clbpy_array_plan(call->request->call.stream.queue, &operand->tensor, dtype, order);
+  if (operand->staged) operand->tensor = operand->staged->tensor;
+  return operand->staged != NULL;
+}
+
+bool clbpy_plan_operands(clbpy_call *call) {
+  for (int i = 0; i < call->count; i++) {
+    clbpy_operand *operand = &call->operands[i];
+    const clb_dtype dtype = i == call->count - 1 ? call->output_dtype : call->input_dtype;
+    if (!operand->given) continue;
+    if (operand->host) {
+      clbpy_describe_host(operand->host, &operand->tensor);
+    } else {
+      operand->tensor = ((clbpy_array *)operand->given)->tensor;
+    }
+    if (!operand->host && operand->tensor.dtype == dtype) {
+      operand->staged = (clbpy_array *)Py_NewRef(operand->given);
+    } else if (!plan(call, operand, dtype, CLBPY_SAME_ORDER)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool clbpy_expect_output(clbpy_call *call, const clbpy_shape *shape) {
+  clbpy_operand *output = &call->operands[call->count - 1];
+  if (output->given) {
+    return clbpy_shapes_equal(&output->tensor.shape, shape) ||
+           clbpy_fail(PyExc_ValueError, "%s has shape %s, but must have shape %s", output->name,
+                      CLBPY_SHAPE(&output->tensor.shape), CLBPY_SHAPE(shape));
+  }
+  if (!clb_scalar_is(call->beta, 0)) {
+    return clbpy_fail(PyExc_ValueError, "beta is not zero, but there is no %s for it to scale",
+                      output->name);
+  }
+  output->tensor.shape = *shape;
+  return plan(call, output, call->output_dtype, CLBPY_C_ORDER);
+}
+
+bool clbpy_expect_axes(const clbpy_operand *operand, int least, int most, const char *kind) {
+  const clbpy_shape *shape = &operand->staged->tensor.shape;
+  return (least <= shape->ndim && shape->ndim <= most) ||
+         clbpy_fail(PyExc_ValueError, "%s has shape %s, but must be %s", operand->name,
+                    CLBPY_SHAPE(shape), kind);
+}

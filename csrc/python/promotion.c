@@ -1,0 +1,91 @@
+// The dtypes that a call computes in.
+#include "python/call.h"
+
+// A precision of CLB_INT64 is none: integers and lists take that of the other operands.
+typedef struct {
+  clb_dtype precision;
+  bool is_complex;
+} number_kind;
+
+static number_kind kind_of(clb_dtype dtype) {
+  return (number_kind){clb_dtype_real(dtype), clb_dtype_is_complex(dtype)};
+}
+
+static clb_dtype dtype_of(number_kind kind) {
+  if (!kind.is_complex) return kind.precision;
+  return kind.precision == CLB_FLOAT64 ? CLB_COMPLEX128 : CLB_COMPLEX64;
+}
+
+static number_kind promote(number_kind a, number_kind b) {
+  number_kind result = {CLB_FLOAT32, a.is_complex || b.is_complex};
+  if (a.precision == CLB_INT64 || a.precision == b.precision) {
+    result.precision = b.precision;
+  } else if (b.precision == CLB_INT64) {
+    result.precision = a.precision;
+  } else if (a.precision == CLB_FLOAT64 || b.precision == CLB_FLOAT64) {
+    result.precision = CLB_FLOAT64;
+  }
+  return result;
+}
+
+static bool read_kind(const clbpy_operand *operand, number_kind *kind) {
+  PyArrayObject *host = operand->host;
+  clb_dtype dtype = CLB_INT64;
+  if (!host) {
+    dtype = ((clbpy_array *)operand->given)->tensor.dtype;
+  } else if (clbpy_is_untyped(operand->given) || PyArray_ISINTEGER(host) || PyArray_ISBOOL(host)) {
+    *kind = (number_kind){CLB_INT64, PyArray_ISCOMPLEX(host)};
+    return true;
+  } else if (!clbpy_dtype_of(PyArray_DESCR(host), &dtype)) {
+    return clbpy_fail(PyExc_TypeError, "%s has dtype %S, but devices compute in float64 at most",
+                      operand->name, PyArray_DESCR(host));
+  }
+  *kind = kind_of(dtype);
+  return true;
+}
+
+// The output's dtype is the call's, so no input may be wider.
+static bool check_output(const clbpy_call *call, const number_kind *kinds) {
+  const char *name = call->operands[call->count - 1].name;
+  const number_kind output = kinds[call->count - 1];
+  if (output.precision == CLB_INT64) {
+    return clbpy_fail(PyExc_TypeError,
+                      "%s holds integers, but an output needs a float or complex dtype", name);
+  }
+  for (int i = 0; i < call->count - 1; i++) {
+    const clb_dtype needed = dtype_of(promote(kinds[i], output));
+    if (needed == dtype_of(output)) continue;
+    return clbpy_fail(PyExc_TypeError, "%s has dtype %s, which is narrower than %s; it must be %s",
+                      name, clb_dtype_name(dtype_of(output)), call->operands[i].name,
+                      clb_dtype_name(needed));
+  }
+  return true;
+}
+
+static bool check_scalar(const clbpy_call *call, const char *name, clb_scalar value) {
+  return value.im == 0 || clb_dtype_is_complex(call->output_dtype) ||
+         clbpy_fail(PyExc_TypeError, "%s is complex, but the operands are %s", name,
+                    clb_dtype_name(call->output_dtype));
+}
+
+static bool is_mixed_precision(const clbpy_call *call, const number_kind *kinds) {
+  const clb_dtype first = kinds[0].precision;
+  return call->routine->has_mixed_precision && call->output_dtype == CLB_FLOAT32 &&
+         clb_dtype_size(first) == 2 && kinds[1].precision == first;
+}
+
+bool clbpy_choose_dtypes(clbpy_call *call) {
+  const clb_device *device = call->request->call.stream.queue->device;
+  number_kind kinds[CLBPY_MAX_OPERANDS] = {0};
+  number_kind common = {CLB_INT64, false};
+  for (int i = 0; i < call->count; i++) {
+    if (!call->operands[i].given) continue;
+    if (!read_kind(&call->operands[i], &kinds[i])) return false;
+    common = promote(common, kinds[i]);
+  }
+  if (call->operands[call->count - 1].given && !check_output(call, kinds)) return false;
+  if (common.precision == CLB_INT64) common.precision = clbpy_default_dtype(device);
+  call->output_dtype = dtype_of(common);
+  call->input_dtype = is_mixed_precision(call, kinds) ? kinds[0].precision : call->output_dtype;
+  return check_scalar(call, "alpha", call->alpha) && check_scalar(call, "beta", call->beta);
+}

@@ -1,0 +1,30 @@
+// Hands tensors to the core as views: axes merge where they can, and a loop takes the rest.
+// Nothing here needs the GIL.
+#pragma once
+
+#include "python/tensor.h"
+
+#include "blas/blas.h"
+
+enum { CLBPY_MAX_OPERANDS = 3 };
+
+// What one visit gets.
+typedef enum {
+  CLBPY_MATRICES,  // the last two axes as they are, and one batch
+  CLBPY_VECTORS,   // single columns
+  CLBPY_BLOCKS,    // any three axes
+} clbpy_grain;
+
+typedef struct {
+  clbpy_grain grain;
+  // The last is the output. All have its shape, but for the last two axes of matrices.
+  int count;
+  clbpy_tensor *tensors[CLBPY_MAX_OPERANDS];
+  clb_status (*visit)(clb_request *request, const clb_view *views, const void *context);
+  const void *context;
+} clbpy_walk;
+
+// An input that overlaps the output may be redirected to a copy, which lasts until the return.
+clb_status clbpy_walk_run(clb_request *request, const clbpy_walk *walk);
+// to = from, for tensors of one shape and any dtypes.
+clb_status clbpy_tensor_copy(clb_request *request, clbpy_tensor from, clbpy_tensor to);
