@@ -42,7 +42,7 @@ static void observe(void *context, const clb_kernel *kernel) {
 static PyObject *report(const clb_request *request, PyObject *launches) {
   const clb_choice *choice = &request->served;
   const clb_family *family = choice->family;
-  const char *names[CLB_MAX_PARAMETERS];
+  const char *names[CLB_MAX_PARAMETERS] = {0};
   const int count = family ? family->parameter_count : 0;
   for (int i = 0; i < count; i++) names[i] = family->parameters[i].name;
   return Py_BuildValue("(zNzLO)", family ? family->name : NULL,

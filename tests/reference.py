@@ -1,0 +1,223 @@
+"""Checks of the routines against NumPy in a higher precision.
+
+Every operand lies inside a larger buffer. NaN surrounds the inputs, so that a stray read shows in
+the result, and all that surrounds an output must keep its bits.
+"""
+
+import math
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+
+import clblast
+
+DTYPES = ["float16", "float32", "float64", "complex64", "complex128"]
+GEMM_DTYPES = [*DTYPES, "bfloat16"]
+# "C" and "F" are dense and aligned. The others start at an odd offset, and have gaps.
+LAYOUTS = ["C", "F", "padded", "padded F", "strided", "reversed"]
+GUARD = 256
+
+
+def is_complex(dtype):
+    return np.dtype(dtype).kind == "c"
+
+
+def epsilon(dtype):
+    return float(ml_dtypes.finfo(dtype).eps)
+
+
+def widen(x):
+    is_double = x.dtype in (np.float64, np.complex128)
+    if is_complex(x.dtype):
+        return x.astype(np.clongdouble if is_double else np.complex128)
+    return x.astype(np.longdouble if is_double else np.float64)
+
+
+def random(shape, dtype="float32", seed=0):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(-1, 1, shape)
+    return np.asarray(x + 1j * rng.uniform(-1, 1, shape) if is_complex(dtype) else x).astype(dtype)
+
+
+def embedding(shape, layout):
+    """A buffer's size, and a function that cuts this shape from such an Array or NumPy array."""
+    start = GUARD if layout in ("C", "F") else GUARD + 1
+    is_fortran = layout.endswith("F")
+    sizes = shape[::-1] if is_fortran else shape
+    step = {"strided": 2, "reversed": -1}.get(layout, 1)
+    outer = [size * abs(step) + (0 if layout in ("C", "F") else 3) for size in sizes]
+
+    def cut(buffer):
+        block = buffer[start : start + math.prod(outer)].reshape(outer)
+        view = block[tuple(slice(None, None, step) for _ in sizes)]
+        view = view[tuple(slice(size) for size in sizes)]
+        return view.T if is_fortran else view
+
+    return start + math.prod(outer) + GUARD, cut
+
+
+class Operand:
+    """Data in a layout, amid a filler. `view` is what a routine gets."""
+
+    def __init__(self, data, layout="C", *, filler=np.nan, host=False, device=None):
+        size, self.cut = embedding(data.shape, layout)
+        self.before = np.full(size, filler, data.dtype)
+        self.cut(self.before)[...] = data
+        self.buffer = self.before.copy() if host else clblast.asarray(self.before, device=device)
+        self.view = self.cut(self.buffer)
+
+    def result(self):
+        """The elements now, after a check that nothing else has changed."""
+        after = np.array(self.buffer)
+        result = self.cut(after).copy()
+        self.cut(after)[...] = self.cut(self.before)
+        assert same_bits(after, self.before), "memory outside the output was written"
+        return result
+
+    def is_unchanged(self):
+        return same_bits(np.asarray(self.buffer), self.before)
+
+
+def same_bits(a, b):
+    return a.shape == b.shape and a.dtype == b.dtype and a.tobytes() == b.tobytes()
+
+
+def assert_close(result, exact, magnitude, terms):
+    """BLAS's element-wise bound, for sums of `terms` products that add up to `magnitude`.
+
+    16-bit results are summed in float32 and rounded once. The bound grows with the root of
+    `terms`, as the errors of random data do, so that a long sum cannot hide a lost term.
+    """
+    dtype = result.dtype
+    assert result.shape == exact.shape
+    summing = min(epsilon(dtype), epsilon("float32")) * (2 if is_complex(dtype) else 1)
+    rounding = epsilon(dtype) / 2 * abs(exact) + float(ml_dtypes.finfo(dtype).smallest_subnormal)
+    bound = (math.sqrt(terms) + 3) * summing * magnitude + rounding
+    wrong = ~(abs(widen(result) - exact) <= bound)
+    if wrong.any():
+        at = tuple(int(i) for i in np.argwhere(wrong)[0])
+        raise AssertionError(
+            f"{wrong.sum()} of {wrong.size} {dtype} elements are wrong; "
+            f"{at} is {result[at]}, not {exact[at]} within {float(bound[at]):.3g}"
+        )
+
+
+def assert_product(result, a, b, c=None, alpha=1, beta=0):
+    """Checks that result is alpha a @ b + beta c."""
+    exact, magnitude = np.zeros_like(widen(result)), np.zeros(result.shape)
+    if alpha != 0:
+        a, b = widen(np.asarray(a)), widen(np.asarray(b))
+        exact = exact + alpha * (a @ b)
+        magnitude = magnitude + abs(alpha) * (abs(a).astype(float) @ abs(b).astype(float))
+    if beta != 0:
+        exact = exact + beta * widen(c)
+        magnitude = magnitude + abs(beta) * abs(widen(c))
+    assert_close(result, exact, magnitude, a.shape[-1])
+
+
+def stored(matrix, trans):
+    """What a routine must be given to see `matrix` under `trans`."""
+    if trans in (False, "N"):
+        return matrix
+    return np.swapaxes(
+        matrix.conj() if trans == "C" and is_complex(matrix.dtype) else matrix, -1, -2
+    )
+
+
+def unread(data, factor):
+    """NaN in place of data that a zero factor forbids reading."""
+    return np.full_like(data, np.nan) if factor == 0 else data
+
+
+def run_guarded(routine, inputs, output, layouts, host, **options):
+    """Calls a routine on operands amid guards, and returns the output's elements."""
+    layouts = [layouts] * (len(inputs) + 1) if isinstance(layouts, str) else layouts
+    place = {"host": host, "device": options["device"]}
+    inputs = [Operand(x, layout, **place) for x, layout in zip(inputs, layouts[:-1], strict=True)]
+    output = Operand(output, layouts[-1], filler=-77, **place)
+    assert routine(*(x.view for x in inputs), output.view, **options) is output.view
+    assert all(x.is_unchanged() for x in inputs), "an input was written"
+    return output.result()
+
+
+def check_gemm(
+    m,
+    n,
+    k,
+    dtype="float32",
+    *,
+    alpha=1,
+    beta=0,
+    trans_a=False,
+    trans_b=False,
+    layouts="C",
+    batch=(),
+    output_dtype=None,
+    host=False,
+    device=None,
+    math=None,
+    seed=0,
+):
+    """`layouts` is one of LAYOUTS, or one for each operand. `host` passes NumPy arrays."""
+    a = random((*batch, m, k), dtype, seed)
+    b = random((*batch, k, n), dtype, seed + 1)
+    c = random((*batch, m, n), output_dtype or dtype, seed + 2)
+    inputs = [unread(stored(a, trans_a), alpha), unread(stored(b, trans_b), alpha)]
+    options = dict(
+        alpha=alpha, beta=beta, trans_a=trans_a, trans_b=trans_b, math=math, device=device
+    )
+    result = run_guarded(clblast.gemm, inputs, unread(c, beta), layouts, host, **options)
+    assert_product(result, a, b, c, alpha, beta)
+    return result
+
+
+def check_gemv(
+    m,
+    n,
+    dtype="float32",
+    *,
+    alpha=1,
+    beta=0,
+    trans=False,
+    layouts="C",
+    host=False,
+    device=None,
+    seed=0,
+):
+    """The matrix is m x n after `trans`."""
+    a, x, y = random((m, n), dtype, seed), random(n, dtype, seed + 1), random(m, dtype, seed + 2)
+    inputs = [unread(stored(a, trans), alpha), unread(x, alpha)]
+    options = dict(alpha=alpha, beta=beta, trans=trans, device=device)
+    result = run_guarded(clblast.gemv, inputs, unread(y, beta), layouts, host, **options)
+    assert_product(result, a, x, y, alpha, beta)
+    return result
+
+
+def check_axpy(shape, dtype="float32", *, alpha=1, layouts="C", host=False, device=None, seed=0):
+    x, y = random(shape, dtype, seed), random(shape, dtype, seed + 1)
+    result = run_guarded(
+        clblast.axpy, [unread(x, alpha)], y, layouts, host, alpha=alpha, device=device
+    )
+    x, y = alpha * widen(x), widen(y)
+    assert_close(result, x + y, abs(x) + abs(y), 1)
+    return result
+
+
+def run_python(code, **environment):
+    """Runs code in a new process, which must succeed. A variable set to None is removed."""
+    paths = [str(Path(clblast.__file__).parents[1]), str(Path(__file__).parent)]
+    merged = os.environ | {"PYTHONPATH": os.pathsep.join(paths)} | environment
+    process = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(code)],
+        env={name: str(value) for name, value in merged.items() if value is not None},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert process.returncode == 0, process.stderr
+    return process
