@@ -60,14 +60,8 @@ bool clbpy_read_device(PyObject *object, clb_device **device) {
 }
 
 bool clbpy_open_queue(clb_device *device, clb_queue **queue) {
-  // Even asking could wait, for a thread that is opening a queue; the last answer cannot.
-  static clb_queue *latest;
-  if (!latest || latest->device != device) {
-    if (!CLBPY_CORE(clb_device_queue(device, queue))) return false;
-    latest = *queue;
-  }
-  *queue = latest;
-  return true;
+  *queue = clb_device_queue_if_open(device);
+  return *queue || CLBPY_CORE(clb_device_queue(device, queue));
 }
 
 static clb_status finish(clb_device *device) {

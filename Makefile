@@ -1,0 +1,73 @@
+# Each target does its own set-up. On Debian and Ubuntu that includes the missing system packages.
+
+PYTHON ?= python3
+VENV ?= .venv
+
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+C_FILES := $(shell find csrc -name '*.c')
+FORMATTED := $(shell find csrc kernels -name '*.[ch]' -o -name '*.cl')
+WARNINGS := -Wall -Wextra -Werror
+
+# $(call need,CHECK,PACKAGES) names the packages if the check fails.
+need = $(shell ($(1)) >/dev/null 2>&1 || echo $(2))
+has_header = $(CC) $(CFLAGS) $(2) -E -include $(1) -x c /dev/null
+python_headers = "$$($(1) -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+
+SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
+# $(call install,PACKAGES) does nothing if there are none.
+install = $(if $(strip $(1)), \
+  command -v apt-get >/dev/null || { echo "Install your system's packages for: $(strip $(1))"; exit 1; }; \
+  echo "Installing $(strip $(1))"; $(SUDO) apt-get update -qq; \
+  $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(1) >/dev/null)
+
+.PHONY: run test bench lint build toolchain driver clean
+
+run: driver
+	@$(BIN)/python -m clblast.demo
+
+test: driver
+	$(BIN)/python -m pytest $(ARGS)
+
+bench: driver
+	@$(call install,$(call need,/sbin/ldconfig -p | grep libclblast.so,libclblast1))
+	$(BIN)/python -m pytest benchmarks $(ARGS)
+
+lint: build
+	@$(call install,$(foreach tool,clang clang-format clang-tidy,$(call need,command -v $(tool),$(tool))))
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@echo clang-format; clang-format --dry-run --Werror $(FORMATTED)
+	CFLAGS="$(WARNINGS)" $(BIN)/python setup.py -q build_ext --force -b build/strict -t build/strict
+	@echo clang-tidy; printf '%s\n' $(C_FILES) | xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- \
+	  -std=c11 -D_DEFAULT_SOURCE $(WARNINGS) -fno-caret-diagnostics -Icsrc \
+	  -isystem $(call python_headers,$(BIN)/python) \
+	  -isystem "$$($(BIN)/python -c 'import numpy; print(numpy.get_include())')"
+
+build: $(VENV)/built
+
+toolchain:
+	@$(call install, \
+	  $(call need,$(call has_header,stdio.h),gcc libc6-dev) \
+	  $(call need,$(call has_header,csrc/runtime/opencl.h),ocl-icd-opencl-dev) \
+	  $(call need,$(PYTHON) -c 'import ensurepip',python3-venv) \
+	  $(call need,test -f $(call python_headers,$(PYTHON))/Python.h,python3-dev))
+
+# PoCL makes the CPU a device. The question is whether a driver works, not whether one is listed.
+driver: build
+	@$(call install,$(call need,$(BIN)/python -c 'import clblast; clblast.devices()',pocl-opencl-icd))
+
+$(VENV)/created: | toolchain
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(PIP) install 'setuptools>=70.1' 'numpy>=2'
+	@touch $@
+
+# Folders are listed too, so that removing a file rebuilds. So does a missing extension.
+$(VENV)/built: $(VENV)/created setup.py pyproject.toml $(shell find csrc kernels database) \
+               $(if $(wildcard clblast/_core.*.so),,toolchain)
+	$(PIP) install --no-build-isolation --editable '.[test,lint]'
+	@touch $@
+
+clean:
+	rm -rf build clblast/_core.*.so *.egg-info
