@@ -8,6 +8,7 @@
 //   copy  int m, n, a's m, n,   alpha,       a, its layout,                c, its layout
 //   gemv  int m, long n,        alpha, beta, a, its layout, x, its layout, y, its layout
 //   gemm  int m, n, k, batch,   alpha, beta, a, its layout, b, its layout, c, its layout
+// Conjugation comes as an argument, not a define, so that it needs no program of its own.
 
 #define FLOAT16 0
 #define BFLOAT16 1
@@ -163,7 +164,8 @@ INLINE number scale(const number alpha, const number x) {
 }
 
 // The rest is for arithmetic, where the output is the input's dtype or its widened one.
-#if INPUT != INT64 && (OUTPUT == INPUT || (IS_16_BIT(INPUT) && OUTPUT == FLOAT32))
+#define ARITHMETIC (INPUT != INT64 && (OUTPUT == INPUT || (IS_16_BIT(INPUT) && OUTPUT == FLOAT32)))
+#if ARITHMETIC
 
 // a b + c. fma() rather than mad(), which some drivers leave unfused.
 INLINE number multiply_add(const number a, const number b, const number c) {

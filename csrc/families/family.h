@@ -83,3 +83,10 @@ clb_math clb_effective_math(const clb_device *device, const clb_problem *problem
 void clb_define_parameters(clb_kernel *kernel, const clb_family *family, const int *values);
 // Passes the sizes that the operation has, then its operands. See kernels/prelude.cl.
 void clb_pass_problem(clb_kernel *kernel, const clb_problem *problem);
+
+// A power of two, as near to `wanted` as the device allows.
+int clb_group_size(const clb_device *device, int wanted);
+// The elements that one of a GPU's loads can move.
+int clb_vector_width(clb_dtype dtype);
+// The bytes of the type that a problem is computed in.
+int64_t clb_number_size(const clb_problem *problem);

@@ -17,7 +17,7 @@ typedef enum { CLB_MATH_IEEE, CLB_MATH_ACCURATE, CLB_MATH_FAST, CLB_MATH_COUNT }
 // A family may assume all of this:
 // - The shapes agree, and c is not empty. But for a copy, a is not empty and alpha is not zero.
 // - c is not conjugated, and overlaps no input unless it is that very view (axpy and copy).
-// - In a gemm or a copy, c is not column-major. A gemm's sizes and c's are at most CLB_MAX_SIDE.
+// - In a gemm or a copy, c is not column-major. A gemm's k and c's sizes are at most CLB_MAX_SIDE.
 // When beta is zero, a family must not read c.
 typedef struct {
   clb_operation operation;

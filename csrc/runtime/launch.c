@@ -113,7 +113,7 @@ clb_status clb_flush(clb_stream *stream) {
 
 clb_status clb_take_temporary(clb_stream *stream, int64_t bytes, clb_buffer *buffer) {
   assert(stream->temporary_count < CLB_MAX_TEMPORARIES);
-  *buffer = (clb_buffer){.bytes = (size_t)bytes};
+  *buffer = (clb_buffer){.bytes = clb_pool_size_class(stream->queue->device, (size_t)bytes)};
   if (stream->mode == CLB_RUN) CLB_TRY(clb_pool_take(stream->queue, (size_t)bytes, buffer));
   stream->temporaries[stream->temporary_count++] = *buffer;
   stream->workspace_bytes += (int64_t)buffer->bytes;

@@ -25,9 +25,10 @@ clb_pool *clb_pool_create(void) {
 }
 
 // Near sizes share a class, so that they share buffers. At most an eighth is wasted.
-static size_t size_class(const clb_device *device, size_t bytes) {
+size_t clb_pool_size_class(const clb_device *device, size_t bytes) {
   const int64_t step = clb_clamp(clb_floor_power_of_two((int64_t)bytes) / 8, 256, HUGE_PAGE);
-  return (size_t)clb_min(clb_round_up((int64_t)bytes, step), device->max_buffer_bytes);
+  const int64_t rounded = clb_round_up((int64_t)bytes, step);
+  return rounded <= device->max_buffer_bytes ? (size_t)rounded : bytes;
 }
 
 static clb_buffer remove_idle(clb_pool *pool, int index) {
@@ -119,7 +120,7 @@ clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
                     bytes, queue->device->name, (long long)queue->device->max_buffer_bytes);
   }
   clb_pool *pool = queue->pool;
-  buffer->bytes = size_class(queue->device, bytes);
+  buffer->bytes = clb_pool_size_class(queue->device, bytes);
   clb_lock(&pool->lock);
   clb_status status = reserve(queue, buffer);
   clb_unlock(&pool->lock);

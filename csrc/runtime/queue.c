@@ -9,6 +9,7 @@
 // Opening takes long, and asking whether a queue is open must not wait for it.
 static clb_mutex opening_lock = CLB_MUTEX_INIT;
 static clb_mutex field_lock = CLB_MUTEX_INIT;
+static clb_queue *newest;
 
 static void discard(clb_queue *unused) {
   if (unused->handle) clReleaseCommandQueue(unused->handle);
@@ -45,7 +46,8 @@ static clb_status open_queue(clb_device *device) {
     return status;
   }
   clb_lock(&field_lock);
-  device->queue = queue;
+  queue->older = newest;
+  newest = device->queue = queue;
   clb_unlock(&field_lock);
   return CLB_OK;
 }
@@ -66,6 +68,13 @@ clb_status clb_device_queue(clb_device *device, clb_queue **queue) {
   *queue = device->queue;
   clb_unlock(&opening_lock);
   return status;
+}
+
+void clb_queues_visit(void (*visit)(clb_queue *queue)) {
+  clb_lock(&field_lock);
+  clb_queue *queue = newest;
+  clb_unlock(&field_lock);
+  for (; queue; queue = queue->older) visit(queue);
 }
 
 clb_status clb_queue_finish(clb_queue *queue) {

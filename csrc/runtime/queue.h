@@ -6,6 +6,7 @@
 #include "runtime/system.h"
 
 typedef struct clb_queue {
+  struct clb_queue *older;  // the list of every open queue
   clb_device *device;
   cl_context context;
   cl_command_queue handle;
@@ -22,4 +23,5 @@ typedef struct clb_queue {
 clb_status clb_device_queue(clb_device *device, clb_queue **queue);
 // The same if it has been made, else NULL.
 clb_queue *clb_device_queue_if_open(clb_device *device);
+void clb_queues_visit(void (*visit)(clb_queue *queue));
 clb_status clb_queue_finish(clb_queue *queue);

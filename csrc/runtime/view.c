@@ -39,6 +39,28 @@ clb_view clb_view_batches(clb_view view, int64_t first, int64_t count) {
   return view;
 }
 
+clb_view clb_view_distinct(clb_view view) {
+  if (view.batch_stride == 0) view.batch = clb_min(view.batch, 1);
+  return view;
+}
+
+clb_view clb_view_repeat(clb_view view, int64_t batch) {
+  if (view.batch == 1) view.batch_stride = 0;
+  view.batch = batch;
+  return view;
+}
+
+bool clb_view_stacks(const clb_view *view) {
+  return view->batch == 1 || view->rows == 1 || view->batch_stride == view->rows * view->row_stride;
+}
+
+clb_view clb_view_stack(clb_view view) {
+  if (view.rows == 1 && view.batch > 1) view.row_stride = view.batch_stride;
+  view.rows *= view.batch;
+  view.batch = 1;
+  return view;
+}
+
 bool clb_view_is_empty(const clb_view *view) {
   return view->rows == 0 || view->cols == 0 || view->batch == 0;
 }
@@ -60,6 +82,11 @@ bool clb_view_rows_are_aligned(const clb_view *view, int64_t width) {
          (view->rows == 1 || view->row_stride % width == 0) &&
          (view->batch == 1 || view->batch_stride % width == 0) &&
          (uintptr_t)view->buffer.host % bytes == 0;
+}
+
+bool clb_view_cols_are_aligned(const clb_view *view, int64_t width) {
+  const clb_view turned = clb_view_transpose(*view);
+  return clb_view_rows_are_aligned(&turned, width);
 }
 
 typedef struct {

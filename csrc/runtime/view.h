@@ -30,6 +30,12 @@ clb_view clb_view_transpose(clb_view view);
 clb_view clb_view_rows(clb_view view, int64_t first, int64_t count);
 clb_view clb_view_cols(clb_view view, int64_t first, int64_t count);
 clb_view clb_view_batches(clb_view view, int64_t first, int64_t count);
+// Leaves one of a batch whose matrices are all the same; and undoes that.
+clb_view clb_view_distinct(clb_view view);
+clb_view clb_view_repeat(clb_view view, int64_t batch);
+// Whether a batch's matrices lie one under another; and the tall matrix that they then form.
+bool clb_view_stacks(const clb_view *view);
+clb_view clb_view_stack(clb_view view);
 
 bool clb_view_is_empty(const clb_view *view);
 int64_t clb_view_size(const clb_view *view);
@@ -37,6 +43,7 @@ int64_t clb_view_size(const clb_view *view);
 bool clb_view_is_column_major(const clb_view *view);
 // Whether rows have no gaps and each starts at a multiple of `width` elements.
 bool clb_view_rows_are_aligned(const clb_view *view, int64_t width);
+bool clb_view_cols_are_aligned(const clb_view *view, int64_t width);
 // May answer true for views that interleave without touching; never false for ones that touch.
 bool clb_views_may_overlap(const clb_view *a, const clb_view *b);
 // Whether two of the view's own elements share an address.

@@ -1,0 +1,51 @@
+// Filling and clearing the caches of compiled programs.
+
+#include "blas/blas.h"
+#include "blas/proof.h"
+#include "runtime/disk_cache.h"
+#include "runtime/pool.h"
+
+static clb_status compile(clb_queue *queue, clb_operation operation, clb_dtype dtype,
+                          clb_shape shape) {
+  clb_math math = CLB_MATH_ACCURATE;
+  CLB_TRY(clb_math_parse(NULL, &math));
+  const clb_problem problem = clb_problem_make(operation, dtype, math, shape);
+  clb_request request = {.call.stream = {.queue = queue, .mode = CLB_COMPILE}};
+  return clb_solve(&request, &problem);
+}
+
+static clb_status fill_for(clb_queue *queue, clb_dtype dtype) {
+  static const int64_t sides[] = {64, 256, 1024, 4096};
+  CLB_TRY(compile(queue, CLB_AXPY, dtype, (clb_shape){1, 1 << 20, 1, 1, false, false}));
+  for (int i = 0; i < 4 * CLB_COUNT(sides); i++) {
+    const int64_t side = sides[i / 4];
+    const clb_shape shape = {side, side, side, 1, i % 2 == 1, i % 4 >= 2};
+    CLB_TRY(compile(queue, CLB_GEMM, dtype, shape));
+    CLB_TRY(compile(queue, CLB_GEMV, dtype, shape));
+    CLB_TRY(compile(queue, CLB_COPY, dtype, shape));
+  }
+  return CLB_OK;
+}
+
+clb_status clb_fill_cache(clb_device *device) {
+  static const clb_dtype dtypes[] = {CLB_FLOAT16, CLB_FLOAT32, CLB_FLOAT64, CLB_COMPLEX64,
+                                     CLB_COMPLEX128};
+  clb_queue *queue = NULL;
+  CLB_TRY(clb_device_queue(device, &queue));
+  for (int i = 0; i < CLB_COUNT(dtypes); i++) {
+    if (clb_device_supports(device, dtypes[i])) CLB_TRY(fill_for(queue, dtypes[i]));
+  }
+  return CLB_OK;
+}
+
+static void clear_queue(clb_queue *queue) {
+  clb_programs_clear(queue);
+  clb_pool_trim(queue);
+}
+
+void clb_clear_cache(void) {
+  clb_queues_visit(clear_queue);
+  clb_disk_cache_clear();
+  clb_proofs_forget();
+  clb_choices_forget();
+}

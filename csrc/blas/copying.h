@@ -1,0 +1,8 @@
+// Copies of any shape, reshaped to suit kernels that work on tiles.
+#pragma once
+
+#include "blas/blas.h"
+
+// to = alpha from, where a zero alpha reads nothing. The views are checked, not empty, and either
+// apart or the same.
+clb_status clb_scaled_copy(clb_request *request, clb_scalar alpha, clb_view from, clb_view to);

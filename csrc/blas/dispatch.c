@@ -1,0 +1,175 @@
+#include "blas/dispatch.h"
+
+#include "blas/proof.h"
+#include "families/split_k.h"
+
+enum {
+  SPARE_WORKSPACE = 256 << 20,
+  PANEL_STEP = 256,  // cuts fall on multiples of this where they can, to keep tiles whole
+  LEAST_SIDE = 16,   // panels shrink no further, whatever they need
+};
+
+static clb_status solve(clb_request *request, const clb_problem *problem, int64_t limit);
+
+static int64_t bytes_of(clb_view view) {
+  view = clb_view_distinct(view);
+  return clb_view_size(&view) * (int64_t)clb_dtype_size(view.dtype);
+}
+
+static int64_t workspace_limit(const clb_device *device, const clb_problem *problem) {
+  const int64_t operands = bytes_of(problem->a) + bytes_of(problem->b) + bytes_of(problem->c);
+  return clb_min(operands + SPARE_WORKSPACE,
+                 clb_min(device->global_bytes / 8, device->max_buffer_bytes));
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const clb_choice *choice) {
+  const int kept = call->stream.temporary_count;
+  const clb_status status = choice->family->run(call, problem, choice->parameters.values);
+  clb_release_temporaries(&call->stream, kept);
+  return status;
+}
+
+// A family's own steps need no workspace, so they are neither planned nor cut.
+static clb_status skip_step(clb_call *call, const clb_problem *problem) {
+  (void)call, (void)problem;
+  return CLB_OK;
+}
+
+static int64_t planned_workspace(const clb_call *call, const clb_problem *problem,
+                                 const clb_choice *choice) {
+  clb_call plan = {.stream = {.queue = call->stream.queue, .mode = CLB_PLAN},
+                   .delegate = skip_step};
+  (void)run(&plan, problem, choice);
+  return plan.stream.peak_workspace_bytes;
+}
+
+static int64_t first_half(int64_t length) {
+  const int64_t half = clb_ceil_div(length, 2);
+  return length > PANEL_STEP ? clb_round_up(half, PANEL_STEP) : half;
+}
+
+typedef enum { CUT_NOTHING, CUT_BATCH, CUT_M, CUT_N, CUT_K } cut;
+
+// Cutting k packs nothing twice, so it goes first among equals. But a 16-bit c must not be rounded
+// between panels, and its sums get a temporary only once they are few.
+static cut choose_cut(const clb_problem *problem) {
+  const clb_view *c = &problem->c;
+  if (c->batch > 1) return CUT_BATCH;
+  const int64_t side = clb_max(c->rows, c->cols);
+  const bool can_cut_k = problem->operation == CLB_GEMM &&
+                         (clb_dtype_widened(c->dtype) == c->dtype || side <= PANEL_STEP);
+  if (can_cut_k && problem->a.cols > LEAST_SIDE && problem->a.cols >= side) return CUT_K;
+  return side <= LEAST_SIDE ? CUT_NOTHING : c->rows >= c->cols ? CUT_M : CUT_N;
+}
+
+// A copy that only writes zeros has an empty input, which stays so.
+static clb_problem panel(clb_problem problem, cut axis, int64_t first, int64_t count) {
+  if (axis == CUT_BATCH) {
+    problem.a = clb_view_batches(problem.a, first, count);
+    problem.b = clb_view_batches(problem.b, first, count);
+    problem.c = clb_view_batches(problem.c, first, count);
+  } else if (axis == CUT_M) {
+    problem.a = clb_view_rows(problem.a, first, clb_min(count, problem.a.rows));
+    problem.c = clb_view_rows(problem.c, first, count);
+  } else if (axis == CUT_N) {
+    clb_view *input = problem.operation == CLB_COPY ? &problem.a : &problem.b;
+    *input = clb_view_cols(*input, first, clb_min(count, input->cols));
+    problem.c = clb_view_cols(problem.c, first, count);
+  } else {
+    problem.a = clb_view_cols(problem.a, first, count);
+    problem.b = clb_view_rows(problem.b, first, count);
+    if (first > 0) problem.beta = (clb_scalar){1, 0};
+  }
+  return problem;
+}
+
+static clb_status solve_in_slices(clb_request *request, const clb_problem *whole, int64_t limit) {
+  clb_stream *stream = &request->call.stream;
+  const int kept = stream->temporary_count;
+  clb_problem sliced;
+  clb_status status = clb_slices_begin(&request->call, whole, 2, &sliced);
+  const int64_t k = whole->a.cols;
+  const int64_t edges[] = {0, first_half(k), k};
+  for (int i = 0; i < 2 && status == CLB_OK; i++) {
+    clb_problem half = panel(sliced, CUT_K, edges[i], edges[i + 1] - edges[i]);
+    half.beta = sliced.beta;
+    half.c = clb_view_batches(sliced.c, i, 1);
+    status = solve(request, &half, limit);
+  }
+  if (status == CLB_OK) status = clb_slices_end(&request->call, whole, &sliced);
+  clb_release_temporaries(stream, kept);
+  return status;
+}
+
+static clb_status solve_halves(clb_request *request, const clb_problem *problem, cut axis,
+                               int64_t limit) {
+  const clb_view *c = &problem->c;
+  if (axis == CUT_K && clb_dtype_widened(c->dtype) != c->dtype) {
+    return solve_in_slices(request, problem, limit);
+  }
+  const int64_t lengths[] = {
+      [CUT_BATCH] = c->batch, [CUT_M] = c->rows, [CUT_N] = c->cols, [CUT_K] = problem->a.cols};
+  const int64_t half = first_half(lengths[axis]);
+  const clb_problem first = panel(*problem, axis, 0, half);
+  const clb_problem second = panel(*problem, axis, half, lengths[axis] - half);
+  CLB_TRY(solve(request, &first, limit));
+  return solve(request, &second, limit);
+}
+
+// Kernels count rows, columns and work-groups in 32 bits.
+static bool is_too_long(const clb_problem *problem) {
+  const clb_view *c = &problem->c;
+  const int64_t k = problem->operation == CLB_GEMM ? problem->a.cols : 1;
+  return clb_max(clb_max(c->rows, c->cols), clb_max(c->batch, k)) > CLB_MAX_SIDE;
+}
+
+// Where the choice needs a cut, it sets *axis and runs nothing.
+static clb_status attempt(clb_request *request, const clb_problem *problem,
+                          const clb_choice *choice, int64_t limit, cut *axis) {
+  clb_call *call = &request->call;
+  const bool is_product = problem->operation == CLB_GEMM || problem->operation == CLB_GEMV;
+  const bool is_too_large =
+      is_too_long(problem) ||
+      (is_product &&
+       call->stream.workspace_bytes + planned_workspace(call, problem, choice) > limit);
+  *axis = is_too_large ? choose_cut(problem) : CUT_NOTHING;
+  if (*axis != CUT_NOTHING) return CLB_OK;
+  if (choice->family->is_vendor && !request->forced) {
+    CLB_TRY(clb_prove(&call->stream, problem, choice));
+  }
+  return run(call, problem, choice);
+}
+
+// A family writes c in its last launch only, so after a fault another can start afresh.
+static clb_status solve(clb_request *request, const clb_problem *problem, int64_t limit) {
+  const clb_device *device = request->call.stream.queue->device;
+  const clb_choice *forced = request->forced;
+  if (forced && forced->family->operation != problem->operation) forced = NULL;
+  for (;;) {
+    clb_choice choice;
+    if (forced) {
+      choice = *forced;
+    } else {
+      CLB_TRY(clb_choose(device, problem, &choice));
+    }
+    cut axis = CUT_NOTHING;
+    const clb_status status = attempt(request, problem, &choice, limit, &axis);
+    if (axis != CUT_NOTHING) return solve_halves(request, problem, axis, limit);
+    request->served = choice;
+    if (forced || !clb_is_kernel_fault(status)) return status;
+    clb_choice_reject(device, problem, &choice);
+  }
+}
+
+static clb_status solve_step(clb_call *call, const clb_problem *problem) {
+  return solve((clb_request *)call, problem, INT64_MAX);  // the call is the request's first member
+}
+
+clb_status clb_dispatch(clb_request *request, const clb_problem *problem) {
+  clb_stream *stream = &request->call.stream;
+  request->call.delegate = solve_step;
+  stream->is_trial = request->forced != NULL;
+  const int64_t limit = stream->workspace_bytes + workspace_limit(stream->queue->device, problem);
+  CLB_TRY(solve(request, problem, limit));
+  return clb_flush(stream);
+}

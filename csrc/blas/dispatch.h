@@ -1,0 +1,8 @@
+// From a checked problem to its launches: choosing a family, proving it, falling back from it, and
+// cutting the problem into panels where its workspace would be too large.
+#pragma once
+
+#include "blas/blas.h"
+
+// The problem must be as families/problem.h says, but may be of any size.
+clb_status clb_dispatch(clb_request *request, const clb_problem *problem);

@@ -1,0 +1,121 @@
+#include "families/family.h"
+
+#include <stdlib.h>
+
+#include "runtime/text.h"
+
+clb_status clb_family_find(const char *name, const clb_family **family) {
+  for (const clb_family *const *each = clb_families; *each; each++) {
+    *family = *each;
+    if (clb_same_name(name, (*each)->name)) return CLB_OK;
+  }
+  *family = NULL;
+  clb_text known = {0};
+  for (int i = 0; clb_families[i]; i++) {
+    clb_text_add(&known, "%s%s", i ? ", " : "", clb_families[i]->name);
+  }
+  clb_set_error("unknown kernel '%.100s'; the kernels are %s", name, known.data ? known.data : "");
+  clb_text_free(&known);
+  return CLB_BAD_VALUE;
+}
+
+static bool vendor_kernels_are_off(void) {
+  static const char *const refusals[] = {"0", "off", "no", "false"};
+  const char *setting = getenv("CLBLAST_VENDOR_KERNELS");
+  for (int i = 0; setting && i < CLB_COUNT(refusals); i++) {
+    if (clb_same_name(setting, refusals[i])) return true;
+  }
+  return false;
+}
+
+clb_fit clb_family_fit(const clb_family *family, const clb_device *device,
+                       const clb_problem *problem) {
+  const clb_dtype dtype = problem->a.dtype;
+  if (family->operation != problem->operation || !clb_device_supports(device, dtype) ||
+      (dtype == CLB_INT64 && family->operation != CLB_COPY) ||
+      (family->is_vendor && vendor_kernels_are_off())) {
+    return CLB_DECLINES;
+  }
+  return family->fit(device, problem);
+}
+
+static clb_status object(const clb_family *family, const clb_device *device, const int *values,
+                         const char *objection) {
+  clb_text listed = {0};
+  for (int i = 0; i < family->parameter_count; i++) {
+    clb_text_add(&listed, " %s=%d", family->parameters[i].name, values[i]);
+  }
+  clb_set_error("%s: %s; got%s ('%s' allows %d work-items a group and %lld bytes of local memory)",
+                family->name, objection, listed.data ? listed.data : "", device->name,
+                device->max_group_size, (long long)device->local_bytes);
+  clb_text_free(&listed);
+  return CLB_BAD_VALUE;
+}
+
+clb_status clb_family_check(const clb_family *family, const clb_device *device,
+                            const clb_problem *problem, const clb_parameters *parameters) {
+  const int *values = parameters->values;
+  for (int i = 0; i < family->parameter_count; i++) {
+    const clb_parameter *parameter = &family->parameters[i];
+    if (values[i] >= parameter->least && values[i] <= parameter->most) continue;
+    return clb_fail(CLB_BAD_VALUE, "%s: %s must be from %d to %d, not %d", family->name,
+                    parameter->name, parameter->least, parameter->most, values[i]);
+  }
+  const char *objection = family->objection(device, problem, values);
+  return objection ? object(family, device, values, objection) : CLB_OK;
+}
+
+clb_math clb_effective_math(const clb_device *device, const clb_problem *problem) {
+  if (problem->operation != CLB_GEMM || clb_dtype_real(problem->a.dtype) != CLB_FLOAT32) {
+    return CLB_MATH_IEEE;
+  }
+  // Only vendor families use anything but plain multiply-adds.
+  for (const clb_family *const *each = clb_families; *each; each++) {
+    if ((*each)->is_vendor && clb_family_fit(*each, device, problem)) return problem->math;
+  }
+  return CLB_MATH_IEEE;
+}
+
+void clb_define_parameters(clb_kernel *kernel, const clb_family *family, const int *values) {
+  for (int i = 0; i < family->parameter_count; i++) {
+    clb_define(kernel, family->parameters[i].name, values[i]);
+  }
+}
+
+static void pass_sizes(clb_kernel *kernel, const clb_problem *problem) {
+  if (problem->operation == CLB_AXPY) {
+    clb_pass_long(kernel, problem->c.rows);
+    return;
+  }
+  clb_pass_int(kernel, problem->c.rows);
+  if (problem->operation == CLB_GEMV) {
+    clb_pass_long(kernel, problem->a.cols);
+    return;
+  }
+  const bool is_copy = problem->operation == CLB_COPY;
+  clb_pass_int(kernel, problem->c.cols);
+  clb_pass_int(kernel, is_copy ? problem->a.rows : problem->a.cols);
+  clb_pass_int(kernel, is_copy ? problem->a.cols : problem->a.batch);
+}
+
+void clb_pass_problem(clb_kernel *kernel, const clb_problem *problem) {
+  const bool is_product = problem->operation == CLB_GEMV || problem->operation == CLB_GEMM;
+  pass_sizes(kernel, problem);
+  clb_pass_scalar(kernel, problem->a.dtype, problem->alpha);
+  if (is_product) clb_pass_scalar(kernel, problem->a.dtype, problem->beta);
+  clb_pass_view(kernel, &problem->a);
+  if (is_product) clb_pass_view(kernel, &problem->b);
+  clb_pass_view(kernel, &problem->c);
+}
+
+int clb_group_size(const clb_device *device, int wanted) {
+  return (int)clb_floor_power_of_two(clb_min(wanted, device->max_group_size));
+}
+
+int clb_vector_width(clb_dtype dtype) {
+  return (int)clb_min(4, 16 / (int64_t)clb_dtype_size(dtype));
+}
+
+int64_t clb_number_size(const clb_problem *problem) {
+  return (int64_t)clb_dtype_size(clb_dtype_widened(problem->a.dtype));
+}

@@ -1,0 +1,138 @@
+// GemmTiled: products that a large square tile serves badly. The tile is any rectangle, the
+// operands are read as they are, and k is split until each compute unit has GROUPS_PER_UNIT groups.
+
+#include "families/registry.h"
+#include "families/split_k.h"
+#include "families/tiling.h"
+
+enum { TILE_M, TILE_N, TILE_K, ITEMS_M, ITEMS_N, GROUPS_PER_UNIT };
+enum { LEAST_SLICE = 128, LEAST_SPLIT_K = 384 };  // under these, a second launch costs more
+
+static const clb_parameter parameters[] = {
+    [TILE_M] = {"TILE_M", 1, 256, CLB_VALUES(16, 32, 64, 128, 256)},
+    [TILE_N] = {"TILE_N", 1, 256, CLB_VALUES(16, 32, 64, 128, 256)},
+    [TILE_K] = {"TILE_K", 1, 64, CLB_VALUES(8, 16, 32)},
+    [ITEMS_M] = {"ITEMS_M", 1, 64, CLB_VALUES(4, 8, 16, 32)},
+    [ITEMS_N] = {"ITEMS_N", 1, 64, CLB_VALUES(4, 8, 16, 32)},
+    [GROUPS_PER_UNIT] = {"GROUPS_PER_UNIT", 0, 64, CLB_VALUES(0, 1, 2, 4, 8)},
+};
+
+static clb_tile_side side_of(const clb_view *operand, int tile, int items, const int *v) {
+  const int group_size = v[ITEMS_M] * v[ITEMS_N];
+  const int widest = clb_vector_width(clb_dtype_widened(operand->dtype));
+  const bool along_k = clb_runs_along_k(operand);
+  const int line = along_k ? v[TILE_K] : tile;
+  // Where vectors cannot be read, neighbouring work-items take neighbouring elements.
+  const int load_width = clb_reads_in_vectors(operand, widest) ? (int)clb_min(widest, line) : 1;
+  return (clb_tile_side){.tile = tile,
+                         .items = items,
+                         .width = (int)clb_min(widest, tile / items),
+                         .is_spread = true,
+                         .is_staged = true,
+                         .loaders = (int)clb_min(line / load_width, group_size),
+                         .load_width = load_width,
+                         .pad = widest};
+}
+
+static clb_tiling tiling_of(const clb_problem *problem, const int *v) {
+  const clb_view b_turned = clb_view_transpose(problem->b);
+  return (clb_tiling){.m = side_of(&problem->a, v[TILE_M], v[ITEMS_M], v),
+                      .n = side_of(&b_turned, v[TILE_N], v[ITEMS_N], v),
+                      .depth = v[TILE_K],
+                      .unroll = (int)clb_min(v[TILE_K], 16),
+                      .has_edges = true};
+}
+
+static int64_t sum_bytes(const clb_problem *problem, const int *v) {
+  return clb_number_size(problem) * (v[TILE_M] / v[ITEMS_M]) * (v[TILE_N] / v[ITEMS_N]);
+}
+
+static clb_fit fit(const clb_device *device, const clb_problem *problem) {
+  if (device->type == CLB_CPU) return CLB_POOR_FIT;
+  // Packing pays only where each packed element is used often, by enough tiles to fill the device.
+  const clb_view *c = &problem->c;
+  const bool is_large = clb_min(clb_min(c->rows, c->cols), problem->a.cols) >= 1024 &&
+                        clb_tile_count(c, 128, 128) >= device->compute_units;
+  return is_large ? CLB_POOR_FIT : CLB_GOOD_FIT;
+}
+
+static const char *objection(const clb_device *device, const clb_problem *problem, const int *v) {
+  if (!clb_is_power_of_two((int64_t)v[TILE_M] * v[TILE_N] * v[TILE_K])) {
+    return "TILE_M, TILE_N and TILE_K must be powers of two";
+  }
+  if (!clb_divides(v[ITEMS_M], v[TILE_M])) return "ITEMS_M must divide TILE_M";
+  if (!clb_divides(v[ITEMS_N], v[TILE_N])) return "ITEMS_N must divide TILE_N";
+  if (v[ITEMS_M] * v[ITEMS_N] > device->max_group_size) {
+    return "ITEMS_M x ITEMS_N exceeds the device's work-group size";
+  }
+  if (sum_bytes(problem, v) > 512) {
+    return "TILE_M / ITEMS_M x TILE_N / ITEMS_N results exceed 512 bytes for a work-item";
+  }
+  const clb_tiling tiling = tiling_of(problem, v);
+  if (clb_tiling_bytes(&tiling, problem) <= device->local_bytes) return NULL;
+  return "TILE_K x (TILE_M + TILE_N) elements exceed the device's local memory";
+}
+
+static bool is_pointless(const clb_problem *problem, const int *v) {
+  const int group_size = v[ITEMS_M] * v[ITEMS_N];
+  const int64_t fetched = (int64_t)(v[TILE_M] + v[TILE_N]) * v[TILE_K] / group_size;
+  return group_size < 64 || group_size > 512 || fetched * clb_number_size(problem) > 192 ||
+         v[TILE_M] > clb_max(16, 2 * problem->c.rows) ||
+         v[TILE_N] > clb_max(16, 2 * problem->c.cols);
+}
+
+static int64_t most_slices(const clb_problem *problem) {
+  return problem->a.cols < LEAST_SPLIT_K ? 1 : problem->a.cols / LEAST_SLICE;
+}
+
+// The largest tile that the shape fills and that still gives every compute unit work.
+static void choose_tile(const clb_device *device, const clb_problem *problem, int *v) {
+  const clb_view *c = &problem->c;
+  const int largest = clb_number_size(problem) == 4 ? 128 : 64;
+  v[TILE_M] = (int)clb_clamp(clb_ceil_power_of_two(c->rows), 16, largest);
+  v[TILE_N] = (int)clb_clamp(clb_ceil_power_of_two(c->cols), 16, largest);
+  while (clb_max(v[TILE_M], v[TILE_N]) > 32) {
+    const int64_t tiles = clb_tile_count(c, v[TILE_M], v[TILE_N]);
+    const bool is_wasteful = 4 * tiles * v[TILE_M] * v[TILE_N] > 5 * clb_view_size(c) &&
+                             clb_max(v[TILE_M], v[TILE_N]) > 64;
+    if (!is_wasteful && tiles * most_slices(problem) >= 2L * device->compute_units) break;
+    v[v[TILE_M] >= v[TILE_N] ? TILE_M : TILE_N] /= 2;
+  }
+}
+
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  clb_parameters chosen = {{[TILE_K] = 16}};
+  int *v = chosen.values;
+  choose_tile(device, problem, v);
+  v[ITEMS_M] = v[TILE_M] >= 64 ? 16 : 8;
+  v[ITEMS_N] = v[TILE_N] >= 32 ? 16 : 8;
+  v[GROUPS_PER_UNIT] = v[TILE_M] * v[TILE_N] > 64 * 64 ? 2 : 4;
+  while (objection(device, problem, v) && v[TILE_K] > 1) {
+    for (int i = TILE_M; i <= ITEMS_N; i++) v[i] = (int)clb_max(1, v[i] / 2);
+  }
+  return chosen;
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
+  const clb_tiling tiling = tiling_of(problem, v);
+  const int64_t tiles = clb_tile_count(&problem->c, v[TILE_M], v[TILE_N]);
+  const int64_t wanted =
+      clb_min(tiles * most_slices(problem),
+              (int64_t)call->stream.queue->device->compute_units * v[GROUPS_PER_UNIT]);
+  const int64_t depth = clb_slice_depth(problem->a.cols, tiles, wanted, v[TILE_K], LEAST_SLICE);
+  return clb_tiling_run(call, problem, &tiling, depth);
+}
+
+const clb_family clb_gemm_tiled = {
+    .name = "GemmTiled",
+    .operation = CLB_GEMM,
+    .parameters = parameters,
+    .parameter_count = CLB_COUNT(parameters),
+    .tuning_shape = {256, 256, 2048, 1},
+    .follows_shape = true,
+    .fit = fit,
+    .defaults = defaults,
+    .objection = objection,
+    .is_pointless = is_pointless,
+    .run = run,
+};

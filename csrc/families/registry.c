@@ -1,0 +1,17 @@
+#include "families/registry.h"
+
+const clb_family *const clb_families[] = {
+    &clb_gemm_tiled,
+    &clb_gemm_routine,
+    &clb_xgemm,
+    &clb_xgemm_direct,
+    &clb_xgemv_fast_rot,
+    &clb_xgemv_fast,
+    &clb_xgemv,
+    &clb_xaxpy,
+    &clb_copy_family,
+    &clb_transpose_family,
+    &clb_pad_family,
+    &clb_padtranspose_family,
+    NULL,
+};

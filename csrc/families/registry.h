@@ -1,0 +1,10 @@
+// The families by name, for the registry and for families that pick among others.
+#pragma once
+
+#include "families/family.h"
+
+extern const clb_family clb_xaxpy;
+extern const clb_family clb_copy_family, clb_pad_family;
+extern const clb_family clb_transpose_family, clb_padtranspose_family;
+extern const clb_family clb_xgemv, clb_xgemv_fast, clb_xgemv_fast_rot;
+extern const clb_family clb_xgemm, clb_xgemm_direct, clb_gemm_routine, clb_gemm_tiled;

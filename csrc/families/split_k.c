@@ -1,0 +1,46 @@
+#include "families/split_k.h"
+
+int64_t clb_slice_depth(int64_t k, int64_t tasks, int64_t wanted_tasks, int64_t step,
+                        int64_t least) {
+  const int64_t slices = clb_max(1, clb_min(wanted_tasks / tasks, k / least));
+  return clb_round_up(clb_ceil_div(k, slices), step);
+}
+
+clb_status clb_slices_begin(clb_call *call, const clb_problem *whole, int64_t slices,
+                            clb_problem *sliced) {
+  *sliced = *whole;
+  if (slices == 1) return CLB_OK;
+  const clb_view *c = &whole->c;
+  sliced->alpha = (clb_scalar){1, 0};
+  sliced->beta = (clb_scalar){0, 0};
+  sliced->c = clb_view_dense(clb_dtype_widened(c->dtype), slices * c->batch, c->rows, c->cols);
+  return clb_take_temporary_view(&call->stream, &sliced->c);
+}
+
+clb_status clb_slices_end(clb_call *call, const clb_problem *whole, const clb_problem *sliced) {
+  const clb_view *c = &whole->c;
+  const int64_t slices = sliced->c.batch / c->batch;
+  if (slices == 1) return CLB_OK;
+
+  const clb_device *device = call->stream.queue->device;
+  const int64_t room = device->local_bytes / (int64_t)clb_dtype_size(sliced->c.dtype);
+  const int group_size = clb_group_size(device, (int)clb_min(256, room));
+  const int64_t size = clb_view_size(c);
+  // Few elements with many slices are too little work for the device, unless each is shared.
+  const bool is_shared = device->type != CLB_CPU && slices >= 32;
+  const int lanes = is_shared ? (int)clb_min(size < 256 ? 64 : 16, group_size) : 1;
+
+  clb_kernel kernel;
+  clb_kernel_init(&kernel, "sum_slices.cl", "sum_slices", c->dtype, c->dtype);
+  clb_define(&kernel, "GROUP_SIZE", group_size);
+  clb_define(&kernel, "LANES", lanes);
+  clb_pass_int(&kernel, c->rows);
+  clb_pass_int(&kernel, c->cols);
+  clb_pass_long(&kernel, size);
+  clb_pass_int(&kernel, slices);
+  clb_pass_scalar(&kernel, c->dtype, whole->alpha);
+  clb_pass_scalar(&kernel, c->dtype, whole->beta);
+  clb_pass_buffer(&kernel, sliced->c.buffer);
+  clb_pass_view(&kernel, c);
+  return clb_launch(&call->stream, &kernel, clb_ceil_div(size, group_size / lanes), group_size);
+}

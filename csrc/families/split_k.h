@@ -1,0 +1,18 @@
+// A long sum over a small output leaves most of a device idle. So the sum is cut into slices, whose
+// results a second launch adds up in a fixed order: every run gives the same bits.
+#pragma once
+
+#include "families/family.h"
+
+// The depth of a slice, a multiple of `step` and not under `least`, such that `tasks` (the count
+// with one slice) grows to at most `wanted_tasks`. It is k or more where one slice is best.
+int64_t clb_slice_depth(int64_t k, int64_t tasks, int64_t wanted_tasks, int64_t step,
+                        int64_t least);
+
+// The problem that a kernel solves in place of a gemm or a gemv. With one slice it is the same.
+// With more, alpha is 1, beta is 0, and c is a dense temporary of the widened dtype in which slice
+// s of batch b is batch s * a.batch + b.
+clb_status clb_slices_begin(clb_call *call, const clb_problem *whole, int64_t slices,
+                            clb_problem *sliced);
+// Adds the slices up into the whole problem's c, if there are several.
+clb_status clb_slices_end(clb_call *call, const clb_problem *whole, const clb_problem *sliced);

@@ -1,0 +1,50 @@
+// Xgemv: a matrix-vector product with any strides.
+
+#include "families/registry.h"
+
+enum { WGS1, WPT1, UNROLL1 };
+
+static const clb_parameter parameters[] = {
+    [WGS1] = {"WGS1", 1, 8192, CLB_VALUES(32, 64, 128, 256)},
+    [WPT1] = {"WPT1", 1, 16, CLB_VALUES(1, 2, 4)},
+    [UNROLL1] = {"UNROLL1", 1, 64, CLB_VALUES(1, 4, 8, 16, 32), .optional = true},
+};
+
+static clb_fit fit(const clb_device *device, const clb_problem *problem) {
+  (void)device, (void)problem;
+  return CLB_FAIR_FIT;
+}
+
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  (void)problem;
+  return (clb_parameters){{[WGS1] = clb_group_size(device, 64), [WPT1] = 1, [UNROLL1] = 8}};
+}
+
+static const char *objection(const clb_device *device, const clb_problem *problem,
+                             const int *values) {
+  (void)problem;
+  return values[WGS1] > device->max_group_size ? "WGS1 exceeds the device's work-group size" : NULL;
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
+  clb_kernel kernel;
+  clb_kernel_init(&kernel, "gemv.cl", "gemv", problem->a.dtype, problem->c.dtype);
+  clb_define_parameters(&kernel, &clb_xgemv, values);
+  clb_pass_problem(&kernel, problem);
+  clb_pass_int(&kernel, problem->a.conjugate);
+  clb_pass_int(&kernel, problem->b.conjugate);
+  const int64_t groups = clb_ceil_div(problem->c.rows, (int64_t)values[WGS1] * values[WPT1]);
+  return clb_launch(&call->stream, &kernel, groups, values[WGS1]);
+}
+
+const clb_family clb_xgemv = {
+    .name = "Xgemv",
+    .operation = CLB_GEMV,
+    .parameters = parameters,
+    .parameter_count = CLB_COUNT(parameters),
+    .tuning_shape = {2048, 2048, 1, 1},
+    .fit = fit,
+    .defaults = defaults,
+    .objection = objection,
+    .run = run,
+};

@@ -1,0 +1,27 @@
+// Dividing a gemm into tasks: one TILE_M x TILE_N tile of c, over one slice of k.
+// With several slices, c holds each one's whole result in turn; see csrc/families/split_k.h.
+
+#include "prelude.cl"
+
+// Tasks that run together form a block of tiles, and so share more of a and b in the cache than
+// a row of tiles would.
+#define BAND_TILES MAX(1, 2048 / TILE_M)
+
+typedef struct {
+  int row, col;        // of the tile's corner
+  int first_k, depth;  // the slice
+  int batch;           // of a and b
+  int c_batch;
+} task;
+
+INLINE task find_task(const uint index, const int m, const int n, const int k, const int batches,
+                      const int slice_depth) {
+  const uint down = CEIL_DIV(m, TILE_M), across = CEIL_DIV(n, TILE_N);
+  const uint c_batch = index / (down * across), tile = index % (down * across);
+  const uint band = tile / across / BAND_TILES * BAND_TILES, in_band = tile - band * across;
+  const uint height = min(down - band, (uint)BAND_TILES);
+  const int first_k = c_batch / batches * slice_depth;
+  const task found = {(band + in_band % height) * TILE_M, in_band / height * TILE_N, first_k,
+                      min(slice_depth, k - first_k),      c_batch % batches,         c_batch};
+  return found;
+}
