@@ -1,0 +1,167 @@
+import contextlib
+import gc
+import itertools
+import pickle
+import resource
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from reference import assert_product, random, same_bits
+
+import clblast
+from clblast import asarray, axpy, empty, explain, gemm, gemv
+
+MIB = 1 << 20
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+
+def test_freed_buffers_are_taken_again(device):
+    fresh = device._twin()
+    for size in (100_000, 100_001, 99_999):
+        empty(size, "float32", device=fresh)
+    usage = fresh._memory()
+    assert usage["used_bytes"] == 0
+    assert 400_000 <= usage["idle_bytes"] == usage["peak_bytes"] < 500_000
+
+
+def test_memory_stays_flat_over_ten_thousand_calls(device):
+    a, x = asarray(random((64, 64))), asarray(random(64))
+
+    def usage_after(rounds):
+        for _ in range(rounds):
+            axpy(gemv(gemm(a, a.T), x), x, alpha=1e-9)
+        clblast.synchronize()
+        return resident_bytes(), device._memory()
+
+    gc.collect()
+    host, pool = usage_after(1000)
+    host_later, pool_later = usage_after(3400)
+    assert pool_later == pool
+    assert host_later - host < 4 * MIB
+
+
+def test_calls_leak_no_python_objects():
+    host = random((4, 4))
+    a, key = asarray(host), slice(None, None, -1)
+
+    def work():
+        gemm(host, host.tolist(), host.copy()[key], alpha=0.5, math="ieee", device=a.device)
+        explain(gemm, a, host)
+        a[key] = host
+        return a @ host, a.T.reshape(-1), repr(a), a.shape, a.dtype, float(a[0, 0]), pickle.dumps(a)
+
+    def refusals():
+        for arguments in (
+            (a, host[1:]),
+            (host, "text"),
+            (host, [[1], []]),
+            (a, a, host.astype(int)),
+        ):
+            with contextlib.suppress(TypeError, ValueError):
+                gemm(*arguments)
+
+    def counts_after(rounds):
+        for _ in range(rounds):
+            work()
+            refusals()
+        gc.collect()
+        return [
+            sys.getrefcount(x) for x in (host, a, key, host.dtype, a.device)
+        ], sys.getallocatedblocks()
+
+    references, blocks = counts_after(50)
+    references_later, blocks_later = counts_after(500)
+    assert references_later == references
+    assert blocks_later - blocks < 250
+
+
+@pytest.mark.parametrize("shape", [2**45, (2**40, 2**40), 2**70, (0, 2**62, 2**62)], ids=str)
+def test_impossible_sizes_are_refused(shape):
+    with pytest.raises(MemoryError):
+        empty(shape, "float32")
+
+
+def test_a_lack_of_memory_changes_nothing(device):
+    small = device._twin(global_bytes=4 * MIB, max_buffer_bytes=2 * MIB)
+    with pytest.raises(MemoryError, match="largest buffer"):
+        empty(MIB, "float32", device=small)
+    x, y = np.ones((2, MIB // 2), "float32")
+    held = empty(MIB // 4, "float32", device=small)
+    with pytest.raises(MemoryError, match="no room"):
+        axpy(x, y, device=small)
+    assert (y == 1).all()
+    assert small._memory()["used_bytes"] == held.nbytes
+    del held
+    assert (axpy(x, y, device=small) == 2).all()
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "complex128"])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        (4097, 4097, 4097),
+        (30_000, 30_000, 30_000),
+        (1, 5000, 10**6),
+        (10**6, 3, 1000),
+        (65, 65, 10**7),
+    ],
+    ids=str,
+)
+def test_workspace_is_bounded(dtype, shape, device):
+    m, n, k = shape
+    a, b = (np.broadcast_to(np.ones((), dtype), sides) for sides in ((m, k), (k, n)))
+    operands = a.nbytes + b.nbytes + m * n * a.itemsize
+    bound = min(operands + 256 * MIB, device._facts()["global_bytes"] // 8)
+    assert explain(gemm, a, b).workspace <= bound
+
+
+def test_operands_that_fill_most_of_the_memory_go_in_panels(device):
+    total = 16 * MIB
+    small = device._twin(global_bytes=total, max_buffer_bytes=total // 4)
+    data = [random((989, 989), seed=seed) for seed in range(3)]
+    a, b, c = (asarray(x, device=small) for x in data)
+    held = small._memory()["used_bytes"]
+    assert held >= 0.7 * total
+    for trans_a, trans_b in itertools.product([False, True], repeat=2):
+        c[...] = data[2]
+        gemm(a, b, c, beta=2, trans_a=trans_a, trans_b=trans_b)
+        left, right = data[0].T if trans_a else data[0], data[1].T if trans_b else data[1]
+        assert_product(c.numpy(), left, right, data[2], beta=2)
+    assert small._memory()["peak_bytes"] - held <= total / 8
+
+
+def test_unsynchronised_calls_share_their_workspace(device):
+    fresh = device._twin()
+    a = asarray(random((200, 200)), device=fresh)
+    c = gemm(a, a)
+    first, usage = c.numpy(), fresh._memory()
+    for _ in range(1000):
+        gemm(a, a, c)
+    assert fresh._memory() == usage
+    assert same_bits(c.numpy(), first)
+
+
+def test_more_than_two_to_the_32_products():
+    a = np.random.default_rng(0).integers(-3, 4, (1700, 1700)).astype("float32")
+    np.testing.assert_array_equal(gemm(a, a.T), a.astype(float) @ a.T)
+
+
+def test_offsets_and_strides_above_two_to_the_31(device):
+    # PoCL reports a small share of the host's memory, and pages that stay untouched cost nothing.
+    roomy = device._twin(global_bytes=1 << 36, max_buffer_bytes=1 << 34)
+    size = 2**31 + 2**20
+    if device.type == "cpu":
+        roomy = device
+    whole = empty(size, "float16", device=roomy)
+    rows = whole.reshape(2049, 2**20)
+    data = [random((5, 5), "float16", seed) for seed in range(3)]
+    a, b, c = rows[::512, :5], rows[-1, 101:126].reshape(5, 5), rows[::-512, 7:12]
+    a[...], b[...], c[...] = data
+    assert_product(gemm(a, b, c, beta=1).numpy(), *data, beta=1)
+    assert_product(gemv(a, b[0], c[:, 0]).numpy(), data[0], data[1][0])
+    assert same_bits(axpy(a[:, 0], a[:, 1]).numpy(), data[0][:, 0] + data[0][:, 1])
