@@ -111,8 +111,8 @@ def test_shapes():
 
 KEYS = [
     1, -1, np.int8(2), (1, 2, 3), (), ..., None, np.s_[1:3], np.s_[::-1], np.s_[3:1], np.s_[9:],
-    np.s_[..., ::2], np.s_[:, -2], np.s_[::-2, None, 1:, ::-3], np.s_[1, ..., None], np.s_[:: 2**62],
-    np.s_[-99:99, 4:0:-3, 5],
+    np.s_[..., ::2], np.s_[:, -2], np.s_[::-2, None, 1:, ::-3], np.s_[1, ..., None],
+    np.s_[:: 2**62], np.s_[-99:99, 4:0:-3, 5],
 ]  # fmt: skip
 
 
@@ -278,10 +278,10 @@ def test_conversions_to_numpy_and_python():
     for refused in (
         lambda: bool(a),
         lambda: a == BLOCK,
-        lambda: BLOCK != a,
+        lambda: BLOCK.copy() != a,
         lambda: len(one),
         lambda: list(one),
-    ):  # noqa: SIM300
+    ):
         with pytest.raises(TypeError):
             refused()
     with pytest.raises(ValueError, match="copy"):
