@@ -25,13 +25,18 @@ static clb_shape fill_sizes(clb_operation operation, clb_shape asked, clb_shape 
   return shape;
 }
 
-clb_status clb_sample_shape(const clb_family *family, clb_shape asked, clb_shape *shape) {
-  *shape = fill_sizes(family->operation, asked, family->tuning_shape);
+clb_status clb_sample_shape(clb_operation operation, clb_shape own, clb_shape asked,
+                            clb_shape *shape) {
+  if (asked.batch > 1 && operation != CLB_GEMM && operation != CLB_COPY) {
+    return clb_fail(CLB_BAD_VALUE, "batch is %" PRId64 ", but %s has no batches", asked.batch,
+                    clb_operation_name(operation));
+  }
+  *shape = fill_sizes(operation, asked, own);
   const int64_t m = shape->m;
   const int64_t n = shape->n;
   const int64_t k = shape->k;
   const int64_t longest = clb_max(clb_max(m, n), clb_max(k, shape->batch));
-  if (family->operation != CLB_AXPY && longest > CLB_MAX_SIDE) {
+  if (operation != CLB_AXPY && longest > CLB_MAX_SIDE) {
     return clb_fail(CLB_BAD_VALUE, "a size is %" PRId64 ", but must be at most %d", longest,
                     CLB_MAX_SIDE);
   }
@@ -54,7 +59,7 @@ clb_status clb_sample_problem(const clb_device *device, const clb_family *family
                               const clb_sample *sample, clb_problem *problem) {
   CLB_TRY(clb_device_require(device, sample->dtype));
   clb_shape shape;
-  CLB_TRY(clb_sample_shape(family, sample->shape, &shape));
+  CLB_TRY(clb_sample_shape(family->operation, family->tuning_shape, sample->shape, &shape));
   if (find_math(device, family, sample, shape, problem)) return CLB_OK;
   if (!shape.trans_a && !shape.trans_b) {
     shape.trans_a = family->tuning_shape.trans_a;

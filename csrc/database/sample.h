@@ -11,8 +11,9 @@ typedef struct {
   bool keeps_math;
 } clb_sample;
 
-// Fills in the sizes, and checks them. A family with one size takes n, or else m.
-clb_status clb_sample_shape(const clb_family *family, clb_shape asked, clb_shape *shape);
+// Fills in the sizes that are 0, and checks them. An operation with one size takes n, or else m.
+clb_status clb_sample_shape(clb_operation operation, clb_shape own, clb_shape asked,
+                            clb_shape *shape);
 
 // Makes a problem that the family serves. Where it declines the sample, the math may be looser,
 // and the family's own layout may stand in for one with nothing transposed.

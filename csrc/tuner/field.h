@@ -1,0 +1,17 @@
+// The problem that a search is about, and the families that compete in it.
+#pragma once
+
+#include "tuner/space.h"
+#include "tuner/tuner.h"
+
+enum { CLB_MAX_RIVALS = 32 };
+
+typedef struct {
+  clb_problem problem;
+  const clb_family *named;                     // NULL if a routine was named
+  const clb_family *families[CLB_MAX_RIVALS];  // the best fit first
+  int count;
+} clb_field;
+
+clb_status clb_field_find(const clb_tuning *tuning, clb_field *field);
+int64_t clb_field_size(const clb_device *device, const clb_field *field);

@@ -1,0 +1,100 @@
+#include "tuner/space.h"
+
+#include <stdlib.h>
+
+#include "tuner/random.h"
+
+// A combination is a number whose digits are places in the parameters' lists, the first lowest.
+
+static bool admits(const clb_space *space, const int *values) {
+  const clb_family *family = space->family;
+  if (family->objection(space->device, space->problem, values)) return false;
+  return !family->is_pointless || !family->is_pointless(space->problem, values);
+}
+
+int clb_nearest_place(const clb_parameter *parameter, int value) {
+  int nearest = 0;
+  for (int i = 1; i < parameter->value_count; i++) {
+    if (abs(parameter->values[i] - value) < abs(parameter->values[nearest] - value)) nearest = i;
+  }
+  return nearest;
+}
+
+int64_t clb_space_index(const clb_space *space, const clb_parameters *parameters) {
+  int64_t index = 0;
+  for (int i = space->family->parameter_count - 1; i >= 0; i--) {
+    const clb_parameter *parameter = &space->family->parameters[i];
+    const int place = clb_nearest_place(parameter, parameters->values[i]);
+    if (parameter->values[place] != parameters->values[i]) return -1;
+    index = index * parameter->value_count + place;
+  }
+  return admits(space, parameters->values) ? index : -1;
+}
+
+static int64_t combination_count(const clb_family *family) {
+  int64_t count = 1;
+  for (int i = 0; i < family->parameter_count; i++) count *= family->parameters[i].value_count;
+  return count;
+}
+
+int64_t clb_space_size(const clb_space *space) {
+  const clb_family *family = space->family;
+  int places[CLB_MAX_PARAMETERS] = {0};
+  int values[CLB_MAX_PARAMETERS] = {0};
+  for (int i = 0; i < family->parameter_count; i++) values[i] = family->parameters[i].values[0];
+  int64_t size = 0;
+  for (int64_t left = combination_count(family); left > 0; left--) {
+    size += admits(space, values);
+    for (int i = 0; i < family->parameter_count; i++) {
+      const clb_parameter *parameter = &family->parameters[i];
+      if (++places[i] == parameter->value_count) places[i] = 0;
+      values[i] = parameter->values[places[i]];
+      if (places[i] != 0) break;
+    }
+  }
+  return size;
+}
+
+static bool are_coprime(int64_t a, int64_t b) {
+  while (b != 0) {
+    const int64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a == 1;
+}
+
+static void split_digits(const clb_family *family, int64_t number, int *digits) {
+  for (int i = 0; i < family->parameter_count; i++) {
+    digits[i] = (int)(number % family->parameters[i].value_count);
+    number /= family->parameters[i].value_count;
+  }
+}
+
+// A stride that is coprime with the count reaches every combination before it repeats one.
+clb_walk clb_walk_start(const clb_space *space, uint64_t seed) {
+  const int64_t count = combination_count(space->family);
+  int64_t stride = clb_random_below(&seed, count);
+  while (!are_coprime(stride, count)) stride++;
+  clb_walk walk = {.steps_left = count};
+  split_digits(space->family, stride, walk.stride);
+  split_digits(space->family, clb_random_below(&seed, count), walk.places);
+  return walk;
+}
+
+bool clb_walk_next(clb_walk *walk, const clb_space *space, clb_parameters *parameters) {
+  *parameters = (clb_parameters){0};
+  while (walk->steps_left > 0) {
+    walk->steps_left--;
+    int carry = 0;
+    for (int i = 0; i < space->family->parameter_count; i++) {
+      const clb_parameter *parameter = &space->family->parameters[i];
+      const int sum = walk->places[i] + walk->stride[i] + carry;
+      carry = sum >= parameter->value_count;
+      walk->places[i] = sum - carry * parameter->value_count;
+      parameters->values[i] = parameter->values[walk->places[i]];
+    }
+    if (admits(space, parameters->values)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,131 @@
+// A family that picks between kernels has no speed of its own. Each kernel is timed on a ladder of
+// sizes around the problem's, and a set of parameters is judged by what it picks on all the rungs.
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "tuner/session.h"
+
+enum { MAX_PICKS = 4 };
+
+// Of each side. The problem's own size comes first, and the costly ones last.
+static const double scales[] = {1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.125, 0.09, 0.0625, 1.4, 2};
+
+typedef struct {
+  clb_problem problem;
+  clb_timed picks[MAX_PICKS];
+  int pick_count;
+} rung;
+
+typedef struct {
+  clb_session *session;
+  const clb_family *picker;
+  rung rungs[CLB_COUNT(scales)];
+  int rung_count;
+} ladder;
+
+static const clb_timed *find_pick(const rung *step, const clb_family *family) {
+  for (int i = 0; i < step->pick_count; i++) {
+    if (step->picks[i].choice.family == family) return &step->picks[i];
+  }
+  return NULL;
+}
+
+static void time_pick(const ladder *state, clb_bench *bench, rung *step,
+                      const clb_parameters *set) {
+  const clb_family *family = state->picker->pick(&step->problem, set->values);
+  if (find_pick(step, family) || step->pick_count == MAX_PICKS) return;
+  const clb_device *device = state->session->tuning->device;
+  const clb_choice choice = clb_choose_parameters(device, &step->problem, family);
+  step->picks[step->pick_count++] = clb_measure(bench, choice, INFINITY);
+}
+
+// Times every kernel that the parameters in force, or any of the space, would pick.
+static void add_rung(ladder *state, clb_bench *bench) {
+  const clb_session *session = state->session;
+  rung *step = &state->rungs[state->rung_count++];
+  step->problem = bench->problem;
+  time_pick(state, bench, step, &session->tuned->before.choice.parameters);
+  const clb_space space = {session->tuning->device, &session->field.problem, state->picker};
+  clb_walk walk = clb_walk_start(&space, 0);
+  for (clb_parameters set; clb_walk_next(&walk, &space, &set);) time_pick(state, bench, step, &set);
+}
+
+static clb_problem scaled(const clb_problem *problem, double scale) {
+  clb_shape shape = clb_problem_shape(problem);
+  int64_t *sides[] = {&shape.m, &shape.n, &shape.k};
+  for (int i = 0; i < CLB_COUNT(sides); i++) {
+    const int64_t side = (int64_t)ceil((double)*sides[i] * scale);
+    *sides[i] = clb_min(clb_round_up(side, side > 16 ? 16 : 1), CLB_MAX_SIDE);
+  }
+  return clb_problem_make(problem->operation, problem->a.dtype, problem->math, shape);
+}
+
+// Leaves out rungs that do not fit the time or the device's memory.
+static void climb(ladder *state) {
+  clb_session *session = state->session;
+  add_rung(state, &session->bench);
+  double own_cost = 0;
+  for (int i = 0; i < state->rungs[0].pick_count; i++) {
+    const double seconds = state->rungs[0].picks[i].seconds;
+    if (isfinite(seconds)) own_cost += 4 * seconds;
+  }
+  for (int i = 1; i < CLB_COUNT(scales); i++) {
+    clb_session_report(session);
+    if (clb_session_time_left(session) <= own_cost * pow(scales[i], 3)) continue;
+    const clb_problem problem = scaled(&session->field.problem, scales[i]);
+    clb_bench bench;
+    if (clb_bench_open(&bench, session->bench.queue, &problem) == CLB_OK) add_rung(state, &bench);
+    clb_bench_close(&bench);
+  }
+}
+
+static double seconds_on(const ladder *state, int rung_index, const clb_parameters *set) {
+  const rung *step = &state->rungs[rung_index];
+  const clb_timed *pick = find_pick(step, state->picker->pick(&step->problem, set->values));
+  return pick ? pick->seconds : INFINITY;
+}
+
+// The geometric mean over the rungs. Of sets that pick alike, the nearest to the old one is ahead.
+static double score(const ladder *state, const clb_parameters *set) {
+  double sum = 0;
+  for (int i = 0; i < state->rung_count; i++) sum += log(seconds_on(state, i, set));
+  const clb_parameters *old = &state->session->tuned->before.choice.parameters;
+  for (int i = 0; i < state->picker->parameter_count; i++) {
+    sum += 1e-9 * abs(set->values[i] - old->values[i]);
+  }
+  return exp(sum / state->rung_count);
+}
+
+static clb_status judge_sets(const ladder *state, clb_search *search) {
+  clb_session *session = state->session;
+  clb_tuned *tuned = session->tuned;
+  clb_timed best = tuned->before;
+  clb_choice choice = {.family = state->picker};
+  while (clb_session_has_trials_left(session) && clb_search_next(search, &choice.parameters)) {
+    const clb_timed timed = {choice, seconds_on(state, 0, &choice.parameters)};
+    if (timed.seconds <= tuned->before.seconds &&
+        score(state, &choice.parameters) < score(state, &best.choice.parameters)) {
+      best = timed;
+    }
+    if (isinf(timed.seconds)) clb_set_error("the kernel that it picks failed");
+    CLB_TRY(clb_session_record(session, search, timed));
+  }
+  tuned->best = best;
+  return CLB_OK;
+}
+
+clb_status clb_find_threshold(clb_session *session) {
+  clb_tuned *tuned = session->tuned;
+  ladder state = {.session = session, .picker = session->field.named};
+  climb(&state);
+  tuned->before.seconds = seconds_on(&state, 0, &tuned->before.choice.parameters);
+  const clb_timed *usual = find_pick(&state.rungs[0], tuned->usual.choice.family);
+  const bool is_timed = usual && clb_same_choice(&usual->choice, &tuned->usual.choice);
+  tuned->usual = is_timed ? *usual : clb_measure(&session->bench, tuned->usual.choice, INFINITY);
+
+  clb_search search = clb_session_search(session, state.picker);
+  const clb_status status = judge_sets(&state, &search);
+  clb_search_free(&search);
+  return status;
+}

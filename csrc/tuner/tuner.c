@@ -1,0 +1,80 @@
+#include "tuner/tuner.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "tuner/session.h"
+
+static const double default_seconds = 60;
+
+static void set_budget(const clb_session *session) {
+  const clb_tuning *tuning = session->tuning;
+  clb_tuned *tuned = session->tuned;
+  tuned->time_limit = tuning->fraction ? INFINITY : default_seconds;
+  if (tuning->seconds) tuned->time_limit = *tuning->seconds;
+  if (!tuning->fraction) return;
+  tuned->space_size = clb_field_size(tuning->device, &session->field);
+  tuned->trial_limit = (int64_t)ceil(*tuning->fraction * (double)tuned->space_size);
+}
+
+static clb_status find_incumbents(const clb_session *session) {
+  const clb_device *device = session->tuning->device;
+  const clb_field *field = &session->field;
+  clb_tuned *tuned = session->tuned;
+  CLB_TRY(clb_choose_without_overrides(device, &field->problem, &tuned->usual.choice));
+  if (!field->named) return clb_choose(device, &field->problem, &tuned->before.choice);
+  tuned->before.choice = clb_choose_parameters(device, &field->problem, field->named);
+  return CLB_OK;
+}
+
+static clb_status require_winner(const clb_session *session) {
+  const clb_tuned *tuned = session->tuned;
+  if (isfinite(tuned->best.seconds)) return CLB_OK;
+  const char *reason = tuned->trial_count > 0 ? tuned->trials[0].error.data : NULL;
+  return clb_fail(CLB_WRONG_RESULT, "no parameters that were tried for %s work on %s: %s",
+                  session->tuning->name, session->tuning->device->name,
+                  reason ? reason : clb_last_error());
+}
+
+clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned) {
+  const clb_timed untimed = {.seconds = INFINITY};
+  *tuned = (clb_tuned){
+      .best = untimed, .before = untimed, .usual = untimed, .space_size = -1, .trial_limit = -1};
+  clb_session session = {.tuning = tuning, .tuned = tuned, .start = clb_seconds()};
+  clb_queue *queue = NULL;
+  CLB_TRY(clb_field_find(tuning, &session.field));
+  CLB_TRY(find_incumbents(&session));
+  CLB_TRY(clb_device_queue(tuning->device, &queue));
+  tuned->problem = session.field.problem;
+
+  clb_status status = clb_bench_open(&session.bench, queue, &tuned->problem);
+  if (status == CLB_OK) {
+    set_budget(&session);
+    const clb_family *named = session.field.named;
+    status = named && named->pick ? clb_find_threshold(&session) : clb_race_kernels(&session);
+  }
+  clb_bench_close(&session.bench);
+  CLB_TRY(status);
+  clb_session_report(&session);
+  return require_winner(&session);
+}
+
+void clb_tuned_free(clb_tuned *tuned) {
+  for (int64_t i = 0; i < tuned->trial_count; i++) clb_text_free(&tuned->trials[i].error);
+  free(tuned->trials);
+}
+
+clb_row clb_tuned_row(const clb_device *device, const clb_tuned *tuned) {
+  const clb_timed *best = &tuned->best;
+  return (clb_row){
+      .family = best->choice.family,
+      .dtype = tuned->problem.a.dtype,
+      .parameters = best->choice.parameters,
+      .is_measured = true,
+      .shape = clb_problem_shape(&tuned->problem),
+      .math = clb_effective_math(device, &tuned->problem),
+      .seconds = best->seconds,
+      .chooses = best->choice.family == tuned->usual.choice.family ||
+                 best->seconds <= tuned->usual.seconds,
+  };
+}

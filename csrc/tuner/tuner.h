@@ -1,0 +1,57 @@
+// Finds the fastest parameters of a family, or the fastest family of a routine, for one problem.
+#pragma once
+
+#include "database/choice.h"
+#include "database/row.h"
+#include "database/sample.h"
+
+typedef struct {
+  clb_choice choice;
+  double seconds;  // of one call; infinite if it failed
+} clb_timed;
+
+typedef struct {
+  clb_timed timed;
+  clb_text error;  // why it failed
+} clb_trial;
+
+typedef struct {
+  clb_problem problem;
+  clb_timed best;    // right, and no slower than `before`
+  clb_timed before;  // what was in force for the family, or the routine
+  clb_timed usual;   // what serves the routine's call when nothing is overridden
+
+  // Sets of the space only. A starting point outside it competes, but is not listed.
+  clb_trial *trials;
+  int64_t trial_count;
+  int64_t space_size;   // counted only for a fraction, else -1
+  int64_t trial_limit;  // the fraction of that, else -1
+  double time_limit, elapsed;
+} clb_tuned;
+
+typedef struct {
+  clb_device *device;
+  const char *name;  // of a family or a routine
+  clb_sample sample;
+  const double *fraction;  // if not NULL, the share of the space to try
+  const double *seconds;   // if not NULL, the time to take; with neither, it is a minute
+  uint64_t seed;
+  // If set, is called between measurements, and ends the search early by returning false.
+  bool (*report)(void *listener, const clb_tuned *so_far);
+  void *listener;
+} clb_tuning;
+
+// Changes no later call. The caller frees the result, even after a failure.
+clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned);
+void clb_tuned_free(clb_tuned *tuned);
+// The result as a row, which chooses its family unless the usual one is faster.
+clb_row clb_tuned_row(const clb_device *device, const clb_tuned *tuned);
+
+// Checks all that was asked for, and runs nothing.
+clb_status clb_tuning_check(const clb_tuning *tuning);
+// The number of sets that a search could try.
+clb_status clb_tuning_space_size(const clb_tuning *tuning, int64_t *size);
+
+// A call's floating-point operations, or the bytes that it moves, in thousands of millions.
+double clb_problem_work(const clb_problem *problem);
+const char *clb_rate_unit(clb_operation operation);  // "GFLOP/s" or "GB/s"
