@@ -7,6 +7,7 @@ from clblast._core import (
     asarray,
     axpy,
     clear_cache,
+    clear_overrides,
     default_device,
     devices,
     empty,
@@ -18,6 +19,8 @@ from clblast._core import (
     zeros,
 )
 from clblast._explain import explain
+from clblast._parameters import override_parameters, retrieve_parameters
+from clblast.tune import tune
 
 __all__ = [
     "Array",
@@ -26,6 +29,7 @@ __all__ = [
     "asarray",
     "axpy",
     "clear_cache",
+    "clear_overrides",
     "default_device",
     "devices",
     "empty",
@@ -33,7 +37,10 @@ __all__ = [
     "fill_cache",
     "gemm",
     "gemv",
+    "override_parameters",
+    "retrieve_parameters",
     "set_default_device",
     "synchronize",
+    "tune",
     "zeros",
 ]

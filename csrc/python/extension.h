@@ -25,6 +25,8 @@ bool clbpy_add_devices(PyObject *module);
 bool clbpy_add_array(PyObject *module);
 bool clbpy_add_creation(PyObject *module);
 bool clbpy_add_routines(PyObject *module);
+bool clbpy_add_parameters(PyObject *module);
+bool clbpy_add_tuning(PyObject *module);
 
 // Evaluates a clb_status without the GIL. Then it emits the core's warnings as RuntimeWarnings, and
 // raises unless the status is CLB_OK. A callback from the core may use PyGILState_Ensure.

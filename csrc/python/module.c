@@ -3,7 +3,8 @@
 #include "python/extension.h"
 
 static bool (*const parts[])(PyObject *module) = {
-    clbpy_add_errors, clbpy_add_devices, clbpy_add_array, clbpy_add_creation, clbpy_add_routines,
+    clbpy_add_errors,   clbpy_add_devices,    clbpy_add_array,  clbpy_add_creation,
+    clbpy_add_routines, clbpy_add_parameters, clbpy_add_tuning,
 };
 
 static PyModuleDef definition = {

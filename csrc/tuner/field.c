@@ -65,15 +65,10 @@ int64_t clb_field_size(const clb_device *device, const clb_field *field) {
   return size;
 }
 
-clb_status clb_tuning_check(const clb_tuning *tuning) {
-  clb_field field;
-  return clb_field_find(tuning, &field);
-}
-
-clb_status clb_tuning_space_size(const clb_tuning *tuning, int64_t *size) {
-  clb_field field;
-  CLB_TRY(clb_field_find(tuning, &field));
-  *size = clb_field_size(tuning->device, &field);
+clb_status clb_field_in_force(const clb_device *device, const clb_field *field,
+                              clb_choice *choice) {
+  if (!field->named) return clb_choose(device, &field->problem, choice);
+  *choice = clb_choose_parameters(device, &field->problem, field->named);
   return CLB_OK;
 }
 

@@ -13,5 +13,9 @@ typedef struct {
   int count;
 } clb_field;
 
+// Checks all that was asked for, and runs nothing.
 clb_status clb_field_find(const clb_tuning *tuning, clb_field *field);
+// The parameters in force for the family that was named, or the choice for the routine.
+clb_status clb_field_in_force(const clb_device *device, const clb_field *field, clb_choice *choice);
+// The number of sets that a search could try.
 int64_t clb_field_size(const clb_device *device, const clb_field *field);

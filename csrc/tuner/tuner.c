@@ -17,16 +17,6 @@ static void set_budget(const clb_session *session) {
   tuned->trial_limit = (int64_t)ceil(*tuning->fraction * (double)tuned->space_size);
 }
 
-static clb_status find_incumbents(const clb_session *session) {
-  const clb_device *device = session->tuning->device;
-  const clb_field *field = &session->field;
-  clb_tuned *tuned = session->tuned;
-  CLB_TRY(clb_choose_without_overrides(device, &field->problem, &tuned->usual.choice));
-  if (!field->named) return clb_choose(device, &field->problem, &tuned->before.choice);
-  tuned->before.choice = clb_choose_parameters(device, &field->problem, field->named);
-  return CLB_OK;
-}
-
 static clb_status require_winner(const clb_session *session) {
   const clb_tuned *tuned = session->tuned;
   if (isfinite(tuned->best.seconds)) return CLB_OK;
@@ -43,7 +33,9 @@ clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned) {
   clb_session session = {.tuning = tuning, .tuned = tuned, .start = clb_seconds()};
   clb_queue *queue = NULL;
   CLB_TRY(clb_field_find(tuning, &session.field));
-  CLB_TRY(find_incumbents(&session));
+  CLB_TRY(clb_field_in_force(tuning->device, &session.field, &tuned->before.choice));
+  CLB_TRY(
+      clb_choose_without_overrides(tuning->device, &session.field.problem, &tuned->usual.choice));
   CLB_TRY(clb_device_queue(tuning->device, &queue));
   tuned->problem = session.field.problem;
 

@@ -47,11 +47,6 @@ void clb_tuned_free(clb_tuned *tuned);
 // The result as a row, which chooses its family unless the usual one is faster.
 clb_row clb_tuned_row(const clb_device *device, const clb_tuned *tuned);
 
-// Checks all that was asked for, and runs nothing.
-clb_status clb_tuning_check(const clb_tuning *tuning);
-// The number of sets that a search could try.
-clb_status clb_tuning_space_size(const clb_tuning *tuning, int64_t *size);
-
 // A call's floating-point operations, or the bytes that it moves, in thousands of millions.
 double clb_problem_work(const clb_problem *problem);
 const char *clb_rate_unit(clb_operation operation);  // "GFLOP/s" or "GB/s"

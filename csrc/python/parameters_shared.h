@@ -1,0 +1,16 @@
+// What the functions about parameters and about tuning share.
+#pragma once
+
+#include "python/extension.h"
+
+#include "tuner/tuner.h"
+
+// Reads a clblast._parameters.Question into the device, name and sample. As an "O&" converter, it
+// returns 0 for an exception.
+int clbpy_read_question(PyObject *question, void *tuning);
+// A new dict.
+PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters *parameters);
+// A new dict of m, n, k, batch, trans_a and trans_b.
+PyObject *clbpy_shape_object(clb_shape shape);
+// Appends an item, which may be NULL, and releases it. On failure it clears the list.
+void clbpy_append(PyObject **list, PyObject *item);
