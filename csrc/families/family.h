@@ -41,6 +41,7 @@ typedef struct clb_family {
   clb_operation operation;
   const clb_parameter *parameters;
   int parameter_count;
+  int tightening_count;  // of last parameters whose first listed values draw the fewest objections
   clb_shape tuning_shape;  // one that it serves; the tuner's default
   bool is_vendor;          // must prove itself before use, and can be switched off
   bool follows_shape;      // its defaults beat a row that was measured on another class of shapes

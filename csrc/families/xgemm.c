@@ -172,6 +172,7 @@ const clb_family clb_xgemm = {
     .operation = CLB_GEMM,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
+    .tightening_count = CLB_COUNT(parameters) - SA,
     .tuning_shape = {1024, 1024, 1024, 1},
     .fit = fit,
     .defaults = defaults,

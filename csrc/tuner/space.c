@@ -37,22 +37,29 @@ static int64_t combination_count(const clb_family *family) {
   return count;
 }
 
+// Counts the ways to complete the values before `first`. It leaves the others at their first
+// listed values, as it finds them, so an objection to the tightening ones holds for all of theirs.
+static int64_t count_from(const clb_space *space, int *values, int first) {
+  const clb_family *family = space->family;
+  if (first == family->parameter_count) return admits(space, values);
+  if (first >= family->parameter_count - family->tightening_count &&
+      family->objection(space->device, space->problem, values)) {
+    return 0;
+  }
+  const clb_parameter *parameter = &family->parameters[first];
+  int64_t count = 0;
+  for (int place = parameter->value_count - 1; place >= 0; place--) {
+    values[first] = parameter->values[place];
+    count += count_from(space, values, first + 1);
+  }
+  return count;
+}
+
 int64_t clb_space_size(const clb_space *space) {
   const clb_family *family = space->family;
-  int places[CLB_MAX_PARAMETERS] = {0};
   int values[CLB_MAX_PARAMETERS] = {0};
   for (int i = 0; i < family->parameter_count; i++) values[i] = family->parameters[i].values[0];
-  int64_t size = 0;
-  for (int64_t left = combination_count(family); left > 0; left--) {
-    size += admits(space, values);
-    for (int i = 0; i < family->parameter_count; i++) {
-      const clb_parameter *parameter = &family->parameters[i];
-      if (++places[i] == parameter->value_count) places[i] = 0;
-      values[i] = parameter->values[places[i]];
-      if (places[i] != 0) break;
-    }
-  }
-  return size;
+  return count_from(space, values, 0);
 }
 
 static bool are_coprime(int64_t a, int64_t b) {
