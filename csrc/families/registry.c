@@ -1,6 +1,8 @@
 #include "families/registry.h"
 
 const clb_family *const clb_families[] = {
+    &clb_gemm_cpu,
+    &clb_gemv_cpu,
     &clb_gemm_tiled,
     &clb_gemm_routine,
     &clb_xgemm,
