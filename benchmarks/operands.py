@@ -1,0 +1,83 @@
+"""The device, its peer, random operands that both libraries hold, and the check of a result."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+import ml_dtypes
+import numpy as np
+from peers import CuBlas, OpenBlas, Tensor, numpy_dtype
+
+import clblast
+
+DEVICE = clblast.default_device()
+ON_CPU = DEVICE.type == "cpu"
+PEER = OpenBlas() if ON_CPU else CuBlas()
+
+TF32_EPSILON = 2.0**-10
+SAMPLE = 24  # the rows, and the columns, of a reference in long double
+
+
+@dataclass
+class Operand:
+    """The same values on the host, in the peer's array and in ours."""
+
+    host: np.ndarray
+    peer: Tensor
+    ours: clblast.Array
+
+    @classmethod
+    def of(cls, values: Tensor) -> Self:
+        host = PEER.to_host(values)
+        return cls(host, values, clblast.asarray(host))
+
+    def shaped(self, shape: tuple[int, ...], trans: str) -> Self:
+        """A view of this shape, whose matrices are column-major if `trans` is "T"."""
+        arrays = (self.host, self.peer, self.ours)
+        if trans == "N":
+            return type(self)(*(x.reshape(shape) for x in arrays))
+        stored = (*shape[:-2], shape[-1], shape[-2])
+        return type(self)(*(x.reshape(stored).mT for x in arrays))
+
+
+@lru_cache(maxsize=4)
+def normal(name: str, count: int, dtype: str) -> Operand:
+    """Normal values, which neighbouring rows of the table share if they use the same name."""
+    return Operand.of(PEER.normal(count, dtype))
+
+
+def tolerance(dtype: str, terms: int, math: str | None = None) -> float:
+    """A bound on the norm-wise error of random sums: rounding errors add up as a random walk."""
+    stored = TF32_EPSILON if math == "fast" else float(ml_dtypes.finfo(numpy_dtype(dtype)).eps)
+    summed = min(stored, float(np.finfo(np.float32).eps))
+    return 2 * (stored + summed * terms**0.5)
+
+
+def error(result: Tensor, reference: Tensor) -> float:
+    return PEER.norm(PEER.widen(result) - reference) / PEER.norm(reference)
+
+
+def sampled_errors(a: np.ndarray, b: np.ndarray, results: list[Tensor]) -> list[float]:
+    """The errors of double-precision products, which need a wider reference than any BLAS has."""
+    rows = slice(None, None, max(1, a.shape[0] // SAMPLE))
+    cols = (slice(None, None, max(1, b.shape[1] // SAMPLE)),) if b.ndim == 2 else ()
+    wide = np.promote_types(a.dtype, np.longdouble)
+    reference = a[rows].astype(wide) @ b[:, *cols].astype(wide)
+    return [
+        float(np.linalg.norm(PEER.to_host(c[rows, *cols]) - reference) / np.linalg.norm(reference))
+        for c in results
+    ]
+
+
+def check_product(
+    a: Operand, b: Operand, ours: clblast.Array, peers: Tensor, math: str | None = None
+) -> list[float]:
+    """Check every element of our product. Return its error, and the peer's."""
+    dtype = a.host.dtype.name
+    reference = PEER.widen(a.peer) @ PEER.widen(b.peer)
+    results = [PEER.from_host(ours.numpy()), peers]
+    errors = [error(result, reference) for result in results]
+    assert errors[0] <= tolerance(dtype, a.host.shape[-1], math), "the product is wrong"
+    if dtype in ("float64", "complex128"):
+        return sampled_errors(a.host, b.host, results)
+    return errors

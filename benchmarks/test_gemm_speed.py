@@ -1,0 +1,116 @@
+"""gemm against its targets: large products, awkward shapes, random shapes, and accuracy."""
+
+import statistics
+
+import numpy as np
+import pytest
+from operands import ON_CPU, PEER, Operand, check_product
+from products import LAYOUTS, Gemm
+from report import Row
+from timing import ROUND_SECONDS
+
+import clblast
+
+
+def cube(dtype, side, target, **options):
+    return Gemm(dtype, side, side, side, target=target, **options)
+
+
+def awkward(dtype, target):
+    return [
+        Gemm(dtype, 16, 4096, 4096, target=target),
+        Gemm(dtype, 4096, 16, 4096, target=target),
+        Gemm(dtype, 64, 64, 262144, target=target),
+        Gemm(dtype, 64, 64, 64, batch=4096, target=target),
+    ]
+
+
+CPU_CASES = [
+    cube("float32", 1024, 0.9, with_original=True),
+    cube("float32", 2048, 0.9, with_original=True),
+    cube("float64", 1024, 0.9, with_original=True),
+    cube("float64", 2048, 0.9, with_original=True),
+    cube("complex64", 1024, 0.8, with_original=True),
+    cube("complex128", 1024, 0.8, with_original=True),
+    cube("float32", 256, None),
+    *awkward("float32", None),
+]
+
+GPU_CASES = [
+    cube("float32", 1024, 0.7, math="ieee", with_original=True),
+    cube("float32", 1024, 1.0),
+    cube("float32", 2048, 1.5),
+    cube("float32", 4096, 0.85, math="ieee", with_original=True),
+    cube("float32", 4096, 2.0),
+    cube("float32", 4096, 0.85, math="fast"),
+    cube("float32", 4097, 0.8, math="ieee", with_original=True),
+    cube("float32", 4097, 1.5),
+    cube("float32", 8192, 2.0),
+    cube("complex64", 4096, 0.8, math="ieee", with_original=True),
+    cube("complex64", 4096, 1.8),
+    *(cube(dtype, side, 0.95) for dtype in ("float16", "bfloat16") for side in (4096, 8192)),
+    cube("float64", 4096, 0.9),
+    cube("complex128", 2048, 0.9),
+    *awkward("float32", 0.85),
+    *awkward("float16", 0.85),
+]
+
+RANDOM_SHAPES = 60
+RANDOM_SIDES = (64, 2048) if ON_CPU else (16, 8192)
+MEAN_TARGETS = {"float32": 0.8} if ON_CPU else {"float32": 1.1, "float16": 0.8}
+MINIMUM_TARGET = None if ON_CPU else 0.5
+
+ACCURACY_SIDE = 2048 if ON_CPU else 4096
+DATA = {
+    "normal": lambda count: PEER.normal(count, "float32"),
+    "positive": lambda count: PEER.uniform(count),
+    "wide-range": lambda count: (
+        PEER.normal(count, "float32") * 2 ** (40 * PEER.uniform(count) - 20)
+    ),
+}
+
+
+def name_of(case):
+    """As in "float32-4096x4096x4096-ieee", for pytest's -k."""
+    batches = f"-batch{case.batch}" if case.batch > 1 else ""
+    return f"{case.dtype}-{case.m}x{case.n}x{case.k}{batches}-{case.math or 'default'}"
+
+
+@pytest.mark.parametrize("case", CPU_CASES if ON_CPU else GPU_CASES, ids=name_of)
+def test_gemm(table, case):
+    table.add(case.row())
+
+
+@pytest.mark.parametrize("dtype", MEAN_TARGETS)
+def test_random_shapes(table, dtype):
+    random = np.random.default_rng(0)
+    shapes = []
+    for _ in range(RANDOM_SHAPES):
+        m, n, k = (round(side) for side in np.exp(random.uniform(*np.log(RANDOM_SIDES), 3)))
+        layout = LAYOUTS[random.integers(len(LAYOUTS))]
+        shapes.append(Gemm(dtype, m, n, k).row([layout], ROUND_SECONDS / 4))
+    shapes.sort(key=lambda row: row.ratio)
+
+    work = f"{RANDOM_SHAPES} random shapes, {dtype}"
+    mean = statistics.geometric_mean(row.ratio for row in shapes)
+    table.add(Row(f"{work}: geometric mean", "", ratio=mean).aim_at_ratio(MEAN_TARGETS[dtype]))
+    minimum = Row(f"{work}: minimum", "", ratio=shapes[0].ratio, shapes=shapes)
+    table.add(minimum.aim_at_ratio(MINIMUM_TARGET))
+
+
+@pytest.mark.parametrize("kind", DATA)
+def test_accuracy(table, kind):
+    shape = (ACCURACY_SIDE, ACCURACY_SIDE)
+    a, b = (Operand.of(DATA[kind](ACCURACY_SIDE**2)).shaped(shape, "N") for _ in "ab")
+    peers = PEER.empty(shape, "float32")
+    PEER.matmul(a.peer, b.peer, peers)()
+    error, peer_error = check_product(a, b, clblast.gemm(a.ours, b.ours), peers)
+    row = Row(
+        f"error, float32 {ACCURACY_SIDE}^3, {kind}",
+        "",
+        ratio=peer_error / error,
+        error=error,
+        peer_error=peer_error,
+        kernel=clblast.explain("gemm", a.ours, b.ours).kernel,
+    )
+    table.add(row.aim_at_ratio(None if ON_CPU else 1))
