@@ -23,8 +23,8 @@ typedef struct {
 #define B_FORM ((tile_form){TILE_N, TILE_N + B_PAD, B_ALONG_K, B_ALIGNED, B_LOADERS, B_WIDTH})
 #define A_TILE_SIZE (TILE_K * (TILE_M + A_PAD))
 #define B_TILE_SIZE (TILE_K * (TILE_N + B_PAD))
-#define A_FETCHED MAX(A_WIDTH, TILE_M *TILE_K / GROUP_SIZE)
-#define B_FETCHED MAX(B_WIDTH, TILE_N *TILE_K / GROUP_SIZE)
+#define A_FETCHED MAX(A_WIDTH, (TILE_M * TILE_K) / GROUP_SIZE)
+#define B_FETCHED MAX(B_WIDTH, (TILE_N * TILE_K) / GROUP_SIZE)
 
 // Below, x runs along an operand's contiguous axis and y across it.
 INLINE int2 tile_extent(const tile_form form) {

@@ -7,7 +7,7 @@
 #include "vectors.cl"
 
 #define VECTORS (WPT2 / VW2)
-#define COLUMNS_IN_FLIGHT CEIL_DIV(32, WPT2 *PARTS)
+#define COLUMNS_IN_FLIGHT CEIL_DIV(32, (WPT2 * PARTS))
 
 // Adds `count` columns, `slices` apart. All are read before any is used, to overlap their latency.
 INLINE void add_columns(number sums[VECTORS][VW2], const int count, global const input *a,

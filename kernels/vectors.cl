@@ -42,20 +42,25 @@
 #define OUTPUT_PARTS (IS_COMPLEX(OUTPUT) ? 2 : 1)
 #define MAX_WIDTH 16
 
-INLINE void load_inputs(input *to, global const input *from,
-                        const int count){LOAD_PARTS(global, INPUT_PART, to, from, count *PARTS)}
+INLINE void load_inputs(input *to, global const input *from, const int count) {
+  LOAD_PARTS(global, INPUT_PART, to, from, count * PARTS);
+}
 
-INLINE void load_outputs(output *to, global const output *from, const int count){
-    LOAD_PARTS(global, OUTPUT_PART, to, from, count *OUTPUT_PARTS)}
+INLINE void load_outputs(output *to, global const output *from, const int count) {
+  LOAD_PARTS(global, OUTPUT_PART, to, from, count * OUTPUT_PARTS);
+}
 
-INLINE void store_outputs(global output *to, const output *from, const int count){
-    STORE_PARTS(global, OUTPUT_PART, to, from, count *OUTPUT_PARTS)}
+INLINE void store_outputs(global output *to, const output *from, const int count) {
+  STORE_PARTS(global, OUTPUT_PART, to, from, count * OUTPUT_PARTS);
+}
 
-INLINE void load_local(number *to, local const number *from,
-                       const int count){LOAD_PARTS(local, REAL, to, from, count *PARTS)}
+INLINE void load_local(number *to, local const number *from, const int count) {
+  LOAD_PARTS(local, REAL, to, from, count * PARTS);
+}
 
-INLINE void store_local(local number *to, const number *from,
-                        const int count){STORE_PARTS(local, REAL, to, from, count *PARTS)}
+INLINE void store_local(local number *to, const number *from, const int count) {
+  STORE_PARTS(local, REAL, to, from, count * PARTS);
+}
 
 INLINE void load_numbers(number *to, global const input *from, const int count) {
   input stored[MAX_WIDTH];
@@ -67,8 +72,9 @@ INLINE void load_numbers(number *to, global const input *from, const int count) 
 // As load_inputs(), for a vector that may have gaps or cross an edge: only its first `inside`
 // elements exist, and the rest read as zero.
 INLINE void gather(input *to, global const input *from, const long stride, const int inside,
-                   const bool is_aligned, const int count){
-    GATHER(load_inputs, to, from, stride, inside, is_aligned, count)}
+                   const bool is_aligned, const int count) {
+  GATHER(load_inputs, to, from, stride, inside, is_aligned, count);
+}
 
 INLINE void scatter(global output *to, const long stride, const output *from, const int inside,
                     const bool is_aligned, const int count) {
@@ -93,7 +99,7 @@ INLINE void update_vector(global output *c, const long stride, const number alph
   UNROLL
   for (int i = 0; i < count; i++) results[i] = scale(alpha, sums[i]);
   if (!equals(beta, 0)) {
-    GATHER(load_outputs, stored, c, stride, inside, is_aligned, count)
+    GATHER(load_outputs, stored, c, stride, inside, is_aligned, count);
     UNROLL
     for (int i = 0; i < count; i++) results[i] += scale(beta, widen_output(stored[i]));
   }
