@@ -7,7 +7,8 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 C_FILES := $(shell find csrc -name '*.c')
 FORMATTED := $(shell find csrc kernels -name '*.[ch]' -o -name '*.cl')
-WARNINGS := -Wall -Wextra -Werror
+# Initialisers leave out the fields that are zero.
+WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers
 
 # $(call need,CHECK,PACKAGES) names the packages if the check fails.
 need = $(shell ($(1)) >/dev/null 2>&1 || echo $(2))

@@ -2,6 +2,7 @@
 
 import os
 
+import ml_dtypes  # noqa: F401  (teaches NumPy the name "bfloat16")
 import pytest
 
 import clblast
@@ -22,8 +23,7 @@ def private_folders(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def default_settings():
     yield
-    if hasattr(clblast, "clear_overrides"):
-        clblast.clear_overrides()
+    clblast.clear_overrides()
     clblast.set_default_device(None)
 
 

@@ -70,6 +70,7 @@ def test_calls_leak_no_python_objects():
             work()
             refusals()
         gc.collect()
+        sys._clear_type_cache()  # it keeps up to 4,096 names of attributes alive
         return [
             sys.getrefcount(x) for x in (host, a, key, host.dtype, a.device)
         ], sys.getallocatedblocks()
@@ -77,7 +78,7 @@ def test_calls_leak_no_python_objects():
     references, blocks = counts_after(50)
     references_later, blocks_later = counts_after(500)
     assert references_later == references
-    assert blocks_later - blocks < 250
+    assert blocks_later - blocks < 100
 
 
 @pytest.mark.parametrize("shape", [2**45, (2**40, 2**40), 2**70, (0, 2**62, 2**62)], ids=str)

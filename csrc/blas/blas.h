@@ -28,7 +28,7 @@ clb_status clb_axpy(clb_request *request, clb_scalar alpha, clb_view x, clb_view
 clb_status clb_copy(clb_request *request, clb_view from, clb_view to);
 
 // The routine that a problem's operation names, checks included.
-clb_status clb_solve(clb_request *request, const clb_problem *problem);
+clb_status clb_solve(clb_request *request, const clb_problem *given);
 
 // Compiles what common calls need, in every dtype that the device has.
 clb_status clb_fill_cache(clb_device *device);

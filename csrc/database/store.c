@@ -91,11 +91,11 @@ void clb_store_visit(const clb_device *device,
 static clb_status find_saved_file(const clb_device *device, char path[CLB_PATH_SIZE]) {
   const clb_heading own = clb_heading_of(device);
   char facts[sizeof own];
-  snprintf(facts, sizeof facts, "%s %s %s", own.vendor, own.architecture, own.device);
+  (void)snprintf(facts, sizeof facts, "%s %s %s", own.vendor, own.architecture, own.device);
   char stem[MAX_STEM_SIZE];
   clb_slug(clb_span_of(facts), stem, sizeof stem);
   char name[CLB_NAME_SIZE];
-  snprintf(name, sizeof name, "%s.txt", stem);
+  (void)snprintf(name, sizeof name, "%s.txt", stem);
 
   char folder[CLB_PATH_SIZE];
   if (find_saved_folder(folder) && clb_path_join(path, folder, name)) return CLB_OK;

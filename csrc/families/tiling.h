@@ -31,5 +31,5 @@ bool clb_reads_in_vectors(const clb_view *operand, int width);
 void clb_tiling_start(clb_kernel *kernel, const char *file, const clb_problem *problem,
                       const clb_tiling *tiling);
 // Slices of k are `slice_depth` deep.
-clb_status clb_tiling_run(clb_call *call, const clb_problem *problem, const clb_tiling *tiling,
+clb_status clb_tiling_run(clb_call *call, const clb_problem *whole, const clb_tiling *tiling,
                           int64_t slice_depth);

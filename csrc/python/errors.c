@@ -81,13 +81,12 @@ bool clbpy_check(clb_status status) {
   return false;
 }
 
-void clbpy_enter_core(void) {
+void clbpy_drop_gil(void) {
   thread_state = PyEval_SaveThread();
 }
 
-bool clbpy_leave_core(clb_status status) {
+void clbpy_take_gil(void) {
   PyEval_RestoreThread(thread_state);
-  return clbpy_check(status);
 }
 
 bool clbpy_add_errors(PyObject *module) {

@@ -30,11 +30,16 @@ bool clbpy_add_tuning(PyObject *module);
 
 // Evaluates a clb_status without the GIL. Then it emits the core's warnings as RuntimeWarnings, and
 // raises unless the status is CLB_OK. A callback from the core may use PyGILState_Ensure.
-#define CLBPY_CORE(status) (clbpy_enter_core(), clbpy_leave_core(status))
-void clbpy_enter_core(void);
-bool clbpy_leave_core(clb_status status);
+#define CLBPY_CORE(status) (clbpy_drop_gil(), clbpy_leave_core(status))
 // The second half alone, for a call that never waits and so kept the GIL.
 bool clbpy_check(clb_status status);
+
+void clbpy_drop_gil(void);
+void clbpy_take_gil(void);
+static inline bool clbpy_leave_core(clb_status status) {
+  clbpy_take_gil();
+  return clbpy_check(status) && status == CLB_OK;  // the second test is for static analysers
+}
 
 // Raises, and yields false: `return clbpy_fail(PyExc_ValueError, "...")`. Formats as PyErr_Format.
 #define clbpy_fail(...) (PyErr_Format(__VA_ARGS__), false)

@@ -60,7 +60,7 @@ static clb_status find_in_force(const clb_tuning *asked, clb_choice *choice) {
 
 static PyObject *in_force(PyObject *Py_UNUSED(module), PyObject *question) {
   clb_tuning asked = {0};
-  clb_choice choice = {0};
+  clb_choice choice;
   if (!clbpy_read_question(question, &asked) || !CLBPY_CORE(find_in_force(&asked, &choice))) {
     return NULL;
   }
@@ -93,7 +93,7 @@ static void free_capsule(PyObject *capsule) {
 }
 
 // Returns what restore takes.
-static PyObject * override(PyObject *Py_UNUSED(module), PyObject *arguments) {
+static PyObject *set_override(PyObject *Py_UNUSED(module), PyObject *arguments) {
   clb_tuning asked = {0};
   PyObject *dict = NULL;
   int pin = 0;
@@ -142,7 +142,7 @@ static PyMethodDef functions[] = {
     {"_find_device", find_device, METH_O, NULL},
     {"_kernel_name", kernel_name, METH_O, NULL},
     {"_in_force", in_force, METH_O, NULL},
-    {"_override", override, METH_VARARGS, NULL},
+    {"_override", set_override, METH_VARARGS, NULL},
     {"_restore", restore, METH_O, NULL},
     {"_forget_choices", forget_choices, METH_NOARGS, NULL},
     {0},

@@ -111,12 +111,13 @@ clb_status clb_device_find(const char *description, clb_device **device) {
   char wanted[CLB_NAME_SIZE];
   trim(wanted, description);
 
-  clb_device *best = NULL;
+  int best = -1;
   for (int i = 0; i < count; i++) {
-    if (is_described_by(i, wanted) && (!best || is_stronger(devices[i], best))) best = devices[i];
+    if (!is_described_by(i, wanted)) continue;
+    if (best < 0 || is_stronger(devices[i], devices[best])) best = i;
   }
-  if (!best) return refuse(wanted);
-  *device = best;
+  if (best < 0) return refuse(wanted);
+  *device = devices[best];
   return CLB_OK;
 }
 
