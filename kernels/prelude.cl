@@ -33,6 +33,13 @@
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL PRAGMA(unroll)
 #define UNROLL_BY(count) PRAGMA(unroll count)
+// For loops that are unrolled only to keep arrays in registers. A CPU's driver keeps them in memory
+// across barriers anyway, and takes many times as long to compile the unrolled code.
+#if !NVIDIA_SM && (defined(__x86_64__) || defined(__aarch64__))
+#define UNROLL_ON_GPU PRAGMA(unroll 1)
+#else
+#define UNROLL_ON_GPU UNROLL
+#endif
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
