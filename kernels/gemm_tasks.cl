@@ -1,11 +1,16 @@
-// Dividing a gemm into tasks: one TILE_M x TILE_N tile of c, over one slice of k.
+// Dividing a gemm into tasks: one TASK_M x TASK_N tile of c, over one slice of k.
 // With several slices, c holds each one's whole result in turn; see csrc/families/split_k.h.
 
 #include "prelude.cl"
 
+#ifndef TASK_M
+#define TASK_M TILE_M
+#define TASK_N TILE_N
+#endif
+
 // Tasks that run together form a block of tiles, and so share more of a and b in the cache than
 // a row of tiles would.
-#define BAND_TILES MAX(1, 2048 / TILE_M)
+#define BAND_TILES MAX(1, 2048 / TASK_M)
 
 typedef struct {
   int row, col;        // of the tile's corner
@@ -16,12 +21,12 @@ typedef struct {
 
 INLINE task find_task(const uint index, const int m, const int n, const int k, const int batches,
                       const int slice_depth) {
-  const uint down = CEIL_DIV(m, TILE_M), across = CEIL_DIV(n, TILE_N);
+  const uint down = CEIL_DIV(m, TASK_M), across = CEIL_DIV(n, TASK_N);
   const uint c_batch = index / (down * across), tile = index % (down * across);
   const uint band = tile / across / BAND_TILES * BAND_TILES, in_band = tile - band * across;
   const uint height = min(down - band, (uint)BAND_TILES);
   const int first_k = c_batch / batches * slice_depth;
-  const task found = {(band + in_band % height) * TILE_M, in_band / height * TILE_N, first_k,
+  const task found = {(band + in_band % height) * TASK_M, in_band / height * TASK_N, first_k,
                       min(slice_depth, k - first_k),      c_batch % batches,         c_batch};
   return found;
 }

@@ -38,6 +38,10 @@ void clb_pass_int(clb_kernel *kernel, int64_t value) {
   pass(kernel, &narrow, sizeof narrow);
 }
 
+void clb_pass_int_pair(clb_kernel *kernel, int x, int y) {
+  pass(kernel, (const cl_int[]){x, y}, 2 * sizeof(cl_int));
+}
+
 void clb_pass_long(clb_kernel *kernel, int64_t value) {
   pass(kernel, &value, sizeof value);
 }

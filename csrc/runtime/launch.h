@@ -25,6 +25,7 @@ void clb_define(clb_kernel *kernel, const char *name, int value);
 
 // Each adds the next argument; the comment names its type in the kernel.
 void clb_pass_int(clb_kernel *kernel, int64_t value);                         // int
+void clb_pass_int_pair(clb_kernel *kernel, int x, int y);                     // int2
 void clb_pass_long(clb_kernel *kernel, int64_t value);                        // long
 void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value);  // number
 void clb_pass_buffer(clb_kernel *kernel, clb_buffer buffer);                  // a global pointer

@@ -14,19 +14,17 @@ static void add_span(clb_text *text, const char *start, const char *end) {
   clb_text_add(text, "%.*s", (int)(end - start), start);
 }
 
-// Copies from `at` up to the body of the kernel that holds a directive, then the directive.
-static const char *hoist_directive(clb_text *text, const char *at) {
-  const char *marker = strstr(at, CLB_PTX_DIRECTIVE);
-  const char *body = NULL;
-  for (const char *entry = strstr(at, ".entry"); marker && entry && entry < marker;
-       entry = strstr(entry + 1, ".entry")) {
-    body = strchr(entry, '{');
-  }
+// Copies from `at` up to the body of the program's one kernel, then each marked directive.
+static const char *hoist_directives(clb_text *text, const char *at) {
+  const char *entry = strstr(at, ".entry");
+  const char *body = entry ? strchr(entry, '{') : NULL;
   if (!body) return at;
-  const char *directive = marker + strlen(CLB_PTX_DIRECTIVE);
   add_span(text, at, body);
-  add_span(text, directive, directive + strcspn(directive, "\n"));
-  clb_text_add(text, "\n");
+  for (const char *directive = body; (directive = strstr(directive, CLB_PTX_DIRECTIVE));) {
+    directive += strlen(CLB_PTX_DIRECTIVE);
+    add_span(text, directive, directive + strcspn(directive, "\n"));
+    clb_text_add(text, "\n");
+  }
   return body;
 }
 
@@ -37,7 +35,7 @@ clb_status clb_ptx_rewrite(const char *ptx, clb_text *rewritten) {
   add_span(rewritten, ptx, at);
   if (*at != 'a') clb_text_add(rewritten, "a");
 
-  at = hoist_directive(rewritten, at);
+  at = hoist_directives(rewritten, at);
   for (const char *marker = NULL; (marker = strstr(at, CLB_PTX_INSTRUCTION));) {
     add_span(rewritten, at, marker);
     at = marker + strlen(CLB_PTX_INSTRUCTION);

@@ -1,0 +1,178 @@
+// GemmMma and GemmMmaSplit: the warp-wide matrix units of sm_80 and later, fed by cp.async.
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "families/nvidia/units.h"
+#include "families/registry.h"
+
+enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES };
+
+static const clb_parameter parameters[] = {
+    [TILE_M] = {"TILE_M", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},
+    [TILE_N] = {"TILE_N", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},
+    [TILE_K] = {"TILE_K", 8, 256, CLB_VALUES(8, 16, 32, 64, 128)},
+    [WARPS_M] = {"WARPS_M", 1, 8, CLB_VALUES(1, 2, 4)},
+    [WARPS_N] = {"WARPS_N", 1, 8, CLB_VALUES(1, 2, 4)},
+    [STAGES] = {"STAGES", 2, 8, CLB_VALUES(2, 3, 4, 6)},
+    [SLICES] = {"SLICES", 0, 1024, CLB_VALUES(0, 1)},
+};
+
+// Only these have fast float64 units, and 16-bit ones that make six products cheaper than one.
+static bool is_for_data_centres(const clb_device *device) {
+  return device->nvidia_sm == 80 || device->nvidia_sm == 90 || device->nvidia_sm == 100;
+}
+
+// The driver reports 48 KiB, but on an H100 lets a kernel declare all that the hardware has.
+static int64_t hardware_local_bytes(const clb_device *device) {
+  return (!is_for_data_centres(device) ? 98 : device->nvidia_sm == 80 ? 162 : 225) << 10;
+}
+
+static int64_t trusted_local_bytes(const clb_device *device) {
+  return device->nvidia_sm == 90 ? hardware_local_bytes(device) : 47 << 10;
+}
+
+// As in mma_tiles.cl, for the layout with more padding.
+static int64_t stage_bytes(const clb_problem *problem, const int *v) {
+  const int64_t size = clb_stored_size(problem);
+  const int64_t lines = v[TILE_M] + v[TILE_N];
+  const int64_t pad = (size == 8 ? 32 : 16) * (clb_max(v[TILE_M], v[TILE_K]) + clb_max(v[TILE_N], v[TILE_K]));
+  return clb_planes(problem) * (lines * v[TILE_K] * size + pad);
+}
+
+// A lane's share of the sums and of two sets of fragments.
+static int64_t register_count(const clb_problem *problem, const int *v) {
+  const int64_t down = v[TILE_M] / v[WARPS_M];
+  const int64_t across = v[TILE_N] / v[WARPS_N];
+  return down * across / (clb_stored_size(problem) == 8 ? 16 : 32) +
+         clb_planes(problem) * (down + across) / 2;
+}
+
+static const char *objection(const clb_device *device, const clb_problem *problem, const int *v) {
+  if (!clb_is_power_of_two((int64_t)v[TILE_M] * v[TILE_N] * v[TILE_K])) {
+    return "TILE_M, TILE_N and TILE_K must be powers of two";
+  }
+  if (v[TILE_M] % (16 * v[WARPS_M])) return "16 x WARPS_M must divide TILE_M";
+  if (v[TILE_N] % (16 * v[WARPS_N])) return "16 x WARPS_N must divide TILE_N";
+  if (v[TILE_K] * clb_stored_size(problem) < 32) return "TILE_K must be at least 16";
+  const int warps = v[WARPS_M] * v[WARPS_N];
+  if (warps > 16) return "WARPS_M x WARPS_N must be at most 16";
+  if (register_count(problem, v) > (warps > 8 ? 96 : 216)) {
+    return "TILE_M / WARPS_M x TILE_N / WARPS_N results exceed a warp's registers";
+  }
+  if (v[STAGES] * stage_bytes(problem, v) <= hardware_local_bytes(device)) return NULL;
+  return "STAGES x TILE_K x (TILE_M + TILE_N) elements exceed the device's local memory";
+}
+
+static bool is_pointless(const clb_problem *problem, const int *v) {
+  const int down = v[TILE_M] / v[WARPS_M];
+  const int across = v[TILE_N] / v[WARPS_N];
+  const int64_t copies = stage_bytes(problem, v) / (16L * 32 * v[WARPS_M] * v[WARPS_N]);
+  return down > 2 * across || across > 2 * down || copies > 24 || copies < 2 ||
+         v[TILE_M] >= clb_max(32, 2 * problem->c.rows) ||
+         v[TILE_N] >= clb_max(32, 2 * problem->c.cols * clb_parts(problem));
+}
+
+static clb_division division_of(const clb_device *device, const clb_problem *problem,
+                                const int *v) {
+  const bool is_double = clb_stored_size(problem) == 8;
+  // Each fragment is loaded from local memory for as many products as the warp's other side has.
+  const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
+  const double peak = is_double ? 1 : device->nvidia_sm == 90 ? 0.65 : 0.9;
+  return (clb_division){.tile_m = v[TILE_M],
+                        .tile_n = v[TILE_N],
+                        .tile_k = v[TILE_K],
+                        .cluster = 1,
+                        .slices = v[SLICES],
+                        .efficiency = peak / (1 + loads * (is_double || clb_is_split(problem) ? 0.2 : 0.6)),
+                        .start_time = 4,
+                        .task_time = 0.2 + v[TILE_M] * v[TILE_N] / 12000.0};
+}
+
+static double time_of(const clb_device *device, const clb_problem *problem, const int *v) {
+  const clb_division division = division_of(device, problem, v);
+  return clb_units_time(device, problem, &division);
+}
+
+// Four warps if they can hold the sums, steps of 128 bytes or more, and room for two work-groups.
+static clb_parameters complete(const clb_device *device, const clb_problem *problem, int tile_m,
+                               int tile_n) {
+  clb_parameters chosen = {{tile_m, tile_n, [STAGES] = 3}};
+  int *v = chosen.values;
+  v[WARPS_M] = tile_m == 16 ? 1 : tile_n == 16 ? (int)clb_min(4, tile_m / 16) : 2;
+  v[WARPS_N] = (int)clb_min(4 / v[WARPS_M], tile_n / 16);
+  if (register_count(problem, v) > 200) v[tile_m > tile_n ? WARPS_M : WARPS_N] *= 2;
+  const int size = clb_stored_size(problem);
+  v[TILE_K] = (clb_is_split(problem) ? 64 : tile_m + tile_n <= 64 ? 256 : 128) / size;
+  const int64_t room = clb_min(trusted_local_bytes(device), 112L << (v[WARPS_M] * v[WARPS_N] > 4 ? 11 : 10));
+  while (v[STAGES] * stage_bytes(problem, v) > room && v[TILE_K] * size > 64) v[TILE_K] /= 2;
+  v[STAGES] = (int)clb_min(4, room / stage_bytes(problem, v));
+  if (v[STAGES] < 2 && v[TILE_K] * size > 32 && size != 8) {
+    v[TILE_K] /= 2;
+    v[STAGES] = (int)clb_min(4, room / stage_bytes(problem, v));
+  }
+  return chosen;
+}
+
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  clb_parameters best = {0};
+  double least_time = INFINITY;
+  for (int tile_m = 128; tile_m >= 16; tile_m /= 2) {
+    for (int tile_n = 128; tile_n >= 16; tile_n /= 2) {
+      const clb_parameters each = complete(device, problem, tile_m, tile_n);
+      const int *v = each.values;
+      if (v[STAGES] < 2 || objection(device, problem, v)) continue;
+      const double time = time_of(device, problem, v);
+      if (time < least_time) best = each, least_time = time;
+    }
+  }
+  return best;
+}
+
+double clb_gemm_mma_time(const clb_device *device, const clb_problem *problem) {
+  return time_of(device, problem, defaults(device, problem).values);
+}
+
+static clb_fit fit(const clb_device *device, const clb_problem *problem) {
+  if (device->nvidia_sm < 80 || !clb_units_allowed(problem)) return CLB_DECLINES;
+  const bool needs_strong_units = clb_is_split(problem) || clb_stored_size(problem) == 8;
+  if (needs_strong_units && !is_for_data_centres(device)) return CLB_POOR_FIT;
+  return clb_gemm_mma_time(device, problem) < clb_plain_time(device, problem) ? CLB_BEST_FIT
+                                                                              : CLB_POOR_FIT;
+}
+
+static clb_fit fit_whole(const clb_device *device, const clb_problem *problem) {
+  return clb_is_split(problem) ? CLB_DECLINES : fit(device, problem);
+}
+
+static clb_fit fit_split(const clb_device *device, const clb_problem *problem) {
+  return clb_is_split(problem) ? fit(device, problem) : CLB_DECLINES;
+}
+
+static int chunk_of(const clb_view *operand) {
+  return clb_has_aligned_lines(operand) ? 16 / (int)clb_dtype_size(operand->dtype) : 1;
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
+  const clb_division division = division_of(call->stream.queue->device, problem, v);
+  clb_units_launch launch;
+  CLB_TRY(clb_units_begin(call, problem, &division, "nvidia/gemm_mma.cl", 0, &launch));
+  clb_define(&launch.kernel, "WARPS_M", v[WARPS_M]);
+  clb_define(&launch.kernel, "WARPS_N", v[WARPS_N]);
+  clb_define(&launch.kernel, "STAGES", v[STAGES]);
+  clb_define(&launch.kernel, "A_CHUNK", chunk_of(&launch.stored.a));
+  clb_define(&launch.kernel, "B_CHUNK", chunk_of(&launch.stored.b_turned));
+  clb_define(&launch.kernel, "DOUBLE_K", getenv("DOUBLE_K") ? atoi(getenv("DOUBLE_K")) : 4);
+  return clb_units_end(call, problem, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
+}
+
+#define MMA_FAMILY(family_name, family_fit)                                                \
+  {                                                                                        \
+    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                \
+    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {2048, 2048, 2048, 1},       \
+    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,   \
+    .objection = objection, .is_pointless = is_pointless, .run = run,                      \
+  }
+
+const clb_family clb_gemm_mma = MMA_FAMILY("GemmMma", fit_whole);
+const clb_family clb_gemm_mma_split = MMA_FAMILY("GemmMmaSplit", fit_split);

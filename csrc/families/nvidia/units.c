@@ -1,0 +1,62 @@
+#include "families/nvidia/units.h"
+
+#include "families/split_k.h"
+#include "families/tiling.h"
+
+enum {
+  LEAST_SPLIT_K = 64,     // a shorter sum has a smaller error than a split can promise
+  LONGEST_SIDE = 1 << 28  // kernels count stored elements in 32 bits
+};
+
+bool clb_units_allowed(const clb_problem *problem) {
+  const int64_t k = problem->a.cols;
+  if (clb_max(clb_max(problem->c.rows, problem->c.cols), k) > LONGEST_SIDE) return false;
+  if (!clb_is_split(problem)) return true;
+  return problem->math == CLB_MATH_ACCURATE && k >= LEAST_SPLIT_K;
+}
+
+// The longest vector, of up to 16 bytes, with which every row of c can be written; or 0.
+static int alignment_of(const clb_view *c) {
+  int width = 16 / (int)clb_dtype_size(c->dtype);
+  if (c->row_stride < 0 || c->batch_stride < 0) width /= 2;  // bulk copies cannot go backwards
+  while (width > 0 && !clb_view_rows_are_aligned(c, width)) width /= 2;
+  return width;
+}
+
+clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_division *division,
+                           const char *file, int64_t scratch_bytes, clb_units_launch *launch) {
+  const clb_device *device = call->stream.queue->device;
+  const int64_t depth = clb_units_slice_depth(device, whole, division);
+  const clb_problem *problem = &launch->sliced;
+  const clb_stored *stored = &launch->stored;
+  CLB_TRY(clb_store_operands(call, whole, division->tile_k, scratch_bytes, &launch->stored));
+  CLB_TRY(clb_slices_begin(call, whole, clb_ceil_div(whole->a.cols, depth), &launch->sliced));
+  launch->tasks = clb_tile_count(&problem->c, division->tile_m * division->cluster,
+                                 division->tile_n / clb_parts(problem));
+
+  clb_kernel *kernel = &launch->kernel;
+  clb_kernel_init(kernel, file, "gemm", problem->a.dtype, problem->c.dtype);
+  clb_define(kernel, "STAND_IN", device->type == CLB_CPU);
+  clb_define(kernel, "SPLIT", clb_is_split(problem));
+  clb_define(kernel, "TILE_M", division->tile_m);
+  clb_define(kernel, "TILE_N", division->tile_n);
+  clb_define(kernel, "TILE_K", division->tile_k);
+  clb_define(kernel, "A_ALONG_K", clb_runs_along_k(&stored->a));
+  clb_define(kernel, "B_ALONG_K", clb_runs_along_k(&stored->b_turned));
+  clb_pass_problem(kernel, problem);
+  clb_pass_view(kernel, &stored->a);
+  clb_pass_view(kernel, &stored->b_turned);
+  clb_pass_int_pair(kernel, problem->a.conjugate, problem->b.conjugate);
+  clb_pass_int(kernel, alignment_of(&problem->c));
+  clb_pass_int(kernel, depth);
+  clb_pass_int(kernel, launch->tasks);
+  clb_pass_buffer(kernel, stored->scratch);
+  clb_pass_long(kernel, stored->serial);
+  return CLB_OK;
+}
+
+clb_status clb_units_end(clb_call *call, const clb_problem *whole, clb_units_launch *launch,
+                         int64_t groups, int group_size) {
+  CLB_TRY(clb_launch(&call->stream, &launch->kernel, groups, group_size));
+  return clb_slices_end(call, whole, &launch->sliced);
+}

@@ -1,0 +1,101 @@
+// Bulk copies of boxes between a batch of matrices and local memory.
+//
+// A box has lines of 128 bytes, whose 16-byte chunks are swizzled. Past the matrix's edges it reads
+// zeros and writes nothing. The copy engine learns of a matrix from a tensor map, which only CUDA
+// could make on the host. So each work-group makes its own.
+
+#include "nvidia/hopper.cl"
+
+#define MAP_SIZE 128
+#define LINE_SIZE 128
+
+// Codes of tensormap.replace. As tf32, a float32 is rounded on its way in.
+#define MAP_16_BITS 1
+#define MAP_32_BITS 2
+#define MAP_TF32 11
+#define MAP_SWIZZLE 3
+
+typedef struct {
+  global const void *start;
+  int type;
+  uint line_length, lines, batches;
+  long line_stride, batch_stride;  // in bytes
+  uint box_lines;
+} tensor;
+
+#define REPLACE(field, type, index, value) \
+  PTX(SM_90A "tensormap.replace.tile." field ".shared::cta.b1024." type " [%0], " index "%1;" ::"r"( \
+          draft), value                    \
+      : "memory")
+
+INLINE void fill_map(const uint draft, const tensor of) {
+  REPLACE("global_address", "b64", "", "l"((ulong)of.start));
+  REPLACE("rank", "b32", "", "n"(2));
+  REPLACE("global_dim", "b32", "0, ", "r"(of.line_length));
+  REPLACE("global_dim", "b32", "1, ", "r"(of.lines));
+  REPLACE("global_dim", "b32", "2, ", "r"(of.batches));
+  REPLACE("global_stride", "b64", "0, ", "l"(of.lines > 1 ? of.line_stride : 0));
+  REPLACE("global_stride", "b64", "1, ", "l"(of.batches > 1 ? of.batch_stride : 0));
+  REPLACE("box_dim", "b32", "0, ", "r"(LINE_SIZE / (of.type == MAP_16_BITS ? 2 : 4)));
+  REPLACE("box_dim", "b32", "1, ", "r"(of.box_lines));
+  REPLACE("box_dim", "b32", "2, ", "r"(1));
+  REPLACE("element_stride", "b32", "0, ", "r"(1));
+  REPLACE("element_stride", "b32", "1, ", "r"(1));
+  REPLACE("element_stride", "b32", "2, ", "r"(1));
+  REPLACE("swizzle_mode", "b32", "", "n"(MAP_SWIZZLE));
+  if (of.type == MAP_16_BITS) REPLACE("elemtype", "b32", "", "n"(MAP_16_BITS));
+  if (of.type == MAP_32_BITS) REPLACE("elemtype", "b32", "", "n"(MAP_32_BITS));
+  if (of.type == MAP_TF32) REPLACE("elemtype", "b32", "", "n"(MAP_TF32));
+}
+
+INLINE void commit_stores(void) {
+  PTX("cp.async.bulk.commit_group;" ::: "memory");
+}
+
+// Waits until the boxes of all but this work-item's latest `pending` stores may be overwritten.
+#define AWAIT_STORES(pending) PTX("cp.async.bulk.wait_group.read %0;" ::"n"(pending) : "memory")
+
+// A whole warp calls this. After the next barrier, its work-group may use the map.
+INLINE void make_map(global uchar *map, const uint draft, const tensor of) {
+  PTX("st.shared.b32 [%0], 0;" ::"r"(draft + 4 * lane_id()) : "memory");
+  sync_warp();
+  if (lane_id() == 0) fill_map(draft, of);
+  sync_warp();
+  PTX(SM_90A "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu"
+             ".sync.aligned [%0], [%1], 128;" ::"l"(map),
+      "r"(draft)
+      : "memory");
+  PTX(SM_90A "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(map) : "memory");
+  // The assembler does not wait for that fence by itself.
+  commit_stores();
+  AWAIT_STORES(0);
+}
+
+// `at` counts along a line, across lines, and batches. A box that is shared lands in every
+// work-group of the cluster.
+INLINE void load_box(const uint box, global const uchar *map, const int3 at, const uint barrier,
+                     const bool is_shared) {
+#define LOAD "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes"
+  if (CLUSTER > 1 && is_shared) {
+    PTX(SM_90A LOAD ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(box), "l"(map),
+        "r"(at.x), "r"(at.y), "r"(at.z), "r"(barrier), "h"((ushort)((1 << CLUSTER) - 1))
+        : "memory");
+  } else {
+    PTX(LOAD " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(box), "l"(map), "r"(at.x), "r"(at.y),
+        "r"(at.z), "r"(barrier)
+        : "memory");
+  }
+}
+
+INLINE void store_box(const uint box, global const uchar *map, const int3 at) {
+  PTX("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group [%1, {%2, %3, %4}], [%0];" ::"r"(
+          box),
+      "l"(map), "r"(at.x), "r"(at.y), "r"(at.z)
+      : "memory");
+  commit_stores();
+}
+
+// Where a byte of a box's line lies in the box.
+INLINE uint swizzled(const uint line, const uint byte) {
+  return line * LINE_SIZE + (byte ^ line % 8 * 16);
+}
