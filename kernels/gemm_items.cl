@@ -13,8 +13,10 @@
 // So many sums fit no device's registers, and unrolling their loops would stall the compiler.
 #if OWN_M * OWN_N * PARTS > 256
 #define UNROLL_SUMS PRAGMA(unroll 1)
+#define UNROLL_STORES PRAGMA(unroll 1)
 #else
 #define UNROLL_SUMS UNROLL
+#define UNROLL_STORES UNROLL_ON_GPU
 #endif
 
 // The work-item's place in its group. Where 32 neighbours can form a block of 4 x 8, they read the
@@ -65,10 +67,10 @@ INLINE void add_outer_product(number sums[OWN_M][OWN_N], const number *a, const 
 INLINE void store_sums(number sums[OWN_M][OWN_N], const task mine, const int m, const int n,
                        const number alpha, const number beta, global output *c, const layout c_at,
                        const bool c_is_aligned) {
-  UNROLL_SUMS
+  UNROLL_STORES
   for (int i = 0; i < OWN_M; i++) {
     const int row = mine.row + own_row(i);
-    UNROLL_SUMS
+    UNROLL_STORES
     for (int j = 0; j < OWN_N; j += WIDTH_N) {
       const int col = mine.col + own_col(j);
       update_vector(c + position(c_at, mine.c_batch, row, col), c_at.col_stride, alpha, &sums[i][j],

@@ -69,7 +69,7 @@ INLINE cursor open_cursor(const tile_form form, global const input *matrix, cons
 
 INLINE void fetch_within(const tile_form form, input *to, const int count, const cursor *from,
                          const int2 left, const bool is_whole) {
-  UNROLL
+  UNROLL_ON_GPU
   for (int i = 0; i < count; i += form.width) {
     const int2 at = fetch_distance(form, i);
     const int inside = is_whole ? form.width : at.y < left.y ? left.x - at.x : 0;
@@ -95,7 +95,7 @@ INLINE void fetch(const tile_form form, input *to, const int count, cursor *from
 INLINE void stage(const tile_form form, local number *tile, const input *fetched, const int count,
                   const bool conjugate) {
   if (!has_fetch(form)) return;
-  UNROLL
+  UNROLL_ON_GPU
   for (int i = 0; i < count; i += form.width) {
     const int2 at = first_fetch(form) + fetch_distance(form, i);
     number vector[MAX_WIDTH];
