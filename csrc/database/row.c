@@ -94,10 +94,7 @@ clb_status clb_row_parse(clb_span line, clb_row *row) {
 
   char word[CLB_WORD_SIZE];
   clb_take_word(&problem, word);
-  if (clb_family_find(word, &row->family) != CLB_OK) {
-    row->family = NULL;
-    return CLB_OK;
-  }
+  CLB_TRY(clb_family_find(word, &row->family));
   clb_take_word(&problem, word);
   CLB_TRY(read_dtype(word, &row->dtype));
   CLB_TRY(read_parameters(parameters, row));

@@ -19,7 +19,7 @@ typedef struct {
   bool chooses;  // no other family was faster
 } clb_row;
 
-// Reads a line that has no comment. The family is NULL if this build does not know it.
+// Reads a line that has no comment.
 clb_status clb_row_parse(clb_span line, clb_row *row);
 // Adds a measured row, and a newline.
 void clb_row_print(clb_text *text, const clb_row *row);

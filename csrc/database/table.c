@@ -141,7 +141,7 @@ clb_status clb_table_parse(const char *path, const char *text, clb_table *table)
   for (clb_span line; next_line(&file, &line);) {
     clb_row row;
     if (clb_row_parse(without_comment(line), &row) == CLB_OK) {
-      if (row.family != NULL) CLB_TRY(add_row(table, &row));
+      CLB_TRY(add_row(table, &row));
     } else if (++damaged <= MAX_WARNINGS) {
       clb_warn("%s, line %d: %s; the row is skipped", path, file.line_number, clb_last_error());
     }

@@ -155,8 +155,7 @@ static PyObject *random_sets(PyObject *Py_UNUSED(module), PyObject *arguments) {
 static clb_status save_line(const clb_device *device, const char *line, char path[CLB_PATH_SIZE]) {
   clb_row row;
   CLB_TRY(clb_row_parse(clb_span_of(line), &row));
-  if (!row.family || !row.is_measured)
-    return clb_fail(CLB_BAD_VALUE, "not a measured row: %s", line);
+  if (!row.is_measured) return clb_fail(CLB_BAD_VALUE, "not a measured row: %s", line);
   return clb_store_save(device, &row, path);
 }
 

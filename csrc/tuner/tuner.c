@@ -1,5 +1,6 @@
 #include "tuner/tuner.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,7 +15,9 @@ static void set_budget(const clb_session *session) {
   if (tuning->seconds) tuned->time_limit = *tuning->seconds;
   if (!tuning->fraction) return;
   tuned->space_size = clb_field_size(tuning->device, &session->field);
-  tuned->trial_limit = (int64_t)ceil(*tuning->fraction * (double)tuned->space_size);
+  // Rounding must not add a trial: 0.07 x 100 comes to a little over 7.
+  const double share = *tuning->fraction * (double)tuned->space_size;
+  tuned->trial_limit = (int64_t)ceil(share * (1 - 2 * DBL_EPSILON));
 }
 
 static clb_status require_winner(const clb_session *session) {
