@@ -14,6 +14,7 @@ from clblast.tune._result import Problem, TuningResult
 from clblast.tune._search import Search
 
 PROGRAM = "python -m clblast.tune"
+ROUTINES = ("gemm", "gemv", "axpy")
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
@@ -72,9 +73,12 @@ def question_of(kernel: str, options: argparse.Namespace) -> Question:
 
 
 def list_kernels(options: argparse.Namespace) -> None:
-    names = {_core._kernel_name(name) for name in options.kernels}
+    names = {
+        name.lower() if name.lower() in ROUTINES else _core._kernel_name(name)
+        for name in options.kernels
+    }
     for family in families():
-        if names and family.name not in names:
+        if names and not names & {family.name, family.operation}:
             continue
         if options.json:
             ranges = {parameter.name: parameter.searched for parameter in family.parameters}

@@ -19,6 +19,10 @@ _SIZES = {"gemm": "mnk", "gemv": "mn", "copy": "mn", "axpy": "n"}
 _NOTICEABLE = 1.05  # a ratio of times that noise does not explain
 
 
+def count_trials(count: int) -> str:
+    return "1 trial" if count == 1 else f"{count:,} trials"
+
+
 class Problem(NamedTuple):
     """What a question comes to, once its defaults are filled in."""
 
@@ -117,7 +121,7 @@ class TuningResult(KernelParameters):
 
     def __repr__(self) -> str:
         failures = sum(trial["error"] is not None for trial in self.trials)
-        effort = f"{len(self.trials):,} trials in {self.elapsed:.1f} s"
+        effort = f"{count_trials(len(self.trials))} in {self.elapsed:.1f} s"
         effort += f", {failures:,} failed" if failures else ""
         effort += ", interrupted" if self.interrupted else ""
         return (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from clblast import _core
 from clblast._parameters import Question
-from clblast.tune._result import Problem, TuningResult
+from clblast.tune._result import Problem, TuningResult, count_trials
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -60,5 +60,5 @@ class Search:
 
     def _move(self, bar: tqdm[Any], done: float, trials: int, best: float) -> None:
         speed = f", best {self.problem.format_rate(best)}" if math.isfinite(best) else ""
-        bar.set_postfix_str(f"{trials} trials{speed}", refresh=False)
+        bar.set_postfix_str(count_trials(trials) + speed, refresh=False)
         bar.update(done - bar.n)
