@@ -30,3 +30,23 @@ def default_settings():
 @pytest.fixture
 def device():
     return clblast.default_device()
+
+
+@pytest.fixture
+def gpu(device):
+    """A GPU that no row was measured on, the same on every machine. It is for planning only."""
+    facts = dict(name="Rocket 9", vendor="Acme", architecture="r9", nvidia_sm=0, has_float64=True)
+    limits = dict(max_group_size=256, local_bytes=32 << 10, compute_units=16)
+    return device._twin(type="gpu", **facts, **limits)
+
+
+@pytest.fixture
+def database(tmp_path):
+    """An empty folder of saved results, which is read at the next call."""
+    folder = tmp_path / "database"
+    folder.mkdir()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CLBLAST_DATABASE", str(folder))
+        clblast._core._forget_choices()
+        yield folder
+    clblast._core._forget_choices()

@@ -208,16 +208,21 @@ def check_axpy(shape, dtype="float32", *, alpha=1, layouts="C", host=False, devi
     return result
 
 
-def run_python(code, **environment):
-    """Runs code in a new process, which must succeed. A variable set to None is removed."""
+def run_process(command, **environment):
+    """Runs a command that finds this clblast and these tests. A variable set to None is removed."""
     paths = [str(Path(clblast.__file__).parents[1]), str(Path(__file__).parent)]
     merged = os.environ | {"PYTHONPATH": os.pathsep.join(paths)} | environment
-    process = subprocess.run(
-        [sys.executable, "-c", textwrap.dedent(code)],
+    return subprocess.run(
+        command,
         env={name: str(value) for name, value in merged.items() if value is not None},
         capture_output=True,
         text=True,
         timeout=300,
     )
+
+
+def run_python(code, **environment):
+    """Runs code in a new process, which must succeed."""
+    process = run_process([sys.executable, "-c", textwrap.dedent(code)], **environment)
     assert process.returncode == 0, process.stderr
     return process
