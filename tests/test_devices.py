@@ -1,5 +1,7 @@
 import copy
+import os
 import pickle
+import subprocess
 
 import numpy as np
 import pytest
@@ -95,6 +97,24 @@ def test_with_no_driver_the_first_use_says_what_to_install(tmp_path):
                 use()
             assert failure.value.status == -1
         """,
+        OCL_ICD_VENDORS=tmp_path,
+        OCL_ICD_FILENAMES=None,
+    )
+
+
+def test_an_unregistered_nvidia_driver_is_reported_once(tmp_path):
+    stand_in = tmp_path / "libnvidia-opencl.so.1"
+    subprocess.run(["cc", "-shared", "-x", "c", os.devnull, "-o", stand_in], check=True)
+    run_python(
+        """
+        import contextlib, clblast, pytest
+        with pytest.warns(RuntimeWarning, match="not registered.*nvidia.icd") as caught:
+            for _ in range(2):
+                with contextlib.suppress(clblast.Error):
+                    clblast.devices()
+        assert len(caught) == 1
+        """,
+        LD_LIBRARY_PATH=os.pathsep.join([str(tmp_path), os.getenv("LD_LIBRARY_PATH", "")]),
         OCL_ICD_VENDORS=tmp_path,
         OCL_ICD_FILENAMES=None,
     )

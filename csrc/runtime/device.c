@@ -41,7 +41,8 @@ static void warn_of_unregistered_nvidia_driver(void) {
   clb_warn(
       "an NVIDIA driver is installed but not registered with the OpenCL loader, so its GPU is not "
       "used. Run `sudo mkdir -p /etc/OpenCL/vendors && echo " NVIDIA_LIBRARY
-      " | sudo tee /etc/OpenCL/vendors/nvidia.icd`, or set OCL_ICD_FILENAMES=" NVIDIA_LIBRARY);
+      " | sudo tee /etc/OpenCL/vendors/nvidia.icd`, or set OCL_ICD_FILENAMES=" NVIDIA_LIBRARY
+      " (OCL_ICD_VENDORS with Debian's and Ubuntu's loader)");
 }
 
 static void search(void) {
