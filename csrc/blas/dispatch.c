@@ -168,7 +168,6 @@ static clb_status solve_step(clb_call *call, const clb_problem *problem) {
 clb_status clb_dispatch(clb_request *request, const clb_problem *problem) {
   clb_stream *stream = &request->call.stream;
   request->call.delegate = solve_step;
-  stream->is_trial = request->forced != NULL;
   const int64_t limit = stream->workspace_bytes + workspace_limit(stream->queue->device, problem);
   CLB_TRY(solve(request, problem, limit));
   return clb_flush(stream);

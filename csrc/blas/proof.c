@@ -147,7 +147,9 @@ static clb_status judge(clb_queue *queue, const verdict *subject, const clb_prob
     return status;
   }
   const clb_status status = examine(queue, problem, choice);
-  if (status == CLB_OK || status == CLB_WRONG_RESULT || status == CL_BUILD_PROGRAM_FAILURE) {
+  // A failure with the user's own parameters says nothing about the family's.
+  const bool has_failed = status == CLB_WRONG_RESULT || status == CL_BUILD_PROGRAM_FAILURE;
+  if (status == CLB_OK || (has_failed && choice->source > CLB_FROM_SAVED)) {
     char outcome[4 * CLB_NAME_SIZE];
     (void)snprintf(outcome, sizeof outcome, "%s", status == CLB_OK ? passed : clb_last_error());
     clb_disk_cache_store(queue->device, key, outcome, strlen(outcome));

@@ -1,5 +1,6 @@
 // XgemvFast: a matrix-vector product where the matrix's columns are contiguous.
 
+#include <stdlib.h>
 #include "families/registry.h"
 #include "families/split_k.h"
 
@@ -33,7 +34,7 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 
 static clb_status run(clb_call *call, const clb_problem *whole, const int *values) {
   const int64_t lanes = clb_ceil_div(whole->a.rows, values[WPT2]);
-  const int64_t wanted_items = (int64_t)call->stream.queue->device->compute_units * ITEMS_PER_UNIT;
+  const int64_t wanted_items = (int64_t)call->stream.queue->device->compute_units * (getenv("IPU") ? atoi(getenv("IPU")) : ITEMS_PER_UNIT);
   const int64_t slices = clb_max(1, clb_min(wanted_items / lanes, whole->a.cols / LEAST_COLUMNS));
   clb_problem problem;
   CLB_TRY(clb_slices_begin(call, whole, slices, &problem));

@@ -1,10 +1,23 @@
 #include "runtime/ptx.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/opencl.h"
 
 #define TARGET ".target sm_90"
+#define VERSION ".version "
+
+// Before 8.5, tensormap.replace counts strides in another unit, so copies would run out of bounds.
+enum { LEAST_VERSION = 805 };
+
+static long version_of(const char *ptx) {
+  const char *version = strstr(ptx, VERSION);
+  if (!version) return 0;
+  char *dot = NULL;
+  const long major = strtol(version + strlen(VERSION), &dot, 10);
+  return 100 * major + (*dot == '.' ? strtol(dot + 1, NULL, 10) : 0);
+}
 
 bool clb_ptx_is_marked(const char *source) {
   return strstr(source, CLB_PTX_INSTRUCTION) != NULL;
@@ -31,6 +44,9 @@ static const char *hoist_directives(clb_text *text, const char *at) {
 clb_status clb_ptx_rewrite(const char *ptx, clb_text *rewritten) {
   const char *at = strstr(ptx, TARGET);
   if (!at) return clb_fail(CL_INVALID_BINARY, "the driver's binary is not PTX text for sm_90");
+  if (version_of(ptx) < LEAST_VERSION) {
+    return clb_fail(CL_INVALID_BINARY, "the driver is too old: it must know PTX 8.5 (release 555)");
+  }
   at += strlen(TARGET);
   add_span(rewritten, ptx, at);
   if (*at != 'a') clb_text_add(rewritten, "a");

@@ -8,7 +8,7 @@
 
 #include "runtime/text.h"
 
-// kernels/nvidia/hopper.cl writes the same markers.
+// kernels/nvidia/barriers.cl writes the same markers.
 #define CLB_PTX_INSTRUCTION "//sm_90a "
 #define CLB_PTX_DIRECTIVE "//sm_90a-entry "  // moves to the head of its kernel
 

@@ -3,7 +3,6 @@
 // WARPS_M x WARPS_N warps share a tile. Asynchronous copies run up to STAGES - 1 steps ahead of the
 // products, and each warp loads its fragments one ahead, across the step's barrier too.
 
-#define CLUSTER 1
 #define GROUP_SIZE (32 * WARPS_M * WARPS_N)
 #define WORKERS GROUP_SIZE
 
@@ -24,7 +23,7 @@
 #define ACROSS (TILE_N / WARPS_N / 16)
 #define PAIRS (4 * ACROSS)
 #define FRAGMENTS (TILE_K / FRAGMENT_K)  // in a step
-#define REALS (PARTS / N_SCALE)          // in a stored element
+#define LAST_STAGE ((STAGES - 1) * STAGE_SIZE)
 
 typedef struct {
   fragment a[PLANES][DOWN], b[PLANES][ACROSS];
@@ -77,38 +76,56 @@ INLINE void multiply_fragments(real sums[DOWN][2 * PAIRS], const fragments *of) 
   }
 }
 
-INLINE void fetch_stage(local uchar *stage, cursor *a, cursor *b, const int k_left) {
-  if (k_left > 0) {
-    fetch(A_FORM, stage, a, k_left);
-    fetch(B_FORM, stage + A_SIZE, b, k_left);
+// All that passes from step to step, but for the sums.
+typedef struct {
+  local uchar *stages;
+  int reading, writing;  // stages, as offsets
+  cursor a, b;
+  fragments loaded;
+} pipeline;
+
+INLINE void fetch_stage(pipeline *line, const int stage, const int k_left, const bool is_whole) {
+  if (is_whole || k_left > 0) {
+    fetch(A_FORM, line->stages + stage, &line->a, k_left, is_whole);
+    fetch(B_FORM, line->stages + stage + A_SIZE, &line->b, k_left, is_whole);
   }
   commit_copies();
 }
 
-INLINE void multiply_task(real sums[DOWN][2 * PAIRS], local uchar *stages, cursor a, cursor b,
-                          const int depth, const int2 conjugate) {
+// Multiplies one stage and fetches another, before which `k_left` of k is left.
+INLINE void take_step(real sums[DOWN][2 * PAIRS], pipeline *line, const int k_left,
+                      const bool is_whole, const int2 conjugate) {
+  fetch_stage(line, line->writing, k_left, is_whole);
+  UNROLL
+  for (int i = 1; i <= FRAGMENTS; i++) {
+    if (i == FRAGMENTS) {
+      await_stage();
+      line->writing = line->reading;
+      line->reading = line->reading == LAST_STAGE ? 0 : line->reading + STAGE_SIZE;
+    }
+    fragments next;
+    load_fragments(&next, line->stages + line->reading, i % FRAGMENTS, conjugate);
+    multiply_fragments(sums, &line->loaded);
+    line->loaded = next;
+  }
+}
+
+INLINE void multiply_task(real sums[DOWN][2 * PAIRS], pipeline *line, int k_left,
+                          const int2 conjugate) {
   UNROLL_BY(1)
-  for (int i = 0; i < STAGES - 1; i++) {
-    fetch_stage(stages + i * STAGE_SIZE, &a, &b, depth - i * STEP_K);
+  for (int stage = 0; stage < LAST_STAGE; stage += STAGE_SIZE, k_left -= STEP_K) {
+    fetch_stage(line, stage, k_left, false);
   }
   await_stage();
-  fragments now, next;
-  load_fragments(&now, stages, 0, conjugate);
-  int reading = 0, writing = (STAGES - 1) * STAGE_SIZE;
+  load_fragments(&line->loaded, line->stages, 0, conjugate);
+  // Away from the edges a step has no branch, so its copies can hide among its products.
+  if (line->a.rows_left >= A_FORM.side && line->b.rows_left >= B_FORM.side) {
+    UNROLL_BY(1)
+    for (; k_left >= STEP_K; k_left -= STEP_K) take_step(sums, line, k_left, true, conjugate);
+  }
   UNROLL_BY(1)
-  for (int left = depth; left > 0; left -= STEP_K) {
-    fetch_stage(stages + writing, &a, &b, left - (STAGES - 1) * STEP_K);
-    UNROLL
-    for (int i = 1; i <= FRAGMENTS; i++) {
-      if (i == FRAGMENTS) {
-        await_stage();
-        writing = reading;
-        reading = reading == (STAGES - 1) * STAGE_SIZE ? 0 : reading + STAGE_SIZE;
-      }
-      load_fragments(&next, stages + reading, i % FRAGMENTS, conjugate);
-      multiply_fragments(sums, &now);
-      now = next;
-    }
+  for (; k_left > (1 - STAGES) * STEP_K; k_left -= STEP_K) {
+    take_step(sums, line, k_left, false, conjugate);
   }
 }
 
@@ -125,12 +142,13 @@ gemm(GEMM_ARGUMENTS) {
 #endif
 
   real sums[DOWN][2 * PAIRS] = {0};
-  multiply_task(sums, stages, open_cursor(A_FORM, stored_a, stored_a_at, mine, mine.row, m),
-                open_cursor(B_FORM, stored_b, stored_b_at, mine, N_SCALE * mine.col, N_SCALE * n),
-                mine.depth, conjugate);
+  pipeline line = {
+      stages, 0, LAST_STAGE, open_cursor(A_FORM, stored_a, stored_a_at, mine, mine.row, m),
+      open_cursor(B_FORM, stored_b, stored_b_at, mine, N_SCALE * mine.col, N_SCALE * n)};
+  multiply_task(sums, &line, mine.depth, conjugate);
   UNROLL
   for (int i = 0; i < DOWN; i++) {
-    const int2 corner = (int2)(mine.row + 16 * i, mine.col) + warp_corner() / (int2)(1, PARTS);
+    const int2 corner = strip_corner(mine, warp_corner(), i);
     const strip to = find_strip(c, c_at, c_alignment, mine.c_batch, corner, (int2)(m, n), PAIRS);
     scale_strip(sums[i], PAIRS, &to, alpha, beta);
     store_strip(sums[i], PAIRS, &to);

@@ -1,26 +1,16 @@
 // Tiles of a and b in local memory, as they lie in global memory, and the copies that fill them.
 //
-// a and the transpose of b are alike: a matrix of `side` rows and k columns. A tile's lines run
-// along the contiguous axis, and are padded so that a warp's reads meet no bank twice.
+// A tile's lines run along the contiguous axis, and are padded so that a warp's reads meet no bank
+// twice. A_CHUNK and B_CHUNK elements are copied at a time.
 
 #include "nvidia/product.cl"
 
-// These constants tell the operands apart, and vanish when the functions are inlined.
-typedef struct {
-  bool is_b, along_k;
-  int side;   // in stored elements
-  int chunk;  // the elements of one copy
-} tile_form;
-
-#define A_FORM ((tile_form){false, A_ALONG_K, TILE_M, A_CHUNK})
-#define B_FORM ((tile_form){true, B_ALONG_K, TASK_N * N_SCALE, B_CHUNK})
-#define DEPTH (STEP_K * N_SCALE)  // of a plane, in stored elements
-
+#define CHUNK(form) ((form).is_b ? B_CHUNK : A_CHUNK)
 #define LINE_PAD(along_k) (!IS_DOUBLE(INPUT) ? 16 : (along_k) ? 32 : 32 * PARTS)
 #define PITCH(along_k, side) (((along_k) ? DEPTH : (side)) * STORED_SIZE + LINE_PAD(along_k))
 #define PLANE_SIZE(along_k, side) (((along_k) ? (side) : DEPTH) * PITCH(along_k, side))
 #define A_SIZE (PLANES * PLANE_SIZE(A_ALONG_K, TILE_M))
-#define STAGE_SIZE (A_SIZE + PLANES * PLANE_SIZE(B_ALONG_K, TASK_N * N_SCALE))
+#define STAGE_SIZE (A_SIZE + PLANES * PLANE_SIZE(B_ALONG_K, TILE_N / REALS))
 
 // Where an element lies in a tile, in bytes.
 INLINE int tile_offset(const tile_form form, const int plane, const int row, const int p) {
@@ -60,8 +50,8 @@ INLINE void await_stage(void) {
 
 // The row and the k of the chunk with this index. Chunks are counted along lines.
 INLINE int2 chunk_place(const tile_form form, const uint index) {
-  const uint per_line = (form.along_k ? DEPTH : form.side) / form.chunk;
-  const int2 at = (int2)(index % per_line * form.chunk, index / per_line);
+  const uint per_line = (form.along_k ? DEPTH : form.side) / CHUNK(form);
+  const int2 at = (int2)(index % per_line * CHUNK(form), index / per_line);
   return form.along_k ? at.yx : at;
 }
 
@@ -74,8 +64,8 @@ typedef struct {
 
 INLINE cursor open_cursor(const tile_form form, global const stored *matrix, layout at,
                           const task mine, const int corner, const int side) {
-  if (form.chunk > 1 && form.along_k) at.col_stride = 1;
-  if (form.chunk > 1 && !form.along_k) at.row_stride = 1;
+  if (CHUNK(form) > 1 && form.along_k) at.col_stride = 1;
+  if (CHUNK(form) > 1 && !form.along_k) at.row_stride = 1;
   const int2 first = chunk_place(form, get_local_id(0));
   matrix += position(at, mine.batch, corner + first.x, K_SCALE * (long)mine.first_k + first.y);
   const cursor opened = {matrix, at.row_stride, at.col_stride, side - corner};
@@ -84,7 +74,7 @@ INLINE cursor open_cursor(const tile_form form, global const stored *matrix, lay
 
 INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *from, int2 left,
                          const bool is_whole) {
-  const int chunks = form.side * DEPTH / form.chunk;
+  const int chunks = form.side * DEPTH / CHUNK(form);
   if (chunks < GROUP_SIZE && get_local_id(0) >= chunks) return;
   const int2 first = chunk_place(form, get_local_id(0));
   tile += tile_offset(form, 0, first.x, first.y);
@@ -92,20 +82,21 @@ INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *
   UNROLL
   for (int i = 0; i < chunks; i += GROUP_SIZE) {
     const int2 at = chunk_place(form, i), room = form.along_k ? (left - at).yx : left - at;
-    const int inside = is_whole ? form.chunk : room.y > 0 ? MAX(0, MIN(room.x, form.chunk)) : 0;
+    const int inside = is_whole ? CHUNK(form) : room.y > 0 ? MAX(0, MIN(room.x, CHUNK(form))) : 0;
     UNROLL
     for (int plane = 0; plane < PLANES; plane++) {
       copy_chunk(tile + tile_offset(form, plane, at.x, at.y),
                  from->next + at.x * from->row_stride + (plane * DEPTH + at.y) * from->k_stride,
-                 form.chunk * STORED_SIZE, inside * STORED_SIZE);
+                 CHUNK(form) * STORED_SIZE, inside * STORED_SIZE);
     }
   }
 }
 
 // Starts to copy the next tile, with zeros past the operand's edges.
-INLINE void fetch(const tile_form form, local uchar *tile, cursor *from, const int k_left) {
+INLINE void fetch(const tile_form form, local uchar *tile, cursor *from, const int k_left,
+                  const bool is_whole) {
   const int depth = SPLIT ? DEPTH : MIN(k_left, STEP_K) * N_SCALE;
-  if (from->rows_left >= form.side && depth == DEPTH) {
+  if (is_whole || (from->rows_left >= form.side && depth == DEPTH)) {
     fetch_within(form, tile, from, 0, true);
   } else {
     fetch_within(form, tile, from, (int2)(from->rows_left, depth), false);

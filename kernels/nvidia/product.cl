@@ -1,14 +1,27 @@
 // What the products on matrix units share. TILE_N and TILE_K count reals, two for each complex
 // element; tasks count elements.
 
-#define TASK_M (TILE_M * CLUSTER)
+#define TASK_M TILE_M
 #define TASK_N (TILE_N / PARTS)
 #define STEP_K (TILE_K / PARTS)
 
 #include "gemm_tasks.cl"
 #include "nvidia/stored.cl"
 
-// As clb_units_run passes them.
+#define REALS (PARTS / N_SCALE)   // in a stored element
+#define DEPTH (STEP_K * N_SCALE)  // of one plane of a step, in stored elements
+
+// a and the transpose of b are alike: a matrix of rows along k. These constants tell their tiles
+// apart, and vanish when the functions that take them are inlined.
+typedef struct {
+  bool is_b, along_k;  // along_k: whether k is the contiguous axis
+  int side;            // the stored rows
+} tile_form;
+
+#define A_FORM ((tile_form){false, A_ALONG_K, TILE_M})
+#define B_FORM ((tile_form){true, B_ALONG_K, TILE_N / REALS})
+
+// As clb_units_begin passes them.
 #define GEMM_ARGUMENTS                                                                            \
   const int m, const int n, const int k, const int batches, const number alpha, const number beta, \
       global const input *a, const layout a_at, global const input *b, const layout b_at,         \

@@ -17,6 +17,11 @@ typedef struct {
   bool is_whole;  // inside c, where every pair is an aligned vector
 } strip;
 
+// The first element of a warp's i-th strip. `first` is its first row and real column in the tile.
+INLINE int2 strip_corner(const task mine, const int2 first, const int i) {
+  return (int2)(mine.row + first.x + 16 * i, mine.col + first.y / PARTS);
+}
+
 INLINE strip find_strip(global output *c, const layout at, const int alignment, const int batch,
                         const int2 corner, const int2 size, const int pairs) {
   const int2 first = corner + (int2)(lane_id() / 4, lane_id() % 4 * PAIR), left = size - first;

@@ -4,20 +4,20 @@
 // zeros and writes nothing. The copy engine learns of a matrix from a tensor map, which only CUDA
 // could make on the host. So each work-group makes its own.
 
-#include "nvidia/hopper.cl"
+#include "nvidia/barriers.cl"
 
 #define MAP_SIZE 128
 #define LINE_SIZE 128
 
 // Codes of tensormap.replace. As tf32, a float32 is rounded on its way in.
-#define MAP_16_BITS 1
-#define MAP_32_BITS 2
+#define MAP_BITS(size) ((size) / 2)
 #define MAP_TF32 11
 #define MAP_SWIZZLE 3
 
 typedef struct {
   global const void *start;
-  int type;
+  int size;  // of a real, in bytes
+  bool is_tf32;
   uint line_length, lines, batches;
   long line_stride, batch_stride;  // in bytes
   uint box_lines;
@@ -36,16 +36,17 @@ INLINE void fill_map(const uint draft, const tensor of) {
   REPLACE("global_dim", "b32", "2, ", "r"(of.batches));
   REPLACE("global_stride", "b64", "0, ", "l"(of.lines > 1 ? of.line_stride : 0));
   REPLACE("global_stride", "b64", "1, ", "l"(of.batches > 1 ? of.batch_stride : 0));
-  REPLACE("box_dim", "b32", "0, ", "r"(LINE_SIZE / (of.type == MAP_16_BITS ? 2 : 4)));
+  REPLACE("box_dim", "b32", "0, ", "r"(LINE_SIZE / of.size));
   REPLACE("box_dim", "b32", "1, ", "r"(of.box_lines));
   REPLACE("box_dim", "b32", "2, ", "r"(1));
   REPLACE("element_stride", "b32", "0, ", "r"(1));
   REPLACE("element_stride", "b32", "1, ", "r"(1));
   REPLACE("element_stride", "b32", "2, ", "r"(1));
   REPLACE("swizzle_mode", "b32", "", "n"(MAP_SWIZZLE));
-  if (of.type == MAP_16_BITS) REPLACE("elemtype", "b32", "", "n"(MAP_16_BITS));
-  if (of.type == MAP_32_BITS) REPLACE("elemtype", "b32", "", "n"(MAP_32_BITS));
-  if (of.type == MAP_TF32) REPLACE("elemtype", "b32", "", "n"(MAP_TF32));
+  if (of.size == 2) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(2)));
+  if (of.size == 4) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(4)));
+  if (of.size == 8) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(8)));
+  if (of.is_tf32) REPLACE("elemtype", "b32", "", "n"(MAP_TF32));
 }
 
 INLINE void commit_stores(void) {
@@ -56,7 +57,8 @@ INLINE void commit_stores(void) {
 #define AWAIT_STORES(pending) PTX("cp.async.bulk.wait_group.read %0;" ::"n"(pending) : "memory")
 
 // A whole warp calls this. After the next barrier, its work-group may use the map.
-INLINE void make_map(global uchar *map, const uint draft, const tensor of) {
+INLINE void make_map(global uchar *map, local uchar *room, const tensor of) {
+  const uint draft = shared_address(room);
   PTX("st.shared.b32 [%0], 0;" ::"r"(draft + 4 * lane_id()) : "memory");
   sync_warp();
   if (lane_id() == 0) fill_map(draft, of);
@@ -71,26 +73,19 @@ INLINE void make_map(global uchar *map, const uint draft, const tensor of) {
   AWAIT_STORES(0);
 }
 
-// `at` counts along a line, across lines, and batches. A box that is shared lands in every
-// work-group of the cluster.
-INLINE void load_box(const uint box, global const uchar *map, const int3 at, const uint barrier,
-                     const bool is_shared) {
-#define LOAD "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes"
-  if (CLUSTER > 1 && is_shared) {
-    PTX(SM_90A LOAD ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(box), "l"(map),
-        "r"(at.x), "r"(at.y), "r"(at.z), "r"(barrier), "h"((ushort)((1 << CLUSTER) - 1))
-        : "memory");
-  } else {
-    PTX(LOAD " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(box), "l"(map), "r"(at.x), "r"(at.y),
-        "r"(at.z), "r"(barrier)
-        : "memory");
-  }
+// `at` counts reals along a line, lines, and batches.
+INLINE void load_box(local uchar *box, global const uchar *map, const int3 at, const uint barrier) {
+  PTX("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3, %4}], [%5];"
+      :
+      : "r"(shared_address(box)), "l"(map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(barrier)
+      : "memory");
 }
 
-INLINE void store_box(const uint box, global const uchar *map, const int3 at) {
-  PTX("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group [%1, {%2, %3, %4}], [%0];" ::"r"(
-          box),
-      "l"(map), "r"(at.x), "r"(at.y), "r"(at.z)
+INLINE void store_box(local const uchar *box, global const uchar *map, const int3 at) {
+  PTX("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group [%1, {%2, %3, %4}], [%0];"
+      :
+      : "r"(shared_address(box)), "l"(map), "r"(at.x), "r"(at.y), "r"(at.z)
       : "memory");
   commit_stores();
 }

@@ -1,8 +1,17 @@
-// The warpgroup product: 128 work-items multiply 64 rows by TILE_N columns, over 32 bytes of k.
+// The warpgroup product: 128 work-items multiply 64 rows by TILE_N columns, straight from the ring.
 
-#include "nvidia/tensor_maps.cl"
+#include "nvidia/ring.cl"
 
-#define SUM_COUNT (TILE_N / 2)
+// A warp holds one strip, as wide as the tile.
+#define DOWN 1
+#define PAIRS (TILE_N / 4)
+
+INLINE int2 warp_corner(void) {
+  return (int2)(16 * warp_id(), 0);
+}
+
+#define QUOTE_TOKEN(token) #token
+#define QUOTE(token) QUOTE_TOKEN(token)
 
 // The assembler wants every register named. The first three operands are not sums.
 #define NAMES_64 \
@@ -57,8 +66,10 @@ INLINE void start_product(float *sums, ulong a, ulong b, int adds) {
       : "+l"(a), "+l"(b), "+r"(adds), SUMS);
 }
 
-// Starts one step's products. a and b have their planes one after another.
-INLINE void start_step(float *sums, const uint a, const uint b, const bool adds) {
+// Starts one step's products, once its stage is full.
+INLINE void start_step(float *sums, const ring at, const bool adds) {
+  const uint stage = shared_address(await_stage(at));
+  const uint a = stage + warp_id() / 4 * BLOCK_SIZE, b = stage + A_SIZE;
   PTX(SM_90A "wgmma.fence.sync.aligned;" : SUMS::"memory");
   UNROLL
   for (int i = 0; i < PRODUCTS * QUARTERS; i++) {
@@ -77,3 +88,39 @@ INLINE void await_earlier_steps(void) {
 INLINE void await_sums(float *sums) {
   PTX(SM_90A "wgmma.wait_group.sync.aligned 0;" : SUMS::"memory");
 }
+
+#if SPLIT
+// The units truncate as they add, so each step's sum moves to ordinary registers, which round.
+INLINE void multiply_task(float sums[DOWN][2 * PAIRS], const int depth, ring *at,
+                          const int2 conjugate) {
+  float step[2 * PAIRS];
+  UNROLL
+  for (int i = 0; i < 2 * PAIRS; i++) sums[0][i] = 0;
+  UNROLL_BY(1)
+  for (int left = depth; left > 0; left -= STEP_K, advance(at)) {
+    start_step(step, *at, false);
+    await_sums(step);
+    release_stage(*at);
+    UNROLL
+    for (int i = 0; i < 2 * PAIRS; i++) sums[0][i] += step[i];
+  }
+}
+#else
+// Only products may write the sums while any is under way, or the assembler runs them one by one.
+// So the first step clears them, and the loop cannot be skipped.
+INLINE void multiply_task(float sums[DOWN][2 * PAIRS], const int depth, ring *at,
+                          const int2 conjugate) {
+  ring last = *at;
+  int done = 0;
+  UNROLL_BY(1)
+  do {
+    start_step(sums[0], *at, done > 0);
+    await_earlier_steps();
+    if (done > 0) release_stage(last);
+    last = *at;
+    advance(at);
+  } while ((done += STEP_K) < depth);
+  await_sums(sums[0]);
+  release_stage(last);
+}
+#endif

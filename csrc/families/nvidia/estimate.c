@@ -26,12 +26,12 @@ static double memory_time(const clb_device *device, double bytes) {
 // The multiply-adds of 16 bits that a real one is worth.
 static double cost_of(const clb_problem *problem) {
   if (clb_is_split(problem)) return 6;
-  return clb_stored_size(problem) == 8 ? 13 : clb_stored_size(problem) / 2.0;
+  return clb_is_double(problem) ? 13 : clb_stored_size(problem) / 2.0;
 }
 
 // The stored bytes for each of an operand's own.
 static double growth(const clb_problem *problem, bool is_b) {
-  if (clb_stored_size(problem) == 8) return 1;
+  if (clb_is_double(problem)) return 1;
   return (clb_is_split(problem) ? 1.5 : 1) * (is_b ? clb_parts(problem) : 1);
 }
 
@@ -54,13 +54,12 @@ static int64_t step_count(const clb_problem *problem, const clb_division *divisi
 }
 
 static int64_t tile_count(const clb_problem *problem, const clb_division *division) {
-  return division->cluster * clb_tile_count(&problem->c, division->tile_m * division->cluster,
-                                            division->tile_n / clb_parts(problem));
+  return clb_tile_count(&problem->c, division->tile_m, division->tile_n / clb_parts(problem));
 }
 
 static double step_time(const clb_problem *problem, const clb_division *division) {
   const double area = (double)division->tile_m * division->tile_n;
-  const double lines = division->tile_m + (double)division->tile_n / division->cluster;
+  const double lines = division->tile_m + division->tile_n;
   return division->tile_k *
          fmax(area * cost_of(problem) / (matrix_rate * division->efficiency),
               lines * clb_stored_size(problem) * clb_planes(problem) / cache_rate);

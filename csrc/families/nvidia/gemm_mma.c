@@ -1,7 +1,6 @@
 // GemmMma and GemmMmaSplit: the warp-wide matrix units of sm_80 and later, fed by cp.async.
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "families/nvidia/units.h"
 #include "families/registry.h"
@@ -44,7 +43,7 @@ static int64_t stage_bytes(const clb_problem *problem, const int *v) {
 static int64_t register_count(const clb_problem *problem, const int *v) {
   const int64_t down = v[TILE_M] / v[WARPS_M];
   const int64_t across = v[TILE_N] / v[WARPS_N];
-  return down * across / (clb_stored_size(problem) == 8 ? 16 : 32) +
+  return down * across / (clb_is_double(problem) ? 16 : 32) +
          clb_planes(problem) * (down + across) / 2;
 }
 
@@ -75,14 +74,13 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
 
 static clb_division division_of(const clb_device *device, const clb_problem *problem,
                                 const int *v) {
-  const bool is_double = clb_stored_size(problem) == 8;
+  const bool is_double = clb_is_double(problem);
   // Each fragment is loaded from local memory for as many products as the warp's other side has.
   const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
   const double peak = is_double ? 1 : device->nvidia_sm == 90 ? 0.65 : 0.9;
   return (clb_division){.tile_m = v[TILE_M],
                         .tile_n = v[TILE_N],
                         .tile_k = v[TILE_K],
-                        .cluster = 1,
                         .slices = v[SLICES],
                         .efficiency = peak / (1 + loads * (is_double || clb_is_split(problem) ? 0.2 : 0.6)),
                         .start_time = 4,
@@ -135,7 +133,7 @@ double clb_gemm_mma_time(const clb_device *device, const clb_problem *problem) {
 
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   if (device->nvidia_sm < 80 || !clb_units_allowed(problem)) return CLB_DECLINES;
-  const bool needs_strong_units = clb_is_split(problem) || clb_stored_size(problem) == 8;
+  const bool needs_strong_units = clb_is_split(problem) || clb_is_double(problem);
   if (needs_strong_units && !is_for_data_centres(device)) return CLB_POOR_FIT;
   return clb_gemm_mma_time(device, problem) < clb_plain_time(device, problem) ? CLB_BEST_FIT
                                                                               : CLB_POOR_FIT;
@@ -162,7 +160,6 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   clb_define(&launch.kernel, "STAGES", v[STAGES]);
   clb_define(&launch.kernel, "A_CHUNK", chunk_of(&launch.stored.a));
   clb_define(&launch.kernel, "B_CHUNK", chunk_of(&launch.stored.b_turned));
-  clb_define(&launch.kernel, "DOUBLE_K", getenv("DOUBLE_K") ? atoi(getenv("DOUBLE_K")) : 4);
   return clb_units_end(call, problem, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
 }
 

@@ -10,6 +10,10 @@ bool clb_is_split(const clb_problem *problem) {
   return clb_dtype_real(problem->a.dtype) == CLB_FLOAT32 && problem->math != CLB_MATH_FAST;
 }
 
+bool clb_is_double(const clb_problem *problem) {
+  return clb_dtype_real(problem->a.dtype) == CLB_FLOAT64;
+}
+
 int clb_parts(const clb_problem *problem) {
   return clb_dtype_is_complex(problem->a.dtype) ? 2 : 1;
 }
@@ -26,13 +30,30 @@ bool clb_has_aligned_lines(const clb_view *operand) {
   return clb_reads_in_vectors(operand, 16 / (int)clb_dtype_size(operand->dtype));
 }
 
+static bool suits_bulk_copies(const clb_view *operand) {
+  return clb_has_aligned_lines(operand) && operand->row_stride > 0 && operand->col_stride > 0 &&
+         operand->batch_stride >= 0;
+}
+
 bool clb_needs_packing(const clb_problem *problem, const clb_view *operand) {
-  if (clb_stored_size(problem) == 8) return false;
+  if (clb_is_double(problem)) return false;
   if (clb_is_split(problem) || clb_parts(problem) == 2) return true;
   // Matrix units transpose 16-bit elements only.
   if (clb_stored_size(problem) == 4 && !clb_runs_along_k(operand)) return true;
-  return !clb_has_aligned_lines(operand) || operand->row_stride <= 0 || operand->col_stride <= 0 ||
-         operand->batch_stride < 0;
+  return !suits_bulk_copies(operand);
+}
+
+clb_status clb_align_lines(clb_call *call, clb_view *operand) {
+  if (suits_bulk_copies(operand)) return CLB_OK;
+  const bool along_k = clb_runs_along_k(operand);
+  clb_problem copy = {CLB_COPY, along_k ? *operand : clb_view_transpose(*operand), .alpha = {1, 0}};
+  copy.a = clb_view_distinct(copy.a);
+  copy.a.conjugate = false;  // the product sees to that
+  copy.c = clb_view_dense(operand->dtype, copy.a.batch, copy.a.rows, clb_round_up(copy.a.cols, 2));
+  CLB_TRY(clb_take_temporary_view(&call->stream, &copy.c));
+  const clb_view lines = clb_view_repeat(clb_view_cols(copy.c, 0, copy.a.cols), operand->batch);
+  *operand = along_k ? lines : clb_view_transpose(lines);
+  return call->delegate(call, &copy);
 }
 
 // The scratch memory is never cleared, so a mark must be unlike anything that it held before.

@@ -4,13 +4,14 @@
 // instructions can read is left as it is. Others are packed into aligned rows along k, and:
 // - A split float32 becomes three planes of bfloat16 that add up to it exactly.
 // - A complex64 product becomes a real one of twice the depth and twice the columns.
-// float64 and complex128 are never packed: a copy can move single elements of those.
+// float64 and complex128 are not packed: cp.async can move single elements of those.
 #pragma once
 
 #include "families/family.h"
 
 // Whether the problem's math asks for split products, rather than tf32 or the dtype itself.
 bool clb_is_split(const clb_problem *problem);
+bool clb_is_double(const clb_problem *problem);  // float64 or complex128
 int clb_parts(const clb_problem *problem);  // the reals in an element
 // The bytes that one real takes in one plane, and the planes.
 int clb_stored_size(const clb_problem *problem);
@@ -19,6 +20,8 @@ int clb_planes(const clb_problem *problem);
 // Whether 16 bytes at a time can be copied along the contiguous axis.
 bool clb_has_aligned_lines(const clb_view *operand);
 bool clb_needs_packing(const clb_problem *problem, const clb_view *operand);
+// Moves an operand to a temporary, in its own dtype and order, unless bulk copies can read it.
+clb_status clb_align_lines(clb_call *call, clb_view *operand);
 
 typedef struct {
   clb_view a, b_turned;

@@ -30,9 +30,12 @@ clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_d
   const clb_problem *problem = &launch->sliced;
   const clb_stored *stored = &launch->stored;
   CLB_TRY(clb_store_operands(call, whole, division->tile_k, scratch_bytes, &launch->stored));
+  if (division->copies_in_bulk && clb_is_double(whole)) {
+    CLB_TRY(clb_align_lines(call, &launch->stored.a));
+    CLB_TRY(clb_align_lines(call, &launch->stored.b_turned));
+  }
   CLB_TRY(clb_slices_begin(call, whole, clb_ceil_div(whole->a.cols, depth), &launch->sliced));
-  launch->tasks = clb_tile_count(&problem->c, division->tile_m * division->cluster,
-                                 division->tile_n / clb_parts(problem));
+  launch->tasks = clb_tile_count(&problem->c, division->tile_m, division->tile_n / clb_parts(problem));
 
   clb_kernel *kernel = &launch->kernel;
   clb_kernel_init(kernel, file, "gemm", problem->a.dtype, problem->c.dtype);

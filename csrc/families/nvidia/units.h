@@ -7,7 +7,7 @@
 // How a kernel divides a product, and how fast it works.
 typedef struct {
   int tile_m, tile_n, tile_k;  // in reals
-  int cluster;                 // the work-groups, one under another, that share a task
+  bool copies_in_bulk;
   int slices;                  // of k, or 0 for as many as the estimate favours
   double efficiency;           // the share of the units' peak that it reaches
   double start_time, task_time;  // in microseconds, besides the steps
