@@ -27,8 +27,9 @@ install = $(if $(strip $(1)), \
 run: driver
 	@$(BIN)/python -m clblast.demo
 
+# Most of the tests' time is the driver compiling, which it does on one core.
 test: driver
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 bench: driver
 	@$(call install,$(call need,/sbin/ldconfig -p | grep libclblast.so,libclblast1))
