@@ -22,6 +22,8 @@ from clblast._explain import explain
 from clblast._parameters import override_parameters, retrieve_parameters
 from clblast.tune import tune
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Array",
     "Device",
