@@ -170,6 +170,13 @@ def test_saving_never_displaces_a_faster_family():
     assert f'{before.kernel} is faster here: tune "gemv"' in repr(result)
 
 
+def test_a_saved_row_chooses_its_family_only_after_a_comparison():
+    def chooses(kernel):
+        return "chooses=yes" in tune(kernel, 1000, fraction=ONE_TRIAL).save().read_text()
+
+    assert [chooses(name) for name in ("Xaxpy", "Xaxpy", "axpy", "Xaxpy")] == [0, 0, 1, 1]
+
+
 def test_a_result_that_cannot_be_saved_is_in_the_error(database, result):
     database.rmdir()
     database.write_text("a file")

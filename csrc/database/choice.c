@@ -139,6 +139,13 @@ clb_choice clb_choose_parameters(const clb_device *device, const clb_problem *pr
   return choice;
 }
 
+const clb_family *clb_saved_family(const clb_device *device, const clb_problem *problem) {
+  clb_lock(&clb_database_lock);
+  const clb_choice choice = clb_lookup_family(device, problem);
+  clb_unlock(&clb_database_lock);
+  return choice.source == CLB_FROM_SAVED ? choice.family : NULL;
+}
+
 int clb_known_parameters(const clb_device *device, const clb_problem *problem,
                          const clb_family *family, clb_parameters *known, int capacity) {
   clb_lock(&clb_database_lock);

@@ -31,6 +31,8 @@ clb_status clb_choose_without_overrides(const clb_device *device, const clb_prob
 // The parameters in force for one family, whether or not it would be chosen.
 clb_choice clb_choose_parameters(const clb_device *device, const clb_problem *problem,
                                  const clb_family *family);
+// The family that one of the user's saved rows chooses, or NULL.
+const clb_family *clb_saved_family(const clb_device *device, const clb_problem *problem);
 // The distinct valid sets in a family's rows for this device, nearest first. Returns their count.
 int clb_known_parameters(const clb_device *device, const clb_problem *problem,
                          const clb_family *family, clb_parameters *known, int capacity);

@@ -41,6 +41,7 @@ clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned) {
       clb_choose_without_overrides(tuning->device, &session.field.problem, &tuned->usual.choice));
   CLB_TRY(clb_device_queue(tuning->device, &queue));
   tuned->problem = session.field.problem;
+  tuned->is_routine = !session.field.named;
 
   clb_status status = clb_bench_open(&session.bench, queue, &tuned->problem);
   if (status == CLB_OK) {
@@ -59,6 +60,14 @@ void clb_tuned_free(clb_tuned *tuned) {
   free(tuned->trials);
 }
 
+// The usual family, tuned alone, met no rival: elsewhere in the class, another may be faster.
+static bool has_won(const clb_device *device, const clb_tuned *tuned) {
+  const clb_family *family = tuned->best.choice.family;
+  if (family == clb_saved_family(device, &tuned->problem)) return true;
+  if (family == tuned->usual.choice.family) return tuned->is_routine;
+  return tuned->best.seconds < tuned->usual.seconds;
+}
+
 clb_row clb_tuned_row(const clb_device *device, const clb_tuned *tuned) {
   const clb_timed *best = &tuned->best;
   return (clb_row){
@@ -69,7 +78,6 @@ clb_row clb_tuned_row(const clb_device *device, const clb_tuned *tuned) {
       .shape = clb_problem_shape(&tuned->problem),
       .math = clb_effective_math(device, &tuned->problem),
       .seconds = best->seconds,
-      .chooses = best->choice.family == tuned->usual.choice.family ||
-                 best->seconds <= tuned->usual.seconds,
+      .chooses = has_won(device, tuned),
   };
 }

@@ -20,6 +20,7 @@ typedef struct {
   clb_timed best;    // right, and no slower than `before`
   clb_timed before;  // what was in force for the family, or the routine
   clb_timed usual;   // what serves the routine's call when nothing is overridden
+  bool is_routine;   // whether all families competed
 
   // Sets of the space only. A starting point outside it competes, but is not listed.
   clb_trial *trials;
@@ -44,7 +45,7 @@ typedef struct {
 // Changes no later call. The caller frees the result, even after a failure.
 clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned);
 void clb_tuned_free(clb_tuned *tuned);
-// The result as a row, which chooses its family unless the usual one is faster.
+// The result as a row, which chooses its family if that beat another.
 clb_row clb_tuned_row(const clb_device *device, const clb_tuned *tuned);
 
 // A call's floating-point operations, or the bytes that it moves, in thousands of millions.
