@@ -1,5 +1,10 @@
 """A fast BLAS for any OpenCL device."""
 
+import pkgutil as _pkgutil
+
+# After `pip install .`, the source folder hides the installed one, which alone has the extension.
+__path__ = _pkgutil.extend_path(__path__, __name__)
+
 from clblast._core import (
     Array,
     Device,

@@ -70,7 +70,8 @@ def test_calls_leak_no_python_objects():
             work()
             refusals()
         gc.collect()
-        sys._clear_type_cache()  # it keeps up to 4,096 names of attributes alive
+        # Python keeps up to 4,096 names of attributes alive.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         return [
             sys.getrefcount(x) for x in (host, a, key, host.dtype, a.device)
         ], sys.getallocatedblocks()

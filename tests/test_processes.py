@@ -1,8 +1,10 @@
 """Threads, the GIL, and the start and end of a process."""
 
+import shutil
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -95,6 +97,17 @@ def test_the_gil_is_released_while_the_core_works():
     assert not lets_other_threads_run(lambda: a.T)
     assert lets_other_threads_run(lambda: clblast.gemm(a, a, c))
     assert lets_other_threads_run(c.numpy)
+
+
+def test_a_source_folder_finds_the_installed_extension(tmp_path):
+    unbuilt = shutil.ignore_patterns("_core.*")
+    shutil.copytree(Path(clblast.__file__).parent, tmp_path / "clblast", ignore=unbuilt)
+    run_python(f"""
+        import sys
+        sys.path.insert(0, {str(tmp_path)!r})
+        import clblast
+        assert clblast.__file__.startswith(sys.path[0]) and clblast.devices()
+    """)
 
 
 def test_the_demo_multiplies_and_checks(device):
