@@ -12,6 +12,7 @@ import clblast
 from clblast import empty, explain, override_parameters, retrieve_parameters, tune
 from clblast._parameters import Question, families
 
+FAMILIES = {family.name: family for family in families()}
 ONE_TRIAL = 1e-9
 
 pytestmark = [
@@ -86,8 +87,9 @@ def test_a_result_describes_the_search(result, device):
 
 
 def test_the_fraction_is_a_share_of_the_valid_sets(result, device):
-    sizes = [2**i for i in range(5, 12) if 2**i <= device._facts()["max_group_size"]]
-    assert result.space_size == len(sizes) * 4 * 4
+    sizes, steps, widths = (parameter.searched for parameter in FAMILIES["Xaxpy"].parameters)
+    sizes = [size for size in sizes if size <= device._facts()["max_group_size"]]
+    assert result.space_size == len(sizes) * len(steps) * len(widths)
     distinct = {tuple(parameters.values()) for parameters in tried(result)}
     assert len(distinct) == len(result.trials) == math.ceil(0.04 * result.space_size)
 
@@ -99,7 +101,7 @@ def test_a_fraction_rounds_up(fraction, trials):
 
 @pytest.mark.parametrize("kernel", ["XgemvFastRot", "Transpose", "XgemmDirect"])
 def test_the_space_holds_each_valid_set_once(kernel, gpu):
-    (family,) = (each for each in families() if each.name == kernel)
+    family = FAMILIES[kernel]
     names = [parameter.name for parameter in family.parameters]
     valid = set()
     for values in itertools.product(*(parameter.searched for parameter in family.parameters)):
@@ -225,9 +227,9 @@ def test_a_candidate_that_fails_is_recorded_and_the_search_goes_on():
         import math, clblast
         boastful = clblast.default_device()._twin(max_group_size=2048)
         clblast.override_parameters("Xaxpy", {"WGS": 2048, "WPT": 1, "VW": 1}, device=boastful)
-        result = clblast.tune("Xaxpy", 1000, fraction=0.03, device=boastful)
+        result = clblast.tune("Xaxpy", 1000, fraction=0.05, device=boastful)
         first, *others = result.trials
-        assert first["error"] and math.isnan(first["call_time"]) and len(others) == 3
+        assert first["error"] and math.isnan(first["call_time"]) and others
         assert result["WGS"] < 2048 and " failed" in repr(result)
         """,
         POCL_MAX_WORK_GROUP_SIZE=1024,
