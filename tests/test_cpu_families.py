@@ -1,4 +1,4 @@
-"""GemmCpu and GemvCpu: their tiles, blocks and shares of the work, on CPUs of several kinds."""
+"""The CPU's families: their tiles, blocks and shares of the work, on CPUs of several kinds."""
 
 import functools
 import itertools
@@ -23,6 +23,7 @@ KINDS = {
     "neon": dict(architecture="neon", vector_bytes=16, compute_units=64, level1_bytes=64 << 10),
 }
 TRANSPOSITIONS = list(itertools.product("NT", repeat=2))
+ANY_PIN = pytest.mark.filterwarnings("ignore:the override pins")
 GEMV_DTYPES = [dtype for dtype in GEMM_DTYPES if dtype != "bfloat16"]
 
 
@@ -49,11 +50,21 @@ def plan(routine, *shapes, dtype="float32", device=None, **options):
     return clblast.explain(routine, *operands, **options)
 
 
-def test_they_serve_a_cpu_and_no_other_device():
-    gpu = cpu()._twin(type="gpu")
-    for routine, other, kernel in [("gemm", (99, 99), "GemmCpu"), ("gemv", 99, "GemvCpu")]:
-        assert plan(routine, (99, 99), other).kernel == kernel
-        assert plan(routine, (99, 99), other, device=gpu).kernel != kernel
+@pytest.mark.parametrize(
+    ("routine", "a", "b", "kernel"),
+    [
+        ("gemm", (99, 99), (99, 99), "GemmCpu"),
+        ("gemm", (9, 9), (9, 1), "GemmCpu"),
+        ("gemm", (999, 999), (999, 3), "GemmCpuThin"),
+        ("gemm", (1, 999), (999, 999), "GemmCpuThin"),
+        ("gemm", (999, 9, 9), (999, 9, 9), "GemmCpuSmall"),
+        ("gemm", (99999, 3), (3, 3), "GemmCpuSmall"),
+        ("gemv", (99, 99), 99, "GemvCpu"),
+    ],
+)
+def test_each_serves_its_shapes_on_a_cpu_and_no_other_device(routine, a, b, kernel):
+    assert plan(routine, a, b).kernel == kernel
+    assert "Cpu" not in plan(routine, a, b, device=cpu()._twin(type="gpu")).kernel
 
 
 @pytest.mark.parametrize(
@@ -76,6 +87,9 @@ def test_the_default_tile_fills_the_registers(kind, width, vectors):
         ("gemm", (4096, 4096), (4096, 4)),
         ("gemm", (8, 1 << 20), (1 << 20, 8)),
         ("gemm", (4096, 32, 32), (4096, 32, 32)),
+        ("gemm", (4096, 64, 64), (4096, 64, 1)),
+        ("gemm", (5, 1024, 1024), (5, 1024, 1)),
+        ("gemm", (1 << 22, 3), (3, 3)),
         ("gemv", (4096, 4096), 4096),
         ("gemv", (2, 1 << 22), 1 << 22),
         ("gemv", (1 << 22, 2), 2),
@@ -128,7 +142,7 @@ def test_gemm_conjugates_either_operand(m, n, k):
         (700, 5, 1300, ()),
         (7, 9, 70001, ()),
         (250, 600, 530, ()),
-        (33, 20, 19, (101,)),
+        (33, 20, 69, (101,)),
         (130, 120, 110, (2,)),
     ],
 )
@@ -169,6 +183,62 @@ def test_operands_that_repeat_one_row():
     assert_product(clblast.gemm(a, b, device=cpu()), a, b)
 
 
+@ANY_PIN
+@pytest.mark.parametrize(
+    ("dtype", "widths"),
+    [
+        ("float32", [2, 3, 5, 7, 8, 9, 16, 17, 23, 24, 25, 33, 49]),
+        ("float64", [5, 9]),
+        ("complex64", [5, 8, 9]),
+        ("complex128", [3, 7]),
+        ("float16", [9, 17]),
+    ],
+)
+def test_small_gemm_updates_overlapping_vectors_once(dtype, widths):
+    with override("GemmCpuSmall", dtype):
+        for n, m, beta in itertools.product(widths, [5, 8, 13], [0, -0.5]):
+            options = dict(alpha=2, beta=beta, layouts="padded", device=cpu())
+            check_gemm(m, n, m + n, dtype, **options)
+            assert plan("gemm", (m, 9), (9, n), dtype=dtype).kernel == "GemmCpuSmall"
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex64"])
+@pytest.mark.parametrize(("m", "batch"), [(3, (3001,)), (11, (7, 50)), (1001, (2,)), (5000, ())])
+def test_small_gemm_shares_out_strips_of_any_layout(dtype, m, batch):
+    assert plan("gemm", (*batch, m, 19), (*batch, 19, 13), dtype=dtype).kernel == "GemmCpuSmall"
+    options = dict(alpha=0.5, beta=-1, batch=batch, device=cpu())
+    for trans_a, trans_b in itertools.product("NTC", repeat=2):
+        check_gemm(m, 13, 19, dtype, trans_a=trans_a, trans_b=trans_b, **options)
+    for a, b in itertools.permutations(["padded", "strided", "reversed"], 2):
+        check_gemm(m, 13, 19, dtype, layouts=[a, b, "C"], **options)
+
+
+@ANY_PIN
+@pytest.mark.parametrize(
+    ("dtype", "widths"),
+    [("float32", range(1, 9)), ("complex64", [1, 3]), ("float64", [2]), ("bfloat16", [4])],
+)
+def test_thin_gemm_across_pieces_in_every_layout(dtype, widths):
+    with override("GemmCpuThin", dtype, BLOCK_SIZE=64):
+        for n, layout, trans in itertools.product(widths, LAYOUTS, "NC"):
+            options = dict(alpha=2, beta=n % 2, layouts=layout, device=cpu())
+            check_gemm(75, n, 83, dtype, trans_a=trans, **options)
+            check_gemm(n, 75, 83, dtype, trans_b=trans, batch=(2,), **options)
+            assert plan("gemm", (75, 83), (83, n), dtype=dtype).kernel == "GemmCpuThin"
+
+
+@pytest.mark.parametrize("kind", ["avx2", "avx512"])
+@pytest.mark.parametrize(
+    ("m", "k", "batch"), [(4, 70001, ()), (3100, 300, ()), (70, 3001, (3,)), (70, 70, (101,))]
+)
+def test_thin_gemm_shares_out_matrices_rows_and_slices(kind, m, k, batch):
+    assert plan("gemm", (*batch, m, k), (*batch, k, 3), device=cpu(kind)).kernel == "GemmCpuThin"
+    for trans_a, trans_b in TRANSPOSITIONS:
+        options = dict(beta=-1, trans_a=trans_a, trans_b=trans_b, batch=batch, device=cpu(kind))
+        check_gemm(m, 3, k, **options)
+        check_gemm(3, m, k, **options)
+
+
 @pytest.mark.parametrize("dtype", GEMV_DTYPES)
 def test_gemv_at_every_edge_of_a_vector(dtype):
     for m, n, trans in itertools.product([1, 3, 8, 9, 23], [1, 4, 7, 8, 17], "NTC"):
@@ -195,7 +265,7 @@ def test_gemv_conjugates_the_vector():
 )
 def test_other_vector_widths_and_many_cores(kind, dtype):
     options = dict(alpha=2, beta=-1, layouts="padded", device=cpu(kind))
-    for m, n, k in [(4, 9, 5), (7, 40, 33), (131, 203, 190)]:
+    for m, n, k in [(4, 9, 5), (7, 40, 33), (131, 203, 190), (600, 37, 21)]:
         for trans_a, trans_b in TRANSPOSITIONS:
             check_gemm(m, n, k, dtype, trans_a=trans_a, trans_b=trans_b, **options)
     for (m, n), trans in itertools.product([(37, 35), (1100, 900), (5, 200001)], "NT"):
@@ -220,6 +290,7 @@ def test_every_run_gives_the_same_bits_and_new_sizes_compile_nothing():
         ("GemmCpu", "float32", {"VECTOR_WIDTH": 6}, "power of two"),
         ("GemmCpu", "complex64", {"TILE_ROWS": 5}, "must be even"),
         ("GemmCpu", "float32", {"TILE_ROWS": 16, "TILE_VECTORS": 3}, "at most 32"),
+        ("GemmCpuSmall", "float32", {"TILE_SUMS": 7, "TILE_VECTORS": 4}, "at least twice"),
         ("GemvCpu", "float32", {"BLOCK_SIZE": 101}, "must divide"),
         ("GemvCpu", "complex128", {"BLOCK_SIZE": 4096}, "32 KiB"),
     ],

@@ -1,6 +1,8 @@
 #include "families/registry.h"
 
 const clb_family *const clb_families[] = {
+    &clb_gemm_cpu_thin,
+    &clb_gemm_cpu_small,
     &clb_gemm_cpu,
     &clb_gemv_cpu,
     &clb_gemm_tiled,

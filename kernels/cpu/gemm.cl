@@ -17,8 +17,8 @@ typedef struct {
   global number *packed_a, *packed_b;
 } task;
 
-INLINE block part_of(const block whole, const int row, const int col, const int rows,
-                     const int cols) {
+INLINE block block_at(const block whole, const int row, const int col, const int rows,
+                      const int cols) {
   const block part = {whole.start + row * whole.row_stride + col * whole.col_stride,
                       whole.row_stride, whole.col_stride, MIN(rows, whole.rows - row),
                       MIN(cols, whole.cols - col)};
@@ -32,7 +32,7 @@ INLINE void find_rows(strip *s, const task *t, const int row, const int col, con
   const bool starts_chunk = col == 0 && in_chunk == 0;
   if (starts_chunk && row + chunk_rows < t->a.rows) {
     const int tiles = CEIL_DIV(s->cols, COLS) * chunk_rows / ROWS;
-    s->next_a = look_at(part_of(t->a, row + chunk_rows, step, chunk_rows, s->depth), tiles);
+    s->next_a = look_at(block_at(t->a, row + chunk_rows, step, chunk_rows, s->depth), tiles);
   }
 #if !IS_16_BIT(INPUT)
   if (t->chunk_rows == 0) {
@@ -44,7 +44,7 @@ INLINE void find_rows(strip *s, const task *t, const int row, const int col, con
   global number *packed =
       t->packed_a + (long)(t->b.cols > t->block_cols ? row : in_chunk) * t->packed_stride;
   if (starts_chunk) {
-    const block chunk = part_of(t->a, row, step, chunk_rows, s->depth);
+    const block chunk = block_at(t->a, row, step, chunk_rows, s->depth);
     pack_rows(packed, t->packed_stride, &chunk);
   }
   s->a = packed;
@@ -53,7 +53,7 @@ INLINE void find_rows(strip *s, const task *t, const int row, const int col, con
 
 // Adds to c the product with the block of b that starts at (step, col).
 INLINE void multiply_block(const task *t, const int step, const int col) {
-  const block b = part_of(t->b, step, col, t->block_depth, t->block_cols);
+  const block b = block_at(t->b, step, col, t->block_depth, t->block_cols);
   pack_slivers(t->packed_b, &b);
 
   strip s = t->whole;

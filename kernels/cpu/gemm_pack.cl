@@ -6,6 +6,17 @@
 #define ROWS (TILE_ROWS / PARTS)
 #define COLS (TILE_VECTORS * LANES)
 
+typedef vector tile_sums[ROWS][TILE_VECTORS][PARTS];
+
+#define FOR_EACH_VECTOR(rows, vectors)    \
+  UNROLL                                  \
+  for (int i = 0; i < (rows); i++) UNROLL \
+  for (int v = 0; v < (vectors); v++)
+
+INLINE void clear_tile(tile_sums sums) {
+  FOR_EACH_VECTOR(ROWS, TILE_VECTORS) sums[i][v][0] = sums[i][v][PARTS - 1] = 0;
+}
+
 #define QUAD_LANES (4 / PARTS)
 #define BAND (2 * QUAD_LANES)  // the rows that are read side by side
 
@@ -102,7 +113,8 @@ INLINE void deal_rows(global number *restrict to, const block from) {
   }
 }
 
-// Cuts a block into row-major slivers of COLS columns, and lays them one after another.
+// Cuts a block into row-major slivers of COLS columns, and lays them one after another. The last
+// has only as many vectors as it needs.
 OUTLINE void pack_slivers(global number *to, const block *from) {
   int j = 0;
   if (from->col_stride == 1) {
@@ -114,11 +126,12 @@ OUTLINE void pack_slivers(global number *to, const block *from) {
     sliver.start += j * from->col_stride;
     sliver.cols = MIN(COLS, from->cols - j);
     global number *packed = to + j * from->rows;
-    if (sliver.cols < COLS) {
+    const int vectors = CEIL_DIV(sliver.cols, LANES);
+    if (sliver.cols % LANES != 0) {
       // Stale values would reach no result, but they could be subnormal, and slow.
-      for (int i = 0; i < TILE_VECTORS * from->rows; i++) ((global vector *)packed)[i] = 0;
+      for (int i = 1; i <= from->rows; i++) ((global vector *)packed)[i * vectors - 1] = 0;
     }
-    pack_rows(packed, COLS, &sliver);
+    pack_rows(packed, vectors * LANES, &sliver);
   }
 }
 

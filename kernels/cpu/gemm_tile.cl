@@ -20,20 +20,13 @@ typedef struct {
   lookahead next_a;
 } strip;
 
-typedef vector tile_sums[ROWS][TILE_VECTORS][PARTS];
-
-#define FOR_EACH_VECTOR(rows, vectors)    \
-  UNROLL                                  \
-  for (int i = 0; i < (rows); i++) UNROLL \
-  for (int v = 0; v < (vectors); v++)
-
 INLINE void multiply_step(tile_sums sums, const int rows, const int vectors,
                           const global real *a[ROWS], const global vector *b, const long step) {
   UNROLL
   for (int part = 0; part < PARTS; part++) {
     FOR_EACH_VECTOR(rows, vectors) {
       sums[i][v][part] =
-          fma((vector)a[i][step * PARTS + part], b[step * TILE_VECTORS + v], sums[i][v][part]);
+          fma((vector)a[i][step * PARTS + part], b[step * vectors + v], sums[i][v][part]);
     }
   }
 }
@@ -48,7 +41,7 @@ INLINE void multiply_corner(tile_sums sums, const int rows, const int vectors, c
   }
   // Unrolled by hand, because a compiler may not unroll calls that could be barriers, as fma().
   long step = 0;
-  for (; step + DEPTH_UNROLL <= s->depth; step += DEPTH_UNROLL) {
+  for (; rows == ROWS && step + DEPTH_UNROLL <= s->depth; step += DEPTH_UNROLL) {
     UNROLL
     for (int u = 0; u < DEPTH_UNROLL; u++) multiply_step(sums, rows, vectors, a, b, step + u);
   }
@@ -66,18 +59,14 @@ INLINE void multiply_rows(tile_sums sums, const int vectors, const strip *s,
   }
 }
 
-// At an edge of c, a tile does only the thirds of its rows and the halves of its columns that
-// count.
+// At an edge of c, a tile does only the vectors, and the thirds of its rows, that count.
 INLINE void multiply_tile(tile_sums sums, const strip *s, const int col) {
-  FOR_EACH_VECTOR(ROWS, TILE_VECTORS) {
-    UNROLL
-    for (int part = 0; part < PARTS; part++) sums[i][v][part] = 0;
-  }
+  clear_tile(sums);
   const global vector *b = (const global vector *)(s->b + col * s->depth);
-  if (s->cols - col > TILE_VECTORS / 2 * LANES) {
-    multiply_rows(sums, TILE_VECTORS, s, b);
-  } else {
-    multiply_rows(sums, TILE_VECTORS / 2, s, b);
+  const int needed = CEIL_DIV(MIN(COLS, s->cols - col), LANES);
+  UNROLL
+  for (int vectors = 1; vectors <= TILE_VECTORS; vectors++) {
+    if (vectors == needed) multiply_rows(sums, vectors, s, b);
   }
   FOR_EACH_VECTOR(ROWS, TILE_VECTORS) {
     sums[i][v][0] = join_parts(sums[i][v], s->conjugate_a, s->conjugate_b);

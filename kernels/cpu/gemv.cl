@@ -1,16 +1,22 @@
-// GemvCpu: y = alpha a x + beta y.
+// GemvCpu and GemmCpuThin: y = alpha a x + beta y, where x and y have at most WIDTH columns.
 //
-// A work-item takes a part of the rows and a slice of the columns, and streams through STREAMS rows
-// or columns of a at once. With several slices it leaves its sums in `partial`, and a second launch
-// adds those up in order.
+// A task is a part of a's rows and a slice of its columns. It streams through STREAMS rows or
+// columns of a at once, and reads each element once. With several slices it leaves its sums in
+// `partial`, and a second launch adds those up in order.
 
 #include "cpu/vectors.cl"
 
-// A piece of x or of the sums, which stays in the cache.
+// A piece of one column of x or of the sums, which stays in the cache. The spare vector keeps the
+// pieces of several columns out of each other's cache sets.
 typedef union {
-  number numbers[BLOCK_SIZE];
-  vector vectors[BLOCK_SIZE / LANES];
+  number numbers[PIECE_SIZE];
+  vector vectors[PIECE_SIZE / LANES + 1];
 } piece;
+
+#define FOR_EACH_PAIR(streams)               \
+  UNROLL                                     \
+  for (int s = 0; s < (streams); s++) UNROLL \
+  for (int w = 0; w < WIDTH; w++)
 
 INLINE number add_lanes(const vector x) {
 #if VECTOR_WIDTH == 16
@@ -41,50 +47,32 @@ INLINE vector spread_part(vector x, const int part) {
   return x;
 }
 
-INLINE real part_of(const number x, const int part) {
-#if COMPLEX
-  return part ? x.y : x.x;
-#else
-  return x;
-#endif
-}
-
 // Adds to the sums of `count` rows, which start at `first` and lie `gap` apart, their dot products.
 INLINE void dot_rows(piece *sums, const block a, const piece *x, const int count, const int first,
                      const int gap) {
   const global input *row = a.start + first * a.row_stride;
   const long stride = gap * a.row_stride;
   const int vectors = a.col_stride == 1 ? a.cols / LANES : 0;
-  number totals[STREAMS];
-  UNROLL
-  for (int i = 0; i < count; i++) totals[i] = sums->numbers[first + i * gap];
-  if (vectors > 0) {
-    vector parts[STREAMS][PARTS];
-    UNROLL
-    for (int i = 0; i < count; i++) parts[i][0] = parts[i][PARTS - 1] = 0;
-    for (int v = 0; v < vectors; v++) {
+  vector parts[STREAMS][WIDTH][PARTS];
+  FOR_EACH_PAIR(count) parts[s][w][0] = parts[s][w][PARTS - 1] = 0;
+  for (int v = 0; v < vectors; v++) {
+    FOR_EACH_PAIR(count) {
+      const vector elements = load_vector(row + s * stride + v * LANES);
       UNROLL
-      for (int i = 0; i < count; i++) {
-        const vector elements = load_vector(row + i * stride + v * LANES);
-        UNROLL
-        for (int part = 0; part < PARTS; part++) {
-          parts[i][part] = fma(spread_part(x->vectors[v], part), elements, parts[i][part]);
-        }
+      for (int part = 0; part < PARTS; part++) {
+        parts[s][w][part] = fma(spread_part(x[w].vectors[v], part), elements, parts[s][w][part]);
       }
     }
-    UNROLL
-    for (int i = 0; i < count; i++) {
-      totals[i] += add_lanes(join_parts(parts[i], false, false));
-    }
   }
+  number totals[STREAMS][WIDTH];
+  FOR_EACH_PAIR(count) totals[s][w] = add_lanes(join_parts(parts[s][w], false, false));
   for (int j = vectors * LANES; j < a.cols; j++) {
-    UNROLL
-    for (int i = 0; i < count; i++) {
-      totals[i] = multiply_add(widen(row[i * stride + j * a.col_stride]), x->numbers[j], totals[i]);
+    FOR_EACH_PAIR(count) {
+      const number element = widen(row[s * stride + j * a.col_stride]);
+      totals[s][w] = multiply_add(element, x[w].numbers[j], totals[s][w]);
     }
   }
-  UNROLL
-  for (int i = 0; i < count; i++) sums->numbers[first + i * gap] = totals[i];
+  FOR_EACH_PAIR(count) sums[w].numbers[first + s * gap] += totals[s][w];
 }
 
 // Adds to the sums `count` columns, which start at `first` and lie `gap` apart, times their x.
@@ -93,29 +81,26 @@ INLINE void add_columns(piece *sums, const block a, const piece *x, const int co
   const global input *col = a.start + first * a.col_stride;
   const long stride = gap * a.col_stride;
   const int vectors = a.row_stride == 1 ? a.rows / LANES : 0;
-  number factors[STREAMS];
-  UNROLL
-  for (int j = 0; j < count; j++) factors[j] = x->numbers[first + j * gap];
+  number factors[STREAMS][WIDTH];
+  FOR_EACH_PAIR(count) factors[s][w] = x[w].numbers[first + s * gap];
   for (int v = 0; v < vectors; v++) {
-    vector parts[PARTS];
-    parts[0] = parts[PARTS - 1] = 0;
-    UNROLL
-    for (int j = 0; j < count; j++) {
-      const vector elements = load_vector(col + j * stride + v * LANES);
+    vector parts[WIDTH][PARTS];
+    FOR_EACH_PAIR(1) parts[w][0] = parts[w][PARTS - 1] = 0;
+    FOR_EACH_PAIR(count) {
+      const vector elements = load_vector(col + s * stride + v * LANES);
       UNROLL
       for (int part = 0; part < PARTS; part++) {
-        parts[part] = fma((vector)part_of(factors[j], part), elements, parts[part]);
+        parts[w][part] = fma((vector)part_of(factors[s][w], part), elements, parts[w][part]);
       }
     }
-    sums->vectors[v] += join_parts(parts, false, false);
+    FOR_EACH_PAIR(1) sums[w].vectors[v] += join_parts(parts[w], false, false);
   }
   for (int i = vectors * LANES; i < a.rows; i++) {
-    number total = 0;
-    UNROLL
-    for (int j = 0; j < count; j++) {
-      total = multiply_add(widen(col[j * stride + i * a.row_stride]), factors[j], total);
+    number totals[WIDTH] = {0};
+    FOR_EACH_PAIR(count) {
+      totals[w] = multiply_add(widen(col[s * stride + i * a.row_stride]), factors[s][w], totals[w]);
     }
-    sums->numbers[i] += total;
+    FOR_EACH_PAIR(1) sums[w].numbers[i] += totals[w];
   }
 }
 
@@ -159,38 +144,60 @@ OUTLINE void add_slices(piece *restrict sums, const global number *partial, cons
   }
 }
 
+// Sums the products of some rows and columns of one matrix. Columns of x past the last repeat it.
 // conj(a) x = conj(a conj(x)), so the loops over a never conjugate.
-KERNEL(1)
-gemv(const int m, const long n, const number alpha, const number beta, const global input *a,
-     const layout a_at, const global input *x, const layout x_at, global output *y,
-     const layout y_at, const int conjugate_a, const int conjugate_x, const int by_columns,
-     const int row_parts, const int slices, global number *partial, const int is_second_launch) {
-  const int slice = get_group_id(0) / row_parts;
-  const span rows = cut(m, LANES, row_parts, get_group_id(0) % row_parts);
-  const span cols = cut(is_second_launch ? 0 : n, LANES, slices, slice);
-  piece sums, x_piece;
-  block part = {.row_stride = a_at.row_stride, .col_stride = a_at.col_stride};
-
-  for (long row = rows.first; row < rows.first + rows.count; row += BLOCK_SIZE) {
-    part.rows = MIN(BLOCK_SIZE, rows.first + rows.count - row);
-    for (int v = 0; v < CEIL_DIV(part.rows, LANES); v++) sums.vectors[v] = 0;
-    for (long col = cols.first; col < cols.first + cols.count; col += BLOCK_SIZE) {
-      part.start = a + position(a_at, 0, row, col);
-      part.cols = MIN(BLOCK_SIZE, cols.first + cols.count - col);
-      read_piece(&x_piece, x + position(x_at, 0, col, 0), x_at.row_stride, part.cols,
-                 conjugate_a != conjugate_x);
-      if (by_columns) {
-        multiply_by_columns(&sums, &part, &x_piece);
-      } else {
-        multiply_by_rows(&sums, &part, &x_piece);
-      }
+INLINE void sum_rows(piece *sums, block a, const long depth, const bool by_columns, const block x,
+                     const bool conjugate) {
+  piece x_pieces[WIDTH];
+  for (int w = 0; w < WIDTH; w++) {
+    for (int v = 0; v < CEIL_DIV(a.rows, LANES); v++) sums[w].vectors[v] = 0;
+  }
+  for (long col = 0; col < depth; col += PIECE_SIZE, a.start += PIECE_SIZE * a.col_stride) {
+    a.cols = MIN(PIECE_SIZE, depth - col);
+    for (int w = 0; w < WIDTH; w++) {
+      const global input *start = x.start + col * x.row_stride + MIN(w, x.cols - 1) * x.col_stride;
+      read_piece(&x_pieces[w], start, x.row_stride, a.cols, conjugate);
     }
-    if (is_second_launch) add_slices(&sums, partial + row, m, slices, part.rows);
-    if (is_second_launch || slices == 1) {
-      update_piece(y + position(y_at, 0, row, 0), y_at.row_stride, part.rows, alpha, &sums,
-                   conjugate_a, beta);
+    if (by_columns) {
+      multiply_by_columns(sums, &a, x_pieces);
     } else {
-      for (int i = 0; i < part.rows; i++) partial[(long)slice * m + row + i] = sums.numbers[i];
+      multiply_by_rows(sums, &a, x_pieces);
+    }
+  }
+}
+
+// a is m x k and y is m x n. Work-items are numbered by slice, part of the batch and part of the
+// rows. `partial` holds columns of m sums, by matrix, column of y and slice.
+KERNEL(1)
+gemv(const int m, const int n, const long k, const int batch, const number alpha, const number beta,
+     const global input *a, const layout a_at, const global input *x, const layout x_at,
+     global output *y, const layout y_at, const int conjugate_a, const int conjugate_x,
+     const int by_columns, const int batch_parts, const int row_parts, const int slices,
+     global number *partial, const int is_second_launch) {
+  const int item = get_group_id(0), slice = item / row_parts / batch_parts;
+  const span matrices = cut(batch, 1, batch_parts, item / row_parts % batch_parts);
+  const span rows = cut(m, by_columns ? LANES : 1, row_parts, item % row_parts);
+  const span cols = cut(is_second_launch ? 0 : k, LANES, slices, slice);
+  piece sums[WIDTH];
+
+  for (long matrix = matrices.first; matrix < matrices.first + matrices.count; matrix++) {
+    const block x_part = {x + position(x_at, matrix, cols.first, 0), x_at.row_stride,
+                          x_at.col_stride, .cols = n};
+    for (long row = rows.first; row < rows.first + rows.count; row += PIECE_SIZE) {
+      const int count = MIN(PIECE_SIZE, rows.first + rows.count - row);
+      const block a_part = {a + position(a_at, matrix, row, cols.first), a_at.row_stride,
+                            a_at.col_stride, count};
+      sum_rows(sums, a_part, cols.count, by_columns, x_part, conjugate_a != conjugate_x);
+      for (int w = 0; w < n; w++) {
+        global number *kept = partial + (matrix * n + w) * slices * m + row;
+        if (is_second_launch) add_slices(&sums[w], kept, m, slices, count);
+        if (is_second_launch || slices == 1) {
+          update_piece(y + position(y_at, matrix, row, w), y_at.row_stride, count, alpha, &sums[w],
+                       conjugate_a, beta);
+        } else {
+          for (int i = 0; i < count; i++) kept[(long)slice * m + i] = sums[w].numbers[i];
+        }
+      }
     }
   }
 }

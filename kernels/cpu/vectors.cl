@@ -32,9 +32,12 @@ INLINE void prefetch_bytes(const global void *start, const int count) {
   for (int i = 0; i < count; i += LINE_BYTES) PREFETCH((const global char *)start + i);
 }
 
+// PoCL's vload_halfn() and vstore_halfn() can fault on an address that is not a vector's, so they
+// work on private copies.
 INLINE vector load_vector(const global input *from) {
 #if INPUT == FLOAT16
-  return VECTOR_OF(vload_half)(0, (const global half *)from);
+  const VECTOR_OF(ushort) bits = *(const global loose_ushorts *)from;
+  return VECTOR_OF(vload_half)(0, (const half *)&bits);
 #elif INPUT == BFLOAT16
   return VECTOR_OF(as_float)(VECTOR_OF(convert_uint)(*(const global loose_ushorts *)from) << 16);
 #else
@@ -44,7 +47,8 @@ INLINE vector load_vector(const global input *from) {
 
 INLINE quad load_quad(const global input *from) {
 #if INPUT == FLOAT16
-  return vload_half4(0, (const global half *)from);
+  const ushort4 bits = vload4(0, from);
+  return vload_half4(0, (const half *)&bits);
 #elif INPUT == BFLOAT16
   return as_float4(convert_uint4(vload4(0, from)) << 16);
 #else
@@ -62,7 +66,9 @@ INLINE vector load_output(const global output *from) {
 
 INLINE void store_output(global output *to, const vector x) {
 #if OUTPUT == FLOAT16
-  JOIN(VECTOR_OF(vstore_half), _rte)(x, 0, (global half *)to);
+  VECTOR_OF(ushort) bits;
+  JOIN(VECTOR_OF(vstore_half), _rte)(x, 0, (half *)&bits);
+  *(global loose_ushorts *)to = bits;
 #elif OUTPUT == BFLOAT16
   const VECTOR_OF(uint) bits = VECTOR_OF(as_uint)(x);
   const VECTOR_OF(uint) rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
@@ -100,12 +106,24 @@ INLINE vector scale_vector(const number alpha, const vector x) {
 #endif
 }
 
-// As update(), on LANES neighbours.
+// What update() would store, for LANES neighbours.
+INLINE vector updated_vector(const global output *c, const number alpha, const vector sums,
+                             const number beta) {
+  const vector result = scale_vector(alpha, sums);
+  return equals(beta, 0) ? result : result + scale_vector(beta, load_output(c));
+}
+
 INLINE void update_vector(global output *c, const number alpha, const vector sums,
                           const number beta) {
-  vector result = scale_vector(alpha, sums);
-  if (!equals(beta, 0)) result += scale_vector(beta, load_output(c));
-  store_output(c, result);
+  store_output(c, updated_vector(c, alpha, sums, beta));
+}
+
+INLINE real part_of(const number x, const int part) {
+#if COMPLEX
+  return part ? x.y : x.x;
+#else
+  return x;
+#endif
 }
 
 // A complex sum of products s v is kept as two real ones, of Re(s) v and of Im(s) v, so that the

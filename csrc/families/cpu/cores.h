@@ -3,14 +3,36 @@
 
 #include "families/registry.h"
 
+enum { CLB_PAGE_BYTES = 4 << 10 };
+
 // The reals in one of the device's vectors, once they are widened for arithmetic.
 static inline int clb_cpu_vector_width(const clb_device *device, clb_dtype dtype) {
   const int64_t real_bytes = (int64_t)clb_dtype_size(clb_dtype_real(clb_dtype_widened(dtype)));
   return (int)clb_clamp(clb_floor_power_of_two(device->vector_bytes / real_bytes), 2, 16);
 }
 
+// The vectors of sums that leave a quarter of the registers for factors.
+static inline int clb_cpu_sums(const clb_device *device) {
+  const bool has_32_registers =
+      device->vector_bytes >= 64 || clb_same_name(device->architecture, "neon");
+  return has_32_registers ? 24 : 12;
+}
+
+static inline bool clb_cpu_is_16_bit(const clb_view *view) {
+  return view->dtype != clb_dtype_widened(view->dtype);
+}
+
 static inline int64_t clb_cpu_parts(clb_dtype dtype) {
   return clb_dtype_is_complex(dtype) ? 2 : 1;
+}
+
+// c^T = b^T a^T.
+static inline clb_problem clb_cpu_transposed(const clb_problem *problem) {
+  clb_problem result = *problem;
+  result.a = clb_view_transpose(problem->b);
+  result.b = clb_view_transpose(problem->a);
+  result.c = clb_view_transpose(problem->c);
+  return result;
 }
 
 // As many work-items as the cores take, but none with less work than is worth waking a core for.

@@ -45,15 +45,13 @@ enum {
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const clb_dtype dtype = problem->a.dtype;
   const int64_t number_bytes = clb_number_size(problem);
-  const bool has_32_registers =
-      device->vector_bytes >= 64 || clb_same_name(device->architecture, "neon");
   // A tile's rows of a take up to half of the level-1 cache, and a block of b half of the level-2.
   const int64_t depth = clb_clamp(device->level1_bytes / 16 / number_bytes, 128, 512) / 64 * 64;
   const int64_t block_bytes = clb_min(device->level2_bytes, 2 << 20) / 2;
   return (clb_parameters){{
       [VECTOR_WIDTH] = clb_cpu_vector_width(device, dtype),
       [TILE_ROWS] = 6,
-      [TILE_VECTORS] = has_32_registers ? 4 : 2,
+      [TILE_VECTORS] = clb_cpu_sums(device) / 6,
       [DEPTH_UNROLL] = 4,
       [BLOCK_DEPTH] = (int)depth,
       [BLOCK_COLS] = (int)clb_max(128, clb_floor_power_of_two(block_bytes / depth / number_bytes)),
@@ -96,10 +94,6 @@ static int64_t longest(int64_t size, int64_t unit, int64_t parts) {
   return clb_ceil_div(clb_ceil_div(size, unit), parts) * unit;
 }
 
-static bool is_16_bit(const clb_view *view) {
-  return view->dtype != clb_dtype_widened(view->dtype);
-}
-
 // The cost of a rows x cols part of c, for each step along k.
 static double step_cost(int64_t rows, int64_t cols, clb_dtype dtype, const int *values) {
   const int64_t parts = clb_cpu_parts(dtype);
@@ -112,7 +106,7 @@ static grid make_grid(const plan *plan, const clb_problem *problem, const int *v
                       int64_t across, int64_t slices) {
   const clb_view *c = &problem->c;
   const int64_t k = problem->a.cols;
-  const int64_t most_cols = is_16_bit(c) ? values[BLOCK_ROWS] : c->cols;
+  const int64_t most_cols = clb_cpu_is_16_bit(c) ? values[BLOCK_ROWS] : c->cols;
   grid grid = {
       .row_parts = clb_min(clb_round_up(clb_ceil_div(c->rows, values[BLOCK_ROWS]), down),
                            clb_ceil_div(c->rows, plan->tile_rows)),
@@ -164,7 +158,7 @@ static void lay_out_scratch(plan *plan, const clb_problem *problem) {
   const int64_t number_bytes = clb_number_size(problem);
   const int64_t line = LINE_BYTES / number_bytes;
   const bool reuses_a = plan->grid.cols > plan->block_cols;
-  const bool in_place = a->col_stride == 1 && !is_16_bit(a) && !reuses_a;
+  const bool in_place = a->col_stride == 1 && !clb_cpu_is_16_bit(a) && !reuses_a;
   // A column-major a is read in runs of several cache lines.
   plan->chunk_rows = in_place ? 0 : plan->tile_rows * (a->col_stride == 1 ? 1 : 16);
   // An odd number of cache lines spreads the rows over the cache's sets.
@@ -172,7 +166,7 @@ static void lay_out_scratch(plan *plan, const clb_problem *problem) {
 
   const int64_t packed_rows =
       reuses_a ? plan->grid.rows : clb_min(plan->grid.rows, plan->chunk_rows);
-  const bool has_sums = is_16_bit(&problem->c) && plan->grid.depth > plan->block_depth;
+  const bool has_sums = clb_cpu_is_16_bit(&problem->c) && plan->grid.depth > plan->block_depth;
   const int64_t unit = ALIGNMENT / number_bytes;
   plan->a_start = clb_round_up(plan->block_depth * plan->block_cols, unit);
   plan->sums_start = plan->a_start + clb_round_up(packed_rows * plan->packed_stride, unit);
@@ -201,14 +195,9 @@ static clb_problem oriented(const clb_problem *problem) {
   const clb_view *c = &problem->c;
   const int64_t thin = clb_min(c->rows, c->cols);
   const clb_view *longer = c->rows == thin ? &problem->b : &problem->a;
-  clb_problem result = *problem;
-  if (clb_view_is_column_major(longer) && thin <= 32 && 8 * thin <= problem->a.cols &&
-      4 * thin <= clb_max(c->rows, c->cols)) {
-    result.a = clb_view_transpose(problem->b);
-    result.b = clb_view_transpose(problem->a);
-    result.c = clb_view_transpose(problem->c);
-  }
-  return result;
+  const bool gains = clb_view_is_column_major(longer) && thin <= 32 &&
+                     8 * thin <= problem->a.cols && 4 * thin <= clb_max(c->rows, c->cols);
+  return gains ? clb_cpu_transposed(problem) : *problem;
 }
 
 static clb_status launch(clb_call *call, const clb_problem *problem, const int *values,

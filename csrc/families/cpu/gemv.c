@@ -1,4 +1,5 @@
-// GemvCpu: a matrix-vector product as a few long streams through memory. See kernels/cpu/gemv.cl.
+// GemvCpu and GemmCpuThin: a matrix times one vector, or times a few, as long streams through
+// memory. See kernels/cpu/gemv.cl.
 #include "families/cpu/cores.h"
 
 enum { VECTOR_WIDTH, STREAMS, BLOCK_SIZE, ITEMS_PER_CORE, PARAMETER_COUNT };
@@ -15,10 +16,45 @@ enum {
   LEAST_SHARE_BYTES = 256 << 10,  // of the matrix, for one work-item
   // A work-item reads at least a page of each column. Longer runs are faster still, and worth a
   // second launch where its share is large.
-  PAGE_BYTES = 4 << 10,
   LONG_RUN_BYTES = 32 << 10,
   LARGE_SHARE_BYTES = 4 << 20,
+  MAX_WIDTH = 8,
+  LEAST_THIN_SIZE = 1 << 15,  // of the long operand; less is not worth a program of its own
+  LEAST_THIN_RUN_BYTES = 256,
+  LEAST_THIN_DEPTH = 32,
+  LEAST_THIN_STREAMS = 3,
 };
+
+// c^T = b^T a^T, so a c of few rows is one of few columns.
+static clb_problem upright(const clb_problem *problem) {
+  return problem->c.rows < problem->c.cols ? clb_cpu_transposed(problem) : *problem;
+}
+
+static bool is_read_by_columns(const clb_view *a) {
+  return clb_view_is_column_major(a) && a->rows > 1;
+}
+
+// The columns of c share the registers.
+static int64_t most_streams(const clb_device *device, const clb_view *c) {
+  return clb_cpu_sums(device) / clb_ceil_power_of_two(c->cols) / clb_cpu_parts(c->dtype);
+}
+
+static bool streams_well(const clb_device *device, const clb_problem *problem) {
+  const clb_view *a = &problem->a;
+  const clb_view runs = is_read_by_columns(a) ? clb_view_transpose(*a) : *a;
+  // A row-major c is stored one element at a time, which only long sums repay.
+  return runs.col_stride == 1 && runs.cols * clb_number_size(problem) >= LEAST_THIN_RUN_BYTES &&
+         (problem->c.row_stride == 1 || a->cols >= LEAST_THIN_DEPTH) &&
+         most_streams(device, &problem->c) >= LEAST_THIN_STREAMS;
+}
+
+static clb_fit thin_fit(const clb_device *device, const clb_problem *given) {
+  const clb_problem problem = upright(given);
+  const clb_view *c = &problem.c;
+  if (device->type != CLB_CPU || c->cols > MAX_WIDTH) return CLB_DECLINES;
+  const bool is_large = c->batch * c->rows >= LEAST_THIN_SIZE / problem.a.cols;
+  return is_large && (c->cols == 1 || streams_well(device, &problem)) ? CLB_BEST_FIT : CLB_POOR_FIT;
+}
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const clb_dtype dtype = problem->a.dtype;
@@ -46,50 +82,89 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 }
 
 typedef struct {
+  int width, streams, piece_size;
   bool by_columns;
-  int64_t row_parts, slices;
+  int64_t batch_parts, row_parts, slices;
 } plan;
 
-// Rows are shared out first, since slices of the columns cost a second launch.
-static plan make_plan(const clb_device *device, const clb_view *a, const int *values) {
+// The largest divisor of `workers` that is at most `most`, or 1.
+static int64_t equal_parts(int64_t workers, int64_t most) {
+  int64_t parts = clb_clamp(most, 1, workers);
+  while (workers % parts != 0) parts--;
+  return parts;
+}
+
+// Matrices and rows are shared out first, since slices of the columns cost a second launch.
+static void share_out(plan *plan, const clb_device *device, const clb_problem *problem,
+                      int per_core) {
+  const clb_view *a = &problem->a;
+  const int64_t batch = problem->c.batch;
   const int64_t element_bytes = (int64_t)clb_dtype_size(a->dtype);
-  const double bytes = (double)a->rows * (double)a->cols * (double)element_bytes;
-  const int64_t workers =
-      clb_cpu_workers(device, values[ITEMS_PER_CORE], bytes / LEAST_SHARE_BYTES);
-  const bool by_columns = clb_view_is_column_major(a) && a->rows > 1;
+  const double bytes = (double)(batch * a->rows) * (double)(a->cols * element_bytes);
+  int64_t workers = clb_cpu_workers(device, per_core, bytes / LEAST_SHARE_BYTES);
   const int64_t run_bytes =
-      bytes / (double)workers > LARGE_SHARE_BYTES ? LONG_RUN_BYTES : PAGE_BYTES;
-  const int64_t least_rows = by_columns ? run_bytes / element_bytes : (int64_t)4 * values[STREAMS];
-  int64_t row_parts = clb_clamp(a->rows / least_rows, 1, workers);
-  while (workers % row_parts != 0) row_parts--;
-  return (plan){by_columns, row_parts, workers / row_parts};
+      bytes / (double)workers > LARGE_SHARE_BYTES ? LONG_RUN_BYTES / plan->width : CLB_PAGE_BYTES;
+  const int64_t least_rows =
+      plan->by_columns ? run_bytes / element_bytes : (int64_t)4 * plan->streams * plan->width;
+
+  plan->batch_parts = clb_min(batch, workers);
+  workers /= plan->batch_parts;
+  plan->row_parts = equal_parts(workers, a->rows / least_rows);
+  plan->slices = workers / plan->row_parts;
+}
+
+static plan make_plan(const clb_device *device, const clb_problem *problem, const int *values) {
+  const int64_t width = clb_ceil_power_of_two(problem->c.cols);
+  const int64_t room = most_streams(device, &problem->c);
+  plan plan = {
+      .width = (int)width,
+      .streams = width == 1 ? values[STREAMS] : (int)clb_clamp(room, 1, values[STREAMS]),
+      .piece_size = (int)clb_round_up(values[BLOCK_SIZE] / width, values[VECTOR_WIDTH]),
+      .by_columns = is_read_by_columns(&problem->a),
+  };
+  share_out(&plan, device, problem, values[ITEMS_PER_CORE]);
+  return plan;
 }
 
 static clb_status launch(clb_call *call, const clb_problem *problem, const int *values,
                          const plan *plan, clb_buffer partial, bool is_second) {
   clb_kernel kernel;
   clb_kernel_init(&kernel, "cpu/gemv.cl", "gemv", problem->a.dtype, problem->c.dtype);
-  for (int i = 0; i < ITEMS_PER_CORE; i++) clb_define(&kernel, parameters[i].name, values[i]);
-  clb_pass_problem(&kernel, problem);
+  clb_define(&kernel, "VECTOR_WIDTH", values[VECTOR_WIDTH]);
+  clb_define(&kernel, "WIDTH", plan->width);
+  clb_define(&kernel, "STREAMS", plan->streams);
+  clb_define(&kernel, "PIECE_SIZE", plan->piece_size);
+  clb_pass_int(&kernel, problem->c.rows);
+  clb_pass_int(&kernel, problem->c.cols);
+  clb_pass_long(&kernel, problem->a.cols);
+  clb_pass_int(&kernel, problem->c.batch);
+  clb_pass_scalar(&kernel, problem->a.dtype, problem->alpha);
+  clb_pass_scalar(&kernel, problem->a.dtype, problem->beta);
+  clb_pass_view(&kernel, &problem->a);
+  clb_pass_view(&kernel, &problem->b);
+  clb_pass_view(&kernel, &problem->c);
   clb_pass_int(&kernel, problem->a.conjugate);
   clb_pass_int(&kernel, problem->b.conjugate);
   clb_pass_int(&kernel, plan->by_columns);
+  clb_pass_int(&kernel, plan->batch_parts);
   clb_pass_int(&kernel, plan->row_parts);
   clb_pass_int(&kernel, plan->slices);
   clb_pass_buffer(&kernel, partial);
   clb_pass_int(&kernel, is_second);
-  return clb_launch(&call->stream, &kernel, plan->row_parts * (is_second ? 1 : plan->slices), 1);
+  const int64_t groups = plan->batch_parts * plan->row_parts * (is_second ? 1 : plan->slices);
+  return clb_launch(&call->stream, &kernel, groups, 1);
 }
 
-static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
-  const plan plan = make_plan(call->stream.queue->device, &problem->a, values);
+static clb_status run(clb_call *call, const clb_problem *given, const int *values) {
+  const clb_problem problem = upright(given);
+  const plan plan = make_plan(call->stream.queue->device, &problem, values);
   clb_buffer partial = {0};
-  if (plan.slices == 1) return launch(call, problem, values, &plan, partial, false);
+  if (plan.slices == 1) return launch(call, &problem, values, &plan, partial, false);
 
-  const int64_t bytes = plan.slices * problem->a.rows * clb_number_size(problem);
+  const int64_t bytes = plan.slices * clb_view_size(&problem.c) * clb_number_size(given);
   CLB_TRY(clb_take_temporary(&call->stream, bytes, &partial));
-  CLB_TRY(launch(call, problem, values, &plan, partial, false));
-  return launch(call, problem, values, &plan, partial, true);
+  CLB_TRY(launch(call, &problem, values, &plan, partial, false));
+  return launch(call, &problem, values, &plan, partial, true);
 }
 
 const clb_family clb_gemv_cpu = {
@@ -99,6 +174,18 @@ const clb_family clb_gemv_cpu = {
     .parameter_count = PARAMETER_COUNT,
     .tuning_shape = {.m = 2048, .n = 2048, .k = 1, .batch = 1},
     .fit = clb_cpu_fit,
+    .defaults = defaults,
+    .objection = objection,
+    .run = run,
+};
+
+const clb_family clb_gemm_cpu_thin = {
+    .name = "GemmCpuThin",
+    .operation = CLB_GEMM,
+    .parameters = parameters,
+    .parameter_count = PARAMETER_COUNT,
+    .tuning_shape = {.m = 2048, .n = 4, .k = 2048, .batch = 1},
+    .fit = thin_fit,
     .defaults = defaults,
     .objection = objection,
     .run = run,
