@@ -36,11 +36,17 @@ static clb_tile_side side_of(const clb_view *operand, int tile, int items, const
 
 static clb_tiling tiling_of(const clb_problem *problem, const int *v) {
   const clb_view b_turned = clb_view_transpose(problem->b);
-  return (clb_tiling){.m = side_of(&problem->a, v[TILE_M], v[ITEMS_M], v),
-                      .n = side_of(&b_turned, v[TILE_N], v[ITEMS_N], v),
-                      .depth = v[TILE_K],
-                      .unroll = (int)clb_min(v[TILE_K], 16),
-                      .has_edges = true};
+  clb_tiling tiling = {.m = side_of(&problem->a, v[TILE_M], v[ITEMS_M], v),
+                       .n = side_of(&b_turned, v[TILE_N], v[ITEMS_N], v),
+                       .depth = v[TILE_K],
+                       .unroll = (int)clb_min(v[TILE_K], 16),
+                       .has_edges = true};
+  // After a short sum the stores count most. Where they cannot be vectors, neighbouring work-items
+  // should hold neighbouring columns.
+  if (problem->a.cols < LEAST_SPLIT_K && !clb_view_rows_are_aligned(&problem->c, tiling.n.width)) {
+    tiling.n.width = 1;
+  }
+  return tiling;
 }
 
 static int64_t sum_bytes(const clb_problem *problem, const int *v) {

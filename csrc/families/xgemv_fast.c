@@ -1,11 +1,10 @@
 // XgemvFast: a matrix-vector product where the matrix's columns are contiguous.
 
-#include <stdlib.h>
 #include "families/registry.h"
 #include "families/split_k.h"
 
 enum { WGS2, WPT2, VW2 };
-enum { ITEMS_PER_UNIT = 1024, LEAST_COLUMNS = 32 };
+enum { ITEMS_PER_UNIT = 512, LEAST_COLUMNS = 32 };
 
 static const clb_parameter parameters[] = {
     [WGS2] = {"WGS2", 1, 8192, CLB_VALUES(16, 32, 64, 128, 256, 512)},
@@ -20,7 +19,7 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const int width = clb_vector_width(problem->a.dtype);
-  return (clb_parameters){{[WGS2] = clb_group_size(device, 128), [WPT2] = width, [VW2] = width}};
+  return (clb_parameters){{[WGS2] = clb_group_size(device, 256), [WPT2] = width, [VW2] = width}};
 }
 
 static const char *objection(const clb_device *device, const clb_problem *problem,
@@ -34,7 +33,7 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 
 static clb_status run(clb_call *call, const clb_problem *whole, const int *values) {
   const int64_t lanes = clb_ceil_div(whole->a.rows, values[WPT2]);
-  const int64_t wanted_items = (int64_t)call->stream.queue->device->compute_units * (getenv("IPU") ? atoi(getenv("IPU")) : ITEMS_PER_UNIT);
+  const int64_t wanted_items = (int64_t)call->stream.queue->device->compute_units * ITEMS_PER_UNIT;
   const int64_t slices = clb_max(1, clb_min(wanted_items / lanes, whole->a.cols / LEAST_COLUMNS));
   clb_problem problem;
   CLB_TRY(clb_slices_begin(call, whole, slices, &problem));

@@ -36,7 +36,3 @@ INLINE void arrive(const uint barrier) {
 INLINE void publish_local_writes(void) {
   PTX("fence.proxy.async.shared::cta;" ::: "memory");
 }
-
-INLINE void sync_warp(void) {
-  PTX("bar.warp.sync -1;" ::: "memory");
-}

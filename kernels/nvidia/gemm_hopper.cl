@@ -7,14 +7,14 @@
 #define WARPS (WORKERS / 32)
 #define GROUP_SIZE (WORKERS + 128)
 
-#include "nvidia/boxes.cl"
-#include "nvidia/plain.cl"
 #include "nvidia/ring.cl"
 #if IS_DOUBLE(INPUT)
 #include "nvidia/dmma.cl"
 #else
 #include "nvidia/wgmma.cl"
 #endif
+#include "nvidia/boxes.cl"
+#include "nvidia/plain.cl"
 
 enum { MAP_A, MAP_B, MAP_C, MAPS };
 
@@ -38,15 +38,49 @@ INLINE void give_registers(void) {
   if (TRADES_REGISTERS) PTX(SM_90A "setmaxnreg.dec.sync.aligned.u32 40;");
 }
 
+INLINE tensor output_tensor(global output *c, const layout at, const int m, const int n,
+                            const int batches) {
+  const tensor described = {c + at.offset,
+                            PART_SIZE,
+                            false,
+                            PARTS * n,
+                            m,
+                            batches,
+                            sizeof(output) * at.row_stride,
+                            sizeof(output) * at.batch_stride,
+                            16};
+  return described;
+}
+
+// A warp fills its STORE_BOXES boxes in turn, and multiplies on while they leave. `turn` counts them.
+INLINE void store_in_bulk(const real *sums, const strip *to, local uchar *boxes, uint *turn,
+                          global const uchar *map) {
+  UNROLL
+  for (int pair = 0; pair < PAIRS; pair += BOX_PAIRS, ++*turn) {
+    local uchar *box = boxes + *turn % STORE_BOXES * BOX_SIZE;
+    if (lane_id() == 0) AWAIT_STORES(STORE_BOXES - 1);
+    fill_box(box, sums + 2 * pair);
+    publish_local_writes();
+    sync_warp();
+    const int3 at = (int3)(PARTS * to->place.y + 4 * pair, to->place.x, to->place.z);
+    if (lane_id() == 0) store_box(box, map, at);
+  }
+}
+
+#define FOR_EACH_TASK(index) \
+  for (uint index = get_group_id(0); index < task_count; index += get_num_groups(0))
+
 KERNEL(GROUP_SIZE)
 gemm(GEMM_ARGUMENTS) {
   local uchar room[LOCAL_SIZE + PERIOD] __attribute__((aligned(16)));
   local uchar *memory = room + (-shared_address(room) & (PERIOD - 1));
+  const int c_batches = batches * CEIL_DIV(k, slice_depth);
+  const uint task_count = CEIL_DIV(m, TASK_M) * CEIL_DIV(n, TASK_N) * c_batches;
 #if SPLIT
   if (*scratch == serial) {
-    for (uint index = get_group_id(0); index < task_count; index += get_num_groups(0)) {
+    FOR_EACH_TASK(index) {
       multiply_plainly(find_task(index, m, n, k, batches, slice_depth), (local number *)room, m, n,
-                       alpha, beta, a, a_at, b, b_at, c, c_at, conjugate);
+                       alpha, beta, given_a, given_a_at, given_b, given_b_at, c, c_at, conjugate);
     }
     return;
   }
@@ -54,17 +88,17 @@ gemm(GEMM_ARGUMENTS) {
 
   ring at = {memory, shared_address(memory + BARRIERS), 0, 0};
   const int warp = warp_id();
-  const bool stores_boxes = STORE_BOXES && c_alignment * sizeof(output) >= 16;
+  const bool stores_in_bulk = c_alignment == CHUNK_SIZE / sizeof(output);
   // The scratch memory starts with the split's mark.
   global uchar *maps = (global uchar *)scratch + (1 + MAPS * get_group_id(0)) * MAP_SIZE;
   global uchar *map = maps + warp * MAP_SIZE;
   local uchar *draft = memory + DRAFTS + warp * MAP_SIZE;
   if (warp == MAP_A) {
-    make_map(map, draft, operand_tensor(A_FORM, stored_a, stored_a_at, m, k, batches));
+    make_map(map, draft, operand_tensor(A_FORM, a, a_at, m, k, batches));
   } else if (warp == MAP_B) {
-    make_map(map, draft, operand_tensor(B_FORM, stored_b, stored_b_at, N_SCALE * n, k, batches));
-  } else if (warp == MAP_C && stores_boxes) {
-    make_map(map, draft, output_tensor(c, c_at, m, n, batches * CEIL_DIV(k, slice_depth)));
+    make_map(map, draft, operand_tensor(B_FORM, b, b_at, N_SCALE * n, k, batches));
+  } else if (warp == MAP_C && stores_in_bulk) {
+    make_map(map, draft, output_tensor(c, c_at, m, n, c_batches));
   } else if (warp == MAPS) {
     init_ring(at);
   }
@@ -73,30 +107,28 @@ gemm(GEMM_ARGUMENTS) {
   if (warp >= WARPS) {
     give_registers();
     if (get_local_id(0) != WORKERS) return;
-    for (uint index = get_group_id(0); index < task_count; index += get_num_groups(0)) {
+    FOR_EACH_TASK(index) {
       const task mine = find_task(index, m, n, k, batches, slice_depth);
       fetch_task(mine, &at, maps + MAP_A * MAP_SIZE, maps + MAP_B * MAP_SIZE,
-                 mine.batch * (int2)(stored_a_at.batch_stride != 0, stored_b_at.batch_stride != 0));
+                 mine.batch * (int2)(a_at.batch_stride != 0, b_at.batch_stride != 0));
     }
   } else {
     take_registers();
+    local uchar *boxes = memory + BOXES + warp * STORE_BOXES * BOX_SIZE;
     uint turn = 0;
-    for (uint index = get_group_id(0); index < task_count; index += get_num_groups(0)) {
+    FOR_EACH_TASK(index) {
       const task mine = find_task(index, m, n, k, batches, slice_depth);
       real sums[DOWN][2 * PAIRS];
-      multiply_task(sums, mine.depth, &at, conjugate);
+      multiply_task(sums, mine.depth, &at);
       UNROLL
       for (int i = 0; i < DOWN; i++) {
-        const int2 corner = strip_corner(mine, warp_corner(), i);
-        const strip to = find_strip(c, c_at, c_alignment, mine.c_batch, corner, (int2)(m, n), PAIRS);
-        scale_strip(sums[i], PAIRS, &to, alpha, beta);
-        if (!stores_boxes) store_strip(sums[i], PAIRS, &to);
-#if STORE_BOXES
-        if (stores_boxes) {
-          store_in_boxes(sums[i], PAIRS, memory + BOXES, &turn, maps + MAP_C * MAP_SIZE,
-                         (int3)(PARTS * corner.y, corner.x, mine.c_batch));
+        const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, i);
+        scale_strip(sums[i], &to, alpha, beta);
+        if (stores_in_bulk) {
+          store_in_bulk(sums[i], &to, boxes, &turn, maps + MAP_C * MAP_SIZE);
+        } else {
+          store_strip(sums[i], &to, boxes);
         }
-#endif
       }
     }
     AWAIT_STORES(0);

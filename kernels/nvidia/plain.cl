@@ -9,6 +9,7 @@
 #define PLAIN_M (TILE_M / PLAIN_DOWN)
 #define PLAIN_N (TASK_N / PLAIN_ACROSS)
 #define PLAIN_PITCH(side) ((side) + 4)
+#define PLAIN_SIZE (PLAIN_K * (PLAIN_PITCH(TILE_M) + PLAIN_PITCH(TASK_N)) * (int)sizeof(number))
 
 // In local memory, a tile has one row for each k. `left` counts up to the operand's edges.
 INLINE void stage_plainly(local number *tile, const int side, global const input *corner,
@@ -22,6 +23,7 @@ INLINE void stage_plainly(local number *tile, const int side, global const input
   }
 }
 
+// b comes transposed.
 INLINE void multiply_plainly(const task mine, local number *tiles, const int m, const int n,
                              const number alpha, const number beta, global const input *a,
                              const layout a_at, global const input *b, const layout b_at,
@@ -34,8 +36,8 @@ INLINE void multiply_plainly(const task mine, local number *tiles, const int m, 
     barrier(CLK_LOCAL_MEM_FENCE);
     stage_plainly(a_tile, TILE_M, a + position(a_at, mine.batch, mine.row, first_k), a_at,
                   (int2)(m - mine.row, k_left), conjugate.x);
-    stage_plainly(b_tile, TASK_N, b + position(b_at, mine.batch, first_k, mine.col),
-                  transposed(b_at), (int2)(n - mine.col, k_left), conjugate.y);
+    stage_plainly(b_tile, TASK_N, b + position(b_at, mine.batch, mine.col, first_k), b_at,
+                  (int2)(n - mine.col, k_left), conjugate.y);
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL_BY(4)
     for (int p = 0; p < PLAIN_K && row < TILE_M; p++) {

@@ -8,6 +8,12 @@
 #include "gemm_tasks.cl"
 #include "nvidia/stored.cl"
 
+// On a CPU, unrolling would only cost compile time.
+#if STAND_IN
+#undef UNROLL
+#define UNROLL UNROLL_BY(1)
+#endif
+
 #define REALS (PARTS / N_SCALE)   // in a stored element
 #define DEPTH (STEP_K * N_SCALE)  // of one plane of a step, in stored elements
 
@@ -21,14 +27,19 @@ typedef struct {
 #define A_FORM ((tile_form){false, A_ALONG_K, TILE_M})
 #define B_FORM ((tile_form){true, B_ALONG_K, TILE_N / REALS})
 
-// As clb_units_begin passes them.
-#define GEMM_ARGUMENTS                                                                            \
+// As clb_units_begin passes them. b comes transposed. A split also gets the operands as given.
+#define UNITS_ARGUMENTS                                                                          \
   const int m, const int n, const int k, const int batches, const number alpha, const number beta, \
-      global const input *a, const layout a_at, global const input *b, const layout b_at,         \
-      global output *c, const layout c_at, global const stored *stored_a,                         \
-      const layout stored_a_at, global const stored *stored_b, const layout stored_b_at,          \
-      const int2 conjugate, const int c_alignment, const int slice_depth, const uint task_count,  \
-      global long *scratch, const long serial
+      global const stored *a, const layout a_at, global const stored *b, const layout b_at,      \
+      global output *c, const layout c_at, const int c_alignment, const int slice_depth,         \
+      global long *scratch
+#if SPLIT
+#define GEMM_ARGUMENTS                                                                            \
+  UNITS_ARGUMENTS, global const input *given_a, const layout given_a_at,                          \
+      global const input *given_b, const layout given_b_at, const int2 conjugate, const long serial
+#else
+#define GEMM_ARGUMENTS UNITS_ARGUMENTS
+#endif
 
 #define PTX __asm__ volatile
 
@@ -42,6 +53,31 @@ INLINE int lane_id(void) {
 
 INLINE int warp_id(void) {
   return get_local_id(0) / 32;
+}
+
+// Orders a warp's own accesses to local memory. With STAND_IN, every warp must call it alike.
+INLINE void sync_warp(void) {
+#if STAND_IN
+  barrier(CLK_LOCAL_MEM_FENCE);
+#else
+  PTX("bar.warp.sync -1;" ::: "memory");
+#endif
+}
+
+// Local memory's banks repeat after this many bytes. To spread a column over all of them, tiles are
+// swizzled: the 16-byte chunks of each line are permuted by the line's number.
+#define LINE_SIZE 128
+
+// Where a byte of a line of `size` bytes lies. The size is a power of two.
+INLINE uint swizzled(const uint line, const uint byte, const uint size) {
+  const uint turn = size < LINE_SIZE ? line * size / LINE_SIZE % (size / 16) : line % 8;
+  return line * size + (byte ^ turn * 16);
+}
+
+// Adds two swizzled offsets whose lines, and whose bytes, have no bit in common. Where `by` is a
+// constant, most of it ends in an instruction's own offset.
+INLINE uint shifted(const uint offset, const uint by) {
+  return (offset ^ by % LINE_SIZE) + by / LINE_SIZE * LINE_SIZE;
 }
 
 // The stored elements that `depth` steps along k take. A split is padded to whole steps.

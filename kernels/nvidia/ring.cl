@@ -51,9 +51,9 @@ INLINE int box_side(const tile_form form) {
 
 // Where an element lies in a tile, in bytes.
 INLINE uint tile_offset(const tile_form form, const int plane, const uint row, const uint p) {
-  const uint first_line = plane * form.side + (form.along_k ? 0 : row / DEPTH * DEPTH);
-  return first_line * LINE_SIZE + (form.along_k ? swizzled(row, p * STORED_SIZE)
-                                                : swizzled(p, row % DEPTH * STORED_SIZE));
+  const uint line = form.along_k ? row : row / DEPTH * DEPTH + p;
+  const uint place = form.along_k ? p : row % DEPTH;
+  return plane * form.side * LINE_SIZE + swizzled(line, place * STORED_SIZE, LINE_SIZE);
 }
 
 INLINE tensor operand_tensor(const tile_form form, global const stored *matrix, const layout at,

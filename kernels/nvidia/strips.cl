@@ -1,7 +1,8 @@
-// Storing the sums of matrix units.
+// The sums of matrix units, and their scaling. A file that defines PAIRS and warp_corner() comes
+// before this one.
 //
 // A warp holds strips of 16 rows, in blocks of 8 real columns. Of each block a lane has two pairs of
-// neighbours, 8 rows apart. In a complex product, a pair is one element.
+// neighbours, 8 rows apart, and of a strip PAIRS. In a complex product, a pair is one element.
 
 #include "nvidia/product.cl"
 #include "vectors.cl"
@@ -9,45 +10,39 @@
 #define PAIR (2 / PARTS)  // in elements
 #define READ_PAIRS 16  // of c at a time; more would not fit the registers
 
-// A strip of c, as one lane sees it.
+// A strip of c.
 typedef struct {
-  global output *first;
+  global output *corner;
   long row_stride, col_stride;
-  int rows_left, cols_left;
-  bool is_whole;  // inside c, where every pair is an aligned vector
+  int3 place;     // the corner's row, column and batch
+  int2 room;      // the rows and columns from there to c's edges
+  int alignment;  // the longest vector with which every row can be written, or 0
 } strip;
 
-// The first element of a warp's i-th strip. `first` is its first row and real column in the tile.
-INLINE int2 strip_corner(const task mine, const int2 first, const int i) {
-  return (int2)(mine.row + first.x + 16 * i, mine.col + first.y / PARTS);
-}
-
-INLINE strip find_strip(global output *c, const layout at, const int alignment, const int batch,
-                        const int2 corner, const int2 size, const int pairs) {
-  const int2 first = corner + (int2)(lane_id() / 4, lane_id() % 4 * PAIR), left = size - first;
-  const bool is_whole =
-      alignment >= PAIR && corner.x + 16 <= size.x && corner.y + 2 * pairs * PAIR <= size.y;
-  long col_stride = at.col_stride;
+// A warp's i-th strip of a task.
+INLINE strip find_strip(global output *c, const layout at, const int2 size, const int alignment,
+                        const task mine, const int i) {
+  const int2 place = (int2)(mine.row + 16 * i, mine.col) + warp_corner() / (int2)(1, PARTS);
+  strip found = {c + position(at, mine.c_batch, place.x, place.y),
+                 at.row_stride,
+                 at.col_stride,
+                 (int3)(place, mine.c_batch),
+                 size - place,
+                 alignment};
 #if !STAND_IN
-  // Or the compiler works out every column's offset before the products, and keeps them all.
-  PTX("" : "+l"(col_stride));
+  // Or the compiler works out every element's offset before the products, and keeps them all.
+  PTX("" : "+l"(found.row_stride), "+l"(found.col_stride));
 #endif
-  const strip found = {c + position(at, batch, first.x, first.y),
-                       at.row_stride,
-                       col_stride,
-                       left.x,
-                       left.y,
-                       is_whole};
   return found;
 }
 
-INLINE global output *pair_address(const strip *to, const int pair, const long col_stride) {
-  return to->first + pair % 2 * 8 * to->row_stride + pair / 2 * 4 * PAIR * col_stride;
+// The row and the column of a lane's first element, and how far its other pairs lie from that.
+INLINE int2 lane_place(void) {
+  return (int2)(lane_id() / 4, lane_id() % 4 * PAIR);
 }
 
-// How many of a pair's elements, and of those that follow it, lie inside c.
-INLINE int pair_room(const strip *to, const int pair) {
-  return pair % 2 * 8 < to->rows_left ? to->cols_left - pair / 2 * 4 * PAIR : 0;
+INLINE int2 pair_place(const int pair) {
+  return (int2)(pair % 2 * 8, pair / 2 * 4 * PAIR);
 }
 
 INLINE number element_of(const real *sums, const int i) {
@@ -66,75 +61,40 @@ INLINE void set_element(real *sums, const int i, const number x) {
 #endif
 }
 
-INLINE void add_old_values(real *sums, const int first, const int end, const strip *from,
-                           const number beta, const bool is_whole) {
-  const long stride = is_whole ? 1 : from->col_stride;
+INLINE void add_old_values(real *sums, const int first, const strip *of, const number beta,
+                           const bool is_whole) {
+  const long stride = is_whole ? 1 : of->col_stride;
+  global const output *own = of->corner + lane_place().x * of->row_stride + lane_place().y * stride;
+  const int2 room = of->room - lane_place();
   UNROLL
-  for (int pair = first; pair < end; pair++) {
+  for (int pair = first; pair < MIN(PAIRS, first + READ_PAIRS); pair++) {
+    const int2 at = pair_place(pair);
+    const int inside = is_whole ? PAIR : at.x < room.x ? room.y - at.y : 0;
     output old[PAIR];
-    GATHER(load_outputs, old, pair_address(from, pair, stride), stride,
-           is_whole ? PAIR : pair_room(from, pair), is_whole, PAIR);
+    GATHER(load_outputs, old, own + at.x * of->row_stride + at.y * stride, stride, inside, is_whole,
+           PAIR);
     UNROLL
     for (int i = 0; i < PAIR; i++) {
-      const int at = pair * PAIR + i;
-      set_element(sums, at, element_of(sums, at) + scale(beta, widen_output(old[i])));
+      const number sum = element_of(sums, pair * PAIR + i);
+      set_element(sums, pair * PAIR + i, sum + scale(beta, widen_output(old[i])));
     }
   }
 }
 
 // sums = alpha sums + beta c. With no stores between them, the reads of c overlap.
-INLINE void scale_strip(real *sums, const int pairs, const strip *of, const number alpha,
-                        const number beta) {
+INLINE void scale_strip(real *sums, const strip *of, const number alpha, const number beta) {
   if (!equals(alpha, 1)) {
     UNROLL
-    for (int i = 0; i < pairs * PAIR; i++) set_element(sums, i, scale(alpha, element_of(sums, i)));
+    for (int i = 0; i < PAIRS * PAIR; i++) set_element(sums, i, scale(alpha, element_of(sums, i)));
   }
   if (equals(beta, 0)) return;
+  const bool is_whole = of->alignment >= PAIR && of->room.x >= 16 && of->room.y >= 2 * PAIRS * PAIR;
   UNROLL
-  for (int first = 0; first < pairs; first += READ_PAIRS) {
-    if (of->is_whole) {
-      add_old_values(sums, first, MIN(pairs, first + READ_PAIRS), of, beta, true);
+  for (int first = 0; first < PAIRS; first += READ_PAIRS) {
+    if (is_whole) {
+      add_old_values(sums, first, of, beta, true);
     } else {
-      add_old_values(sums, first, MIN(pairs, first + READ_PAIRS), of, beta, false);
+      add_old_values(sums, first, of, beta, false);
     }
-  }
-}
-
-#if IS_16_BIT(OUTPUT)
-INLINE uint narrow_pair(const float *pair) {
-  uint both;
-#if STAND_IN
-  both = upsample(narrow(pair[1]), narrow(pair[0]));
-#elif OUTPUT == FLOAT16
-  __asm__("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(pair[1]), "f"(pair[0]));
-#else
-  __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(pair[1]), "f"(pair[0]));
-#endif
-  return both;
-}
-#endif
-
-INLINE void store_pairs(const real *sums, const int pairs, const strip *to, const bool is_whole) {
-  const long stride = is_whole ? 1 : to->col_stride;
-  UNROLL
-  for (int pair = 0; pair < pairs; pair++) {
-    output results[PAIR];
-#if IS_16_BIT(OUTPUT)
-    const uint both = narrow_pair(sums + 2 * pair);
-    results[0] = both, results[1] = both >> 16;
-#else
-    UNROLL
-    for (int i = 0; i < PAIR; i++) results[i] = element_of(sums, pair * PAIR + i);
-#endif
-    scatter(pair_address(to, pair, stride), stride, results, is_whole ? PAIR : pair_room(to, pair),
-            is_whole, PAIR);
-  }
-}
-
-INLINE void store_strip(const real *sums, const int pairs, const strip *to) {
-  if (to->is_whole) {
-    store_pairs(sums, pairs, to, true);
-  } else {
-    store_pairs(sums, pairs, to, false);
   }
 }

@@ -1,13 +1,12 @@
 // Bulk copies of boxes between a batch of matrices and local memory.
 //
-// A box has lines of 128 bytes, whose 16-byte chunks are swizzled. Past the matrix's edges it reads
+// A box has swizzled lines of LINE_SIZE bytes. Past the matrix's edges it reads
 // zeros and writes nothing. The copy engine learns of a matrix from a tensor map, which only CUDA
 // could make on the host. So each work-group makes its own.
 
 #include "nvidia/barriers.cl"
 
 #define MAP_SIZE 128
-#define LINE_SIZE 128
 
 // Codes of tensormap.replace. As tf32, a float32 is rounded on its way in.
 #define MAP_BITS(size) ((size) / 2)
@@ -88,9 +87,4 @@ INLINE void store_box(local const uchar *box, global const uchar *map, const int
       : "r"(shared_address(box)), "l"(map), "r"(at.x), "r"(at.y), "r"(at.z)
       : "memory");
   commit_stores();
-}
-
-// Where a byte of a box's line lies in the box.
-INLINE uint swizzled(const uint line, const uint byte) {
-  return line * LINE_SIZE + (byte ^ line % 8 * 16);
 }

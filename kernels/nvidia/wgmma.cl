@@ -91,8 +91,7 @@ INLINE void await_sums(float *sums) {
 
 #if SPLIT
 // The units truncate as they add, so each step's sum moves to ordinary registers, which round.
-INLINE void multiply_task(float sums[DOWN][2 * PAIRS], const int depth, ring *at,
-                          const int2 conjugate) {
+INLINE void multiply_task(float sums[DOWN][2 * PAIRS], const int depth, ring *at) {
   float step[2 * PAIRS];
   UNROLL
   for (int i = 0; i < 2 * PAIRS; i++) sums[0][i] = 0;
@@ -108,8 +107,7 @@ INLINE void multiply_task(float sums[DOWN][2 * PAIRS], const int depth, ring *at
 #else
 // Only products may write the sums while any is under way, or the assembler runs them one by one.
 // So the first step clears them, and the loop cannot be skipped.
-INLINE void multiply_task(float sums[DOWN][2 * PAIRS], const int depth, ring *at,
-                          const int2 conjugate) {
+INLINE void multiply_task(float sums[DOWN][2 * PAIRS], const int depth, ring *at) {
   ring last = *at;
   int done = 0;
   UNROLL_BY(1)

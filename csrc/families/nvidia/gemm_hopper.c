@@ -15,7 +15,7 @@ static const clb_parameter parameters[] = {
     [TILE_M] = {"TILE_M", 64, 128, CLB_VALUES(64, 128)},
     [TILE_N] = {"TILE_N", 64, 256, CLB_VALUES(64, 128, 192, 256)},
     [STAGES] = {"STAGES", 2, 12, CLB_VALUES(2, 3, 4, 5, 6, 8, 12)},
-    [STORE_BOXES] = {"STORE_BOXES", 0, 4, CLB_VALUES(0, 2, 4)},
+    [STORE_BOXES] = {"STORE_BOXES", 1, 4, CLB_VALUES(1, 2, 4)},
     [SLICES] = {"SLICES", 0, 1024, CLB_VALUES(0, 1)},
 };
 

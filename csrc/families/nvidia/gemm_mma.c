@@ -10,7 +10,7 @@ enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES };
 static const clb_parameter parameters[] = {
     [TILE_M] = {"TILE_M", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},
     [TILE_N] = {"TILE_N", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},
-    [TILE_K] = {"TILE_K", 8, 256, CLB_VALUES(8, 16, 32, 64, 128)},
+    [TILE_K] = {"TILE_K", 16, 256, CLB_VALUES(16, 32, 64, 128)},
     [WARPS_M] = {"WARPS_M", 1, 8, CLB_VALUES(1, 2, 4)},
     [WARPS_N] = {"WARPS_N", 1, 8, CLB_VALUES(1, 2, 4)},
     [STAGES] = {"STAGES", 2, 8, CLB_VALUES(2, 3, 4, 6)},
@@ -31,12 +31,9 @@ static int64_t trusted_local_bytes(const clb_device *device) {
   return device->nvidia_sm == 90 ? hardware_local_bytes(device) : 47 << 10;
 }
 
-// As in mma_tiles.cl, for the layout with more padding.
 static int64_t stage_bytes(const clb_problem *problem, const int *v) {
-  const int64_t size = clb_stored_size(problem);
-  const int64_t lines = v[TILE_M] + v[TILE_N];
-  const int64_t pad = (size == 8 ? 32 : 16) * (clb_max(v[TILE_M], v[TILE_K]) + clb_max(v[TILE_N], v[TILE_K]));
-  return clb_planes(problem) * (lines * v[TILE_K] * size + pad);
+  const int64_t lines = v[TILE_M] + v[TILE_N] / (clb_is_double(problem) ? clb_parts(problem) : 1);
+  return clb_planes(problem) * lines * v[TILE_K] * clb_stored_size(problem);
 }
 
 // A lane's share of the sums and of two sets of fragments.
@@ -53,7 +50,6 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   }
   if (v[TILE_M] % (16 * v[WARPS_M])) return "16 x WARPS_M must divide TILE_M";
   if (v[TILE_N] % (16 * v[WARPS_N])) return "16 x WARPS_N must divide TILE_N";
-  if (v[TILE_K] * clb_stored_size(problem) < 32) return "TILE_K must be at least 16";
   const int warps = v[WARPS_M] * v[WARPS_N];
   if (warps > 16) return "WARPS_M x WARPS_N must be at most 16";
   if (register_count(problem, v) > (warps > 8 ? 96 : 216)) {
@@ -103,9 +99,9 @@ static clb_parameters complete(const clb_device *device, const clb_problem *prob
   const int size = clb_stored_size(problem);
   v[TILE_K] = (clb_is_split(problem) ? 64 : tile_m + tile_n <= 64 ? 256 : 128) / size;
   const int64_t room = clb_min(trusted_local_bytes(device), 112L << (v[WARPS_M] * v[WARPS_N] > 4 ? 11 : 10));
-  while (v[STAGES] * stage_bytes(problem, v) > room && v[TILE_K] * size > 64) v[TILE_K] /= 2;
+  while (v[STAGES] * stage_bytes(problem, v) > room && v[TILE_K] * size > 64 && v[TILE_K] > 16) v[TILE_K] /= 2;
   v[STAGES] = (int)clb_min(4, room / stage_bytes(problem, v));
-  if (v[STAGES] < 2 && v[TILE_K] * size > 32 && size != 8) {
+  if (v[STAGES] < 2 && v[TILE_K] > 16) {
     v[TILE_K] /= 2;
     v[STAGES] = (int)clb_min(4, room / stage_bytes(problem, v));
   }

@@ -23,6 +23,29 @@ static int alignment_of(const clb_view *c) {
   return width;
 }
 
+// GEMM_ARGUMENTS of product.cl.
+static void pass_arguments(clb_kernel *kernel, const clb_problem *problem, const clb_stored *stored,
+                           int64_t slice_depth) {
+  clb_pass_int(kernel, problem->c.rows);
+  clb_pass_int(kernel, problem->c.cols);
+  clb_pass_int(kernel, problem->a.cols);
+  clb_pass_int(kernel, problem->a.batch);
+  clb_pass_scalar(kernel, problem->a.dtype, problem->alpha);
+  clb_pass_scalar(kernel, problem->a.dtype, problem->beta);
+  clb_pass_view(kernel, &stored->a);
+  clb_pass_view(kernel, &stored->b_turned);
+  clb_pass_view(kernel, &problem->c);
+  clb_pass_int(kernel, alignment_of(&problem->c));
+  clb_pass_int(kernel, slice_depth);
+  clb_pass_buffer(kernel, stored->scratch);
+  if (!clb_is_split(problem)) return;
+  const clb_view b_turned = clb_view_transpose(problem->b);
+  clb_pass_view(kernel, &problem->a);
+  clb_pass_view(kernel, &b_turned);
+  clb_pass_int_pair(kernel, problem->a.conjugate, problem->b.conjugate);
+  clb_pass_long(kernel, stored->serial);
+}
+
 clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_division *division,
                            const char *file, int64_t scratch_bytes, clb_units_launch *launch) {
   const clb_device *device = call->stream.queue->device;
@@ -46,15 +69,11 @@ clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_d
   clb_define(kernel, "TILE_K", division->tile_k);
   clb_define(kernel, "A_ALONG_K", clb_runs_along_k(&stored->a));
   clb_define(kernel, "B_ALONG_K", clb_runs_along_k(&stored->b_turned));
-  clb_pass_problem(kernel, problem);
-  clb_pass_view(kernel, &stored->a);
-  clb_pass_view(kernel, &stored->b_turned);
-  clb_pass_int_pair(kernel, problem->a.conjugate, problem->b.conjugate);
-  clb_pass_int(kernel, alignment_of(&problem->c));
-  clb_pass_int(kernel, depth);
-  clb_pass_int(kernel, launch->tasks);
-  clb_pass_buffer(kernel, stored->scratch);
-  clb_pass_long(kernel, stored->serial);
+  if (clb_is_double(problem)) {
+    clb_define(kernel, "CONJUGATE_A", problem->a.conjugate);
+    clb_define(kernel, "CONJUGATE_B", problem->b.conjugate);
+  }
+  pass_arguments(kernel, problem, stored, depth);
   return CLB_OK;
 }
 

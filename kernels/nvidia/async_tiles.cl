@@ -1,22 +1,17 @@
-// Tiles of a and b in local memory, as they lie in global memory, and the copies that fill them.
-//
-// A tile's lines run along the contiguous axis, and are padded so that a warp's reads meet no bank
-// twice. A_CHUNK and B_CHUNK elements are copied at a time.
+// Tiles of a and b in local memory, and the asynchronous copies that fill them. A tile's lines run
+// along the operand's contiguous axis. A_CHUNK or B_CHUNK elements are copied at a time.
 
 #include "nvidia/product.cl"
 
 #define CHUNK(form) ((form).is_b ? B_CHUNK : A_CHUNK)
-#define LINE_PAD(along_k) (!IS_DOUBLE(INPUT) ? 16 : (along_k) ? 32 : 32 * PARTS)
-#define PITCH(along_k, side) (((along_k) ? DEPTH : (side)) * STORED_SIZE + LINE_PAD(along_k))
-#define PLANE_SIZE(along_k, side) (((along_k) ? (side) : DEPTH) * PITCH(along_k, side))
-#define A_SIZE (PLANES * PLANE_SIZE(A_ALONG_K, TILE_M))
-#define STAGE_SIZE (A_SIZE + PLANES * PLANE_SIZE(B_ALONG_K, TILE_N / REALS))
+#define A_SIZE (PLANES * TILE_M * DEPTH * STORED_SIZE)
+#define STAGE_SIZE (A_SIZE + PLANES * TILE_N / REALS * DEPTH * STORED_SIZE)
 
 // Where an element lies in a tile, in bytes.
-INLINE int tile_offset(const tile_form form, const int plane, const int row, const int p) {
-  const int2 at = form.along_k ? (int2)(p, row) : (int2)(row, p);
-  return plane * PLANE_SIZE(form.along_k, form.side) + at.y * PITCH(form.along_k, form.side) +
-         at.x * STORED_SIZE;
+INLINE uint tile_offset(const tile_form form, const int plane, const uint row, const uint p) {
+  return plane * form.side * DEPTH * STORED_SIZE +
+         (form.along_k ? swizzled(row, p * STORED_SIZE, DEPTH * STORED_SIZE)
+                       : swizzled(p, row * STORED_SIZE, form.side * STORED_SIZE));
 }
 
 // Starts to copy a chunk of `size` bytes, of which all but the first `inside` become zero.
@@ -77,7 +72,7 @@ INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *
   const int chunks = form.side * DEPTH / CHUNK(form);
   if (chunks < GROUP_SIZE && get_local_id(0) >= chunks) return;
   const int2 first = chunk_place(form, get_local_id(0));
-  tile += tile_offset(form, 0, first.x, first.y);
+  const uint offset = tile_offset(form, 0, first.x, first.y);
   left -= first;
   UNROLL
   for (int i = 0; i < chunks; i += GROUP_SIZE) {
@@ -85,7 +80,7 @@ INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *
     const int inside = is_whole ? CHUNK(form) : room.y > 0 ? MAX(0, MIN(room.x, CHUNK(form))) : 0;
     UNROLL
     for (int plane = 0; plane < PLANES; plane++) {
-      copy_chunk(tile + tile_offset(form, plane, at.x, at.y),
+      copy_chunk(tile + shifted(offset, tile_offset(form, plane, at.x, at.y)),
                  from->next + at.x * from->row_stride + (plane * DEPTH + at.y) * from->k_stride,
                  CHUNK(form) * STORED_SIZE, inside * STORED_SIZE);
     }
