@@ -158,6 +158,7 @@ def gemv(
 def axpy(
     x: ArrayLike, y: _Output, *, alpha: _Scalar = 1, device: _DeviceLike = None
 ) -> _Output: ...
+def _rewrite_ptx(ptx: str, /) -> str: ...
 def _plan(
     routine: str, /, *args: Any, **kwargs: Any
 ) -> tuple[

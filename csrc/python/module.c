@@ -4,7 +4,7 @@
 
 static bool (*const parts[])(PyObject *module) = {
     clbpy_add_errors,   clbpy_add_devices,    clbpy_add_array,  clbpy_add_creation,
-    clbpy_add_routines, clbpy_add_parameters, clbpy_add_tuning,
+    clbpy_add_routines, clbpy_add_parameters, clbpy_add_tuning, clbpy_add_ptx_hook,
 };
 
 static PyModuleDef definition = {

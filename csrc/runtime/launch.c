@@ -111,7 +111,8 @@ clb_status clb_launch(clb_stream *stream, clb_kernel *kernel, int64_t groups, in
 }
 
 clb_status clb_flush(clb_stream *stream) {
-  if (stream->mode != CLB_RUN) return CLB_OK;
+  // NVIDIA's driver submits at once, and a flush would only cost a microsecond.
+  if (stream->mode != CLB_RUN || stream->queue->device->nvidia_sm) return CLB_OK;
   return clb_check(clFlush(stream->queue->handle), "submit the queued work");
 }
 

@@ -3,6 +3,10 @@
 // One work-group stays on each compute unit and takes task after task. Each of its warpgroups but
 // the last multiplies 64 rows. The last fills the ring, and runs ahead into the next task.
 
+#if STAND_IN
+#error "nothing stands in for Hopper's instructions"
+#endif
+
 #define WORKERS (2 * TILE_M)
 #define WARPS (WORKERS / 32)
 #define GROUP_SIZE (WORKERS + 128)

@@ -1,0 +1,205 @@
+"""Products on NVIDIA's matrix units.
+
+On a card that has them, every family runs in full. Elsewhere GemmMma runs on a stand-in, with all
+of its packing, splitting, edges and storing; each program is slow to build there, so fewer are.
+"""
+
+import itertools
+
+import numpy as np
+import pytest
+from nvidia import parameters_of, plan, stand_in
+from reference import LAYOUTS, assert_product, check_gemm, is_complex, random, same_bits, widen
+
+import clblast
+from clblast._parameters import Question
+
+pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
+
+SM = clblast.default_device()._facts()["nvidia_sm"]
+IS_REAL = SM >= 80
+DEVICE = clblast.default_device() if IS_REAL else stand_in(80)
+
+NARROW, SINGLE, DOUBLE = ["float16", "bfloat16"], ["float32", "complex64"], ["float64", "complex128"]
+SERVED = {"GemmMma": NARROW + DOUBLE, "GemmMmaSplit": SINGLE}
+if SM == 90:
+    SERVED |= {"GemmWgmma": NARROW, "GemmWgmmaSplit": SINGLE, "GemmDmma": DOUBLE}
+CASES = [(kernel, dtype) for kernel, dtypes in SERVED.items() for dtype in dtypes]
+SPLITS = [(kernel, dtype) for kernel, dtype in CASES if "Split" in kernel]
+UNSPLIT = [kernel for kernel in ("GemmMma", "GemmWgmma") if kernel in SERVED]
+
+
+def pin(kernel, dtype, slices=1):
+    if "Mma" not in kernel:
+        values = (128, 128, 2, 2)
+    else:
+        values = (64, 64, 32, 2, 2, 2) if IS_REAL and dtype in NARROW else (32, 32, 16, 2, 1, 3)
+    parameters = parameters_of(kernel, *values, slices)
+    clblast.override_parameters(kernel, parameters, dtype=dtype, device=DEVICE)
+
+
+def check(kernel, dtype, m, n, k, **options):
+    assert plan(DEVICE, dtype, m, n, k, math=options.get("math")).kernel == kernel
+    return check_gemm(m, n, k, dtype, device=DEVICE, **options)
+
+
+def gemm(a, b, **options):
+    return clblast.gemm(a, b, device=DEVICE, **options)
+
+
+@pytest.mark.parametrize(("kernel", "dtype"), CASES)
+def test_transpositions_with_and_without_edges(kernel, dtype):
+    pin(kernel, dtype)
+    pairs = itertools.product("NC", repeat=2) if IS_REAL else ["NN", "CC"][: 1 + (dtype != "bfloat16")]
+    for trans_a, trans_b in pairs:
+        for sides in [(256, 128, 192), (136, 72, 88), (8, 8, 64)]:
+            check(kernel, dtype, *sides, trans_a=trans_a, trans_b=trans_b)
+
+
+@pytest.mark.parametrize(("kernel", "dtype"), [case for case in CASES if case[1] != "bfloat16"])
+def test_any_layout_batch_alpha_and_beta(kernel, dtype):
+    pin(kernel, dtype)
+    alpha, beta = (0.5 - 2j, 1.5j) if is_complex(dtype) else (0.5, -2)
+    for layout in LAYOUTS if IS_REAL else ["strided"]:
+        check(kernel, dtype, 131, 67, 77, alpha=alpha, beta=beta, layouts=layout, batch=(2,))
+    if IS_REAL:
+        check(kernel, dtype, 256, 256, 64, alpha=alpha, beta=beta, batch=(3,))
+        for m, n in [(1, 1), (1, 200), (200, 1)]:
+            check(kernel, dtype, m, n, 65, beta=1)
+
+
+@pytest.mark.parametrize(("kernel", "dtype"), CASES if IS_REAL else SPLITS)
+def test_an_output_with_aligned_rows_that_end_inside_a_vector(kernel, dtype):
+    pin(kernel, dtype)
+    a, b = random((40, 64), dtype), random((64, 67), dtype, 1)
+    whole = clblast.asarray(np.full((48, 80), -77, dtype), device=DEVICE)
+    gemm(a, b, c=whole[:40, :67])
+    result = whole.numpy()
+    assert_product(result[:40, :67], a, b)
+    assert (result[40:] == -77).all() and (result[:, 67:] == -77).all()
+
+
+@pytest.mark.parametrize(("kernel", "dtype"), CASES if IS_REAL else SPLITS)
+def test_an_operand_shared_by_a_batch(kernel, dtype):
+    pin(kernel, dtype)
+    one, many = random((72, 72), dtype), random((3, 72, 72), dtype, 1)
+    assert_product(gemm(one, many), one, many)
+    backwards = clblast.asarray(many, device=DEVICE)[::-1]
+    assert_product(gemm(backwards, one).numpy(), many[::-1], one)
+
+
+@pytest.mark.parametrize(("kernel", "dtype"), CASES if IS_REAL else SPLITS)
+def test_slices_of_k_give_the_same_bits_every_time(kernel, dtype):
+    pin(kernel, dtype, slices=5)
+    assert plan(DEVICE, dtype, 40, 24, 1000).launches[-1].entry == "sum_slices"
+    first, second = (check(kernel, dtype, 40, 24, 1000, beta=1, batch=(2,)) for _ in range(2))
+    assert same_bits(first, second)
+
+
+@pytest.mark.parametrize("kernel", UNSPLIT)
+def test_16_bit_inputs_with_a_float32_output(kernel):
+    for dtype in NARROW if IS_REAL else ["bfloat16"]:
+        pin(kernel, dtype)
+        check(kernel, dtype, 136, 72, 88, beta=1, output_dtype="float32")
+
+
+@pytest.mark.parametrize("dtype", SINGLE if IS_REAL else ["complex64"])
+@pytest.mark.parametrize("kernel", UNSPLIT)
+def test_fast_math_keeps_three_digits(kernel, dtype):
+    pin(kernel, dtype)
+    a, b = random((136, 200), dtype), random((200, 72), dtype, 1)
+    assert plan(DEVICE, dtype, 136, 72, 200, math="fast").kernel == kernel
+    assert plan(DEVICE, dtype, 136, 72, 200).kernel != kernel
+    for x, y in itertools.product([a, np.asfortranarray(a)], [b, np.asfortranarray(b)]):
+        assert 1e-5 < relative_error(gemm(x, y, math="fast"), a, b) < 5e-4
+
+
+@pytest.mark.parametrize(("kernel", "dtype"), CASES if IS_REAL else [("GemmMma", "float16")])
+def test_random_valid_sets_are_right(kernel, dtype):
+    question = Question(kernel, dtype=dtype, device=DEVICE)
+    sets = clblast._core._random_sets(question, 3 if IS_REAL else 1, CASES.index((kernel, dtype)))
+    for parameters, (trans_a, trans_b) in zip(sets, ["TN", "NT", "TT"], strict=False):
+        print(parameters)
+        with clblast.override_parameters(kernel, parameters, dtype=dtype, device=DEVICE):
+            check(kernel, dtype, 264, 520, 328, beta=0.5, trans_a=trans_a, trans_b=trans_b)
+
+
+def relative_error(result, a, b):
+    exact = widen(a) @ widen(b)
+    return np.linalg.norm(result - exact) / np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize(("kernel", "dtype"), SPLITS)
+class TestSplit:
+    """The promises of math="accurate"."""
+
+    @pytest.fixture(autouse=True)
+    def pinned(self, kernel, dtype):
+        pin(kernel, dtype)
+        assert plan(DEVICE, dtype, 96, 96, 96).kernel == kernel
+
+    @staticmethod
+    def wide_range(shape, dtype, exponents, seed=0):
+        scales = 2.0 ** np.random.default_rng(seed).integers(*exponents, shape)
+        return ((1.5 + random(shape, dtype, seed) / 2) * scales).astype(dtype)
+
+    @pytest.mark.parametrize("exponents", [(-80, 40), (-149, -90), (100, 127)])
+    def test_the_identity_changes_nothing(self, dtype, exponents):
+        a = self.wide_range((96, 96), dtype, exponents)
+        a[0, :2] = np.nextafter(np.float32(1), np.float32([0, 2]))
+        assert np.array_equal(gemm(a, np.eye(96, dtype=dtype)), a)
+        assert np.array_equal(gemm(np.eye(96, dtype=dtype), a), a)
+
+    @pytest.mark.parametrize(("a_bits", "b_bits"), [(17, 1), (9, 9), (1, 17)])
+    def test_integers_are_exact(self, dtype, a_bits, b_bits):
+        rng = np.random.default_rng(0)
+        a, b = (rng.integers(2**bits // 2, 2**bits, (64, 64)) for bits in (a_bits, b_bits))
+        assert np.array_equal(gemm(a.astype(dtype), b.astype(dtype)), a @ b)
+
+    @pytest.mark.parametrize("k", [64, 100, 1000])
+    @pytest.mark.parametrize("kind", ["signed", "positive", "wide-range"])
+    def test_the_error_is_no_larger_than_a_plain_loops(self, dtype, kind, k):
+        a, b = random((64, k), dtype), random((k, 64), dtype, 1)
+        if kind == "positive":
+            a, b = (abs(x.real).astype(dtype) for x in (a, b))
+        elif kind == "wide-range":
+            a, b = (x * self.wide_range(x.shape, "float32", (-20, 20)) for x in (a, b))
+        looped = np.cumsum(a[:, None, :] * b.T, axis=2)[..., -1]
+        assert relative_error(gemm(a, b), a, b) <= relative_error(looped, a, b)
+
+    @pytest.mark.parametrize("value", [np.inf, -np.inf, np.nan, 3e38])
+    @pytest.mark.parametrize("slices", [1, 2])
+    def test_inf_and_nan_appear_where_ieee_puts_them(self, kernel, dtype, value, slices):
+        pin(kernel, dtype, slices)
+        a, b, c = (random((150, 150), dtype, seed) for seed in range(3))
+        a[3, 140], b[140, :5], b[7, 149] = value, [0, 1, -1, 2, 1e-3], value
+        options = dict(alpha=0.5, beta=2)
+        split, ieee = (gemm(a, b, c=c.copy(), math=math, **options) for math in (None, "ieee"))
+        split, ieee = split.view("float32"), ieee.view("float32")
+        assert np.array_equal(np.isnan(split), np.isnan(ieee))
+        np.testing.assert_allclose(split, ieee, rtol=1e-5, atol=1e-4)
+
+    def test_tiny_values_keep_their_digits_and_leave_no_trace(self, dtype):
+        a, b = random((70, 90), dtype), random((80, 90), dtype, 1)
+        before = gemm(a, b, trans_b="C")
+        tiny, large = a * np.float32(2**-115), b * np.float32(2**40)
+        assert_product(gemm(tiny, large, trans_b="C"), tiny, large.conj().T)
+        assert same_bits(gemm(a, b, trans_b="C"), before)
+
+    def test_a_short_sum_is_not_split(self, kernel, dtype):
+        assert plan(DEVICE, dtype, 4096, 4096, 63).kernel != kernel
+        assert plan(DEVICE, dtype, 4096, 4096, 64, math="ieee").kernel != kernel
+
+
+@pytest.mark.parametrize(("kernel", "dtype"), SPLITS)
+def test_operands_that_fill_most_of_the_device_go_in_panels(kernel, dtype):
+    side = 320
+    memory = int(3 * side**2 * np.dtype(dtype).itemsize / 0.7)
+    device = DEVICE._twin(global_bytes=memory, max_buffer_bytes=memory // 4)
+    pin(kernel, dtype)
+    parameters = clblast.retrieve_parameters(kernel, dtype=dtype, device=DEVICE)
+    clblast.override_parameters(kernel, parameters, dtype=dtype, device=device)
+    planned = plan(device, dtype, side, side, side)
+    assert 0 < planned.workspace <= memory // 8 and len(planned.launches) > 2
+    a, b = random((side, side), dtype), random((side, side), dtype, 1)
+    assert_product(clblast.gemm(a, b, device=device), a, b)

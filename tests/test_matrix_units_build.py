@@ -1,0 +1,114 @@
+"""NVIDIA's kernels without a card: clang compiles them, and their PTX is rewritten."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from nvidia import card, parameters_of, plan
+
+import clblast
+from clblast._core import _rewrite_ptx
+
+pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
+
+PTX = """\
+.version 8.7
+.target sm_90, texmode_independent
+.entry gemm(.param .u32 m)
+.reqntid 384, 1, 1
+{
+  // an ordinary comment
+  //sm_90a wgmma.fence.sync.aligned;
+  //sm_90a-entry .maxnreg 168
+  ret;
+}
+"""
+
+
+def test_rewriting_uncovers_instructions_and_moves_directives():
+    expected = (
+        PTX.replace("sm_90,", "sm_90a,")
+        .replace("//sm_90a wgmma", "wgmma")
+        .replace("1, 1\n{", "1, 1\n.maxnreg 168\n{")
+    )
+    assert _rewrite_ptx(PTX) == expected
+    assert _rewrite_ptx(PTX.replace("sm_90,", "sm_90a,")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("\x7fELF", "not PTX"),
+        (PTX.replace(".target sm_90", ".target sm_89"), "not PTX text for sm_90"),
+        (PTX.replace("8.7", "8.4"), "too old"),
+    ],
+)
+def test_rewriting_refuses_what_it_does_not_know(text, cause):
+    with pytest.raises(clblast.Error, match=cause):
+        _rewrite_ptx(text)
+
+
+def compile_for_nvidia(source):
+    target = ["-target", "nvptx64-nvidia-nvcl", "-march=sm_80", "-nocudalib"]
+    language = ["-x", "cl", "-cl-std=CL1.2", "-cl-no-stdinc", "-include", "opencl-c.h"]
+    command = ["clang", *target, *language, "-O2", "-w", "-S", "-o", "-", "-"]
+    process = subprocess.run(command, input=source, capture_output=True, text=True)
+    assert process.returncode == 0, process.stderr
+    return process.stdout
+
+
+@pytest.mark.skipif(not shutil.which("clang"), reason="needs clang, which `make lint` installs")
+@pytest.mark.parametrize(
+    ("sm", "dtype", "math", "layout", "instruction"),
+    [
+        (90, "float16", None, "NN", r"wgmma\.mma_async.*f16\.f16 .*, 0, 1;"),
+        (90, "bfloat16", None, "TT", r"wgmma\.mma_async.*bf16\.bf16 .*, 1, 0;"),
+        (90, "float32", "fast", "TN", r"wgmma\.mma_async.*tf32"),
+        (90, "float32", None, "NN", r"wgmma\.mma_async.*bf16"),
+        (90, "complex64", None, "NN", r"wgmma\.mma_async.*bf16"),
+        (90, "float64", None, "NT", r"mma\.sync.*m16n8k4"),
+        (90, "complex128", None, "TN", r"mma\.sync.*m16n8k4"),
+        (80, "float16", None, "TN", r"ldmatrix.*\.trans"),
+        (80, "float32", "fast", "NT", r"mma\.sync.*tf32"),
+        (80, "float32", None, "NN", r"mma\.sync.*bf16"),
+        (80, "complex128", None, "NN", r"mma\.sync.*m8n8k4"),
+    ],
+)
+def test_clang_compiles_each_kind_of_kernel(sm, dtype, math, layout, instruction):
+    launches = plan(card(sm), dtype, 4096, 4096, 4096, layout, math=math).launches
+    *_, ptx = (compile_for_nvidia(launch.source) for launch in launches)
+    assert re.search(instruction, ptx)
+    assert ("cp.async.bulk.tensor" if sm == 90 else "cp.async.cg") in ptx
+    # The driver's own compiler must meet none of Hopper's instructions, and the assembler all.
+    hidden = r"^(?!\s*//).*(wgmma|tensormap|setmaxnreg)"
+    assert not re.search(hidden, ptx, re.MULTILINE)
+    if sm == 90:
+        ptx = re.sub(r"\.version .*\n\.target sm_80", ".version 8.5\n.target sm_90", ptx)
+        assert "//sm_90a " not in _rewrite_ptx(ptx)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "dtype", "base", "others"),
+    [
+        ("GemmWgmma", "float16", (128, 128, 2, 2, 1), (64, 64, 3, 1, 2)),
+        ("GemmWgmmaSplit", "float32", (64, 64, 2, 2, 1), (128, 128, 3, 1, 2)),
+        ("GemmDmma", "float64", (128, 128, 2, 2, 1), (64, 64, 3, 1, 2)),
+        ("GemmMma", "float16", (64, 64, 32, 2, 2, 2, 1), (32, 32, 64, 1, 1, 3, 2)),
+        ("GemmMmaSplit", "float32", (64, 64, 32, 2, 2, 2, 1), (32, 32, 16, 1, 1, 3, 2)),
+    ],
+)
+def test_each_parameter_reaches_the_code_or_the_launch(kernel, dtype, base, others):
+    device, base = card(90), parameters_of(kernel, *base)
+
+    def product(parameters):
+        with clblast.override_parameters(kernel, parameters, dtype=dtype, device=device):
+            launches = plan(device, dtype, 256, 256, 1024).launches
+        return next(launch for launch in launches if launch.entry == "gemm")
+
+    for name, value in parameters_of(kernel, *others).items():
+        changed = product(base | {name: value})
+        if name == "SLICES":
+            assert changed.groups == value * product(base).groups
+        else:
+            assert changed.defines[name] == value

@@ -1,0 +1,132 @@
+"""Which products go to matrix units, and what happens where those fail."""
+
+import warnings
+
+import numpy as np
+import pytest
+from nvidia import card, parameters_of, plan, stand_in
+from reference import check_gemm, run_python
+
+import clblast
+
+PORTABLE = {"Xgemm", "XgemmDirect", "GemmTiled"}
+
+
+@pytest.mark.parametrize(
+    ("sm", "dtype", "math", "kernel"),
+    [
+        (90, "float32", None, "GemmWgmmaSplit"),
+        (90, "complex64", None, "GemmWgmmaSplit"),
+        (90, "float32", "fast", "GemmWgmma"),
+        (90, "float16", None, "GemmWgmma"),
+        (90, "bfloat16", "ieee", "GemmWgmma"),
+        (90, "float64", "ieee", "GemmDmma"),
+        (90, "complex128", None, "GemmDmma"),
+        (80, "float32", None, "GemmMmaSplit"),
+        (80, "float64", None, "GemmMma"),
+        (86, "float16", None, "GemmMma"),
+        (89, "float32", "fast", "GemmMma"),
+        (120, "bfloat16", None, "GemmMma"),
+    ],
+)
+def test_a_large_product_takes_the_best_units(sm, dtype, math, kernel):
+    assert plan(card(sm), dtype, 3000, 4000, 5000, math=math).kernel == kernel
+
+
+@pytest.mark.parametrize(
+    ("sm", "dtype", "math"),
+    [(90, "float32", "ieee"), (75, "float16", None), (86, "float32", None), (89, "float64", None)],
+)
+def test_units_that_are_forbidden_missing_or_slow_are_not_used(sm, dtype, math):
+    assert plan(card(sm), dtype, 3000, 4000, 5000, math=math).kernel in PORTABLE
+
+
+@pytest.mark.parametrize("shape", [(64, 64, 64), (16, 4096, 4096), (4096, 16, 4096)])
+def test_a_split_is_skipped_where_packing_would_cost_more_than_it_saves(shape):
+    assert plan(card(90), "float32", *shape).kernel in PORTABLE
+
+
+def test_aligned_16_bit_operands_are_read_in_place():
+    for layout in ("NN", "NT", "TN", "TT"):
+        assert len(plan(card(90), "float16", 4096, 4096, 4096, layout).launches) == 1
+    launches = plan(card(90), "float16", 4097, 4097, 4097).launches
+    assert [launch.entry for launch in launches] == ["pack", "gemm"]
+
+
+@pytest.mark.parametrize("sm", [80, 90])
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_a_long_sum_over_a_small_output_fills_the_device(sm, dtype):
+    *_, product, total = plan(card(sm), dtype, 64, 64, 300_000).launches
+    assert product.groups >= 120 and total.entry == "sum_slices"
+
+
+def test_tiles_shrink_where_large_ones_would_leave_units_idle():
+    assert plan(card(90), "float16", 1024, 1024, 1024).launches[0].groups >= 120
+
+
+@pytest.mark.parametrize("sm", [80, 86, 90])
+@pytest.mark.parametrize("dtype", ["float16", "float32", "complex64", "float64", "complex128"])
+def test_every_shape_has_valid_defaults(sm, dtype):
+    device = card(sm)
+    for m, n, k in np.exp(np.random.default_rng(sm).uniform(0, 9, (30, 3))).astype(int).tolist():
+        for math in ("accurate", "fast"):
+            planned = plan(device, dtype, m, n, k, math=math)
+            with clblast.override_parameters(
+                planned.kernel, planned.parameters, dtype=dtype, device=device, pin=False
+            ):
+                assert plan(device, dtype, m, n, k, math=math).source == "override"
+
+
+@pytest.mark.parametrize("setting", ["0", "off", "No"])
+def test_the_switch_turns_vendor_families_off(monkeypatch, setting):
+    monkeypatch.setenv("CLBLAST_VENDOR_KERNELS", setting)
+    for dtype in ("float16", "float32", "float64"):
+        assert plan(card(90), dtype, 4096, 4096, 4096).kernel in PORTABLE
+
+
+@pytest.mark.parametrize(
+    ("kernel", "dtype", "values", "cause"),
+    [
+        ("GemmWgmma", "float16", (96, 128, 4, 2, 0), "TILE_M must be a multiple of 64"),
+        ("GemmWgmma", "float16", (128, 256, 5, 2, 0), "local memory"),
+        ("GemmWgmmaSplit", "float32", (64, 192, 2, 2, 0), "TILE_N must be at most 128"),
+        ("GemmWgmmaSplit", "float16", (64, 64, 2, 2, 0), "does not serve float16"),
+        ("GemmMma", "float64", (128, 128, 16, 2, 2, 2, 0), "registers"),
+        ("GemmMma", "float16", (32, 64, 32, 4, 1, 2, 0), "WARPS_M must divide TILE_M"),
+    ],
+)
+def test_a_bad_override_names_its_cause(kernel, dtype, values, cause):
+    with pytest.raises(ValueError, match=cause):
+        clblast.override_parameters(
+            kernel, parameters_of(kernel, *values), dtype=dtype, device=card(90)
+        )
+
+
+@pytest.mark.filterwarnings("ignore:the override pins")
+def test_a_family_that_fails_gives_way_with_one_warning():
+    device = stand_in(90)
+    parameters = parameters_of("GemmWgmmaSplit", 64, 64, 2, 2, 1)
+    clblast.override_parameters("GemmWgmmaSplit", parameters, device=device)
+    assert plan(device, "float32", 70, 80, 90).kernel == "GemmWgmmaSplit"
+    with pytest.warns(RuntimeWarning, match="GemmWgmmaSplit failed .* gives way"):
+        check_gemm(70, 80, 90, beta=1, device=device)
+    with warnings.catch_warnings(action="error"):
+        check_gemm(70, 80, 90, beta=1, device=device)
+    assert plan(device, "float32", 70, 80, 90).kernel != "GemmWgmmaSplit"
+
+
+def test_a_family_proves_itself_once_and_the_verdict_is_kept(tmp_path):
+    code = """
+        import clblast, numpy as np
+        from nvidia import parameters_of, stand_in
+
+        device = stand_in(90)
+        parameters = parameters_of("GemmMma", 16, 16, 16, 1, 1, 2, 1)
+        clblast.override_parameters("GemmMma", parameters, dtype="float64", device=device)
+        a = np.ones((64, 64))
+        assert (clblast.gemm(a, a, device=device) == 64).all()
+        print(device._programs()["compiled"], device._memory()["peak_bytes"] <= 4 * a.nbytes)
+    """
+    first, second = (run_python(code, CLBLAST_CACHE=tmp_path).stdout.split() for _ in range(2))
+    assert first == ["1", "False"], "the known product is larger than the user's"
+    assert second == ["0", "True"]
