@@ -48,16 +48,17 @@ INLINE vector spread_part(vector x, const int part) {
 }
 
 // Adds to the sums of `count` rows, which start at `first` and lie `gap` apart, their dot products.
+// Streams past the last repeat it.
 INLINE void dot_rows(piece *sums, const block a, const piece *x, const int count, const int first,
                      const int gap) {
   const global input *row = a.start + first * a.row_stride;
   const long stride = gap * a.row_stride;
   const int vectors = a.col_stride == 1 ? a.cols / LANES : 0;
   vector parts[STREAMS][WIDTH][PARTS];
-  FOR_EACH_PAIR(count) parts[s][w][0] = parts[s][w][PARTS - 1] = 0;
+  FOR_EACH_PAIR(STREAMS) parts[s][w][0] = parts[s][w][PARTS - 1] = 0;
   for (int v = 0; v < vectors; v++) {
-    FOR_EACH_PAIR(count) {
-      const vector elements = load_vector(row + s * stride + v * LANES);
+    FOR_EACH_PAIR(STREAMS) {
+      const vector elements = load_vector(row + MIN(s, count - 1) * stride + v * LANES);
       UNROLL
       for (int part = 0; part < PARTS; part++) {
         parts[s][w][part] = fma(spread_part(x[w].vectors[v], part), elements, parts[s][w][part]);
@@ -65,14 +66,16 @@ INLINE void dot_rows(piece *sums, const block a, const piece *x, const int count
     }
   }
   number totals[STREAMS][WIDTH];
-  FOR_EACH_PAIR(count) totals[s][w] = add_lanes(join_parts(parts[s][w], false, false));
+  FOR_EACH_PAIR(STREAMS) totals[s][w] = add_lanes(join_parts(parts[s][w], false, false));
   for (int j = vectors * LANES; j < a.cols; j++) {
-    FOR_EACH_PAIR(count) {
-      const number element = widen(row[s * stride + j * a.col_stride]);
+    FOR_EACH_PAIR(STREAMS) {
+      const number element = widen(row[MIN(s, count - 1) * stride + j * a.col_stride]);
       totals[s][w] = multiply_add(element, x[w].numbers[j], totals[s][w]);
     }
   }
-  FOR_EACH_PAIR(count) sums[w].numbers[first + s * gap] += totals[s][w];
+  FOR_EACH_PAIR(STREAMS) {
+    if (s < count) sums[w].numbers[first + s * gap] += totals[s][w];
+  }
 }
 
 // Adds to the sums `count` columns, which start at `first` and lie `gap` apart, times their x.
@@ -109,7 +112,7 @@ OUTLINE void multiply_by_rows(piece *restrict sums, const block *from, const pie
   const block a = *from;
   const int gap = a.rows / STREAMS;
   for (int i = 0; i < gap; i++) dot_rows(sums, a, x, STREAMS, i, gap);
-  for (int i = gap * STREAMS; i < a.rows; i++) dot_rows(sums, a, x, 1, i, 0);
+  if (a.rows % STREAMS != 0) dot_rows(sums, a, x, a.rows % STREAMS, gap * STREAMS, 1);
 }
 
 OUTLINE void multiply_by_columns(piece *restrict sums, const block *from, const piece *restrict x) {

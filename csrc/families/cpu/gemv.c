@@ -19,7 +19,7 @@ enum {
   LONG_RUN_BYTES = 32 << 10,
   LARGE_SHARE_BYTES = 4 << 20,
   MAX_WIDTH = 8,
-  LEAST_THIN_SIZE = 1 << 15,  // of the long operand; less is not worth a program of its own
+  LARGE_SIZE = 1 << 15,  // elements of the long operand
   LEAST_THIN_RUN_BYTES = 256,
   LEAST_THIN_DEPTH = 32,
   LEAST_THIN_STREAMS = 3,
@@ -34,6 +34,16 @@ static bool is_read_by_columns(const clb_view *a) {
   return clb_view_is_column_major(a) && a->rows > 1;
 }
 
+// The view whose rows are read from end to end.
+static clb_view runs_of(const clb_view *a) {
+  return is_read_by_columns(a) ? clb_view_transpose(*a) : *a;
+}
+
+// Whether it is worth a program of its own.
+static bool is_large(const clb_problem *problem) {
+  return problem->c.batch * problem->c.rows >= LARGE_SIZE / problem->a.cols;
+}
+
 // The columns of c share the registers.
 static int64_t most_streams(const clb_device *device, const clb_view *c) {
   return clb_cpu_sums(device) / clb_ceil_power_of_two(c->cols) / clb_cpu_parts(c->dtype);
@@ -41,7 +51,7 @@ static int64_t most_streams(const clb_device *device, const clb_view *c) {
 
 static bool streams_well(const clb_device *device, const clb_problem *problem) {
   const clb_view *a = &problem->a;
-  const clb_view runs = is_read_by_columns(a) ? clb_view_transpose(*a) : *a;
+  const clb_view runs = runs_of(a);
   // A row-major c is stored one element at a time, which only long sums repay.
   return runs.col_stride == 1 && runs.cols * clb_number_size(problem) >= LEAST_THIN_RUN_BYTES &&
          (problem->c.row_stride == 1 || a->cols >= LEAST_THIN_DEPTH) &&
@@ -52,8 +62,8 @@ static clb_fit thin_fit(const clb_device *device, const clb_problem *given) {
   const clb_problem problem = upright(given);
   const clb_view *c = &problem.c;
   if (device->type != CLB_CPU || c->cols > MAX_WIDTH) return CLB_DECLINES;
-  const bool is_large = c->batch * c->rows >= LEAST_THIN_SIZE / problem.a.cols;
-  return is_large && (c->cols == 1 || streams_well(device, &problem)) ? CLB_BEST_FIT : CLB_POOR_FIT;
+  const bool suits = is_large(&problem) && (c->cols == 1 || streams_well(device, &problem));
+  return suits ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
@@ -82,7 +92,7 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 }
 
 typedef struct {
-  int width, streams, piece_size;
+  int vector_width, width, streams, piece_size;
   bool by_columns;
   int64_t batch_parts, row_parts, slices;
 } plan;
@@ -113,10 +123,18 @@ static void share_out(plan *plan, const clb_device *device, const clb_problem *p
   plan->slices = workers / plan->row_parts;
 }
 
+// Runs of a that are shorter than a vector would be read one element at a time.
+static int fitted_vector_width(const clb_problem *problem, int widest) {
+  if (!is_large(problem)) return widest;
+  const int64_t reals = runs_of(&problem->a).cols * clb_cpu_parts(problem->a.dtype);
+  return (int)clb_clamp(clb_floor_power_of_two(reals), 2, widest);
+}
+
 static plan make_plan(const clb_device *device, const clb_problem *problem, const int *values) {
   const int64_t width = clb_ceil_power_of_two(problem->c.cols);
   const int64_t room = most_streams(device, &problem->c);
   plan plan = {
+      .vector_width = fitted_vector_width(problem, values[VECTOR_WIDTH]),
       .width = (int)width,
       .streams = width == 1 ? values[STREAMS] : (int)clb_clamp(room, 1, values[STREAMS]),
       .piece_size = (int)clb_round_up(values[BLOCK_SIZE] / width, values[VECTOR_WIDTH]),
@@ -126,11 +144,11 @@ static plan make_plan(const clb_device *device, const clb_problem *problem, cons
   return plan;
 }
 
-static clb_status launch(clb_call *call, const clb_problem *problem, const int *values,
-                         const plan *plan, clb_buffer partial, bool is_second) {
+static clb_status launch(clb_call *call, const clb_problem *problem, const plan *plan,
+                         clb_buffer partial, bool is_second) {
   clb_kernel kernel;
   clb_kernel_init(&kernel, "cpu/gemv.cl", "gemv", problem->a.dtype, problem->c.dtype);
-  clb_define(&kernel, "VECTOR_WIDTH", values[VECTOR_WIDTH]);
+  clb_define(&kernel, "VECTOR_WIDTH", plan->vector_width);
   clb_define(&kernel, "WIDTH", plan->width);
   clb_define(&kernel, "STREAMS", plan->streams);
   clb_define(&kernel, "PIECE_SIZE", plan->piece_size);
@@ -159,12 +177,12 @@ static clb_status run(clb_call *call, const clb_problem *given, const int *value
   const clb_problem problem = upright(given);
   const plan plan = make_plan(call->stream.queue->device, &problem, values);
   clb_buffer partial = {0};
-  if (plan.slices == 1) return launch(call, &problem, values, &plan, partial, false);
+  if (plan.slices == 1) return launch(call, &problem, &plan, partial, false);
 
   const int64_t bytes = plan.slices * clb_view_size(&problem.c) * clb_number_size(given);
   CLB_TRY(clb_take_temporary(&call->stream, bytes, &partial));
-  CLB_TRY(launch(call, &problem, values, &plan, partial, false));
-  return launch(call, &problem, values, &plan, partial, true);
+  CLB_TRY(launch(call, &problem, &plan, partial, false));
+  return launch(call, &problem, &plan, partial, true);
 }
 
 const clb_family clb_gemv_cpu = {
