@@ -24,7 +24,8 @@
 // vectors they lie along a row, so that their stores to c coalesce.
 INLINE int2 item_place(void) {
   const int item = get_local_id(0);
-  if (ITEMS_M % 4 != 0 || ITEMS_N % 8 != 0 || WIDTH_N == 1) return (int2)(item / ITEMS_N, item % ITEMS_N);
+  if (ITEMS_M % 4 != 0 || ITEMS_N % 8 != 0 || WIDTH_N == 1)
+    return (int2)(item / ITEMS_N, item % ITEMS_N);
   const int block = item / 32, lane = item % 32, across = MAX(1, ITEMS_N / 8);
   return (int2)(block / across * 4 + lane / 2 % 4, block % across * 8 + lane / 8 * 2 + lane % 2);
 }

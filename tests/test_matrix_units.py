@@ -20,7 +20,11 @@ SM = clblast.default_device()._facts()["nvidia_sm"]
 IS_REAL = SM >= 80
 DEVICE = clblast.default_device() if IS_REAL else stand_in(80)
 
-NARROW, SINGLE, DOUBLE = ["float16", "bfloat16"], ["float32", "complex64"], ["float64", "complex128"]
+NARROW, SINGLE, DOUBLE = (
+    ["float16", "bfloat16"],
+    ["float32", "complex64"],
+    ["float64", "complex128"],
+)
 SERVED = {"GemmMma": NARROW + DOUBLE, "GemmMmaSplit": SINGLE}
 if SM == 90:
     SERVED |= {"GemmWgmma": NARROW, "GemmWgmmaSplit": SINGLE, "GemmDmma": DOUBLE}
@@ -50,7 +54,9 @@ def gemm(a, b, **options):
 @pytest.mark.parametrize(("kernel", "dtype"), CASES)
 def test_transpositions_with_and_without_edges(kernel, dtype):
     pin(kernel, dtype)
-    pairs = itertools.product("NC", repeat=2) if IS_REAL else ["NN", "CC"][: 1 + (dtype != "bfloat16")]
+    pairs = (
+        itertools.product("NC", repeat=2) if IS_REAL else ["NN", "CC"][: 1 + (dtype != "bfloat16")]
+    )
     for trans_a, trans_b in pairs:
         for sides in [(256, 128, 192), (136, 72, 88), (8, 8, 64)]:
             check(kernel, dtype, *sides, trans_a=trans_a, trans_b=trans_b)

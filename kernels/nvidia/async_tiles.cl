@@ -15,7 +15,8 @@ INLINE uint tile_offset(const tile_form form, const int plane, const uint row, c
 }
 
 // Starts to copy a chunk of `size` bytes, of which all but the first `inside` become zero.
-INLINE void copy_chunk(local uchar *to, global const stored *from, const int size, const int inside) {
+INLINE void copy_chunk(local uchar *to, global const stored *from, const int size,
+                       const int inside) {
 #if STAND_IN
   for (int i = 0; i < size; i++) to[i] = i < inside ? ((global const uchar *)from)[i] : 0;
 #else

@@ -15,7 +15,8 @@ INLINE void init_barrier(const uint barrier, const uint arrivals) {
 INLINE void await_barrier(const uint barrier, const uint phase) {
   uint has_passed;
   do {
-    PTX("{.reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, p;}"
+    PTX("{.reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, "
+        "p;}"
         : "=r"(has_passed)
         : "r"(barrier), "r"(phase)
         : "memory");

@@ -12,7 +12,7 @@
 #include "nvidia/plain.cl"
 
 #define LAST_STAGE ((STAGES - 1) * STAGE_SIZE)
-#define LOCAL_SIZE MAX(MAX(STAGES * STAGE_SIZE, GROUP_SIZE / 32 * BOX_SIZE), SPLIT ? PLAIN_SIZE : 0)
+#define LOCAL_SIZE MAX(MAX(STAGES *STAGE_SIZE, GROUP_SIZE / 32 * BOX_SIZE), SPLIT ? PLAIN_SIZE : 0)
 
 // All that passes from step to step, but for the sums.
 typedef struct {

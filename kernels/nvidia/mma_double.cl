@@ -49,10 +49,11 @@ INLINE fragment load_fragment(const tile_form form, local const uchar *tile, con
 // `across` apart.
 INLINE void add_real_product(double *sums, const int across, const double2 a, const double b) {
 #if NVIDIA_SM >= 90
-  __asm__("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64"
-          " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-          : "+d"(sums[0]), "+d"(sums[across]), "+d"(sums[2]), "+d"(sums[2 + across])
-          : "d"(a.x), "d"(a.y), "d"(b));
+  __asm__(
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64"
+      " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+      : "+d"(sums[0]), "+d"(sums[across]), "+d"(sums[2]), "+d"(sums[2 + across])
+      : "d"(a.x), "d"(a.y), "d"(b));
 #else
   UNROLL
   for (int i = 0; i < 4; i += 2) {

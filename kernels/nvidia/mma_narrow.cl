@@ -25,8 +25,10 @@ INLINE fragment load_fragment(const tile_form form, local const uchar *tile, con
                               const int row, const int index) {
   // Every 8 lanes point to the lines of one quarter, in the order in which mma takes them.
   const int line = lane_id() % 8, quarter = lane_id() / 8;
-  const int2 halves = form.is_b ? (int2)(quarter / 2, quarter % 2) : (int2)(quarter % 2, quarter / 2);
-  const int2 own = halves * (int2)(8, FRAGMENT_K / 2) + (form.along_k ? (int2)(line, 0) : (int2)(0, line));
+  const int2 halves =
+      form.is_b ? (int2)(quarter / 2, quarter % 2) : (int2)(quarter % 2, quarter / 2);
+  const int2 own =
+      halves * (int2)(8, FRAGMENT_K / 2) + (form.along_k ? (int2)(line, 0) : (int2)(0, line));
   tile += shifted(tile_offset(form, 0, corner + own.x, own.y),
                   tile_offset(form, 0, row, index * FRAGMENT_K));
   fragment loaded;

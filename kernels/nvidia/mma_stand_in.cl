@@ -28,9 +28,11 @@ fragment load_fragment(const tile_form form, local const uchar *tile, const int 
                        const int row, const int index) {
   fragment loaded;
   for (int i = 0; i < (form.is_b ? 4 : 2); i++) {
-    const int own = form.is_b ? (i / 2 * 8 + lane_id() % 4 * 2 + i % 2) / REALS : i * 8 + lane_id() / 4;
+    const int own =
+        form.is_b ? (i / 2 * 8 + lane_id() % 4 * 2 + i % 2) / REALS : i * 8 + lane_id() / 4;
     for (int p = 0; p < FRAGMENT_K / REALS; p++) {
-      loaded.lines[i][p] = read_entry(form, tile, corner + row + own, index * FRAGMENT_K / REALS + p);
+      loaded.lines[i][p] =
+          read_entry(form, tile, corner + row + own, index * FRAGMENT_K / REALS + p);
     }
   }
   return loaded;

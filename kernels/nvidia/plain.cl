@@ -1,5 +1,6 @@
-// A task done with plain multiply-adds, for operands that a split would not serve. The split product
-// decides on this itself, so that the host never waits. Only the first WORKERS work-items multiply.
+// A task done with plain multiply-adds, for operands that a split would not serve. The split
+// product decides on this itself, so that the host never waits. Only the first WORKERS work-items
+// multiply.
 
 #include "nvidia/product.cl"
 
@@ -18,7 +19,8 @@ INLINE void stage_plainly(local number *tile, const int side, global const input
   UNROLL_BY(8)
   for (int i = get_local_id(0); i < side * PLAIN_K; i += GROUP_SIZE) {
     const int row = along_k ? i / PLAIN_K : i % side, p = along_k ? i % PLAIN_K : i / side;
-    const number x = row < left.x && p < left.y ? corner[row * at.row_stride + p * at.col_stride] : 0;
+    const number x =
+        row < left.x && p < left.y ? corner[row * at.row_stride + p * at.col_stride] : 0;
     tile[p * PLAIN_PITCH(side) + row] = conjugate_if(conjugate, x);
   }
 }
@@ -51,7 +53,8 @@ INLINE void multiply_plainly(const task mine, local number *tiles, const int m, 
   }
   UNROLL
   for (int i = 0; i < PLAIN_M * PLAIN_N; i++) {
-    const int2 at = (int2)(mine.row + row + i / PLAIN_N, mine.col + col + i % PLAIN_N * PLAIN_ACROSS);
+    const int2 at =
+        (int2)(mine.row + row + i / PLAIN_N, mine.col + col + i % PLAIN_N * PLAIN_ACROSS);
     if (row < TILE_M && at.x < m && at.y < n) {
       update(c + position(c_at, mine.c_batch, at.x, at.y), alpha, sums[i], beta);
     }

@@ -28,15 +28,16 @@ typedef struct {
 #define B_FORM ((tile_form){true, B_ALONG_K, TILE_N / REALS})
 
 // As clb_units_begin passes them. b comes transposed. A split also gets the operands as given.
-#define UNITS_ARGUMENTS                                                                          \
+#define UNITS_ARGUMENTS                                                                            \
   const int m, const int n, const int k, const int batches, const number alpha, const number beta, \
-      global const stored *a, const layout a_at, global const stored *b, const layout b_at,      \
-      global output *c, const layout c_at, const int c_alignment, const int slice_depth,         \
+      global const stored *a, const layout a_at, global const stored *b, const layout b_at,        \
+      global output *c, const layout c_at, const int c_alignment, const int slice_depth,           \
       global long *scratch
 #if SPLIT
-#define GEMM_ARGUMENTS                                                                            \
-  UNITS_ARGUMENTS, global const input *given_a, const layout given_a_at,                          \
-      global const input *given_b, const layout given_b_at, const int2 conjugate, const long serial
+#define GEMM_ARGUMENTS                                                            \
+  UNITS_ARGUMENTS, global const input *given_a, const layout given_a_at,          \
+      global const input *given_b, const layout given_b_at, const int2 conjugate, \
+      const long serial
 #else
 #define GEMM_ARGUMENTS UNITS_ARGUMENTS
 #endif

@@ -1,14 +1,14 @@
 // The sums of matrix units, and their scaling. A file that defines PAIRS and warp_corner() comes
 // before this one.
 //
-// A warp holds strips of 16 rows, in blocks of 8 real columns. Of each block a lane has two pairs of
-// neighbours, 8 rows apart, and of a strip PAIRS. In a complex product, a pair is one element.
+// A warp holds strips of 16 rows, in blocks of 8 real columns. Of each block a lane has two pairs
+// of neighbours, 8 rows apart, and of a strip PAIRS. In a complex product, a pair is one element.
 
 #include "nvidia/product.cl"
 #include "vectors.cl"
 
 #define PAIR (2 / PARTS)  // in elements
-#define READ_PAIRS 16  // of c at a time; more would not fit the registers
+#define READ_PAIRS 16     // of c at a time; more would not fit the registers
 
 // A strip of c.
 typedef struct {

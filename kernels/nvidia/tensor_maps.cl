@@ -22,9 +22,10 @@ typedef struct {
   uint box_lines;
 } tensor;
 
-#define REPLACE(field, type, index, value) \
-  PTX(SM_90A "tensormap.replace.tile." field ".shared::cta.b1024." type " [%0], " index "%1;" ::"r"( \
-          draft), value                    \
+#define REPLACE(field, type, index, value)                                              \
+  PTX(SM_90A "tensormap.replace.tile." field ".shared::cta.b1024." type " [%0], " index \
+             "%1;" ::"r"(draft),                                                        \
+      value                                                                             \
       : "memory")
 
 INLINE void fill_map(const uint draft, const tensor of) {
@@ -62,8 +63,9 @@ INLINE void make_map(global uchar *map, local uchar *room, const tensor of) {
   sync_warp();
   if (lane_id() == 0) fill_map(draft, of);
   sync_warp();
-  PTX(SM_90A "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu"
-             ".sync.aligned [%0], [%1], 128;" ::"l"(map),
+  PTX(SM_90A
+      "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu"
+      ".sync.aligned [%0], [%1], 128;" ::"l"(map),
       "r"(draft)
       : "memory");
   PTX(SM_90A "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(map) : "memory");

@@ -14,18 +14,23 @@ INLINE int2 warp_corner(void) {
 #define QUOTE(token) QUOTE_TOKEN(token)
 
 // The assembler wants every register named. The first three operands are not sums.
-#define NAMES_64 \
+#define NAMES_64                                                            \
   "%3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18" \
   ", %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34"
-#define NAMES_128 NAMES_64 \
+#define NAMES_128                                                                    \
+  NAMES_64                                                                           \
   ", %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50" \
   ", %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66"
-#define NAMES_192 NAMES_128 \
+#define NAMES_192                                                                    \
+  NAMES_128                                                                          \
   ", %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82" \
   ", %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98"
-#define NAMES_256 NAMES_192 \
-  ", %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114" \
-  ", %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130"
+#define NAMES_256                                                                                \
+  NAMES_192                                                                                      \
+  ", %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "  \
+  "%114"                                                                                         \
+  ", %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, " \
+  "%130"
 
 #define FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define SIXTEEN(i) FOUR(i), FOUR(i + 4), FOUR(i + 8), FOUR(i + 12)
@@ -56,7 +61,8 @@ INLINE int2 warp_corner(void) {
 // and how far apart groups of 8 lines.
 INLINE ulong describe(const uint tile, const int quarter, const bool along_k) {
   const ulong form = (ulong)BLOCK_SIZE / 16 << 16 | 8UL * LINE_SIZE / 16 << 32 | 1UL << 62;
-  return form | (tile & 0x3ffff) / 16 + quarter * (along_k ? LINE_SIZE : BLOCK_SIZE) / QUARTERS / 16;
+  return form |
+         (tile & 0x3ffff) / 16 + quarter * (along_k ? LINE_SIZE : BLOCK_SIZE) / QUARTERS / 16;
 }
 
 // Starts sums = a b, or with `adds` sums += a b.

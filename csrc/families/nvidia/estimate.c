@@ -6,10 +6,10 @@
 #include "families/nvidia/units.h"
 #include "families/tiling.h"
 
-static const double matrix_rate = 3.1e6;     // 16-bit multiply-adds
-static const double plain_rate = 1.5e5;      // float32 multiply-adds
-static const double cache_rate = 5.5e4;      // bytes from the second-level cache
-static const double memory_rate = 2.1e4;     // bytes, while every unit is at work
+static const double matrix_rate = 3.1e6;  // 16-bit multiply-adds
+static const double plain_rate = 1.5e5;   // float32 multiply-adds
+static const double cache_rate = 5.5e4;   // bytes from the second-level cache
+static const double memory_rate = 2.1e4;  // bytes, while every unit is at work
 static const double launch_time = 4;
 
 enum { MOST_SLICES = 256, LEAST_SLICE_STEPS = 2 };
@@ -71,8 +71,8 @@ static double sliced_time(const clb_device *device, const clb_problem *problem,
   const double waves =
       (double)clb_ceil_div(tile_count(problem, division) * slices, device->compute_units);
   const double work = waves * (steps * step_time(problem, division) + division->task_time);
-  const double inputs =
-      bytes_of(&problem->a) * growth(problem, false) + bytes_of(&problem->b) * growth(problem, true);
+  const double inputs = bytes_of(&problem->a) * growth(problem, false) +
+                        bytes_of(&problem->b) * growth(problem, true);
   const double time = fmax(work, memory_time(device, inputs + bytes_of(&problem->c)));
   if (slices == 1) return time;
   const double sums = (double)(slices * clb_view_size(&problem->c) * clb_number_size(problem));

@@ -30,7 +30,9 @@ static int most_stages(const clb_problem *problem, const int *v) {
 
 static clb_division division_of(const clb_problem *problem, const int *v) {
   // Each product reads all of its a and b from local memory, so a narrow one waits for that.
-  const double efficiency = (v[TILE_N] == 64 ? 0.7 : v[TILE_N] == 128 ? 0.93 : 1) *
+  const double efficiency = (v[TILE_N] == 64    ? 0.7
+                             : v[TILE_N] == 128 ? 0.93
+                                                : 1) *
                             (v[TILE_M] == 64 && clb_is_split(problem) ? 0.85 : 1);
   return (clb_division){.tile_m = v[TILE_M],
                         .tile_n = v[TILE_N],
@@ -55,8 +57,7 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 }
 
 static bool is_pointless(const clb_problem *problem, const int *v) {
-  return 3 * v[STAGES] < 2 * most_stages(problem, v) ||
-         v[TILE_M] >= problem->c.rows + 64 ||
+  return 3 * v[STAGES] < 2 * most_stages(problem, v) || v[TILE_M] >= problem->c.rows + 64 ||
          v[TILE_N] >= clb_parts(problem) * problem->c.cols + 64;
 }
 
@@ -112,12 +113,12 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   return clb_units_end(call, problem, &launch, clb_min(launch.tasks, units), 2 * v[TILE_M] + 128);
 }
 
-#define HOPPER_FAMILY(family_name, family_fit)                                              \
-  {                                                                                        \
-    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                \
-    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {4096, 4096, 4096, 1},       \
-    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,   \
-    .objection = objection, .is_pointless = is_pointless, .run = run,                      \
+#define HOPPER_FAMILY(family_name, family_fit)                                           \
+  {                                                                                      \
+    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,              \
+    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {4096, 4096, 4096, 1},     \
+    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults, \
+    .objection = objection, .is_pointless = is_pointless, .run = run,                    \
   }
 
 const clb_family clb_gemm_wgmma = HOPPER_FAMILY("GemmWgmma", fit_whole);

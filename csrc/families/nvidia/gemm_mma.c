@@ -74,13 +74,14 @@ static clb_division division_of(const clb_device *device, const clb_problem *pro
   // Each fragment is loaded from local memory for as many products as the warp's other side has.
   const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
   const double peak = is_double ? 1 : device->nvidia_sm == 90 ? 0.65 : 0.9;
-  return (clb_division){.tile_m = v[TILE_M],
-                        .tile_n = v[TILE_N],
-                        .tile_k = v[TILE_K],
-                        .slices = v[SLICES],
-                        .efficiency = peak / (1 + loads * (is_double || clb_is_split(problem) ? 0.2 : 0.6)),
-                        .start_time = 4,
-                        .task_time = 0.2 + v[TILE_M] * v[TILE_N] / 12000.0};
+  return (clb_division){
+      .tile_m = v[TILE_M],
+      .tile_n = v[TILE_N],
+      .tile_k = v[TILE_K],
+      .slices = v[SLICES],
+      .efficiency = peak / (1 + loads * (is_double || clb_is_split(problem) ? 0.2 : 0.6)),
+      .start_time = 4,
+      .task_time = 0.2 + v[TILE_M] * v[TILE_N] / 12000.0};
 }
 
 static double time_of(const clb_device *device, const clb_problem *problem, const int *v) {
@@ -98,8 +99,10 @@ static clb_parameters complete(const clb_device *device, const clb_problem *prob
   if (register_count(problem, v) > 200) v[tile_m > tile_n ? WARPS_M : WARPS_N] *= 2;
   const int size = clb_stored_size(problem);
   v[TILE_K] = (clb_is_split(problem) ? 64 : tile_m + tile_n <= 64 ? 256 : 128) / size;
-  const int64_t room = clb_min(trusted_local_bytes(device), 112L << (v[WARPS_M] * v[WARPS_N] > 4 ? 11 : 10));
-  while (v[STAGES] * stage_bytes(problem, v) > room && v[TILE_K] * size > 64 && v[TILE_K] > 16) v[TILE_K] /= 2;
+  const int64_t room =
+      clb_min(trusted_local_bytes(device), 112L << (v[WARPS_M] * v[WARPS_N] > 4 ? 11 : 10));
+  while (v[STAGES] * stage_bytes(problem, v) > room && v[TILE_K] * size > 64 && v[TILE_K] > 16)
+    v[TILE_K] /= 2;
   v[STAGES] = (int)clb_min(4, room / stage_bytes(problem, v));
   if (v[STAGES] < 2 && v[TILE_K] > 16) {
     v[TILE_K] /= 2;
@@ -159,12 +162,12 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   return clb_units_end(call, problem, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
 }
 
-#define MMA_FAMILY(family_name, family_fit)                                                \
-  {                                                                                        \
-    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                \
-    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {2048, 2048, 2048, 1},       \
-    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,   \
-    .objection = objection, .is_pointless = is_pointless, .run = run,                      \
+#define MMA_FAMILY(family_name, family_fit)                                              \
+  {                                                                                      \
+    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,              \
+    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {2048, 2048, 2048, 1},     \
+    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults, \
+    .objection = objection, .is_pointless = is_pointless, .run = run,                    \
   }
 
 const clb_family clb_gemm_mma = MMA_FAMILY("GemmMma", fit_whole);

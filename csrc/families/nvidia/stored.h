@@ -12,7 +12,7 @@
 // Whether the problem's math asks for split products, rather than tf32 or the dtype itself.
 bool clb_is_split(const clb_problem *problem);
 bool clb_is_double(const clb_problem *problem);  // float64 or complex128
-int clb_parts(const clb_problem *problem);  // the reals in an element
+int clb_parts(const clb_problem *problem);       // the reals in an element
 // The bytes that one real takes in one plane, and the planes.
 int clb_stored_size(const clb_problem *problem);
 int clb_planes(const clb_problem *problem);

@@ -58,7 +58,8 @@ clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_d
     CLB_TRY(clb_align_lines(call, &launch->stored.b_turned));
   }
   CLB_TRY(clb_slices_begin(call, whole, clb_ceil_div(whole->a.cols, depth), &launch->sliced));
-  launch->tasks = clb_tile_count(&problem->c, division->tile_m, division->tile_n / clb_parts(problem));
+  launch->tasks =
+      clb_tile_count(&problem->c, division->tile_m, division->tile_n / clb_parts(problem));
 
   clb_kernel *kernel = &launch->kernel;
   clb_kernel_init(kernel, file, "gemm", problem->a.dtype, problem->c.dtype);

@@ -8,8 +8,8 @@
 typedef struct {
   int tile_m, tile_n, tile_k;  // in reals
   bool copies_in_bulk;
-  int slices;                  // of k, or 0 for as many as the estimate favours
-  double efficiency;           // the share of the units' peak that it reaches
+  int slices;                    // of k, or 0 for as many as the estimate favours
+  double efficiency;             // the share of the units' peak that it reaches
   double start_time, task_time;  // in microseconds, besides the steps
 } clb_division;
 
