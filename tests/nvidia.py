@@ -4,12 +4,12 @@ import numpy as np
 
 import clblast
 
-HOPPER = ["TILE_M", "TILE_N", "STAGES", "STORE_BOXES", "SLICES"]
+WGMMA = ["TILE_M", "TILE_N", "STAGES", "STORE_BOXES", "SLICES"]
 MMA = ["TILE_M", "TILE_N", "TILE_K", "WARPS_M", "WARPS_N", "STAGES", "SLICES"]
 
 
 def parameters_of(kernel, *values):
-    return dict(zip(MMA if "Mma" in kernel else HOPPER, values, strict=True))
+    return dict(zip(MMA if "Mma" in kernel else WGMMA, values, strict=True))
 
 
 def card(sm):

@@ -27,7 +27,7 @@ NARROW, SINGLE, DOUBLE = (
 )
 SERVED = {"GemmMma": NARROW + DOUBLE, "GemmMmaSplit": SINGLE}
 if SM == 90:
-    SERVED |= {"GemmWgmma": NARROW, "GemmWgmmaSplit": SINGLE, "GemmDmma": DOUBLE}
+    SERVED |= {"GemmWgmma": NARROW, "GemmWgmmaSplit": SINGLE}
 CASES = [(kernel, dtype) for kernel, dtypes in SERVED.items() for dtype in dtypes]
 SPLITS = [(kernel, dtype) for kernel, dtype in CASES if "Split" in kernel]
 UNSPLIT = [kernel for kernel in ("GemmMma", "GemmWgmma") if kernel in SERVED]
@@ -184,6 +184,12 @@ class TestSplit:
         split, ieee = split.view("float32"), ieee.view("float32")
         assert np.array_equal(np.isnan(split), np.isnan(ieee))
         np.testing.assert_allclose(split, ieee, rtol=1e-5, atol=1e-4)
+
+    @pytest.mark.parametrize("exponent", range(56, 64))
+    def test_a_sum_overflows_only_where_ieee_does(self, dtype, exponent):
+        a = np.full((8, 128), 0.999 * 2.0**exponent, dtype)
+        b = (a * np.repeat([1, -1], 64)).T.astype(dtype)
+        assert np.array_equal(*(np.isfinite(gemm(a, b, math=math)) for math in (None, "ieee")))
 
     def test_tiny_values_keep_their_digits_and_leave_no_trace(self, dtype):
         a, b = random((70, 90), dtype), random((80, 90), dtype, 1)

@@ -79,7 +79,7 @@ def test_clang_compiles_each_kind_of_kernel(sm, dtype, math, layout, instruction
     launches = plan(card(sm), dtype, 4096, 4096, 4096, layout, math=math).launches
     *_, ptx = (compile_for_nvidia(launch.source) for launch in launches)
     assert re.search(instruction, ptx)
-    assert ("cp.async.bulk.tensor" if sm == 90 else "cp.async.cg") in ptx
+    assert ("cp.async.bulk.tensor" if "wgmma" in instruction else "cp.async.cg") in ptx
     # The driver's own compiler must meet none of Hopper's instructions, and the assembler all.
     hidden = r"^(?!\s*//).*(wgmma|tensormap|setmaxnreg)"
     assert not re.search(hidden, ptx, re.MULTILINE)
@@ -93,7 +93,6 @@ def test_clang_compiles_each_kind_of_kernel(sm, dtype, math, layout, instruction
     [
         ("GemmWgmma", "float16", (128, 128, 2, 2, 1), (64, 64, 3, 1, 2)),
         ("GemmWgmmaSplit", "float32", (64, 64, 2, 2, 1), (128, 128, 3, 1, 2)),
-        ("GemmDmma", "float64", (128, 128, 2, 2, 1), (64, 64, 3, 1, 2)),
         ("GemmMma", "float16", (64, 64, 32, 2, 2, 2, 1), (32, 32, 64, 1, 1, 3, 2)),
         ("GemmMmaSplit", "float32", (64, 64, 32, 2, 2, 2, 1), (32, 32, 16, 1, 1, 3, 2)),
     ],

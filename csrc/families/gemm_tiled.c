@@ -94,25 +94,33 @@ static int64_t most_slices(const clb_problem *problem) {
 // The largest tile that the shape fills and that still gives every compute unit work.
 static void choose_tile(const clb_device *device, const clb_problem *problem, int *v) {
   const clb_view *c = &problem->c;
-  const int largest = clb_number_size(problem) == 4 ? 128 : 64;
+  // After a short sum, smaller tiles overlap more of their stores with others' work.
+  const int largest = clb_number_size(problem) == 4 && problem->a.cols >= LEAST_SLICE ? 128 : 64;
   v[TILE_M] = (int)clb_clamp(clb_ceil_power_of_two(c->rows), 16, largest);
   v[TILE_N] = (int)clb_clamp(clb_ceil_power_of_two(c->cols), 16, largest);
   while (clb_max(v[TILE_M], v[TILE_N]) > 32) {
     const int64_t tiles = clb_tile_count(c, v[TILE_M], v[TILE_N]);
     const bool is_wasteful = 4 * tiles * v[TILE_M] * v[TILE_N] > 5 * clb_view_size(c) &&
                              clb_max(v[TILE_M], v[TILE_N]) > 64;
-    if (!is_wasteful && tiles * most_slices(problem) >= 2L * device->compute_units) break;
+    // Fewer slices leave less to add up, so a large tile must need few.
+    const int64_t slices =
+        clb_min(most_slices(problem), clb_max(4, problem->a.cols / LEAST_SPLIT_K));
+    if (!is_wasteful && tiles * slices >= 3L * device->compute_units / 2) break;
     v[v[TILE_M] >= v[TILE_N] ? TILE_M : TILE_N] /= 2;
   }
 }
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
-  clb_parameters chosen = {{[TILE_K] = 16}};
+  clb_parameters chosen = {0};
   int *v = chosen.values;
   choose_tile(device, problem, v);
-  v[ITEMS_M] = v[TILE_M] >= 64 ? 16 : 8;
-  v[ITEMS_N] = v[TILE_N] >= 32 ? 16 : 8;
-  v[GROUPS_PER_UNIT] = v[TILE_M] * v[TILE_N] > 64 * 64 ? 2 : 4;
+  // Up to 8 x 8 results for a work-item, in groups of 128 where that is enough.
+  const int area = v[TILE_M] * v[TILE_N];
+  const bool is_largest = area * clb_number_size(problem) > 32 << 10;
+  v[ITEMS_M] = is_largest || v[TILE_M] > v[TILE_N] || area == 64 * 64 ? 16 : 8;
+  v[ITEMS_N] = is_largest || (v[ITEMS_M] == 8 && v[TILE_N] > 16) ? 16 : 8;
+  v[TILE_K] = is_largest ? 8 : 16;
+  v[GROUPS_PER_UNIT] = area > 64 * 64 ? 2 : area == 64 * 64 ? 3 : 4;
   while (objection(device, problem, v) && v[TILE_K] > 1) {
     for (int i = TILE_M; i <= ITEMS_N; i++) v[i] = (int)clb_max(1, v[i] / 2);
   }

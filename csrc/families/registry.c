@@ -11,7 +11,6 @@ const clb_family *const clb_families[] = {
     &clb_xgemm_direct,
     &clb_gemm_wgmma,
     &clb_gemm_wgmma_split,
-    &clb_gemm_dmma,
     &clb_gemm_mma,
     &clb_gemm_mma_split,
     &clb_xgemv_fast_rot,

@@ -41,25 +41,35 @@ INLINE void fill_box(local uchar *box, const real *sums) {
   }
 }
 
-// Writes a box to the strip from column `first` on, `width` elements by each lane at a time.
-INLINE void drain_box(local const uchar *box, const strip *to, const int first, const int width) {
+// How far a lane's i-th vector lies from its first, where a row has `across` of them.
+INLINE int2 hop(const int i, const int across, const int width) {
+  return (int2)(32 * i / across, 32 * i % across * width);
+}
+
+// Writes a box to the strip from column `first` on, `width` elements by each lane at a time. Where
+// `is_whole`, all of it lies inside c.
+INLINE void drain_box(local const uchar *box, const strip *to, const int first, const int width,
+                      const bool is_whole) {
   const int across = BOX_COLS / width;
-  const long stride = width > 1 ? 1 : to->col_stride;
+  const long stride = is_whole ? 1 : to->col_stride;
   const int2 own = (int2)(lane_id() / across, lane_id() % across * width);
   const int2 room = to->room - own - (int2)(0, first);
   global output *start = to->corner + own.x * to->row_stride + (first + own.y) * stride;
+  // All is read first, or each guarded store would wait for its own read.
+  uint4 chunks[BOX_SIZE / CHUNK_SIZE / 32];
+  output elements[BOX_COLS / 2];
   UNROLL
-  for (int i = 0; i < 16 * across; i += 32) {
-    const int2 at = (int2)(i / across, i % across * width);
-    local const uchar *from = box + shifted(box_offset(own), box_offset(at));
+  for (int i = 0; i < across / 2; i++) {
+    local const uchar *from = box + shifted(box_offset(own), box_offset(hop(i, across, width)));
+    if (width > 1) chunks[i] = *(local const uint4 *)from;
+    if (width == 1) elements[i] = *(local const volatile output *)from;
+  }
+  UNROLL
+  for (int i = 0; i < across / 2; i++) {
+    const int2 at = hop(i, across, width);
     global output *place = start + at.x * to->row_stride + at.y * stride;
-    if (width > 1) {
-      const uint4 chunk = *(local const uint4 *)from;
-      if (at.x < room.x) *(global uint4 *)place = chunk;
-    } else {
-      const output element = *(local const output *)from;
-      if (at.x < room.x && at.y < room.y) *place = element;
-    }
+    if (width > 1) *(global uint4 *)place = chunks[i];
+    if (width == 1 && (is_whole || (at.x < room.x && at.y < room.y))) *place = elements[i];
   }
 }
 
@@ -70,10 +80,12 @@ INLINE void store_strip(const real *sums, const strip *to, local uchar *box) {
     fill_box(box, sums + 2 * pair);
     sync_warp();
     const int first = pair_place(pair).y;
-    if (to->alignment == widest && first + BOX_COLS <= to->room.y) {
-      drain_box(box, to, first, widest);
+    if (to->alignment == 0 || to->room.x < 16 || to->room.y < first + BOX_COLS) {
+      drain_box(box, to, first, 1, false);
+    } else if (to->alignment == widest) {
+      drain_box(box, to, first, widest, true);
     } else {
-      drain_box(box, to, first, 1);
+      drain_box(box, to, first, 1, true);
     }
   }
 }

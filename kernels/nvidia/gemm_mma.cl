@@ -6,7 +6,6 @@
 #define GROUP_SIZE (32 * WARPS_M * WARPS_N)
 #define WORKERS GROUP_SIZE
 
-#include "nvidia/async_tiles.cl"
 #include "nvidia/warp_tile.cl"
 #include "nvidia/boxes.cl"
 #include "nvidia/plain.cl"

@@ -11,11 +11,15 @@
 
 typedef INPUT_PART part;
 
-// Whether a split could break a promise: x is not finite, its last part could underflow, or a sum
-// of products could overflow.
-INLINE bool is_special(const float x) {
-  const uint least = as_uint(0x1p-100f) << 1, most = as_uint(0x1p48f) << 1, size = as_uint(x) << 1;
+// Whether a split could break a promise: x's last part could underflow, or x is not under `limit`.
+INLINE bool is_special(const float x, const float limit) {
+  const uint least = as_uint(0x1p-100f) << 1, most = as_uint(limit) << 1, size = as_uint(x) << 1;
   return size != 0 && size - least >= most - least;
+}
+
+// Under this, no sum of `depth` products can overflow.
+INLINE float safe_limit(const int depth) {
+  return as_float((127 + (94 + clz(depth)) / 2) << 23);
 }
 
 // Takes the nearest bfloat16 off each of two floats. What remains is exact.
@@ -48,7 +52,7 @@ INLINE void write_run(global stored *row, const int first, const int step, part 
 // Neighbouring work-items read along the contiguous axis. `left` counts rows and columns up to the
 // matrix's edges. Returns whether this work-item met a special value.
 INLINE bool read_tile(local part tile[TILE][TILE + 1], global const input *corner, const layout at,
-                      const int2 left, const bool conjugate) {
+                      const int2 left, const bool conjugate, const float limit) {
   const int item = get_local_id(0);
   const bool along_k = abs(at.col_stride) <= abs(at.row_stride);
   const int2 first =
@@ -70,10 +74,10 @@ INLINE bool read_tile(local part tile[TILE][TILE + 1], global const input *corne
 #if COMPLEX
     tile[place.x][2 * place.y] = fetched[i].x;
     tile[place.x][2 * place.y + 1] = conjugate ? -fetched[i].y : fetched[i].y;
-    met_special |= SPLIT && (is_special(fetched[i].x) | is_special(fetched[i].y));
+    met_special |= SPLIT && (is_special(fetched[i].x, limit) | is_special(fetched[i].y, limit));
 #else
     tile[place.x][place.y] = fetched[i];
-    met_special |= SPLIT && is_special(fetched[i]);
+    met_special |= SPLIT && is_special(fetched[i], limit);
 #endif
   }
   return met_special;
@@ -96,7 +100,8 @@ pack(const int k, const int depth, const int step, const int a_groups, const int
 
   local part tile[TILE][TILE + 1];
   if (read_tile(tile, (is_b ? b : a) + position(at, batch, first_row, first_k), at,
-                (int2)(side - first_row, k - first_k), is_b ? conjugate_b : conjugate_a)) {
+                (int2)(side - first_row, k - first_k), is_b ? conjugate_b : conjugate_a,
+                safe_limit(depth))) {
     *mark = serial;
   }
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,27 +1,86 @@
 // A task done with plain multiply-adds, for operands that a split would not serve. The split
 // product decides on this itself, so that the host never waits. Only the first WORKERS work-items
-// multiply.
+// work.
 
 #include "nvidia/product.cl"
+#include "vectors.cl"
 
-#define PLAIN_K 32
+#define PLAIN_K 16
 #define PLAIN_ACROSS MIN(16, TASK_N)
 #define PLAIN_DOWN MIN(TILE_M, WORKERS / PLAIN_ACROSS)
 #define PLAIN_M (TILE_M / PLAIN_DOWN)
 #define PLAIN_N (TASK_N / PLAIN_ACROSS)
+#define PLAIN_WIDTH(count) MIN(count, 4 / PARTS)
+#define PLAIN_FETCHED(side) CEIL_DIV(PLAIN_K *(side), WORKERS)
+
+// In local memory, a tile has one padded row for each k.
 #define PLAIN_PITCH(side) ((side) + 4)
 #define PLAIN_SIZE (PLAIN_K * (PLAIN_PITCH(TILE_M) + PLAIN_PITCH(TASK_N)) * (int)sizeof(number))
 
-// In local memory, a tile has one row for each k. `left` counts up to the operand's edges.
-INLINE void stage_plainly(local number *tile, const int side, global const input *corner,
-                          const layout at, const int2 left, const bool conjugate) {
-  const bool along_k = abs(at.col_stride) <= abs(at.row_stride);
-  UNROLL_BY(8)
-  for (int i = get_local_id(0); i < side * PLAIN_K; i += GROUP_SIZE) {
-    const int row = along_k ? i / PLAIN_K : i % side, p = along_k ? i % PLAIN_K : i / side;
-    const number x =
-        row < left.x && p < left.y ? corner[row * at.row_stride + p * at.col_stride] : 0;
-    tile[p * PLAIN_PITCH(side) + row] = conjugate_if(conjugate, x);
+// a, or the transpose of b, from a task's corner on.
+typedef struct {
+  global const input *corner;
+  layout at;
+  int side, rows_left;
+  bool conjugate;
+  local number *tile;
+} plain_operand;
+
+// The row and the k of a work-item's i-th element. Neighbours read along the contiguous axis.
+INLINE int2 plain_place(const plain_operand *of, const int i) {
+  const uint index = i * WORKERS + get_local_id(0) % WORKERS;
+  return abs(of->at.col_stride) <= abs(of->at.row_stride)
+             ? (int2)(index / PLAIN_K, index % PLAIN_K)
+             : (int2)(index % of->side, index / of->side);
+}
+
+INLINE bool has_plain_fetch(const plain_operand *of) {
+  return get_local_id(0) < MIN(WORKERS, PLAIN_K * of->side);
+}
+
+INLINE void fetch_plainly(number *to, plain_operand *from, const int k_left) {
+  if (!has_plain_fetch(from)) return;
+  UNROLL
+  for (int i = 0; i < PLAIN_FETCHED(from->side); i++) {
+    const int2 at = plain_place(from, i);
+    const long offset = at.x * from->at.row_stride + at.y * from->at.col_stride;
+    to[i] = at.x < from->rows_left && at.y < k_left ? from->corner[offset] : 0;
+  }
+  from->corner += PLAIN_K * from->at.col_stride;
+}
+
+INLINE void stage_plainly(const plain_operand *of, const number *fetched) {
+  if (!has_plain_fetch(of)) return;
+  UNROLL
+  for (int i = 0; i < PLAIN_FETCHED(of->side); i++) {
+    const int2 at = plain_place(of, i);
+    of->tile[at.y * PLAIN_PITCH(of->side) + at.x] = conjugate_if(of->conjugate, fetched[i]);
+  }
+}
+
+// A work-item's rows are adjacent, and its columns lie in vectors across the tile.
+INLINE int2 plain_result(const int i, const int j) {
+  const int width = PLAIN_WIDTH(PLAIN_N), item = get_local_id(0);
+  return (int2)(item / PLAIN_ACROSS * PLAIN_M + i,
+                (j / width * PLAIN_ACROSS + item % PLAIN_ACROSS) * width + j % width);
+}
+
+INLINE void add_plain_products(number *sums, local const number *a, local const number *b) {
+  UNROLL_BY(4)
+  for (int p = 0; p < PLAIN_K; p++, a += PLAIN_PITCH(TILE_M), b += PLAIN_PITCH(TASK_N)) {
+    number x[PLAIN_M], y[PLAIN_N];
+    UNROLL
+    for (int i = 0; i < PLAIN_M; i += PLAIN_WIDTH(PLAIN_M)) {
+      load_local(x + i, a + plain_result(i, 0).x, PLAIN_WIDTH(PLAIN_M));
+    }
+    UNROLL
+    for (int j = 0; j < PLAIN_N; j += PLAIN_WIDTH(PLAIN_N)) {
+      load_local(y + j, b + plain_result(0, j).y, PLAIN_WIDTH(PLAIN_N));
+    }
+    UNROLL
+    for (int i = 0; i < PLAIN_M * PLAIN_N; i++) {
+      sums[i] = multiply_add(x[i / PLAIN_N], y[i % PLAIN_N], sums[i]);
+    }
   }
 }
 
@@ -30,32 +89,37 @@ INLINE void multiply_plainly(const task mine, local number *tiles, const int m, 
                              const number alpha, const number beta, global const input *a,
                              const layout a_at, global const input *b, const layout b_at,
                              global output *c, const layout c_at, const int2 conjugate) {
-  local number *a_tile = tiles, *b_tile = tiles + PLAIN_K * PLAIN_PITCH(TILE_M);
-  const int row = get_local_id(0) / PLAIN_ACROSS * PLAIN_M, col = get_local_id(0) % PLAIN_ACROSS;
+  plain_operand x = {a + position(a_at, mine.batch, mine.row, mine.first_k),
+                     a_at,
+                     TILE_M,
+                     m - mine.row,
+                     conjugate.x,
+                     tiles};
+  plain_operand y = {b + position(b_at, mine.batch, mine.col, mine.first_k),
+                     b_at,
+                     TASK_N,
+                     n - mine.col,
+                     conjugate.y,
+                     tiles + PLAIN_K * PLAIN_PITCH(TILE_M)};
+  const bool has_results = plain_result(0, 0).x < TILE_M;
   number sums[PLAIN_M * PLAIN_N] = {0};
-  for (int done = 0; done < mine.depth; done += PLAIN_K) {
-    const int first_k = mine.first_k + done, k_left = mine.depth - done;
+  number x_fetched[PLAIN_FETCHED(TILE_M)], y_fetched[PLAIN_FETCHED(TASK_N)];
+  fetch_plainly(x_fetched, &x, mine.depth);
+  fetch_plainly(y_fetched, &y, mine.depth);
+  UNROLL_BY(1)
+  for (int k_left = mine.depth; k_left > 0; k_left -= PLAIN_K) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    stage_plainly(a_tile, TILE_M, a + position(a_at, mine.batch, mine.row, first_k), a_at,
-                  (int2)(m - mine.row, k_left), conjugate.x);
-    stage_plainly(b_tile, TASK_N, b + position(b_at, mine.batch, mine.col, first_k), b_at,
-                  (int2)(n - mine.col, k_left), conjugate.y);
+    stage_plainly(&x, x_fetched);
+    stage_plainly(&y, y_fetched);
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL_BY(4)
-    for (int p = 0; p < PLAIN_K && row < TILE_M; p++) {
-      local const number *x = a_tile + p * PLAIN_PITCH(TILE_M) + row;
-      local const number *y = b_tile + p * PLAIN_PITCH(TASK_N) + col;
-      UNROLL
-      for (int i = 0; i < PLAIN_M * PLAIN_N; i++) {
-        sums[i] = multiply_add(x[i / PLAIN_N], y[i % PLAIN_N * PLAIN_ACROSS], sums[i]);
-      }
-    }
+    fetch_plainly(x_fetched, &x, k_left - PLAIN_K);
+    fetch_plainly(y_fetched, &y, k_left - PLAIN_K);
+    if (has_results) add_plain_products(sums, x.tile, y.tile);
   }
   UNROLL
   for (int i = 0; i < PLAIN_M * PLAIN_N; i++) {
-    const int2 at =
-        (int2)(mine.row + row + i / PLAIN_N, mine.col + col + i % PLAIN_N * PLAIN_ACROSS);
-    if (row < TILE_M && at.x < m && at.y < n) {
+    const int2 at = (int2)(mine.row, mine.col) + plain_result(i / PLAIN_N, i % PLAIN_N);
+    if (has_results && at.x < m && at.y < n) {
       update(c + position(c_at, mine.c_batch, at.x, at.y), alpha, sums[i], beta);
     }
   }

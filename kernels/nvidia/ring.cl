@@ -4,7 +4,7 @@
 #include "nvidia/tensor_maps.cl"
 
 #define A_SIZE (PLANES * TILE_M * LINE_SIZE)
-#define STAGE_SIZE (A_SIZE + PLANES * TILE_N / REALS * LINE_SIZE)
+#define STAGE_SIZE (A_SIZE + PLANES * TILE_N * LINE_SIZE)
 #define RING_SIZE (STAGES * STAGE_SIZE)
 
 // A place in the ring. A stage's two barriers change their phase with every round.
@@ -49,19 +49,12 @@ INLINE int box_side(const tile_form form) {
   return form.along_k ? form.side : DEPTH;
 }
 
-// Where an element lies in a tile, in bytes.
-INLINE uint tile_offset(const tile_form form, const int plane, const uint row, const uint p) {
-  const uint line = form.along_k ? row : row / DEPTH * DEPTH + p;
-  const uint place = form.along_k ? p : row % DEPTH;
-  return plane * form.side * LINE_SIZE + swizzled(line, place * STORED_SIZE, LINE_SIZE);
-}
-
 INLINE tensor operand_tensor(const tile_form form, global const stored *matrix, const layout at,
                              const int side, const int k, const int batches) {
   const tensor described = {matrix + at.offset,
-                            STORED_SIZE / REALS,
+                            STORED_SIZE,
                             STORED_SIZE == 4,
-                            REALS * (form.along_k ? stored_depth(k) : side),
+                            form.along_k ? stored_depth(k) : side,
                             form.along_k ? side : k,
                             at.batch_stride ? batches : 1,
                             STORED_SIZE * (form.along_k ? at.row_stride : at.col_stride),
@@ -78,8 +71,8 @@ INLINE void fetch_tile(const tile_form form, local uchar *tile, global const uch
     UNROLL
     for (int row = 0; row < form.side; row += box_side(form)) {
       const int3 at = corner + (int3)(row, plane * DEPTH, 0);
-      load_box(tile + tile_offset(form, plane, row, 0), map,
-               (form.along_k ? at.yxz : at) * (int3)(REALS, 1, 1), barrier);
+      load_box(tile + (plane * form.side + row) * LINE_SIZE, map, form.along_k ? at.yxz : at,
+               barrier);
     }
   }
 }

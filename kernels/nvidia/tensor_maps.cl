@@ -45,7 +45,6 @@ INLINE void fill_map(const uint draft, const tensor of) {
   REPLACE("swizzle_mode", "b32", "", "n"(MAP_SWIZZLE));
   if (of.size == 2) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(2)));
   if (of.size == 4) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(4)));
-  if (of.size == 8) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(8)));
   if (of.is_tf32) REPLACE("elemtype", "b32", "", "n"(MAP_TF32));
 }
 

@@ -1,8 +1,7 @@
 // A warp's part of a tile, for mma.sync: WARPS_M x WARPS_N warps share the tile. A fragment is 16
 // rows of a or 16 real columns of b, over FRAGMENT_K reals of k.
-//
-// A file that defines tile_offset() comes before this one.
 
+#include "nvidia/async_tiles.cl"
 #if STAND_IN
 #include "nvidia/mma_stand_in.cl"
 #elif IS_DOUBLE(INPUT)

@@ -3,7 +3,6 @@
 #include "nvidia/ring.cl"
 
 // A warp holds one strip, as wide as the tile.
-#define DOWN 1
 #define PAIRS (TILE_N / 4)
 
 INLINE int2 warp_corner(void) {
@@ -97,34 +96,34 @@ INLINE void await_sums(float *sums) {
 
 #if SPLIT
 // The units truncate as they add, so each step's sum moves to ordinary registers, which round.
-INLINE void multiply_task(float sums[DOWN][2 * PAIRS], const int depth, ring *at) {
+INLINE void multiply_task(float *sums, const int depth, ring *at) {
   float step[2 * PAIRS];
   UNROLL
-  for (int i = 0; i < 2 * PAIRS; i++) sums[0][i] = 0;
+  for (int i = 0; i < 2 * PAIRS; i++) sums[i] = 0;
   UNROLL_BY(1)
   for (int left = depth; left > 0; left -= STEP_K, advance(at)) {
     start_step(step, *at, false);
     await_sums(step);
     release_stage(*at);
     UNROLL
-    for (int i = 0; i < 2 * PAIRS; i++) sums[0][i] += step[i];
+    for (int i = 0; i < 2 * PAIRS; i++) sums[i] += step[i];
   }
 }
 #else
 // Only products may write the sums while any is under way, or the assembler runs them one by one.
 // So the first step clears them, and the loop cannot be skipped.
-INLINE void multiply_task(float sums[DOWN][2 * PAIRS], const int depth, ring *at) {
+INLINE void multiply_task(float *sums, const int depth, ring *at) {
   ring last = *at;
   int done = 0;
   UNROLL_BY(1)
   do {
-    start_step(sums[0], *at, done > 0);
+    start_step(sums, *at, done > 0);
     await_earlier_steps();
     if (done > 0) release_stage(last);
     last = *at;
     advance(at);
   } while ((done += STEP_K) < depth);
-  await_sums(sums[0]);
+  await_sums(sums);
   release_stage(last);
 }
 #endif

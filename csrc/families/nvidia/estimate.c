@@ -1,18 +1,31 @@
-// A model of a product's time, from which tiles, slices and the family follow where nothing was
-// measured. Times are in microseconds and rates are for one compute unit, as an H100 has them.
+// The constants here and in the families are a least-squares fit to the times of 1,850 pairs of a
+// shape and parameters on Hopper. Rates are for one compute unit and one microsecond.
+
+#include "families/nvidia/estimate.h"
 
 #include <math.h>
 
-#include "families/nvidia/units.h"
 #include "families/tiling.h"
 
-static const double matrix_rate = 3.1e6;  // 16-bit multiply-adds
-static const double plain_rate = 1.5e5;   // float32 multiply-adds
-static const double cache_rate = 5.5e4;   // bytes from the second-level cache
-static const double memory_rate = 2.1e4;  // bytes, while every unit is at work
-static const double launch_time = 4;
+static const double matrix_rate = 3.9e6;  // 16-bit multiply-adds
+static const double plain_rate = 1.2e5;   // float32 multiply-adds
+static const double memory_rate = 2.8e4;  // bytes, while every unit is at work
+static const double store_rate = 6.5e4;   // bytes, from a tile
+static const double kernel_time = 1.6;    // of a small kernel on the device
+static const double launch_time = 6.3;    // on the host
 
-enum { MOST_SLICES = 256, LEAST_SLICE_STEPS = 2 };
+enum { MOST_WAVES = 4, LEAST_SLICE_STEPS = 2, SECTOR = 32 };
+
+// The time of two things that mostly overlap.
+static double overlap(double x, double y) {
+  return sqrt(hypot(x * x, y * y));
+}
+
+// Calls are queued, so the slower of the host and the device sets the pace.
+static double with_launches(double time, int launches) {
+  const double host = 2 + launch_time * launches;
+  return sqrt(overlap(time * time, host * host));
+}
 
 static double bytes_of(const clb_view *view) {
   const clb_view distinct = clb_view_distinct(*view);
@@ -23,96 +36,139 @@ static double memory_time(const clb_device *device, double bytes) {
   return bytes / (memory_rate * device->compute_units);
 }
 
-// The multiply-adds of 16 bits that a real one is worth.
+// A choice holds for every offset, so the model takes the best.
+static clb_view at_start(clb_view view) {
+  view.offset = 0;
+  view.buffer.host = NULL;
+  return view;
+}
+
+// What the model needs to know of a, or of the transpose of b.
+typedef struct {
+  double stored_bytes, packing_bytes;
+  double fetch_cost;  // more than 1 where lines straddle the cache's sectors
+} operand_facts;
+
+static operand_facts facts_of(const clb_problem *problem, clb_view operand, int copies) {
+  operand = at_start(operand);
+  const double bytes = bytes_of(&operand);
+  if (clb_needs_packing(problem, &operand)) {
+    const double stored = bytes * copies * (clb_is_split(problem) ? 1.5 : 1);
+    return (operand_facts){stored, bytes + stored, 1};
+  }
+  const int per_sector = SECTOR / (int)clb_dtype_size(operand.dtype);
+  return (operand_facts){bytes, 0, clb_reads_in_vectors(&operand, per_sector) ? 1 : 1.55};
+}
+
+// All that does not depend on the count of slices.
+typedef struct {
+  const clb_device *device;
+  const clb_division *division;
+  clb_view c;
+  int64_t tiles, steps;
+  double step_time, packing_time, input_bytes;
+} model;
+
+// The 16-bit multiply-adds that a real one of this product is worth.
 static double cost_of(const clb_problem *problem) {
   if (clb_is_split(problem)) return 6;
-  return clb_is_double(problem) ? 13 : clb_stored_size(problem) / 2.0;
+  return clb_is_double(problem) ? 15.5 : clb_stored_size(problem) / 2.0;
 }
 
-// The stored bytes for each of an operand's own.
-static double growth(const clb_problem *problem, bool is_b) {
-  if (clb_is_double(problem)) return 1;
-  return (clb_is_split(problem) ? 1.5 : 1) * (is_b ? clb_parts(problem) : 1);
+static model model_of(const clb_device *device, const clb_problem *problem,
+                      const clb_division *division) {
+  const int parts = clb_parts(problem);
+  const operand_facts a = facts_of(problem, problem->a, 1);
+  const operand_facts b = facts_of(problem, clb_view_transpose(problem->b), parts);
+  const double products = (double)division->tile_m * division->tile_n * cost_of(problem);
+  const double fetched = (division->tile_m * a.fetch_cost + division->tile_n * b.fetch_cost) *
+                         clb_stored_size(problem) * clb_planes(problem);
+  const double packing_bytes = a.packing_bytes + b.packing_bytes;
+  return (model){
+      .device = device,
+      .division = division,
+      .c = at_start(problem->c),
+      .tiles = clb_tile_count(&problem->c, division->tile_m, division->tile_n / parts),
+      .steps = clb_ceil_div(problem->a.cols * parts, division->tile_k),
+      .step_time = division->tile_k * overlap(products / (matrix_rate * division->efficiency),
+                                              fetched / division->cache_rate),
+      .packing_time =
+          packing_bytes > 0 ? kernel_time + 1.2 * memory_time(device, packing_bytes) : 0,
+      .input_bytes = a.stored_bytes + b.stored_bytes,
+  };
 }
 
-// A choice holds for every offset, so the estimate takes the best.
-static double packed_bytes(const clb_problem *problem, clb_view operand, bool is_b) {
-  operand.offset = 0;
-  operand.buffer.host = NULL;
-  if (!clb_needs_packing(problem, &operand)) return 0;
-  return bytes_of(&operand) * (1 + growth(problem, is_b));
+// The time that the busiest compute unit takes.
+static double unit_time(const model *of, const clb_view *output, int64_t slices) {
+  const clb_division *division = of->division;
+  const double size = (double)clb_dtype_size(clb_dtype_real(output->dtype));
+  const bool is_aligned =
+      clb_view_rows_are_aligned(output, 16 / (int64_t)clb_dtype_size(output->dtype));
+  const double steps = (double)clb_ceil_div(of->steps, slices);
+  const double task = steps * of->step_time + division->task_time +
+                      division->tile_m * division->tile_n * size / store_rate +
+                      (is_aligned ? 0 : division->unaligned_task_time);
+  const double waits = division->task_wait +
+                       steps * (division->step_wait + division->step_wait_share * of->step_time);
+  return (double)clb_ceil_div(of->tiles * slices, of->device->compute_units) * task + waits;
 }
 
-static double packing_time(const clb_device *device, const clb_problem *problem) {
-  const double bytes = packed_bytes(problem, problem->a, false) +
-                       packed_bytes(problem, clb_view_transpose(problem->b), true);
-  return bytes > 0 ? launch_time + memory_time(device, bytes) : 0;
+static double time_with(const model *of, int64_t slices) {
+  const clb_view *c = &of->c;
+  const clb_view output =
+      slices > 1 ? clb_view_dense(clb_dtype_widened(c->dtype), slices * c->batch, c->rows, c->cols)
+                 : *c;
+  const double traffic = memory_time(of->device, of->input_bytes + bytes_of(&output));
+  const double summing =
+      slices > 1 ? kernel_time + 2.5 * memory_time(of->device, bytes_of(&output)) : 0;
+  const double time = of->packing_time + of->division->start_time +
+                      overlap(unit_time(of, &output, slices), traffic) + summing;
+  return with_launches(time, 1 + (of->packing_time > 0) + (slices > 1));
 }
 
-static int64_t step_count(const clb_problem *problem, const clb_division *division) {
-  return clb_ceil_div(problem->a.cols * clb_parts(problem), division->tile_k);
-}
-
-static int64_t tile_count(const clb_problem *problem, const clb_division *division) {
-  return clb_tile_count(&problem->c, division->tile_m, division->tile_n / clb_parts(problem));
-}
-
-static double step_time(const clb_problem *problem, const clb_division *division) {
-  const double area = (double)division->tile_m * division->tile_n;
-  const double lines = division->tile_m + division->tile_n;
-  return division->tile_k *
-         fmax(area * cost_of(problem) / (matrix_rate * division->efficiency),
-              lines * clb_stored_size(problem) * clb_planes(problem) / cache_rate);
-}
-
-static double sliced_time(const clb_device *device, const clb_problem *problem,
-                          const clb_division *division, int64_t slices) {
-  const double steps = (double)clb_ceil_div(step_count(problem, division), slices);
-  const double waves =
-      (double)clb_ceil_div(tile_count(problem, division) * slices, device->compute_units);
-  const double work = waves * (steps * step_time(problem, division) + division->task_time);
-  const double inputs = bytes_of(&problem->a) * growth(problem, false) +
-                        bytes_of(&problem->b) * growth(problem, true);
-  const double time = fmax(work, memory_time(device, inputs + bytes_of(&problem->c)));
-  if (slices == 1) return time;
-  const double sums = (double)(slices * clb_view_size(&problem->c) * clb_number_size(problem));
-  return time + launch_time + memory_time(device, 1.5 * sums);
-}
-
-// Tries the counts that fill one, two or three waves.
-static int64_t best_slices(const clb_device *device, const clb_problem *problem,
-                           const clb_division *division) {
-  if (division->slices > 0) return division->slices;
-  const int64_t most = clb_min(MOST_SLICES, step_count(problem, division) / LEAST_SLICE_STEPS);
+// Tries the counts that fill whole waves of tasks.
+static int64_t best_slices(const model *of) {
+  if (of->division->slices > 0) return of->division->slices;
   int64_t best = 1;
-  double least_time = sliced_time(device, problem, division, 1);
-  for (int64_t waves = 1; waves <= 3; waves++) {
+  double least_time = time_with(of, 1);
+  for (int64_t waves = 1, last = 1; waves <= MOST_WAVES; waves++) {
     const int64_t slices =
-        clb_min(most, waves * device->compute_units / tile_count(problem, division));
-    const double time = slices > 1 ? sliced_time(device, problem, division, slices) : INFINITY;
-    if (time < least_time) best = slices, least_time = time;
+        clb_min(of->steps / LEAST_SLICE_STEPS, waves * of->device->compute_units / of->tiles);
+    if (slices <= last) continue;
+    last = slices;
+    const double time = time_with(of, slices);
+    if (time < least_time) {
+      best = slices;
+      least_time = time;
+    }
   }
   return best;
 }
 
-int64_t clb_units_slice_depth(const clb_device *device, const clb_problem *problem,
-                              const clb_division *division) {
-  const int64_t slices = best_slices(device, problem, division);
-  return clb_ceil_div(step_count(problem, division), slices) * division->tile_k /
-         clb_parts(problem);
+int64_t clb_best_slice_depth(const clb_device *device, const clb_problem *problem,
+                             const clb_division *division) {
+  const model product = model_of(device, problem, division);
+  return clb_ceil_div(product.steps, best_slices(&product)) * division->tile_k / clb_parts(problem);
 }
 
-double clb_units_time(const clb_device *device, const clb_problem *problem,
-                      const clb_division *division) {
-  return division->start_time + packing_time(device, problem) +
-         sliced_time(device, problem, division, best_slices(device, problem, division));
+double clb_estimate(const clb_device *device, const clb_problem *problem,
+                    const clb_division *division) {
+  const model product = model_of(device, problem, division);
+  return time_with(&product, best_slices(&product));
 }
 
-double clb_plain_time(const clb_device *device, const clb_problem *problem) {
+// As GemmTiled does it, which cuts a long k over a small output into slices.
+double clb_estimate_plain(const clb_device *device, const clb_problem *problem) {
+  enum { LONGEST_SLICE = 384, FULL_UNIT = 4096 };
   const clb_view *c = &problem->c;
+  const int64_t k = problem->a.cols;
   const double area = (double)(clb_round_up(c->rows, 16) * clb_round_up(c->cols, 16) * c->batch);
-  const double cost = (double)clb_number_size(problem) / 4 * clb_parts(problem);
-  const double work = area * (double)problem->a.cols * cost / (plain_rate * device->compute_units);
-  const double bytes = bytes_of(&problem->a) + bytes_of(&problem->b) + bytes_of(c);
-  return launch_time + fmax(work, memory_time(device, bytes));
+  const double cost = (double)clb_number_size(problem) / 4 * clb_parts(problem) *
+                      (clb_dtype_size(problem->a.dtype) == 2 ? 1.15 : 1);
+  const double work = area * (double)k * cost / (plain_rate * device->compute_units) +
+                      1.6 * memory_time(device, bytes_of(c));
+  const double reading = memory_time(device, bytes_of(&problem->a) + bytes_of(&problem->b));
+  const double waits = kernel_time + 0.024 * (double)clb_min(k, LONGEST_SLICE);
+  const bool is_sliced = k >= LONGEST_SLICE && area < (double)FULL_UNIT * device->compute_units;
+  return with_launches(overlap(work, reading) + waits, 1 + is_sliced);
 }

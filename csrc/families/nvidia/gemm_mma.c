@@ -6,6 +6,7 @@
 #include "families/registry.h"
 
 enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES };
+enum { MOST_REGISTERS = 208 };  // of a lane's 255, for sums and fragments
 
 static const clb_parameter parameters[] = {
     [TILE_M] = {"TILE_M", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},
@@ -52,7 +53,7 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   if (v[TILE_N] % (16 * v[WARPS_N])) return "16 x WARPS_N must divide TILE_N";
   const int warps = v[WARPS_M] * v[WARPS_N];
   if (warps > 16) return "WARPS_M x WARPS_N must be at most 16";
-  if (register_count(problem, v) > (warps > 8 ? 96 : 216)) {
+  if (register_count(problem, v) > (warps > 8 ? MOST_REGISTERS / 2 : MOST_REGISTERS)) {
     return "TILE_M / WARPS_M x TILE_N / WARPS_N results exceed a warp's registers";
   }
   if (v[STAGES] * stage_bytes(problem, v) <= hardware_local_bytes(device)) return NULL;
@@ -68,46 +69,57 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
          v[TILE_N] >= clb_max(32, 2 * problem->c.cols * clb_parts(problem));
 }
 
-static clb_division division_of(const clb_device *device, const clb_problem *problem,
-                                const int *v) {
-  const bool is_double = clb_is_double(problem);
+static double efficiency_of(const clb_device *device, const clb_problem *problem, const int *v) {
   // Each fragment is loaded from local memory for as many products as the warp's other side has.
   const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
-  const double peak = is_double ? 1 : device->nvidia_sm == 90 ? 0.65 : 0.9;
-  return (clb_division){
-      .tile_m = v[TILE_M],
-      .tile_n = v[TILE_N],
-      .tile_k = v[TILE_K],
-      .slices = v[SLICES],
-      .efficiency = peak / (1 + loads * (is_double || clb_is_split(problem) ? 0.2 : 0.6)),
-      .start_time = 4,
-      .task_time = 0.2 + v[TILE_M] * v[TILE_N] / 12000.0};
+  const bool is_hopper = device->nvidia_sm == 90;
+  if (clb_is_double(problem)) return (is_hopper ? 1 : 0.4) / (1 + 0.1 * loads);
+  return (is_hopper ? 0.57 : 0.35) / (1 + (clb_is_split(problem) ? 0.3 : 0.7) * loads);
+}
+
+static clb_division division_of(const clb_device *device, const clb_problem *problem,
+                                const int *v) {
+  return (clb_division){.tile_m = v[TILE_M],
+                        .tile_n = v[TILE_N],
+                        .tile_k = v[TILE_K],
+                        .slices = v[SLICES],
+                        .efficiency = efficiency_of(device, problem, v),
+                        .cache_rate = 9e4,
+                        .start_time = 1.7,
+                        .task_time = 0.4,
+                        .unaligned_task_time = v[TILE_M] * v[TILE_N] / 14000.0,
+                        .task_wait = 0.75,
+                        .step_wait = 0.08,
+                        .step_wait_share = 0.9 / (v[WARPS_M] * v[WARPS_N])};
 }
 
 static double time_of(const clb_device *device, const clb_problem *problem, const int *v) {
   const clb_division division = division_of(device, problem, v);
-  return clb_units_time(device, problem, &division);
+  return clb_estimate(device, problem, &division);
 }
 
-// Four warps if they can hold the sums, steps of 128 bytes or more, and room for two work-groups.
+// Four warps where they can hold the sums. A small tile takes long steps, to have enough on its
+// way.
 static clb_parameters complete(const clb_device *device, const clb_problem *problem, int tile_m,
                                int tile_n) {
-  clb_parameters chosen = {{tile_m, tile_n, [STAGES] = 3}};
+  clb_parameters chosen = {{tile_m, tile_n}};
   int *v = chosen.values;
-  v[WARPS_M] = tile_m == 16 ? 1 : tile_n == 16 ? (int)clb_min(4, tile_m / 16) : 2;
+  v[WARPS_M] = (int)clb_min(tile_n == 16 ? 4 : 2, tile_m / 16);
   v[WARPS_N] = (int)clb_min(4 / v[WARPS_M], tile_n / 16);
-  if (register_count(problem, v) > 200) v[tile_m > tile_n ? WARPS_M : WARPS_N] *= 2;
-  const int size = clb_stored_size(problem);
-  v[TILE_K] = (clb_is_split(problem) ? 64 : tile_m + tile_n <= 64 ? 256 : 128) / size;
+  if (register_count(problem, v) > MOST_REGISTERS) v[tile_m > tile_n ? WARPS_M : WARPS_N] *= 2;
+
+  const int lines = tile_m + tile_n;
+  const int line_bytes = lines <= 96 ? 256 : lines <= 192 ? 128 : 64;
+  v[TILE_K] = (int)clb_max(16, line_bytes / clb_stored_size(problem));
+  // Two work-groups of four warps should share a compute unit.
   const int64_t room =
-      clb_min(trusted_local_bytes(device), 112L << (v[WARPS_M] * v[WARPS_N] > 4 ? 11 : 10));
-  while (v[STAGES] * stage_bytes(problem, v) > room && v[TILE_K] * size > 64 && v[TILE_K] > 16)
+      clb_min(trusted_local_bytes(device), (28L << 10) * clb_max(4, v[WARPS_M] * v[WARPS_N]));
+  const int least_stages = clb_is_split(problem) ? 2 : 3;
+  while (least_stages * stage_bytes(problem, v) > room && v[TILE_K] > 16 &&
+         v[TILE_K] * clb_planes(problem) > 32) {
     v[TILE_K] /= 2;
-  v[STAGES] = (int)clb_min(4, room / stage_bytes(problem, v));
-  if (v[STAGES] < 2 && v[TILE_K] > 16) {
-    v[TILE_K] /= 2;
-    v[STAGES] = (int)clb_min(4, room / stage_bytes(problem, v));
   }
+  v[STAGES] = (int)clb_min(lines <= 48 ? 6 : 4, room / stage_bytes(problem, v));
   return chosen;
 }
 
@@ -126,7 +138,7 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   return best;
 }
 
-double clb_gemm_mma_time(const clb_device *device, const clb_problem *problem) {
+double clb_estimate_mma(const clb_device *device, const clb_problem *problem) {
   return time_of(device, problem, defaults(device, problem).values);
 }
 
@@ -134,8 +146,8 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   if (device->nvidia_sm < 80 || !clb_units_allowed(problem)) return CLB_DECLINES;
   const bool needs_strong_units = clb_is_split(problem) || clb_is_double(problem);
   if (needs_strong_units && !is_for_data_centres(device)) return CLB_POOR_FIT;
-  return clb_gemm_mma_time(device, problem) < clb_plain_time(device, problem) ? CLB_BEST_FIT
-                                                                              : CLB_POOR_FIT;
+  return clb_estimate_mma(device, problem) < clb_estimate_plain(device, problem) ? CLB_BEST_FIT
+                                                                                 : CLB_POOR_FIT;
 }
 
 static clb_fit fit_whole(const clb_device *device, const clb_problem *problem) {

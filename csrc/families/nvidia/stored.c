@@ -43,19 +43,6 @@ bool clb_needs_packing(const clb_problem *problem, const clb_view *operand) {
   return !suits_bulk_copies(operand);
 }
 
-clb_status clb_align_lines(clb_call *call, clb_view *operand) {
-  if (suits_bulk_copies(operand)) return CLB_OK;
-  const bool along_k = clb_runs_along_k(operand);
-  clb_problem copy = {CLB_COPY, along_k ? *operand : clb_view_transpose(*operand), .alpha = {1, 0}};
-  copy.a = clb_view_distinct(copy.a);
-  copy.a.conjugate = false;  // the product sees to that
-  copy.c = clb_view_dense(operand->dtype, copy.a.batch, copy.a.rows, clb_round_up(copy.a.cols, 2));
-  CLB_TRY(clb_take_temporary_view(&call->stream, &copy.c));
-  const clb_view lines = clb_view_repeat(clb_view_cols(copy.c, 0, copy.a.cols), operand->batch);
-  *operand = along_k ? lines : clb_view_transpose(lines);
-  return call->delegate(call, &copy);
-}
-
 // The scratch memory is never cleared, so a mark must be unlike anything that it held before.
 static int64_t next_serial(void) {
   static atomic_uint_least64_t count;

@@ -20,8 +20,6 @@ int clb_planes(const clb_problem *problem);
 // Whether 16 bytes at a time can be copied along the contiguous axis.
 bool clb_has_aligned_lines(const clb_view *operand);
 bool clb_needs_packing(const clb_problem *problem, const clb_view *operand);
-// Moves an operand to a temporary, in its own dtype and order, unless bulk copies can read it.
-clb_status clb_align_lines(clb_call *call, clb_view *operand);
 
 typedef struct {
   clb_view a, b_turned;

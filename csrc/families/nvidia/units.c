@@ -49,14 +49,10 @@ static void pass_arguments(clb_kernel *kernel, const clb_problem *problem, const
 clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_division *division,
                            const char *file, int64_t scratch_bytes, clb_units_launch *launch) {
   const clb_device *device = call->stream.queue->device;
-  const int64_t depth = clb_units_slice_depth(device, whole, division);
+  const int64_t depth = clb_best_slice_depth(device, whole, division);
   const clb_problem *problem = &launch->sliced;
   const clb_stored *stored = &launch->stored;
   CLB_TRY(clb_store_operands(call, whole, division->tile_k, scratch_bytes, &launch->stored));
-  if (division->copies_in_bulk && clb_is_double(whole)) {
-    CLB_TRY(clb_align_lines(call, &launch->stored.a));
-    CLB_TRY(clb_align_lines(call, &launch->stored.b_turned));
-  }
   CLB_TRY(clb_slices_begin(call, whole, clb_ceil_div(whole->a.cols, depth), &launch->sliced));
   launch->tasks =
       clb_tile_count(&problem->c, division->tile_m, division->tile_n / clb_parts(problem));

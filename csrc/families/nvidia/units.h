@@ -1,31 +1,12 @@
-// What the families for NVIDIA's matrix units share: the products that they serve, an estimate of
-// their time, and the launch.
+// What the families for NVIDIA's matrix units share: the products that they serve, and the launch.
 #pragma once
 
-#include "families/nvidia/stored.h"
+#include "families/nvidia/estimate.h"
 
-// How a kernel divides a product, and how fast it works.
-typedef struct {
-  int tile_m, tile_n, tile_k;  // in reals
-  bool copies_in_bulk;
-  int slices;                    // of k, or 0 for as many as the estimate favours
-  double efficiency;             // the share of the units' peak that it reaches
-  double start_time, task_time;  // in microseconds, besides the steps
-} clb_division;
-
-// Whether the problem's dtype, math and sizes allow matrix units.
+// Whether the problem's sizes and math allow matrix units.
 bool clb_units_allowed(const clb_problem *problem);
-
-// In microseconds, with packing and the sum of the slices. It only ranks ways to do one product.
-double clb_units_time(const clb_device *device, const clb_problem *problem,
-                      const clb_division *division);
-// The same for plain multiply-adds.
-double clb_plain_time(const clb_device *device, const clb_problem *problem);
-// The same for GemmMma or GemmMmaSplit, with their defaults.
-double clb_gemm_mma_time(const clb_device *device, const clb_problem *problem);
-// A multiple of the step.
-int64_t clb_units_slice_depth(const clb_device *device, const clb_problem *problem,
-                              const clb_division *division);
+// The estimate for GemmMma or GemmMmaSplit with their defaults, which Hopper's families must beat.
+double clb_estimate_mma(const clb_device *device, const clb_problem *problem);
 
 // A launch of a kernel that takes GEMM_ARGUMENTS, between clb_units_begin and clb_units_end.
 typedef struct {

@@ -1,5 +1,4 @@
-// Hopper's matrix units, fed by bulk tensor copies: GemmWgmma for 16 bits and tf32, GemmWgmmaSplit
-// for split float32, and GemmDmma for float64.
+// GemmWgmma and GemmWgmmaSplit: Hopper's warpgroup matrix units, fed by bulk tensor copies.
 
 #include <math.h>
 
@@ -8,7 +7,7 @@
 
 enum { TILE_M, TILE_N, STAGES, STORE_BOXES, SLICES };
 
-// In bytes, as in gemm_hopper.cl. The driver reports less local memory than a kernel may declare.
+// In bytes, as in gemm_wgmma.cl. The driver reports less local memory than a kernel may declare.
 enum { LINE = 128, BOX = 16 * LINE, MAP = 128, MAPS = 3, ROOM = 225 << 10 };
 
 static const clb_parameter parameters[] = {
@@ -20,8 +19,7 @@ static const clb_parameter parameters[] = {
 };
 
 static int stage_bytes(const clb_problem *problem, const int *v) {
-  const int b_lines = v[TILE_N] / (clb_is_double(problem) ? clb_parts(problem) : 1);
-  return clb_planes(problem) * (v[TILE_M] + b_lines) * LINE;
+  return clb_planes(problem) * (v[TILE_M] + v[TILE_N]) * LINE;
 }
 
 static int most_stages(const clb_problem *problem, const int *v) {
@@ -29,29 +27,25 @@ static int most_stages(const clb_problem *problem, const int *v) {
 }
 
 static clb_division division_of(const clb_problem *problem, const int *v) {
-  // Each product reads all of its a and b from local memory, so a narrow one waits for that.
-  const double efficiency = (v[TILE_N] == 64    ? 0.7
-                             : v[TILE_N] == 128 ? 0.93
-                                                : 1) *
-                            (v[TILE_M] == 64 && clb_is_split(problem) ? 0.85 : 1);
+  // Each product reads all of its a and b from local memory, which a narrow one waits for. And a
+  // lone warpgroup leaves the units idle between its steps.
+  const double lone = v[TILE_M] > 64 ? 1 : clb_is_split(problem) ? 1.13 : 1.23;
   return (clb_division){.tile_m = v[TILE_M],
                         .tile_n = v[TILE_N],
                         .tile_k = LINE / clb_stored_size(problem),
-                        .copies_in_bulk = true,
                         .slices = v[SLICES],
-                        .efficiency = efficiency,
-                        .start_time = 6,
-                        .task_time = 0.3 + v[TILE_M] * v[TILE_N] / 32768.0};
+                        .efficiency = 1 / ((1 + 9.0 / v[TILE_N]) * lone),
+                        .cache_rate = 1.05e5,
+                        .start_time = 3.5,
+                        .task_time = 1,
+                        .unaligned_task_time = 0.012 * v[TILE_N]};
 }
 
 static const char *objection(const clb_device *device, const clb_problem *problem, const int *v) {
   (void)device;
   if (v[TILE_M] % 64) return "TILE_M must be a multiple of 64";
   if (v[TILE_N] % 64) return "TILE_N must be a multiple of 64";
-  // A split holds its sums twice, and a float64 takes two registers.
-  if (v[TILE_N] > 128 && (clb_is_split(problem) || clb_is_double(problem))) {
-    return "TILE_N must be at most 128";
-  }
+  if (clb_is_split(problem) && v[TILE_N] > 128) return "TILE_N must be at most 128";
   if (v[STAGES] <= most_stages(problem, v)) return NULL;
   return "STAGES of the tiles, with STORE_BOXES, exceed 225 KiB of local memory";
 }
@@ -63,7 +57,7 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
 
 static double time_of(const clb_device *device, const clb_problem *problem, const int *v) {
   const clb_division division = division_of(problem, v);
-  return clb_units_time(device, problem, &division);
+  return clb_estimate(device, problem, &division);
 }
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
@@ -82,20 +76,16 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
 }
 
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  if (device->nvidia_sm != 90 || !clb_units_allowed(problem)) {
+  if (device->nvidia_sm != 90 || clb_is_double(problem) || !clb_units_allowed(problem)) {
     return CLB_DECLINES;
   }
   const double time = time_of(device, problem, defaults(device, problem).values);
-  const double rival = fmin(clb_plain_time(device, problem), clb_gemm_mma_time(device, problem));
+  const double rival = fmin(clb_estimate_plain(device, problem), clb_estimate_mma(device, problem));
   return time < rival ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
 static clb_fit fit_whole(const clb_device *device, const clb_problem *problem) {
-  return clb_is_split(problem) || clb_is_double(problem) ? CLB_DECLINES : fit(device, problem);
-}
-
-static clb_fit fit_double(const clb_device *device, const clb_problem *problem) {
-  return clb_is_double(problem) ? fit(device, problem) : CLB_DECLINES;
+  return clb_is_split(problem) ? CLB_DECLINES : fit(device, problem);
 }
 
 static clb_fit fit_split(const clb_device *device, const clb_problem *problem) {
@@ -106,14 +96,14 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   const int64_t units = call->stream.queue->device->compute_units;
   const clb_division division = division_of(problem, v);
   clb_units_launch launch;
-  CLB_TRY(clb_units_begin(call, problem, &division, "nvidia/gemm_hopper.cl",
+  CLB_TRY(clb_units_begin(call, problem, &division, "nvidia/gemm_wgmma.cl",
                           (1 + MAPS * units) * MAP, &launch));
   clb_define(&launch.kernel, "STAGES", v[STAGES]);
   clb_define(&launch.kernel, "STORE_BOXES", v[STORE_BOXES]);
   return clb_units_end(call, problem, &launch, clb_min(launch.tasks, units), 2 * v[TILE_M] + 128);
 }
 
-#define HOPPER_FAMILY(family_name, family_fit)                                           \
+#define WGMMA_FAMILY(family_name, family_fit)                                            \
   {                                                                                      \
     .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,              \
     .parameter_count = CLB_COUNT(parameters), .tuning_shape = {4096, 4096, 4096, 1},     \
@@ -121,6 +111,5 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
     .objection = objection, .is_pointless = is_pointless, .run = run,                    \
   }
 
-const clb_family clb_gemm_wgmma = HOPPER_FAMILY("GemmWgmma", fit_whole);
-const clb_family clb_gemm_wgmma_split = HOPPER_FAMILY("GemmWgmmaSplit", fit_split);
-const clb_family clb_gemm_dmma = HOPPER_FAMILY("GemmDmma", fit_double);
+const clb_family clb_gemm_wgmma = WGMMA_FAMILY("GemmWgmma", fit_whole);
+const clb_family clb_gemm_wgmma_split = WGMMA_FAMILY("GemmWgmmaSplit", fit_split);

@@ -1,4 +1,4 @@
-// c = alpha a b + beta c on Hopper's matrix units, fed by bulk copies.
+// c = alpha a b + beta c on Hopper's warpgroup matrix units, fed by bulk copies.
 //
 // One work-group stays on each compute unit and takes task after task. Each of its warpgroups but
 // the last multiplies 64 rows. The last fills the ring, and runs ahead into the next task.
@@ -11,12 +11,7 @@
 #define WARPS (WORKERS / 32)
 #define GROUP_SIZE (WORKERS + 128)
 
-#include "nvidia/ring.cl"
-#if IS_DOUBLE(INPUT)
-#include "nvidia/dmma.cl"
-#else
 #include "nvidia/wgmma.cl"
-#endif
 #include "nvidia/boxes.cl"
 #include "nvidia/plain.cl"
 
@@ -123,17 +118,14 @@ gemm(GEMM_ARGUMENTS) {
     uint turn = 0;
     FOR_EACH_TASK(index) {
       const task mine = find_task(index, m, n, k, batches, slice_depth);
-      real sums[DOWN][2 * PAIRS];
+      float sums[2 * PAIRS];
       multiply_task(sums, mine.depth, &at);
-      UNROLL
-      for (int i = 0; i < DOWN; i++) {
-        const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, i);
-        scale_strip(sums[i], &to, alpha, beta);
-        if (stores_in_bulk) {
-          store_in_bulk(sums[i], &to, boxes, &turn, maps + MAP_C * MAP_SIZE);
-        } else {
-          store_strip(sums[i], &to, boxes);
-        }
+      const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, 0);
+      scale_strip(sums, &to, alpha, beta);
+      if (stores_in_bulk) {
+        store_in_bulk(sums, &to, boxes, &turn, maps + MAP_C * MAP_SIZE);
+      } else {
+        store_strip(sums, &to, boxes);
       }
     }
     AWAIT_STORES(0);

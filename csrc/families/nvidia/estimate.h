@@ -1,0 +1,27 @@
+// A model of a product's time, from which its family, tile and slices follow where no row was
+// measured. Times are in microseconds. They only rank the ways to do one product.
+#pragma once
+
+#include "families/nvidia/stored.h"
+
+// How a kernel divides a product, and what the pieces cost.
+typedef struct {
+  int tile_m, tile_n, tile_k;  // in reals
+  int slices;                  // of k, or 0 for as many as the model favours
+
+  double efficiency;  // the share of an H100's matrix rate that a step reaches
+  double cache_rate;  // the bytes that a compute unit fetches in a microsecond
+  double start_time;
+  double task_time, unaligned_task_time;  // besides the steps; the second adds where c is unaligned
+  // Waits, which count once however many tasks share a compute unit. The last is a share of a step.
+  double task_wait, step_wait, step_wait_share;
+} clb_division;
+
+// With the packing and the sum of the slices.
+double clb_estimate(const clb_device *device, const clb_problem *problem,
+                    const clb_division *division);
+// For plain multiply-adds.
+double clb_estimate_plain(const clb_device *device, const clb_problem *problem);
+// A multiple of the step.
+int64_t clb_best_slice_depth(const clb_device *device, const clb_problem *problem,
+                             const clb_division *division);
