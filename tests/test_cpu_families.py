@@ -9,6 +9,7 @@ from reference import (
     GEMM_DTYPES,
     LAYOUTS,
     assert_product,
+    check_axpy,
     check_gemm,
     check_gemv,
     random,
@@ -60,6 +61,7 @@ def plan(routine, *shapes, dtype="float32", device=None, **options):
         ("gemm", (999, 9, 9), (999, 9, 9), "GemmCpuSmall"),
         ("gemm", (99999, 3), (3, 3), "GemmCpuSmall"),
         ("gemv", (99, 99), 99, "GemvCpu"),
+        ("axpy", 99999, 99999, "AxpyCpu"),
     ],
 )
 def test_each_serves_its_shapes_on_a_cpu_and_no_other_device(routine, a, b, kernel):
@@ -93,6 +95,7 @@ def test_the_default_tile_fills_the_registers(kind, width, vectors):
         ("gemv", (4096, 4096), 4096),
         ("gemv", (2, 1 << 22), 1 << 22),
         ("gemv", (1 << 22, 2), 2),
+        ("axpy", 1 << 22, 1 << 22),
     ],
 )
 def test_large_work_of_any_shape_reaches_most_cores(kind, routine, a, b):
@@ -257,6 +260,20 @@ def test_gemv_conjugates_the_vector():
     A, X = clblast.asarray(a, device=cpu()), clblast.asarray(x, device=cpu())
     assert_product(clblast.gemv(A, X.conj()).numpy(), a, x.conj())
     assert_product(clblast.gemv(A.conj(), X.conj()).numpy(), a.conj(), x.conj())
+
+
+@pytest.mark.parametrize("dtype", GEMV_DTYPES)
+def test_axpy_at_any_offset_and_with_any_tail(dtype):
+    alpha = 2 - 1j if np.dtype(dtype).kind == "c" else -1.5
+    for n, layout in itertools.product([1 << 14, 200001, 200007], ["C", "padded"]):
+        assert plan("axpy", n, n, dtype=dtype).kernel == "AxpyCpu"
+        check_axpy(n, dtype, alpha=alpha, layouts=layout, device=cpu())
+
+
+def test_axpy_adds_a_vectors_conjugate_to_itself():
+    x = random(200001, "complex64")
+    X = clblast.asarray(x, device=cpu())
+    assert same_bits(clblast.axpy(X.conj(), X).numpy(), x + x.conj())
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ static clb_status compile(clb_queue *queue, clb_operation operation, clb_dtype d
 
 static clb_status fill_for(clb_queue *queue, clb_dtype dtype) {
   static const int64_t sides[] = {64, 256, 1024, 4096};
+  CLB_TRY(compile(queue, CLB_AXPY, dtype, (clb_shape){1, 1 << 10, 1, 1, false, false}));
   CLB_TRY(compile(queue, CLB_AXPY, dtype, (clb_shape){1, 1 << 20, 1, 1, false, false}));
   for (int i = 0; i < 4 * CLB_COUNT(sides); i++) {
     const int64_t side = sides[i / 4];

@@ -5,6 +5,7 @@ const clb_family *const clb_families[] = {
     &clb_gemm_cpu_small,
     &clb_gemm_cpu,
     &clb_gemv_cpu,
+    &clb_axpy_cpu,
     &clb_gemm_tiled,
     &clb_gemm_routine,
     &clb_xgemm,

@@ -9,5 +9,6 @@ extern const clb_family clb_transpose_family, clb_padtranspose_family;
 extern const clb_family clb_xgemv, clb_xgemv_fast, clb_xgemv_fast_rot;
 extern const clb_family clb_xgemm, clb_xgemm_direct, clb_gemm_routine, clb_gemm_tiled;
 extern const clb_family clb_gemm_cpu, clb_gemm_cpu_small, clb_gemm_cpu_thin, clb_gemv_cpu;
+extern const clb_family clb_axpy_cpu;
 extern const clb_family clb_gemm_wgmma, clb_gemm_wgmma_split;
 extern const clb_family clb_gemm_mma, clb_gemm_mma_split;

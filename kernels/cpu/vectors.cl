@@ -97,6 +97,14 @@ INLINE vector times_i(const vector x) {
 #define ONE 1
 #endif
 
+INLINE vector conjugate_vector_if(const bool wanted, const vector x) {
+#if COMPLEX
+  return x * from_parts(1, wanted ? -1 : 1);
+#else
+  return x;
+#endif
+}
+
 // As scale(), on each number of x.
 INLINE vector scale_vector(const number alpha, const vector x) {
 #if COMPLEX
@@ -131,8 +139,8 @@ INLINE real part_of(const number x, const int part) {
 INLINE vector join_parts(const vector parts[PARTS], const bool conjugate_s,
                          const bool conjugate_v) {
 #if COMPLEX
-  const vector signs = from_parts(1, conjugate_v ? -1 : 1);
-  return parts[0] * signs + times_i(parts[1] * signs) * (real)(conjugate_s ? -1 : 1);
+  const vector turned = times_i(conjugate_vector_if(conjugate_v, parts[1]));
+  return conjugate_vector_if(conjugate_v, parts[0]) + turned * (real)(conjugate_s ? -1 : 1);
 #else
   return parts[0];
 #endif

@@ -240,6 +240,7 @@ const clb_family clb_gemm_cpu = {
     .parameters = parameters,
     .parameter_count = PARAMETER_COUNT,
     .tuning_shape = {.m = 1024, .n = 1024, .k = 1024, .batch = 1},
+    .follows_shape = true,
     .fit = clb_cpu_fit,
     .defaults = defaults,
     .objection = objection,

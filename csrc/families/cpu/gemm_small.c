@@ -103,6 +103,7 @@ const clb_family clb_gemm_cpu_small = {
     .parameters = parameters,
     .parameter_count = PARAMETER_COUNT,
     .tuning_shape = {.m = 32, .n = 32, .k = 32, .batch = 1024},
+    .follows_shape = true,
     .fit = fit,
     .defaults = defaults,
     .objection = objection,

@@ -72,7 +72,7 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
       clb_clamp(clb_floor_power_of_two(device->level1_bytes), 4 << 10, MAX_PIECE_BYTES);
   return (clb_parameters){{
       [VECTOR_WIDTH] = clb_cpu_vector_width(device, dtype),
-      [STREAMS] = (int)(clb_cpu_parts(dtype) == 2 ? 4 : 6),
+      [STREAMS] = 4,
       [BLOCK_SIZE] = (int)(piece_bytes / clb_number_size(problem)),
       [ITEMS_PER_CORE] = 1,
   }};
@@ -191,6 +191,7 @@ const clb_family clb_gemv_cpu = {
     .parameters = parameters,
     .parameter_count = PARAMETER_COUNT,
     .tuning_shape = {.m = 2048, .n = 2048, .k = 1, .batch = 1},
+    .follows_shape = true,
     .fit = clb_cpu_fit,
     .defaults = defaults,
     .objection = objection,
@@ -203,6 +204,7 @@ const clb_family clb_gemm_cpu_thin = {
     .parameters = parameters,
     .parameter_count = PARAMETER_COUNT,
     .tuning_shape = {.m = 2048, .n = 4, .k = 2048, .batch = 1},
+    .follows_shape = true,
     .fit = thin_fit,
     .defaults = defaults,
     .objection = objection,
