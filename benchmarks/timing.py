@@ -8,8 +8,8 @@ from operands import DEVICE, ON_CPU, PEER
 from peers import Call
 
 # A CPU is shared with the rest of the system, so its timings need more rounds.
-ROUNDS = 15 if ON_CPU else 5
-ROUND_SECONDS = 0.02 if ON_CPU else 0.015
+ROUNDS = 15 if ON_CPU else 9
+ROUND_SECONDS = 0.02 if ON_CPU else 0.01
 
 
 @dataclass

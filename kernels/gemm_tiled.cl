@@ -11,6 +11,12 @@
 
 #include "gemm_items.cl"
 
+#define WORKERS GROUP_SIZE
+#define OWN_SUMS (OWN_M * OWN_N * PARTS)
+#define MERGE_TEAM 1
+
+#include "merge_slices.cl"
+
 // a and the transpose of b are alike: a matrix of `side` rows and k columns. These constants tell
 // them apart, and vanish when the functions that take them are inlined.
 typedef struct {
@@ -113,8 +119,8 @@ gemm(const int m, const int n, const int k, const int batches, const number alph
      const number beta, global const input *restrict a, const layout a_at,
      global const input *restrict b, const layout b_at, global output *restrict c,
      const layout c_at, const int conjugate_a, const int conjugate_b, const int c_is_aligned,
-     const int slice_depth) {
-  const task mine = find_task(get_group_id(0), m, n, k, batches, slice_depth);
+     const int slice_depth MERGE_ARGUMENTS) {
+  task mine = find_task(get_group_id(0), m, n, k, batches, slice_depth);
 #if A_STAGED
   local number a_tiles[STAGES * A_TILE_SIZE] __attribute__((aligned(32)));
   cursor a_cursor = open_cursor(A_FORM, a, a_at, mine, mine.row, m);
@@ -185,5 +191,6 @@ gemm(const int m, const int n, const int k, const int batches, const number alph
     if ((A_STAGED || B_STAGED) && STAGES == 1) barrier(CLK_LOCAL_MEM_FENCE);
   }
   add_outer_product(sums, a_now, b_now);
+  if (!HAS_WHOLE_SUMS(sums, mine, get_group_id(0))) return;
   store_sums(sums, mine, m, n, alpha, beta, c, c_at, c_is_aligned);
 }

@@ -237,7 +237,7 @@ def test_a_split_sum_gives_the_same_bits_every_time():
     parameters = clblast.retrieve_parameters("GemmTiled", m=16, n=16, k=9001)
     override_parameters("GemmTiled", parameters | {"GROUPS_PER_UNIT": 8})
     a = empty((16, 9001), "float32")
-    assert len(explain("gemm", a, a.T).launches) == 2
+    assert explain("gemm", a, a.T).launches[0].groups > 1
     first, *others = (check_gemm(16, 16, 9001, beta=1, trans_b=True) for _ in range(3))
     assert all(same_bits(first, other) for other in others)
 

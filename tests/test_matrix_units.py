@@ -75,14 +75,21 @@ def test_any_layout_batch_alpha_and_beta(kernel, dtype):
 
 
 @pytest.mark.parametrize(("kernel", "dtype"), CASES if IS_REAL else SPLITS)
-def test_an_output_with_aligned_rows_that_end_inside_a_vector(kernel, dtype):
+def test_aligned_lines_that_end_inside_a_vector(kernel, dtype):
+    def corner_of(filler, data):
+        whole = clblast.asarray(np.full((80, 80), filler, dtype), device=DEVICE)
+        corner = whole[: data.shape[0], : data.shape[1]]
+        corner[...] = data
+        return whole, corner
+
     pin(kernel, dtype)
-    a, b = random((40, 64), dtype), random((64, 67), dtype, 1)
-    whole = clblast.asarray(np.full((48, 80), -77, dtype), device=DEVICE)
-    gemm(a, b, c=whole[:40, :67])
-    result = whole.numpy()
-    assert_product(result[:40, :67], a, b)
-    assert (result[40:] == -77).all() and (result[:, 67:] == -77).all()
+    a, b = random((45, 71), dtype), random((71, 67), dtype, 1)
+    for turn in (lambda x: x, lambda x: x.T):
+        whole, c = corner_of(-77, np.zeros((45, 67), dtype))
+        gemm(*(turn(corner_of(np.nan, turn(x))[1]) for x in (a, b)), c=c)
+        assert_product(c.numpy(), a, b)
+        c[...] = -77
+        assert (whole.numpy() == -77).all()
 
 
 @pytest.mark.parametrize(("kernel", "dtype"), CASES if IS_REAL else SPLITS)
@@ -94,12 +101,25 @@ def test_an_operand_shared_by_a_batch(kernel, dtype):
     assert_product(gemm(backwards, one).numpy(), many[::-1], one)
 
 
+@pytest.mark.parametrize(("slices", "k"), [(5, 1000), (300, 40_000)][: 1 + IS_REAL])
 @pytest.mark.parametrize(("kernel", "dtype"), CASES if IS_REAL else SPLITS)
-def test_slices_of_k_give_the_same_bits_every_time(kernel, dtype):
-    pin(kernel, dtype, slices=5)
-    assert plan(DEVICE, dtype, 40, 24, 1000).launches[-1].entry == "sum_slices"
-    first, second = (check(kernel, dtype, 40, 24, 1000, beta=1, batch=(2,)) for _ in range(2))
+def test_slices_of_k_give_the_same_bits_every_time(kernel, dtype, slices, k):
+    """A card merges few slices within the launch, and leaves many to a second."""
+    pin(kernel, dtype, slices)
+    assert plan(DEVICE, dtype, 40, 24, k).workspace > 0
+    first, second = (check(kernel, dtype, 40, 24, k, beta=1, batch=(2,)) for _ in range(2))
     assert same_bits(first, second)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "complex64", "float64"])
+def test_plain_slices_merge_within_the_launch(dtype):
+    parameters = dict(TILE_M=32, TILE_N=32, TILE_K=16, ITEMS_M=8, ITEMS_N=8, GROUPS_PER_UNIT=64)
+    clblast.override_parameters("GemmTiled", parameters, dtype=dtype, device=DEVICE)
+    (launch,) = plan(DEVICE, dtype, 50, 70, 2000, batch=(2,)).launches
+    assert launch.groups > 2 * 6
+    options = dict(alpha=2, beta=-1, batch=(2,), layouts="padded")
+    first, *others = (check("GemmTiled", dtype, 50, 70, 2000, **options) for _ in range(3))
+    assert all(same_bits(first, other) for other in others)
 
 
 @pytest.mark.parametrize("kernel", UNSPLIT)
@@ -162,7 +182,7 @@ class TestSplit:
         a, b = (rng.integers(2**bits // 2, 2**bits, (64, 64)) for bits in (a_bits, b_bits))
         assert np.array_equal(gemm(a.astype(dtype), b.astype(dtype)), a @ b)
 
-    @pytest.mark.parametrize("k", [64, 100, 1000])
+    @pytest.mark.parametrize("k", [64, 100, 512, 1000])
     @pytest.mark.parametrize("kind", ["signed", "positive", "wide-range"])
     def test_the_error_is_no_larger_than_a_plain_loops(self, dtype, kind, k):
         a, b = random((64, k), dtype), random((k, 64), dtype, 1)

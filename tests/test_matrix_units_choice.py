@@ -56,8 +56,7 @@ def test_aligned_16_bit_operands_are_read_in_place():
 @pytest.mark.parametrize("sm", [80, 90])
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
 def test_a_long_sum_over_a_small_output_fills_the_device(sm, dtype):
-    *_, product, total = plan(card(sm), dtype, 64, 64, 300_000).launches
-    assert product.groups >= 120 and total.entry == "sum_slices"
+    assert plan(card(sm), dtype, 64, 64, 300_000).launches[0].groups >= 120
 
 
 def test_tiles_shrink_where_large_ones_would_leave_units_idle():

@@ -19,7 +19,7 @@ clb_status clb_family_find(const char *name, const clb_family **family) {
   return CLB_BAD_VALUE;
 }
 
-static bool vendor_kernels_are_off(void) {
+bool clb_vendor_kernels_are_off(void) {
   static const char *const refusals[] = {"0", "off", "no", "false"};
   const char *setting = getenv("CLBLAST_VENDOR_KERNELS");
   for (int i = 0; setting && i < CLB_COUNT(refusals); i++) {
@@ -33,7 +33,7 @@ clb_fit clb_family_fit(const clb_family *family, const clb_device *device,
   const clb_dtype dtype = problem->a.dtype;
   if (family->operation != problem->operation || !clb_device_supports(device, dtype) ||
       (dtype == CLB_INT64 && family->operation != CLB_COPY) ||
-      (family->is_vendor && vendor_kernels_are_off())) {
+      (family->is_vendor && clb_vendor_kernels_are_off())) {
     return CLB_DECLINES;
   }
   return family->fit(device, problem);

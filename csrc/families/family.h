@@ -71,6 +71,7 @@ extern const clb_family *const clb_families[];
 
 // Ignores letter case and underscores; the error lists the known names.
 clb_status clb_family_find(const char *name, const clb_family **family);
+bool clb_vendor_kernels_are_off(void);  // by CLBLAST_VENDOR_KERNELS
 // As the family's hook, but also checks the operation, the dtypes and CLBLAST_VENDOR_KERNELS.
 clb_fit clb_family_fit(const clb_family *family, const clb_device *device,
                        const clb_problem *problem);

@@ -6,7 +6,9 @@
 #include "families/tiling.h"
 
 enum { TILE_M, TILE_N, TILE_K, ITEMS_M, ITEMS_N, GROUPS_PER_UNIT };
-enum { LEAST_SLICE = 128, LEAST_SPLIT_K = 384 };  // under these, a second launch costs more
+enum { LEAST_SLICE = 128, LEAST_SPLIT_K = 384 };  // under these, adding slices up costs more
+// One work-group merges all of a tile's slices. Past these bounds, a second launch is quicker.
+enum { MOST_MERGED_SLICES = 24, MOST_MERGED_BYTES = 256 << 10, LONGEST_MERGED_SLICE = 384 };
 
 static const clb_parameter parameters[] = {
     [TILE_M] = {"TILE_M", 1, 256, CLB_VALUES(16, 32, 64, 128, 256)},
@@ -121,19 +123,32 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   v[ITEMS_N] = is_largest || (v[ITEMS_M] == 8 && v[TILE_N] > 16) ? 16 : 8;
   v[TILE_K] = is_largest ? 8 : 16;
   v[GROUPS_PER_UNIT] = area > 64 * 64 ? 2 : area == 64 * 64 ? 3 : 4;
-  while (objection(device, problem, v) && v[TILE_K] > 1) {
+  while (objection(device, problem, v) && v[TILE_M] * v[TILE_N] * v[TILE_K] > 1) {
     for (int i = TILE_M; i <= ITEMS_N; i++) v[i] = (int)clb_max(1, v[i] / 2);
   }
   return chosen;
 }
 
-static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
-  const clb_tiling tiling = tiling_of(problem, v);
+static int64_t most_merged_slices(const clb_device *device, const clb_problem *problem,
+                                  const int *v) {
   const int64_t tiles = clb_tile_count(&problem->c, v[TILE_M], v[TILE_N]);
-  const int64_t wanted =
-      clb_min(tiles * most_slices(problem),
-              (int64_t)call->stream.queue->device->compute_units * v[GROUPS_PER_UNIT]);
-  const int64_t depth = clb_slice_depth(problem->a.cols, tiles, wanted, v[TILE_K], LEAST_SLICE);
+  if (!clb_can_merge(device, tiles * v[ITEMS_M] * v[ITEMS_N])) return 0;
+  return clb_min(MOST_MERGED_SLICES,
+                 MOST_MERGED_BYTES / (clb_number_size(problem) * v[TILE_M] * v[TILE_N]));
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
+  const clb_device *device = call->stream.queue->device;
+  const int64_t k = problem->a.cols;
+  const int64_t tiles = clb_tile_count(&problem->c, v[TILE_M], v[TILE_N]);
+  int64_t slices =
+      clb_min(most_slices(problem), (int64_t)device->compute_units * v[GROUPS_PER_UNIT] / tiles);
+  const int64_t most_merged = slices > 1 ? most_merged_slices(device, problem, v) : 0;
+  if (k <= most_merged * LONGEST_MERGED_SLICE) slices = clb_min(slices, most_merged);
+
+  clb_tiling tiling = tiling_of(problem, v);
+  tiling.merges = slices > 1 && slices <= most_merged;
+  const int64_t depth = clb_round_up(clb_ceil_div(k, clb_max(1, slices)), v[TILE_K]);
   return clb_tiling_run(call, problem, &tiling, depth);
 }
 

@@ -44,3 +44,20 @@ clb_status clb_slices_end(clb_call *call, const clb_problem *whole, const clb_pr
   clb_pass_view(&kernel, c);
   return clb_launch(&call->stream, &kernel, clb_ceil_div(size, group_size / lanes), group_size);
 }
+
+bool clb_can_merge(const clb_device *device, int64_t counters) {
+  return device->nvidia_sm && counters <= CLB_COUNTERS && !clb_vendor_kernels_are_off();
+}
+
+clb_status clb_pass_merging(clb_call *call, clb_kernel *kernel, int64_t bytes) {
+  clb_define(kernel, "MERGES", bytes > 0);
+  clb_define(kernel, "STAND_IN", call->stream.queue->device->type == CLB_CPU);
+  if (bytes == 0) return CLB_OK;
+  clb_buffer partials;
+  clb_buffer counters;
+  CLB_TRY(clb_take_temporary(&call->stream, bytes, &partials));
+  CLB_TRY(clb_take_counters(&call->stream, &counters));
+  clb_pass_buffer(kernel, partials);
+  clb_pass_buffer(kernel, counters);
+  return CLB_OK;
+}

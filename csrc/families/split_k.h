@@ -16,3 +16,9 @@ clb_status clb_slices_begin(clb_call *call, const clb_problem *whole, int64_t sl
                             clb_problem *sliced);
 // Adds the slices up into the whole problem's c, if there are several.
 clb_status clb_slices_end(clb_call *call, const clb_problem *whole, const clb_problem *sliced);
+
+// On NVIDIA's devices a few slices can be merged within the product's launch, which saves the
+// second. The kernel includes merge_slices.cl, needs so many counters, and gets the whole problem.
+bool clb_can_merge(const clb_device *device, int64_t counters);
+// Defines MERGES, and passes MERGE_ARGUMENTS. The sums of all tasks take `bytes`; 0 merges nothing.
+clb_status clb_pass_merging(clb_call *call, clb_kernel *kernel, int64_t bytes);

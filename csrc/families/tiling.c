@@ -67,7 +67,8 @@ clb_status clb_tiling_run(clb_call *call, const clb_problem *whole, const clb_ti
   static const char *const b_names[] = {"B_STAGED",  "B_ALONG_K", "B_ALIGNED",
                                         "B_LOADERS", "B_WIDTH",   "B_PAD"};
   clb_problem problem;
-  CLB_TRY(clb_slices_begin(call, whole, clb_ceil_div(whole->a.cols, slice_depth), &problem));
+  const int64_t slices = clb_ceil_div(whole->a.cols, slice_depth);
+  CLB_TRY(clb_slices_begin(call, whole, tiling->merges ? 1 : slices, &problem));
   const clb_view b_turned = clb_view_transpose(problem.b);
   const int64_t local_bytes = call->stream.queue->device->local_bytes;
 
@@ -83,7 +84,9 @@ clb_status clb_tiling_run(clb_call *call, const clb_problem *whole, const clb_ti
   clb_pass_int(&kernel, problem.b.conjugate);
   clb_pass_int(&kernel, clb_view_rows_are_aligned(&problem.c, tiling->n.width));
   clb_pass_int(&kernel, slice_depth);
-  const int64_t tasks = clb_tile_count(&problem.c, tiling->m.tile, tiling->n.tile);
+  const int64_t tasks = slices * clb_tile_count(&whole->c, tiling->m.tile, tiling->n.tile);
+  const int64_t task_bytes = clb_number_size(whole) * tiling->m.tile * tiling->n.tile;
+  CLB_TRY(clb_pass_merging(call, &kernel, tiling->merges ? tasks * task_bytes : 0));
   CLB_TRY(clb_launch(&call->stream, &kernel, tasks, tiling->m.items * tiling->n.items));
   return clb_slices_end(call, whole, &problem);
 }

@@ -14,6 +14,7 @@ typedef struct {
   clb_tile_side m, n;
   int depth, unroll;
   bool has_edges;
+  bool merges;  // its slices of k, within the launch
 } clb_tiling;
 
 // The local memory of one stage. A second is used where it fits.

@@ -32,7 +32,9 @@ clb_status clb_program_source(const clb_device *device, const clb_program *progr
 static void choose_options(build *job, const clb_program *program) {
   // Without -w, some drivers print their warnings to the user's terminal.
   (void)snprintf(job->options, sizeof job->options, "-w");
-  for (int i = 0; i < program->define_count && job->queue->device->nvidia_sm; i++) {
+  const clb_device *device = job->queue->device;
+  if (!device->nvidia_sm || device->type == CLB_CPU) return;
+  for (int i = 0; i < program->define_count; i++) {
     if (strcmp(program->names[i], "MAX_REGISTERS") != 0) continue;
     (void)snprintf(job->options, sizeof job->options, "-w -cl-nv-maxrregcount=%d",
                    program->values[i]);

@@ -5,6 +5,7 @@
 
 #include "runtime/integers.h"
 #include "runtime/pool.h"
+#include "runtime/transfer.h"
 
 // Every queued launch holds some of the driver's memory, so the host stays within two such spans
 // of the device.
@@ -137,4 +138,25 @@ void clb_release_temporaries(clb_stream *stream, int keep) {
     stream->workspace_bytes -= (int64_t)buffer.bytes;
     clb_pool_give(stream->queue, buffer);
   }
+}
+
+static clb_status make_counters(clb_queue *queue, clb_buffer *buffer) {
+  cl_int code = CL_SUCCESS;
+  buffer->handle = clCreateBuffer(queue->context, CL_MEM_READ_WRITE, buffer->bytes, NULL, &code);
+  CLB_TRY(clb_check(code, "make a buffer"));
+  const clb_status status = clb_zero(queue, *buffer, buffer->bytes);
+  if (status == CLB_OK) queue->counters = buffer->handle;
+  if (status != CLB_OK) clReleaseMemObject(buffer->handle);
+  return status;
+}
+
+clb_status clb_take_counters(clb_stream *stream, clb_buffer *buffer) {
+  clb_queue *queue = stream->queue;
+  *buffer = (clb_buffer){.bytes = CLB_COUNTERS * sizeof(cl_uint)};
+  if (stream->mode != CLB_RUN) return CLB_OK;
+  clb_lock(&queue->launch_lock);
+  buffer->handle = queue->counters;
+  const clb_status status = buffer->handle ? CLB_OK : make_counters(queue, buffer);
+  clb_unlock(&queue->launch_lock);
+  return status;
 }

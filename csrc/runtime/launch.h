@@ -59,5 +59,9 @@ clb_status clb_take_temporary(clb_stream *stream, int64_t bytes, clb_buffer *buf
 clb_status clb_take_temporary_view(clb_stream *stream, clb_view *view);
 void clb_release_temporaries(clb_stream *stream, int keep);
 
+// The queue's CLB_COUNTERS 32-bit counters. They are zero, and a launch must leave them so.
+enum { CLB_COUNTERS = 1 << 17 };
+clb_status clb_take_counters(clb_stream *stream, clb_buffer *buffer);
+
 // Submits what was launched, which some drivers would hold back until the next wait.
 clb_status clb_flush(clb_stream *stream);

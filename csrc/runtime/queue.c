@@ -20,6 +20,20 @@ static void discard(clb_queue *unused) {
   free(unused);
 }
 
+// A device's twins share its context, since a GPU has room for few. Holds opening_lock.
+static clb_status open_context(clb_queue *queue) {
+  cl_int code = CL_SUCCESS;
+  const clb_queue *twin = newest;
+  while (twin && twin->device->id != queue->device->id) twin = twin->older;
+  if (twin) {
+    queue->context = twin->context;
+    code = clRetainContext(queue->context);
+  } else {
+    queue->context = clCreateContext(NULL, 1, &queue->device->id, NULL, NULL, &code);
+  }
+  return clb_check(code, "open the device");
+}
+
 static clb_status set_up(clb_queue *queue) {
   queue->pool = clb_pool_create();
   queue->programs = clb_programs_create();
@@ -29,9 +43,8 @@ static clb_status set_up(clb_queue *queue) {
   }
   clb_mutex_init(&queue->launch_lock);
 
+  CLB_TRY(open_context(queue));
   cl_int code = CL_SUCCESS;
-  queue->context = clCreateContext(NULL, 1, &queue->device->id, NULL, NULL, &code);
-  CLB_TRY(clb_check(code, "open the device"));
   queue->handle = clCreateCommandQueue(queue->context, queue->device->id, 0, &code);
   return clb_check(code, "make a command queue");
 }

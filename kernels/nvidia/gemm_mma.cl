@@ -66,21 +66,21 @@ INLINE void multiply_task(real sums[DOWN][2 * PAIRS], pipeline *line, int k_left
 }
 
 KERNEL(GROUP_SIZE)
-gemm(GEMM_ARGUMENTS) {
+gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
   local uchar memory[LOCAL_SIZE] __attribute__((aligned(LINE_SIZE)));
-  const task mine = find_task(get_group_id(0), m, n, k, batches, slice_depth);
 #if SPLIT
   if (*scratch == serial) {
-    multiply_plainly(mine, (local number *)memory, m, n, alpha, beta, given_a, given_a_at, given_b,
-                     given_b_at, c, c_at, conjugate);
+    DO_TASK_PLAINLY(get_group_id(0), memory);
     return;
   }
 #endif
 
+  task mine = find_task(get_group_id(0), m, n, k, batches, slice_depth);
   real sums[DOWN][2 * PAIRS] = {0};
   pipeline line = {memory, 0, LAST_STAGE, open_cursor(A_FORM, a, a_at, mine, mine.row, m),
                    open_cursor(B_FORM, b, b_at, mine, N_SCALE * mine.col, N_SCALE * n)};
   multiply_task(sums, &line, mine.depth);
+  if (!HAS_WHOLE_SUMS(sums, mine, get_group_id(0))) return;
   // The last step's barrier has freed the stages.
   UNROLL
   for (int i = 0; i < DOWN; i++) {

@@ -71,24 +71,23 @@ INLINE void store_in_bulk(const real *sums, const strip *to, local uchar *boxes,
   for (uint index = get_group_id(0); index < task_count; index += get_num_groups(0))
 
 KERNEL(GROUP_SIZE)
-gemm(GEMM_ARGUMENTS) {
+gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
   local uchar room[LOCAL_SIZE + PERIOD] __attribute__((aligned(16)));
   local uchar *memory = room + (-shared_address(room) & (PERIOD - 1));
   const int c_batches = batches * CEIL_DIV(k, slice_depth);
   const uint task_count = CEIL_DIV(m, TASK_M) * CEIL_DIV(n, TASK_N) * c_batches;
 #if SPLIT
   if (*scratch == serial) {
-    FOR_EACH_TASK(index) {
-      multiply_plainly(find_task(index, m, n, k, batches, slice_depth), (local number *)room, m, n,
-                       alpha, beta, given_a, given_a_at, given_b, given_b_at, c, c_at, conjugate);
-    }
+    FOR_EACH_TASK(index) DO_TASK_PLAINLY(index, room);
     return;
   }
 #endif
 
   ring at = {memory, shared_address(memory + BARRIERS), 0, 0};
   const int warp = warp_id();
-  const bool stores_in_bulk = c_alignment == CHUNK_SIZE / sizeof(output);
+  // A bulk copy writes whole chunks, also past the end of a row.
+  const bool stores_in_bulk =
+      c_alignment == CHUNK_SIZE / sizeof(output) && n % (CHUNK_SIZE / sizeof(output)) == 0;
   // The scratch memory starts with the split's mark.
   global uchar *maps = (global uchar *)scratch + (1 + MAPS * get_group_id(0)) * MAP_SIZE;
   global uchar *map = maps + warp * MAP_SIZE;
@@ -98,7 +97,7 @@ gemm(GEMM_ARGUMENTS) {
   } else if (warp == MAP_B) {
     make_map(map, draft, operand_tensor(B_FORM, b, b_at, N_SCALE * n, k, batches));
   } else if (warp == MAP_C && stores_in_bulk) {
-    make_map(map, draft, output_tensor(c, c_at, m, n, c_batches));
+    make_map(map, draft, output_tensor(c, c_at, m, n, MERGES ? batches : c_batches));
   } else if (warp == MAPS) {
     init_ring(at);
   }
@@ -117,9 +116,10 @@ gemm(GEMM_ARGUMENTS) {
     local uchar *boxes = memory + BOXES + warp * STORE_BOXES * BOX_SIZE;
     uint turn = 0;
     FOR_EACH_TASK(index) {
-      const task mine = find_task(index, m, n, k, batches, slice_depth);
+      task mine = find_task(index, m, n, k, batches, slice_depth);
       float sums[2 * PAIRS];
       multiply_task(sums, mine.depth, &at);
+      if (!HAS_WHOLE_SUMS(sums, mine, index)) continue;
       const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, 0);
       scale_strip(sums, &to, alpha, beta);
       if (stores_in_bulk) {

@@ -7,7 +7,7 @@
 
 #define PLAIN_K 16
 #define PLAIN_ACROSS MIN(16, TASK_N)
-#define PLAIN_DOWN MIN(TILE_M, WORKERS / PLAIN_ACROSS)
+#define PLAIN_DOWN (WORKERS / PLAIN_ACROSS)
 #define PLAIN_M (TILE_M / PLAIN_DOWN)
 #define PLAIN_N (TASK_N / PLAIN_ACROSS)
 #define PLAIN_WIDTH(count) MIN(count, 4 / PARTS)
@@ -85,10 +85,9 @@ INLINE void add_plain_products(number *sums, local const number *a, local const 
 }
 
 // b comes transposed.
-INLINE void multiply_plainly(const task mine, local number *tiles, const int m, const int n,
-                             const number alpha, const number beta, global const input *a,
-                             const layout a_at, global const input *b, const layout b_at,
-                             global output *c, const layout c_at, const int2 conjugate) {
+INLINE void sum_plainly(number *sums, const task mine, local number *tiles, const int m,
+                        const int n, global const input *a, const layout a_at,
+                        global const input *b, const layout b_at, const int2 conjugate) {
   plain_operand x = {a + position(a_at, mine.batch, mine.row, mine.first_k),
                      a_at,
                      TILE_M,
@@ -101,8 +100,6 @@ INLINE void multiply_plainly(const task mine, local number *tiles, const int m, 
                      n - mine.col,
                      conjugate.y,
                      tiles + PLAIN_K * PLAIN_PITCH(TILE_M)};
-  const bool has_results = plain_result(0, 0).x < TILE_M;
-  number sums[PLAIN_M * PLAIN_N] = {0};
   number x_fetched[PLAIN_FETCHED(TILE_M)], y_fetched[PLAIN_FETCHED(TASK_N)];
   fetch_plainly(x_fetched, &x, mine.depth);
   fetch_plainly(y_fetched, &y, mine.depth);
@@ -114,13 +111,29 @@ INLINE void multiply_plainly(const task mine, local number *tiles, const int m, 
     barrier(CLK_LOCAL_MEM_FENCE);
     fetch_plainly(x_fetched, &x, k_left - PLAIN_K);
     fetch_plainly(y_fetched, &y, k_left - PLAIN_K);
-    if (has_results) add_plain_products(sums, x.tile, y.tile);
+    if (get_local_id(0) < WORKERS) add_plain_products(sums, x.tile, y.tile);
   }
+}
+
+INLINE void store_plainly(const number *sums, const task mine, const int m, const int n,
+                          const number alpha, const number beta, global output *c,
+                          const layout c_at) {
   UNROLL
   for (int i = 0; i < PLAIN_M * PLAIN_N; i++) {
     const int2 at = (int2)(mine.row, mine.col) + plain_result(i / PLAIN_N, i % PLAIN_N);
-    if (has_results && at.x < m && at.y < n) {
+    if (at.x < m && at.y < n)
       update(c + position(c_at, mine.c_batch, at.x, at.y), alpha, sums[i], beta);
-    }
   }
 }
+
+// For a kernel that takes GEMM_ARGUMENTS.
+#define DO_TASK_PLAINLY(index, memory)                                                    \
+  do {                                                                                    \
+    task mine = find_task(index, m, n, k, batches, slice_depth);                          \
+    number sums[PLAIN_M * PLAIN_N] = {0};                                                 \
+    sum_plainly(sums, mine, (local number *)(memory), m, n, given_a, given_a_at, given_b, \
+                given_b_at, conjugate);                                                   \
+    if (get_local_id(0) < WORKERS && HAS_WHOLE_SUMS(sums, mine, index)) {                 \
+      store_plainly(sums, mine, m, n, alpha, beta, c, c_at);                              \
+    }                                                                                     \
+  } while (false)

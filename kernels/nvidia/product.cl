@@ -5,8 +5,12 @@
 #define TASK_N (TILE_N / PARTS)
 #define STEP_K (TILE_K / PARTS)
 
-#include "gemm_tasks.cl"
 #include "nvidia/stored.cl"
+
+#define OWN_SUMS (TILE_M * TILE_N / WORKERS)
+#define MERGE_TEAM 32
+
+#include "merge_slices.cl"
 
 // On a CPU, unrolling would only cost compile time.
 #if STAND_IN

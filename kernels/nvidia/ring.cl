@@ -34,9 +34,10 @@ INLINE void init_ring(ring at) {
   publish_local_writes();
 }
 
-INLINE local const uchar *await_stage(const ring at) {
+// Returns the stage's shared address.
+INLINE uint await_stage(const ring at) {
   await_barrier(full_barrier(at), at.phase);
-  return at.stages + at.stage * STAGE_SIZE;
+  return shared_address(at.stages) + at.stage * STAGE_SIZE;
 }
 
 INLINE void release_stage(const ring at) {

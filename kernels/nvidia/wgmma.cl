@@ -71,14 +71,14 @@ INLINE void start_product(float *sums, ulong a, ulong b, int adds) {
       : "+l"(a), "+l"(b), "+r"(adds), SUMS);
 }
 
-// Starts one step's products, once its stage is full.
-INLINE void start_step(float *sums, const ring at, const bool adds) {
-  const uint stage = shared_address(await_stage(at));
+// Starts the products of `count` quarters of a full stage.
+INLINE void start_quarters(float *sums, const uint stage, const int first, const int count,
+                           const bool adds) {
   const uint a = stage + warp_id() / 4 * BLOCK_SIZE, b = stage + A_SIZE;
   PTX(SM_90A "wgmma.fence.sync.aligned;" : SUMS::"memory");
   UNROLL
-  for (int i = 0; i < PRODUCTS * QUARTERS; i++) {
-    const int product = i / QUARTERS, quarter = i % QUARTERS;
+  for (int i = 0; i < PRODUCTS * count; i++) {
+    const int product = i / count, quarter = first + i % count;
     start_product(sums, describe(a + A_PLANE(product) * TILE_M * LINE_SIZE, quarter, A_ALONG_K),
                   describe(b + B_PLANE(product) * TILE_N * LINE_SIZE, quarter, B_ALONG_K),
                   adds || i > 0);
@@ -95,18 +95,23 @@ INLINE void await_sums(float *sums) {
 }
 
 #if SPLIT
-// The units truncate as they add, so each step's sum moves to ordinary registers, which round.
+// The units truncate as they add, so the sum of every SUMMED_QUARTERS moves to ordinary registers,
+// which round.
 INLINE void multiply_task(float *sums, const int depth, ring *at) {
-  float step[2 * PAIRS];
+  float part[2 * PAIRS];
   UNROLL
   for (int i = 0; i < 2 * PAIRS; i++) sums[i] = 0;
   UNROLL_BY(1)
   for (int left = depth; left > 0; left -= STEP_K, advance(at)) {
-    start_step(step, *at, false);
-    await_sums(step);
-    release_stage(*at);
+    const uint stage = await_stage(*at);
     UNROLL
-    for (int i = 0; i < 2 * PAIRS; i++) sums[i] += step[i];
+    for (int first = 0; first < QUARTERS; first += SUMMED_QUARTERS) {
+      start_quarters(part, stage, first, SUMMED_QUARTERS, false);
+      await_sums(part);
+      if (first + SUMMED_QUARTERS == QUARTERS) release_stage(*at);
+      UNROLL
+      for (int i = 0; i < 2 * PAIRS; i++) sums[i] += part[i];
+    }
   }
 }
 #else
@@ -117,7 +122,7 @@ INLINE void multiply_task(float *sums, const int depth, ring *at) {
   int done = 0;
   UNROLL_BY(1)
   do {
-    start_step(sums, *at, done > 0);
+    start_quarters(sums, await_stage(*at), 0, QUARTERS, done > 0);
     await_earlier_steps();
     if (done > 0) release_stage(last);
     last = *at;

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "families/split_k.h"
 #include "families/tiling.h"
 
 static const double matrix_rate = 3.9e6;  // 16-bit multiply-adds
@@ -14,7 +15,7 @@ static const double store_rate = 6.5e4;   // bytes, from a tile
 static const double kernel_time = 1.6;    // of a small kernel on the device
 static const double launch_time = 6.3;    // on the host
 
-enum { MOST_WAVES = 4, LEAST_SLICE_STEPS = 2, SECTOR = 32 };
+enum { LEAST_SLICE_STEPS = 2, SECTOR = 32, MOST_WARPS = 16 };
 
 // The time of two things that mostly overlap.
 static double overlap(double x, double y) {
@@ -113,53 +114,76 @@ static double unit_time(const model *of, const clb_view *output, int64_t slices)
   return (double)clb_ceil_div(of->tiles * slices, of->device->compute_units) * task + waits;
 }
 
-static double time_with(const model *of, int64_t slices) {
+// One way to slice a product.
+typedef struct {
+  int64_t slices;
+  bool merges;
+  double time;
+} outcome;
+
+static outcome outcome_of(const model *of, int64_t slices, bool merges) {
   const clb_view *c = &of->c;
-  const clb_view output =
-      slices > 1 ? clb_view_dense(clb_dtype_widened(c->dtype), slices * c->batch, c->rows, c->cols)
-                 : *c;
-  const double traffic = memory_time(of->device, of->input_bytes + bytes_of(&output));
-  const double summing =
-      slices > 1 ? kernel_time + 2.5 * memory_time(of->device, bytes_of(&output)) : 0;
-  const double time = of->packing_time + of->division->start_time +
-                      overlap(unit_time(of, &output, slices), traffic) + summing;
-  return with_launches(time, 1 + (of->packing_time > 0) + (slices > 1));
+  const clb_view sums =
+      clb_view_dense(clb_dtype_widened(c->dtype), slices * c->batch, c->rows, c->cols);
+  const bool sums_apart = slices > 1 && !merges;
+  const double traffic =
+      memory_time(of->device, of->input_bytes + bytes_of(slices > 1 ? &sums : c));
+  double time = of->packing_time + of->division->start_time +
+                overlap(unit_time(of, sums_apart ? &sums : c, slices), traffic);
+  if (sums_apart) time += kernel_time + 2.5 * memory_time(of->device, bytes_of(&sums));
+  if (merges) {  // one work-group reads all of a tile's slices
+    const double tile_bytes = (double)of->division->tile_m * of->division->tile_n *
+                              (double)clb_dtype_size(clb_dtype_real(sums.dtype));
+    time += kernel_time + (double)(slices + 1) * (0.1 + tile_bytes / store_rate);
+  }
+  return (outcome){slices, merges, with_launches(time, 1 + (of->packing_time > 0) + sums_apart)};
 }
 
-// Tries the counts that fill whole waves of tasks.
-static int64_t best_slices(const model *of) {
-  if (of->division->slices > 0) return of->division->slices;
-  int64_t best = 1;
-  double least_time = time_with(of, 1);
-  for (int64_t waves = 1, last = 1; waves <= MOST_WAVES; waves++) {
-    const int64_t slices =
-        clb_min(of->steps / LEAST_SLICE_STEPS, waves * of->device->compute_units / of->tiles);
+static outcome better(outcome x, outcome y) {
+  return y.time < x.time ? y : x;
+}
+
+static outcome sliced_outcome(const model *of, int64_t slices) {
+  const outcome apart = outcome_of(of, slices, false);
+  // A warp's work-items merge together, which the stand-in's cannot.
+  const bool can_merge = slices > 1 && of->device->type != CLB_CPU &&
+                         clb_can_merge(of->device, of->tiles * MOST_WARPS);
+  return can_merge ? better(apart, outcome_of(of, slices, true)) : apart;
+}
+
+// Tries the counts that fill whole waves of tasks, and smaller ones that leave less to add up.
+static outcome best_outcome(const model *of) {
+  static const double waves[] = {0.25, 0.5, 1, 2, 3, 4};
+  if (of->division->slices > 0) return sliced_outcome(of, clb_min(of->division->slices, of->steps));
+  outcome best = outcome_of(of, 1, false);
+  int64_t last = 1;
+  for (int i = 0; i < CLB_COUNT(waves); i++) {
+    const int64_t tasks = (int64_t)(waves[i] * of->device->compute_units);
+    const int64_t slices = clb_min(of->steps / LEAST_SLICE_STEPS, tasks / of->tiles);
     if (slices <= last) continue;
+    best = better(best, sliced_outcome(of, slices));
     last = slices;
-    const double time = time_with(of, slices);
-    if (time < least_time) {
-      best = slices;
-      least_time = time;
-    }
   }
   return best;
 }
 
-int64_t clb_best_slice_depth(const clb_device *device, const clb_problem *problem,
+clb_slicing clb_best_slicing(const clb_device *device, const clb_problem *problem,
                              const clb_division *division) {
   const model product = model_of(device, problem, division);
-  return clb_ceil_div(product.steps, best_slices(&product)) * division->tile_k / clb_parts(problem);
+  const outcome best = best_outcome(&product);
+  const int64_t steps = clb_ceil_div(product.steps, best.slices);
+  return (clb_slicing){steps * division->tile_k / clb_parts(problem), best.merges};
 }
 
 double clb_estimate(const clb_device *device, const clb_problem *problem,
                     const clb_division *division) {
   const model product = model_of(device, problem, division);
-  return time_with(&product, best_slices(&product));
+  return best_outcome(&product).time;
 }
 
 // As GemmTiled does it, which cuts a long k over a small output into slices.
 double clb_estimate_plain(const clb_device *device, const clb_problem *problem) {
-  enum { LONGEST_SLICE = 384, FULL_UNIT = 4096 };
+  enum { LEAST_SLICED_K = 384, LEAST_SLICE = 128, MOST_SLICES = 24, FULL_UNIT = 4096 };
   const clb_view *c = &problem->c;
   const int64_t k = problem->a.cols;
   const double area = (double)(clb_round_up(c->rows, 16) * clb_round_up(c->cols, 16) * c->batch);
@@ -168,7 +192,9 @@ double clb_estimate_plain(const clb_device *device, const clb_problem *problem) 
   const double work = area * (double)k * cost / (plain_rate * device->compute_units) +
                       1.6 * memory_time(device, bytes_of(c));
   const double reading = memory_time(device, bytes_of(&problem->a) + bytes_of(&problem->b));
-  const double waits = kernel_time + 0.024 * (double)clb_min(k, LONGEST_SLICE);
-  const bool is_sliced = k >= LONGEST_SLICE && area < (double)FULL_UNIT * device->compute_units;
-  return with_launches(overlap(work, reading) + waits, 1 + is_sliced);
+  const bool is_sliced = k >= LEAST_SLICED_K && area < (double)FULL_UNIT * device->compute_units;
+  const int64_t depth = is_sliced ? clb_max(LEAST_SLICE, k / MOST_SLICES) : k;
+  const double waits =
+      kernel_time * (is_sliced ? 3 : 1) + 0.024 * (double)clb_min(depth, LEAST_SLICED_K);
+  return with_launches(overlap(work, reading) + waits, 1);
 }

@@ -22,6 +22,11 @@ double clb_estimate(const clb_device *device, const clb_problem *problem,
                     const clb_division *division);
 // For plain multiply-adds.
 double clb_estimate_plain(const clb_device *device, const clb_problem *problem);
-// A multiple of the step.
-int64_t clb_best_slice_depth(const clb_device *device, const clb_problem *problem,
+
+typedef struct {
+  int64_t depth;  // a multiple of the step
+  bool merges;    // the slices within the product's launch
+} clb_slicing;
+
+clb_slicing clb_best_slicing(const clb_device *device, const clb_problem *problem,
                              const clb_division *division);

@@ -79,18 +79,19 @@ static double efficiency_of(const clb_device *device, const clb_problem *problem
 
 static clb_division division_of(const clb_device *device, const clb_problem *problem,
                                 const int *v) {
-  return (clb_division){.tile_m = v[TILE_M],
-                        .tile_n = v[TILE_N],
-                        .tile_k = v[TILE_K],
-                        .slices = v[SLICES],
-                        .efficiency = efficiency_of(device, problem, v),
-                        .cache_rate = 9e4,
-                        .start_time = 1.7,
-                        .task_time = 0.4,
-                        .unaligned_task_time = v[TILE_M] * v[TILE_N] / 14000.0,
-                        .task_wait = 0.75,
-                        .step_wait = 0.08,
-                        .step_wait_share = 0.9 / (v[WARPS_M] * v[WARPS_N])};
+  return (clb_division){
+      .tile_m = v[TILE_M],
+      .tile_n = v[TILE_N],
+      .tile_k = v[TILE_K],
+      .slices = v[SLICES],
+      .efficiency = efficiency_of(device, problem, v),
+      .cache_rate = 9e4,
+      .start_time = 1.7,
+      .task_time = 0.4,
+      .unaligned_task_time = v[TILE_M] * v[TILE_N] / 14000.0,
+      .task_wait = 0.75,
+      .step_wait = 0.08,
+      .step_wait_share = clb_is_double(problem) ? 0 : 0.9 / (v[WARPS_M] * v[WARPS_N])};
 }
 
 static double time_of(const clb_device *device, const clb_problem *problem, const int *v) {
@@ -106,7 +107,7 @@ static clb_parameters complete(const clb_device *device, const clb_problem *prob
   int *v = chosen.values;
   v[WARPS_M] = (int)clb_min(tile_n == 16 ? 4 : 2, tile_m / 16);
   v[WARPS_N] = (int)clb_min(4 / v[WARPS_M], tile_n / 16);
-  if (register_count(problem, v) > MOST_REGISTERS) v[tile_m > tile_n ? WARPS_M : WARPS_N] *= 2;
+  if (register_count(problem, v) > MOST_REGISTERS) v[tile_m >= tile_n ? WARPS_M : WARPS_N] *= 2;
 
   const int lines = tile_m + tile_n;
   const int line_bytes = lines <= 96 ? 256 : lines <= 192 ? 128 : 64;

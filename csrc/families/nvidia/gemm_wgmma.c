@@ -9,6 +9,7 @@ enum { TILE_M, TILE_N, STAGES, STORE_BOXES, SLICES };
 
 // In bytes, as in gemm_wgmma.cl. The driver reports less local memory than a kernel may declare.
 enum { LINE = 128, BOX = 16 * LINE, MAP = 128, MAPS = 3, ROOM = 225 << 10 };
+enum { LONG_SUM = 512 };
 
 static const clb_parameter parameters[] = {
     [TILE_M] = {"TILE_M", 64, 128, CLB_VALUES(64, 128)},
@@ -100,6 +101,11 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
                           (1 + MAPS * units) * MAP, &launch));
   clb_define(&launch.kernel, "STAGES", v[STAGES]);
   clb_define(&launch.kernel, "STORE_BOXES", v[STORE_BOXES]);
+  // Each quarter of a step that the units add truncates once more. A long sum can afford four, and
+  // is better off with fewer roundings outside the units.
+  if (clb_is_split(problem)) {
+    clb_define(&launch.kernel, "SUMMED_QUARTERS", problem->a.cols < LONG_SUM ? 1 : 4);
+  }
   return clb_units_end(call, problem, &launch, clb_min(launch.tasks, units), 2 * v[TILE_M] + 128);
 }
 

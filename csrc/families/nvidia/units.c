@@ -49,17 +49,18 @@ static void pass_arguments(clb_kernel *kernel, const clb_problem *problem, const
 clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_division *division,
                            const char *file, int64_t scratch_bytes, clb_units_launch *launch) {
   const clb_device *device = call->stream.queue->device;
-  const int64_t depth = clb_best_slice_depth(device, whole, division);
+  const clb_slicing slicing = clb_best_slicing(device, whole, division);
+  const int64_t slices = clb_ceil_div(whole->a.cols, slicing.depth);
+  const bool merges = slicing.merges && slices > 1;
   const clb_problem *problem = &launch->sliced;
   const clb_stored *stored = &launch->stored;
   CLB_TRY(clb_store_operands(call, whole, division->tile_k, scratch_bytes, &launch->stored));
-  CLB_TRY(clb_slices_begin(call, whole, clb_ceil_div(whole->a.cols, depth), &launch->sliced));
+  CLB_TRY(clb_slices_begin(call, whole, merges ? 1 : slices, &launch->sliced));
   launch->tasks =
-      clb_tile_count(&problem->c, division->tile_m, division->tile_n / clb_parts(problem));
+      slices * clb_tile_count(&whole->c, division->tile_m, division->tile_n / clb_parts(problem));
 
   clb_kernel *kernel = &launch->kernel;
   clb_kernel_init(kernel, file, "gemm", problem->a.dtype, problem->c.dtype);
-  clb_define(kernel, "STAND_IN", device->type == CLB_CPU);
   clb_define(kernel, "SPLIT", clb_is_split(problem));
   clb_define(kernel, "TILE_M", division->tile_m);
   clb_define(kernel, "TILE_N", division->tile_n);
@@ -70,8 +71,10 @@ clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_d
     clb_define(kernel, "CONJUGATE_A", problem->a.conjugate);
     clb_define(kernel, "CONJUGATE_B", problem->b.conjugate);
   }
-  pass_arguments(kernel, problem, stored, depth);
-  return CLB_OK;
+  pass_arguments(kernel, problem, stored, slicing.depth);
+  const int64_t task_bytes =
+      clb_number_size(whole) / clb_parts(whole) * division->tile_m * division->tile_n;
+  return clb_pass_merging(call, kernel, merges ? launch->tasks * task_bytes : 0);
 }
 
 clb_status clb_units_end(clb_call *call, const clb_problem *whole, clb_units_launch *launch,
