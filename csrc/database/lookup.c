@@ -14,6 +14,8 @@ enum {
   OTHER_DTYPE = 1 << 9,
 };
 
+static const double clear_gain = 0.96;
+
 // How a row stands to the problem.
 typedef struct {
   clb_source source;
@@ -120,8 +122,13 @@ clb_choice clb_lookup_parameters(const clb_device *device, const clb_problem *pr
                                  const clb_family *family) {
   const clb_choice best =
       find_best((lookup){device, problem, family, .admits = may_supply_parameters});
-  if (best.family != NULL) return best;
-  return (clb_choice){family, family->defaults(device, problem), CLB_FROM_LIMITS};
+  if (best.family != NULL && (best.source == CLB_FROM_SAVED || !family->estimate)) return best;
+  const clb_choice derived = {family, family->defaults(device, problem), CLB_FROM_LIMITS};
+  if (best.family == NULL) return derived;
+  // A class holds shapes whose last wave of a row's tiles would leave much of the device idle.
+  const double row_time = family->estimate(device, problem, best.parameters.values);
+  const double derived_time = family->estimate(device, problem, derived.parameters.values);
+  return derived_time < clear_gain * row_time ? derived : best;
 }
 
 static bool is_new(const lookup *search, const clb_row *row, const relation *is) {

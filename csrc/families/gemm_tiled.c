@@ -121,7 +121,8 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   const bool is_largest = area * clb_number_size(problem) > 32 << 10;
   v[ITEMS_M] = is_largest || v[TILE_M] > v[TILE_N] || area == 64 * 64 ? 16 : 8;
   v[ITEMS_N] = is_largest || (v[ITEMS_M] == 8 && v[TILE_N] > 16) ? 16 : 8;
-  v[TILE_K] = is_largest ? 8 : 16;
+  // A small tile's steps wait for memory, so they are longer.
+  v[TILE_K] = is_largest ? 8 : area * clb_number_size(problem) <= 4 << 10 ? 32 : 16;
   v[GROUPS_PER_UNIT] = area > 64 * 64 ? 2 : area == 64 * 64 ? 3 : 4;
   while (objection(device, problem, v) && v[TILE_M] * v[TILE_N] * v[TILE_K] > 1) {
     for (int i = TILE_M; i <= ITEMS_N; i++) v[i] = (int)clb_max(1, v[i] / 2);

@@ -19,7 +19,7 @@ enum { LEAST_SLICE_STEPS = 2, SECTOR = 32, MOST_WARPS = 16 };
 
 // The time of two things that mostly overlap.
 static double overlap(double x, double y) {
-  return sqrt(hypot(x * x, y * y));
+  return sqrt(sqrt(x * x * x * x + y * y * y * y));
 }
 
 // Calls are queued, so the slower of the host and the device sets the pace.
@@ -159,7 +159,8 @@ static outcome best_outcome(const model *of) {
   int64_t last = 1;
   for (int i = 0; i < CLB_COUNT(waves); i++) {
     const int64_t tasks = (int64_t)(waves[i] * of->device->compute_units);
-    const int64_t slices = clb_min(of->steps / LEAST_SLICE_STEPS, tasks / of->tiles);
+    const int64_t slices =
+        clb_min(clb_min(of->steps / LEAST_SLICE_STEPS, tasks / of->tiles), CLB_MOST_SLICES);
     if (slices <= last) continue;
     best = better(best, sliced_outcome(of, slices));
     last = slices;
@@ -172,7 +173,8 @@ clb_slicing clb_best_slicing(const clb_device *device, const clb_problem *proble
   const model product = model_of(device, problem, division);
   const outcome best = best_outcome(&product);
   const int64_t steps = clb_ceil_div(product.steps, best.slices);
-  return (clb_slicing){steps * division->tile_k / clb_parts(problem), best.merges};
+  return (clb_slicing){(int)best.slices, steps * division->tile_k / clb_parts(problem),
+                       best.merges};
 }
 
 double clb_estimate(const clb_device *device, const clb_problem *problem,
@@ -195,6 +197,6 @@ double clb_estimate_plain(const clb_device *device, const clb_problem *problem) 
   const bool is_sliced = k >= LEAST_SLICED_K && area < (double)FULL_UNIT * device->compute_units;
   const int64_t depth = is_sliced ? clb_max(LEAST_SLICE, k / MOST_SLICES) : k;
   const double waits =
-      kernel_time * (is_sliced ? 3 : 1) + 0.024 * (double)clb_min(depth, LEAST_SLICED_K);
+      kernel_time * (is_sliced ? 3 : 1) + 0.02 * (double)clb_min(depth, LEAST_SLICED_K);
   return with_launches(overlap(work, reading) + waits, 1);
 }

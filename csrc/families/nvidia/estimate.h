@@ -4,6 +4,8 @@
 
 #include "families/nvidia/stored.h"
 
+enum { CLB_MOST_SLICES = 1024 };
+
 // How a kernel divides a product, and what the pieces cost.
 typedef struct {
   int tile_m, tile_n, tile_k;  // in reals
@@ -24,6 +26,7 @@ double clb_estimate(const clb_device *device, const clb_problem *problem,
 double clb_estimate_plain(const clb_device *device, const clb_problem *problem);
 
 typedef struct {
+  int slices;
   int64_t depth;  // a multiple of the step
   bool merges;    // the slices within the product's launch
 } clb_slicing;

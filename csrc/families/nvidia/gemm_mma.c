@@ -15,7 +15,7 @@ static const clb_parameter parameters[] = {
     [WARPS_M] = {"WARPS_M", 1, 8, CLB_VALUES(1, 2, 4)},
     [WARPS_N] = {"WARPS_N", 1, 8, CLB_VALUES(1, 2, 4)},
     [STAGES] = {"STAGES", 2, 8, CLB_VALUES(2, 3, 4, 6)},
-    [SLICES] = {"SLICES", 0, 1024, CLB_VALUES(0, 1)},
+    [SLICES] = {"SLICES", 0, CLB_MOST_SLICES, CLB_VALUES(0, 1)},
 };
 
 // Only these have fast float64 units, and 16-bit ones that make six products cheaper than one.
@@ -136,6 +136,9 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
       if (time < least_time) best = each, least_time = time;
     }
   }
+  // Settled here, the count is remembered with the choice, and shows in an explanation.
+  const clb_division division = division_of(device, problem, best.values);
+  best.values[SLICES] = clb_best_slicing(device, problem, &division).slices;
   return best;
 }
 
@@ -175,12 +178,12 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   return clb_units_end(call, problem, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
 }
 
-#define MMA_FAMILY(family_name, family_fit)                                              \
-  {                                                                                      \
-    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,              \
-    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {2048, 2048, 2048, 1},     \
-    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults, \
-    .objection = objection, .is_pointless = is_pointless, .run = run,                    \
+#define MMA_FAMILY(family_name, family_fit)                                                \
+  {                                                                                        \
+    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                \
+    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {2048, 2048, 2048, 1},       \
+    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,   \
+    .objection = objection, .estimate = time_of, .is_pointless = is_pointless, .run = run, \
   }
 
 const clb_family clb_gemm_mma = MMA_FAMILY("GemmMma", fit_whole);

@@ -16,7 +16,7 @@ static const clb_parameter parameters[] = {
     [TILE_N] = {"TILE_N", 64, 256, CLB_VALUES(64, 128, 192, 256)},
     [STAGES] = {"STAGES", 2, 12, CLB_VALUES(2, 3, 4, 5, 6, 8, 12)},
     [STORE_BOXES] = {"STORE_BOXES", 1, 4, CLB_VALUES(1, 2, 4)},
-    [SLICES] = {"SLICES", 0, 1024, CLB_VALUES(0, 1)},
+    [SLICES] = {"SLICES", 0, CLB_MOST_SLICES, CLB_VALUES(0, 1)},
 };
 
 static int stage_bytes(const clb_problem *problem, const int *v) {
@@ -73,6 +73,9 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
       if (time < least_time) best = each, least_time = time;
     }
   }
+  // Settled here, the count is remembered with the choice, and shows in an explanation.
+  const clb_division division = division_of(problem, best.values);
+  best.values[SLICES] = clb_best_slicing(device, problem, &division).slices;
   return best;
 }
 
@@ -109,12 +112,12 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   return clb_units_end(call, problem, &launch, clb_min(launch.tasks, units), 2 * v[TILE_M] + 128);
 }
 
-#define WGMMA_FAMILY(family_name, family_fit)                                            \
-  {                                                                                      \
-    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,              \
-    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {4096, 4096, 4096, 1},     \
-    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults, \
-    .objection = objection, .is_pointless = is_pointless, .run = run,                    \
+#define WGMMA_FAMILY(family_name, family_fit)                                              \
+  {                                                                                        \
+    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                \
+    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {4096, 4096, 4096, 1},       \
+    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,   \
+    .objection = objection, .estimate = time_of, .is_pointless = is_pointless, .run = run, \
   }
 
 const clb_family clb_gemm_wgmma = WGMMA_FAMILY("GemmWgmma", fit_whole);
