@@ -134,7 +134,8 @@ static outcome outcome_of(const model *of, int64_t slices, bool merges) {
   if (merges) {  // one work-group reads all of a tile's slices
     const double tile_bytes = (double)of->division->tile_m * of->division->tile_n *
                               (double)clb_dtype_size(clb_dtype_real(sums.dtype));
-    time += kernel_time + (double)(slices + 1) * (0.1 + tile_bytes / store_rate);
+    time += (double)clb_ceil_div(of->tiles, of->device->compute_units) *
+            (kernel_time + (double)(slices + 1) * (0.1 + tile_bytes / store_rate));
   }
   return (outcome){slices, merges, with_launches(time, 1 + (of->packing_time > 0) + sums_apart)};
 }
