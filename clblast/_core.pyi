@@ -15,6 +15,11 @@ from typing import (
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from clblast._extras import *
+from clblast._level1 import *
+from clblast._level2 import *
+from clblast._level3 import *
+
 _DeviceLike: TypeAlias = Device | int | str | None
 _Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 _Index: TypeAlias = SupportsIndex | slice | EllipsisType | None

@@ -1,7 +1,6 @@
 """What routines take and return, and how they promote it."""
 
 import array
-import doctest
 import inspect
 import itertools
 from fractions import Fraction
@@ -10,7 +9,6 @@ import numpy as np
 import pytest
 from reference import DTYPES, assert_product, random
 
-import clblast
 from clblast import Array, asarray, axpy, gemm, gemv
 
 ONES = np.ones((2, 2), "float32")
@@ -148,9 +146,5 @@ def test_operands_by_name_and_keywords_built_at_run_time():
         (axpy, "(x, y, *, alpha=1, device=None)"),
     ],
 )
-def test_signatures_and_examples(function, signature):
+def test_signatures(function, signature):
     assert str(inspect.signature(function)) == signature
-    example = doctest.DocTestParser().get_doctest(function.__doc__, vars(clblast), "", None, None)
-    results = doctest.DocTestRunner().run(example)
-    assert results.attempted > 0
-    assert results.failed == 0

@@ -1,6 +1,7 @@
 #include "python/arguments.h"
 
 #include "blas/blas.h"
+#include "runtime/text.h"
 
 static bool intern_names(clbpy_signature *signature) {
   // Backwards, so that the first one vouches for them all.
@@ -51,8 +52,9 @@ bool clbpy_parse(clbpy_signature *signature, clbpy_arguments arguments,
     values[i] = i < arguments.positional ? arguments.values[i] : NULL;
   }
   if (arguments.keywords && !place_keywords(signature, arguments, values)) return false;
-  for (int i = 0; i < signature->required; i++) {
-    if (values[i]) continue;
+  const unsigned required = signature->required_keywords | ((1U << signature->required) - 1);
+  for (int i = 0; required >> i; i++) {
+    if (values[i] || !(required >> i & 1)) continue;
     return clbpy_fail(PyExc_TypeError, "%s() is missing the argument '%s'", signature->function,
                       signature->names[i]);
   }
@@ -73,6 +75,60 @@ bool clbpy_read_scalar(PyObject *object, const char *name, clb_scalar *scalar) {
     if (!PyErr_ExceptionMatches(PyExc_TypeError)) return false;
   }
   return clbpy_fail(PyExc_TypeError, "%s must be a number, not %s", name, Py_TYPE(object)->tp_name);
+}
+
+bool clbpy_read_flag(PyObject *object, const char *name, bool *flag) {
+  if (!object) return true;
+  int64_t code = -1;
+  if (PyBool_Check(object) || PyArray_IsScalar(object, Bool)) {
+    code = PyObject_IsTrue(object);
+  } else if (PyArray_IsIntegerScalar(object)) {
+    code = PyNumber_AsSsize_t(object, NULL);
+  }
+  *flag = code == 1;
+  return code == 0 || code == 1 ||
+         clbpy_fail(PyArray_IsIntegerScalar(object) ? PyExc_ValueError : PyExc_TypeError,
+                    "%s must be False or True, not %.100R", name, object);
+}
+
+static bool read_integer(PyObject *object, const char *name, int64_t least, int64_t *value) {
+  const int64_t most = (int64_t)1 << 40;
+  *value = PyNumber_AsSsize_t(object, NULL);
+  if (*value == -1 && PyErr_Occurred()) {
+    return PyErr_ExceptionMatches(PyExc_TypeError) &&
+           clbpy_fail(PyExc_TypeError, "%s must be an integer, not %.100R", name, object);
+  }
+  return (least <= *value && *value <= most) ||
+         clbpy_fail(PyExc_ValueError, "%s is %.100R, but must be at %s %lld", name, object,
+                    *value < least ? "least" : "most", (long long)(*value < least ? least : most));
+}
+
+bool clbpy_read_integer(PyObject *object, const char *name, int64_t least, int64_t *value) {
+  return !clbpy_is_given(object) || read_integer(object, name, least, value);
+}
+
+bool clbpy_read_integer_pair(PyObject *object, const char *name, int64_t least, int64_t values[2]) {
+  if (!object) return true;
+  const bool is_array = PyArray_Check(object) && PyArray_NDIM((PyArrayObject *)object) > 0;
+  const bool is_sequence = is_array || PyTuple_Check(object) || PyList_Check(object);
+  PyObject *pair = is_sequence ? PySequence_Tuple(object) : PyTuple_Pack(2, object, object);
+  const bool ok = pair &&
+                  (PyTuple_GET_SIZE(pair) == 2 ||
+                   clbpy_fail(PyExc_ValueError, "%s is %.100R, but must be one integer or two",
+                              name, object)) &&
+                  read_integer(PyTuple_GET_ITEM(pair, 0), name, least, &values[0]) &&
+                  read_integer(PyTuple_GET_ITEM(pair, 1), name, least, &values[1]);
+  Py_XDECREF(pair);
+  return ok;
+}
+
+bool clbpy_read_side(PyObject *object, bool *is_right) {
+  const char *text = NULL;
+  if (!object) return true;
+  if (!clbpy_read_text(object, "side", &text)) return false;
+  *is_right = clb_same_name(text, "right") || clb_same_name(text, "r");
+  return *is_right || clb_same_name(text, "left") || clb_same_name(text, "l") ||
+         clbpy_fail(PyExc_ValueError, "side must be 'left' or 'right', not %.100R", object);
 }
 
 bool clbpy_read_text(PyObject *object, const char *name, const char **text) {

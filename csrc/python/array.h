@@ -83,7 +83,7 @@ clbpy_array *clbpy_as_array(PyObject *object, const clb_dtype *dtype, clb_device
                             clbpy_copying copying);
 bool clbpy_read_copying(PyObject *object, clbpy_copying *copying);
 
-// routines.c
+// products.c
 
 PyObject *clbpy_matmul(PyObject *a, PyObject *b);
 PyObject *clbpy_matmul_in_place(PyObject *a, PyObject *b);

@@ -1,39 +1,63 @@
 #include "python/call.h"
 
-static bool read_options(clbpy_call *call, PyObject *const *values) {
+#include "runtime/transfer.h"
+
+static bool read_options(clbpy_call *call) {
   const char *const *names = call->routine->signature.names;
+  PyObject *const *values = call->values;
+  const bool overwrites =
+      clbpy_has_trait(call, CLBPY_OVERWRITES | CLBPY_IN_PLACE | CLBPY_SCALAR_RESULT);
   call->alpha = (clb_scalar){1, 0};
-  call->beta = (clb_scalar){names[CLBPY_BETA] ? 0 : 1, 0};
+  call->beta = (clb_scalar){names[CLBPY_BETA] || overwrites ? 0 : 1, 0};
   return clbpy_read_scalar(values[CLBPY_ALPHA], "alpha", &call->alpha) &&
          clbpy_read_scalar(values[CLBPY_BETA], "beta", &call->beta) &&
-         (!names[CLBPY_MATH] || clbpy_read_math(values[CLBPY_MATH], &call->math));
+         (!names[CLBPY_MATH] || clbpy_read_math(values[CLBPY_MATH], &call->math)) &&
+         clbpy_read_trans(values[CLBPY_TRANS], names[CLBPY_TRANS], &call->trans) &&
+         clbpy_read_side(values[CLBPY_SIDE], &call->is_right) &&
+         clbpy_read_flag(values[CLBPY_LOWER], "lower", &call->lower) &&
+         clbpy_read_flag(values[CLBPY_UNIT_DIAGONAL], "unit_diagonal", &call->unit_diagonal);
 }
 
-static bool apply_trans(clbpy_operand *operand, PyObject *value, const char *name) {
-  clbpy_trans trans = CLBPY_PLAIN;
-  if (!clbpy_read_trans(value, name, &trans)) return false;
+void clbpy_apply_trans(clbpy_operand *operand, clbpy_trans trans) {
   clbpy_tensor *tensor = &operand->tensor;
   const int ndim = tensor->shape.ndim;
-  if (trans == CLBPY_PLAIN || ndim < 2) return true;  // the routine refuses what is no matrix
+  if (trans == CLBPY_PLAIN || ndim < 2) return;  // the routine refuses what is no matrix
   clbpy_tensor_swap_axes(tensor, ndim - 2, ndim - 1);
   if (trans == CLBPY_ADJOINT && clb_dtype_is_complex(tensor->dtype)) {
     tensor->conjugate = !tensor->conjugate;
   }
   operand->is_transposed = true;
-  return true;
 }
 
-static bool prepare(clbpy_call *call, PyObject *const *values) {
-  const char *const *names = call->routine->signature.names;
-  return read_options(call, values) && clbpy_read_operands(call, values, values[CLBPY_DEVICE]) &&
-         clbpy_choose_dtypes(call) && clbpy_plan_operands(call) &&
-         apply_trans(&call->operands[0], values[CLBPY_TRANS], names[CLBPY_TRANS]) &&
-         apply_trans(&call->operands[1], values[CLBPY_TRANS_B], names[CLBPY_TRANS_B]) &&
-         call->routine->check(call);
+static bool prepare(clbpy_call *call) {
+  const char *trans_b_name = call->routine->signature.names[CLBPY_TRANS_B];
+  clbpy_trans trans_b = CLBPY_PLAIN;
+  if (!read_options(call) ||
+      !clbpy_read_trans(call->values[CLBPY_TRANS_B], trans_b_name, &trans_b) ||
+      !clbpy_read_operands(call) || !clbpy_choose_dtypes(call) || !clbpy_plan_operands(call)) {
+    return false;
+  }
+  if (!clbpy_has_trait(call, CLBPY_OWN_TRANS)) clbpy_apply_trans(&call->operands[0], call->trans);
+  clbpy_apply_trans(&call->operands[1], trans_b);
+  return call->routine->check(call);
 }
 
 static bool is_staged_copy(const clbpy_operand *operand) {
   return (PyObject *)operand->staged != operand->given;
+}
+
+// What a routine leaves alone in an output has to make the trip too.
+static bool needs_contents(const clbpy_call *call, int operand) {
+  if (operand < call->count - 1) return !clb_scalar_is(call->alpha, 0);
+  return !clb_scalar_is(call->beta, 0) || clbpy_has_trait(call, CLBPY_WRITES_PART);
+}
+
+static bool fill(const clbpy_operand *operand) {
+  const clbpy_array *staged = operand->staged;
+  if (operand->host) return clbpy_upload(operand->host, staged);
+  const size_t bytes = clbpy_tensor_bytes(&staged->tensor);
+  return operand->given || bytes == 0 ||
+         CLBPY_CORE(clb_zero(staged->queue, staged->tensor.buffer, bytes));
 }
 
 // Gives each planned array its buffer, and uploads the host data that will be read.
@@ -41,10 +65,10 @@ static bool stage(clbpy_call *call) {
   for (int i = 0; i < call->count; i++) {
     clbpy_operand *operand = &call->operands[i];
     if (!is_staged_copy(operand)) continue;
-    if (!clbpy_array_allocate(operand->staged)) return false;
+    const bool is_ready = call->is_in_place && i == call->count - 1;
+    if (!is_ready && !clbpy_array_allocate(operand->staged)) return false;
     operand->tensor.buffer = operand->staged->tensor.buffer;
-    const bool is_read = !clb_scalar_is(i == call->count - 1 ? call->beta : call->alpha, 0);
-    if (operand->host && is_read && !clbpy_upload(operand->host, operand->staged)) return false;
+    if (!is_ready && needs_contents(call, i) && !fill(operand)) return false;
   }
   return true;
 }
@@ -68,24 +92,38 @@ static clb_status run(clbpy_call *call) {
   return clbpy_walk_run(call->request, &walk);
 }
 
-static PyObject *deliver(const clbpy_call *call) {
-  const clbpy_operand *output = &call->operands[call->count - 1];
-  if (output->host && !clbpy_download(output->staged, output->host)) return NULL;
-  if (output->given) return Py_NewRef(output->given);
-  for (int i = 0; i < call->count - 1; i++) {
-    if (!call->operands[i].host) return Py_NewRef(output->staged);
+static PyObject *deliver_new(const clbpy_call *call, clbpy_array *output) {
+  if (clbpy_has_trait(call, CLBPY_SCALAR_RESULT)) {
+    return PyArray_Return((PyArrayObject *)clbpy_array_to_numpy(output));
   }
-  return clbpy_array_to_numpy(output->staged);
+  for (int i = 0; i < call->count - 1; i++) {
+    if (!call->operands[i].host) return Py_NewRef(output);
+  }
+  return clbpy_array_to_numpy(output);
+}
+
+static PyObject *deliver(const clbpy_call *call) {
+  for (int i = 0; i < call->count; i++) {
+    const clbpy_operand *operand = &call->operands[i];
+    if (!operand->host || !clbpy_is_written(call, i)) continue;
+    if (!clbpy_download(operand->staged, operand->host)) return NULL;
+  }
+  const clbpy_operand *output = &call->operands[call->count - 1];
+  if (clbpy_has_trait(call, CLBPY_UPDATES_ALL)) {
+    return PyTuple_Pack(2, call->operands[0].given, output->given);
+  }
+  return output->given ? Py_NewRef(output->given) : deliver_new(call, output->staged);
 }
 
 PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
                              clb_request *request) {
   PyObject *values[CLBPY_MAX_ARGUMENTS];
   if (!clbpy_parse(&routine->signature, arguments, values)) return NULL;
-  clbpy_call call = {routine, request, .count = routine->signature.positional};
+  clbpy_call call = {routine, request, values};
+  while (call.count < CLBPY_MAX_OPERANDS && routine->signature.names[call.count]) call.count++;
   const bool is_plan = request->call.stream.mode == CLB_PLAN;
   PyObject *result = NULL;
-  if (prepare(&call, values) && (is_plan || stage(&call)) && CLBPY_CORE(run(&call))) {
+  if (prepare(&call) && (is_plan || stage(&call)) && CLBPY_CORE(run(&call))) {
     result = is_plan ? Py_NewRef(Py_None) : deliver(&call);
   }
   for (int i = 0; i < call.count; i++) {

@@ -14,6 +14,25 @@ enum {
   CLBPY_TRANS_B,
   CLBPY_MATH,
   CLBPY_DEVICE,
+  CLBPY_SIDE,
+  CLBPY_LOWER,
+  CLBPY_UNIT_DIAGONAL,
+  CLBPY_OWN,  // from here on, options that the routine's check reads
+};
+
+// How a routine departs from "the last operand is alpha f(the others) + beta times itself".
+enum {
+  CLBPY_MIXED_PRECISION = 1 << 0,  // takes 16-bit inputs with a float32 output as they are
+  CLBPY_OVERWRITES = 1 << 1,       // has no beta, and does not read its output
+  CLBPY_WRITES_PART = 1 << 2,      // leaves some of the output alone; in a new one that is zero
+  CLBPY_IN_PLACE = 1 << 3,     // overwrites, and with no output given, does so to its last input
+  CLBPY_UPDATES_ALL = 1 << 4,  // both of two operands are read, written and returned
+  CLBPY_REAL_ALPHA = 1 << 5,
+  CLBPY_REAL_BETA = 1 << 6,
+  CLBPY_OWN_TRANS = 1 << 7,      // trans is read, but not applied to the first operand
+  CLBPY_SCALAR_RESULT = 1 << 8,  // overwrites; an output that the call makes is a NumPy scalar
+  CLBPY_REAL_RESULT = 1 << 9,    // the output is real, whatever the inputs are
+  CLBPY_INDEX_RESULT = 1 << 10,  // the output is int64
 };
 
 typedef struct {
@@ -30,35 +49,70 @@ typedef struct clbpy_call clbpy_call;
 typedef struct {
   clbpy_signature signature;
   clbpy_grain grain;
-  bool has_mixed_precision;  // takes 16-bit inputs with a float32 output as they are
-  // Checks the shapes, calls clbpy_expect_output, and brings the tensors to the grain's form.
+  unsigned traits;
+  // Reads the routine's own options, checks the shapes, calls clbpy_expect_output, and brings the
+  // tensors to the grain's form.
   bool (*check)(clbpy_call *call);
+  // Runs without the GIL, and not at all for an empty output.
   clb_status (*run)(clb_request *request, const clb_view *views, const clbpy_call *call);
+  int variant;         // tells apart routines that share those two
+  const char *doc;     // "name(signature)\n--\n\n", the formula and an example
+  PyMethodDef method;  // private
 } clbpy_routine;
 
 struct clbpy_call {
   const clbpy_routine *routine;
   clb_request *request;
+  PyObject *const *values;  // the arguments in their places; NULL where left out
   int count;
   clbpy_operand operands[CLBPY_MAX_OPERANDS];
+  bool is_in_place;  // the output is the last input
   clb_dtype input_dtype, output_dtype;
-  clb_scalar alpha, beta;  // beta is 1 in a routine that has none
+  clb_scalar alpha, beta;  // a routine with no beta has 0 if it overwrites, else 1
   clb_math math;
+  clbpy_trans trans;
+  bool is_right, lower, unit_diagonal;  // as given, whatever trans is
+  union {
+    int64_t integers[16];
+    double reals[16];
+  } own;  // what the routine's check leaves for its run
 };
+
+static inline bool clbpy_has_trait(const clbpy_call *call, unsigned traits) {
+  return (call->routine->traits & traits) != 0;
+}
+
+static inline bool clbpy_is_written(const clbpy_call *call, int operand) {
+  return operand == call->count - 1 || clbpy_has_trait(call, CLBPY_UPDATES_ALL);
+}
+
+// The routines that the module offers. Each list is a file's, and ends in NULL.
+extern clbpy_routine *const clbpy_product_routines[];
+extern clbpy_routine *const clbpy_level1_routines[];
+extern clbpy_routine *const clbpy_level2_routines[];
+extern clbpy_routine *const clbpy_level3_routines[];
+extern clbpy_routine *const clbpy_extra_routines[];
 
 // Returns the output. The request's queue is set here; a request to plan moves and runs nothing.
 PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
                              clb_request *request);
+void clbpy_apply_trans(clbpy_operand *operand, clbpy_trans trans);
 
 // operands.c
 
 // Takes hold of the given operands and opens the queue of their device.
-bool clbpy_read_operands(clbpy_call *call, PyObject *const *objects, PyObject *device);
+bool clbpy_read_operands(clbpy_call *call);
 // Plans a device array for each given operand that needs one.
 bool clbpy_plan_operands(clbpy_call *call);
 // Plans an output that was left out, or checks the given one's shape.
 bool clbpy_expect_output(clbpy_call *call, const clbpy_shape *shape);
 bool clbpy_expect_axes(const clbpy_operand *operand, int least, int most, const char *kind);
+// Both yield false. They quote shapes as given: "a has shape (2, 3), but must be <kind>", and
+// "a has shape (2, 3) and b has shape (4,): <complaint>".
+bool clbpy_refuse_shape(const clbpy_operand *operand, const char *kind);
+bool clbpy_refuse_pair(const clbpy_operand *a, const clbpy_operand *b, const char *complaint);
+// Gives a vector a last axis of size 1.
+void clbpy_make_column(clbpy_operand *vector);
 
 // promotion.c
 

@@ -52,16 +52,19 @@ static bool choose_queue(clbpy_call *call, PyObject *device_object, clb_queue **
   return (device || clbpy_read_device(NULL, &device)) && clbpy_open_queue(device, queue);
 }
 
-bool clbpy_read_operands(clbpy_call *call, PyObject *const *objects, PyObject *device) {
+bool clbpy_read_operands(clbpy_call *call) {
   const clbpy_signature *signature = &call->routine->signature;
+  const int last = call->count - 1;
+  call->is_in_place = clbpy_has_trait(call, CLBPY_IN_PLACE) && !clbpy_is_given(call->values[last]);
   for (int i = 0; i < call->count; i++) {
     clbpy_operand *operand = &call->operands[i];
-    operand->name = signature->names[i];
-    if (i >= signature->required && !clbpy_is_given(objects[i])) continue;
-    operand->given = objects[i];
-    if (!(i == call->count - 1 ? read_output(operand) : read_input(operand))) return false;
+    const int place = call->is_in_place && i == last ? last - 1 : i;
+    operand->name = signature->names[place];
+    if (place >= signature->required && !clbpy_is_given(call->values[place])) continue;
+    operand->given = call->values[place];
+    if (!(clbpy_is_written(call, i) ? read_output(operand) : read_input(operand))) return false;
   }
-  return choose_queue(call, device, &call->request->call.stream.queue);
+  return choose_queue(call, call->values[CLBPY_DEVICE], &call->request->call.stream.queue);
 }
 
 static bool plan(const clbpy_call *call, clbpy_operand *operand, clb_dtype dtype,
@@ -77,6 +80,11 @@ bool clbpy_plan_operands(clbpy_call *call) {
     clbpy_operand *operand = &call->operands[i];
     const clb_dtype dtype = i == call->count - 1 ? call->output_dtype : call->input_dtype;
     if (!operand->given) continue;
+    if (call->is_in_place && i == call->count - 1) {
+      operand->staged = (clbpy_array *)Py_NewRef(operand[-1].staged);
+      operand->tensor = operand[-1].tensor;
+      continue;
+    }
     if (operand->host) {
       clbpy_describe_host(operand->host, &operand->tensor);
     } else {
@@ -107,8 +115,22 @@ bool clbpy_expect_output(clbpy_call *call, const clbpy_shape *shape) {
 }
 
 bool clbpy_expect_axes(const clbpy_operand *operand, int least, int most, const char *kind) {
-  const clbpy_shape *shape = &operand->staged->tensor.shape;
-  return (least <= shape->ndim && shape->ndim <= most) ||
-         clbpy_fail(PyExc_ValueError, "%s has shape %s, but must be %s", operand->name,
-                    CLBPY_SHAPE(shape), kind);
+  const int ndim = operand->staged->tensor.shape.ndim;
+  return (least <= ndim && ndim <= most) || clbpy_refuse_shape(operand, kind);
+}
+
+bool clbpy_refuse_shape(const clbpy_operand *operand, const char *kind) {
+  return clbpy_fail(PyExc_ValueError, "%s has shape %s, but must be %s", operand->name,
+                    CLBPY_SHAPE(&operand->staged->tensor.shape), kind);
+}
+
+bool clbpy_refuse_pair(const clbpy_operand *a, const clbpy_operand *b, const char *complaint) {
+  return clbpy_fail(PyExc_ValueError, "%s has shape %s%s and %s has shape %s%s: %s", a->name,
+                    CLBPY_SHAPE(&a->staged->tensor.shape), a->is_transposed ? ", transposed," : "",
+                    b->name, CLBPY_SHAPE(&b->staged->tensor.shape),
+                    b->is_transposed ? ", transposed" : "", complaint);
+}
+
+void clbpy_make_column(clbpy_operand *vector) {
+  clbpy_tensor_insert_axis(&vector->tensor, vector->tensor.shape.ndim);
 }

@@ -44,16 +44,18 @@ static bool read_kind(const clbpy_operand *operand, number_kind *kind) {
   return true;
 }
 
-// The output's dtype is the call's, so no input may be wider.
-static bool check_output(const clbpy_call *call, const number_kind *kinds) {
-  const char *name = call->operands[call->count - 1].name;
-  const number_kind output = kinds[call->count - 1];
+// An output's dtype is the call's, so no other operand may be wider.
+static bool check_output(const clbpy_call *call, const number_kind *kinds, int place) {
+  const char *name = call->operands[place].name;
+  const number_kind output = kinds[place];
   if (output.precision == CLB_INT64) {
     return clbpy_fail(PyExc_TypeError,
                       "%s holds integers, but an output needs a float or complex dtype", name);
   }
-  for (int i = 0; i < call->count - 1; i++) {
-    const clb_dtype needed = dtype_of(promote(kinds[i], output));
+  for (int i = 0; i < call->count; i++) {
+    number_kind other = kinds[i];
+    if (clbpy_has_trait(call, CLBPY_REAL_RESULT)) other.is_complex = false;
+    const clb_dtype needed = dtype_of(promote(other, output));
     if (needed == dtype_of(output)) continue;
     return clbpy_fail(PyExc_TypeError, "%s has dtype %s, which is narrower than %s; it must be %s",
                       name, clb_dtype_name(dtype_of(output)), call->operands[i].name,
@@ -62,16 +64,49 @@ static bool check_output(const clbpy_call *call, const number_kind *kinds) {
   return true;
 }
 
-static bool check_scalar(const clbpy_call *call, const char *name, clb_scalar value) {
-  return value.im == 0 || clb_dtype_is_complex(call->output_dtype) ||
+static bool check_index_output(const clbpy_operand *output) {
+  const bool is_int64 = output->host
+                            ? PyArray_ISSIGNED(output->host) && PyArray_ITEMSIZE(output->host) == 8
+                            : ((clbpy_array *)output->given)->tensor.dtype == CLB_INT64;
+  return is_int64 ||
+         clbpy_fail(PyExc_TypeError, "%s gets an index, so it must be int64", output->name);
+}
+
+static bool check_outputs(const clbpy_call *call, const number_kind *kinds) {
+  for (int i = 0; i < call->count; i++) {
+    const clbpy_operand *output = &call->operands[i];
+    if (!output->given || !clbpy_is_written(call, i)) continue;
+    if (clbpy_has_trait(call, CLBPY_INDEX_RESULT)) return check_index_output(output);
+    if (!check_output(call, kinds, i)) return false;
+  }
+  return true;
+}
+
+static bool check_scalar(const clbpy_call *call, const char *name, clb_scalar value,
+                         unsigned real_trait) {
+  if (value.im == 0) return true;
+  if (clbpy_has_trait(call, real_trait)) {
+    return clbpy_fail(PyExc_TypeError, "%s is complex, but %s takes a real one", name,
+                      call->routine->signature.function);
+  }
+  return clb_dtype_is_complex(call->output_dtype) ||
          clbpy_fail(PyExc_TypeError, "%s is complex, but the operands are %s", name,
                     clb_dtype_name(call->output_dtype));
 }
 
 static bool is_mixed_precision(const clbpy_call *call, const number_kind *kinds) {
   const clb_dtype first = kinds[0].precision;
-  return call->routine->has_mixed_precision && call->output_dtype == CLB_FLOAT32 &&
-         clb_dtype_size(first) == 2 && kinds[1].precision == first;
+  return clbpy_has_trait(call, CLBPY_MIXED_PRECISION) && call->output_dtype == CLB_FLOAT32 &&
+         clb_dtype_size(first) == 2 && kinds[call->count - 2].precision == first;
+}
+
+// A norm or an index is not of its input's dtype.
+static void choose_result_dtype(clbpy_call *call, const number_kind *kinds) {
+  const int last = call->count - 1;
+  if (clbpy_has_trait(call, CLBPY_INDEX_RESULT)) call->output_dtype = CLB_INT64;
+  if (!clbpy_has_trait(call, CLBPY_REAL_RESULT)) return;
+  call->output_dtype =
+      call->operands[last].given ? dtype_of(kinds[last]) : clb_dtype_real(call->output_dtype);
 }
 
 bool clbpy_choose_dtypes(clbpy_call *call) {
@@ -83,9 +118,11 @@ bool clbpy_choose_dtypes(clbpy_call *call) {
     if (!read_kind(&call->operands[i], &kinds[i])) return false;
     common = promote(common, kinds[i]);
   }
-  if (call->operands[call->count - 1].given && !check_output(call, kinds)) return false;
+  if (!check_outputs(call, kinds)) return false;
   if (common.precision == CLB_INT64) common.precision = clbpy_default_dtype(device);
   call->output_dtype = dtype_of(common);
   call->input_dtype = is_mixed_precision(call, kinds) ? kinds[0].precision : call->output_dtype;
-  return check_scalar(call, "alpha", call->alpha) && check_scalar(call, "beta", call->beta);
+  choose_result_dtype(call, kinds);
+  return check_scalar(call, "alpha", call->alpha, CLBPY_REAL_ALPHA) &&
+         check_scalar(call, "beta", call->beta, CLBPY_REAL_BETA);
 }

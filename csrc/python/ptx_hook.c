@@ -1,5 +1,6 @@
 // _rewrite_ptx, through which tests see what only NVIDIA's driver would.
 #include "python/extension.h"
+
 #include "runtime/ptx.h"
 
 static PyObject *rewrite_ptx(PyObject *Py_UNUSED(module), PyObject *text) {

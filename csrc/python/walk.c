@@ -164,7 +164,8 @@ static clb_status walk_with_temporaries(clb_request *request, const clbpy_walk *
 clb_status clbpy_walk_run(clb_request *request, const clbpy_walk *walk) {
   if (clbpy_shape_size(&walk->tensors[walk->count - 1]->shape) == 0) return CLB_OK;
   const int keep = request->call.stream.temporary_count;
-  const clb_status status = walk_with_temporaries(request, walk);
+  const clb_status status = walk->grain == CLBPY_WHOLE ? walk->visit(request, NULL, walk->context)
+                                                       : walk_with_temporaries(request, walk);
   clb_release_temporaries(&request->call.stream, keep);
   return status;
 }

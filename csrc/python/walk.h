@@ -13,6 +13,7 @@ typedef enum {
   CLBPY_MATRICES,  // the last two axes as they are, and one batch
   CLBPY_VECTORS,   // single columns
   CLBPY_BLOCKS,    // any three axes
+  CLBPY_WHOLE,     // no views: one visit, which reads the tensors, of any shapes, itself
 } clbpy_grain;
 
 typedef struct {

@@ -1,0 +1,1 @@
+# The routines that reference BLAS lacks, which clblast._core holds.

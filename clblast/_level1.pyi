@@ -1,0 +1,1 @@
+# The routines of level 1, which clblast._core holds.

@@ -1,0 +1,1 @@
+# The routines of level 3, which clblast._core holds.
