@@ -27,7 +27,7 @@ clb_status clb_axpy(clb_request *request, clb_scalar alpha, clb_view x, clb_view
 // in a real output.
 clb_status clb_copy(clb_request *request, clb_view from, clb_view to);
 
-// The routine that a problem's operation names, checks included.
+// The routine that a basic operation names, checks included.
 clb_status clb_solve(clb_request *request, const clb_problem *given);
 
 // Compiles what common calls need, in every dtype that the device has.

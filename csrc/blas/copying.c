@@ -55,3 +55,12 @@ clb_status clb_scaled_copy(clb_request *request, clb_scalar alpha, clb_view from
   }
   return to.rows == 1 ? copy_row(request, alpha, from, to) : dispatch(request, alpha, from, to);
 }
+
+clb_status clb_protect(clb_request *request, clb_view *input, const clb_view *output) {
+  if (!clb_views_may_overlap(input, output)) return CLB_OK;
+  const clb_view source = clb_view_distinct(*input);
+  clb_view spare = clb_view_dense(source.dtype, source.batch, source.rows, source.cols);
+  CLB_TRY(clb_take_temporary_view(&request->call.stream, &spare));
+  *input = clb_view_repeat(spare, input->batch);
+  return clb_scaled_copy(request, (clb_scalar){1, 0}, source, spare);
+}

@@ -6,3 +6,5 @@
 // to = alpha from, where a zero alpha reads nothing. The views are checked, not empty, and either
 // apart or the same.
 clb_status clb_scaled_copy(clb_request *request, clb_scalar alpha, clb_view from, clb_view to);
+// Moves an input that the output would overwrite to a temporary, which the caller releases.
+clb_status clb_protect(clb_request *request, clb_view *input, const clb_view *output);

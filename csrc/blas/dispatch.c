@@ -118,6 +118,7 @@ static clb_status solve_halves(clb_request *request, const clb_problem *problem,
 
 // Kernels count rows, columns and work-groups in 32 bits.
 static bool is_too_long(const clb_problem *problem) {
+  if (!clb_operation_is_basic(problem->operation)) return false;
   const clb_view *c = &problem->c;
   const int64_t k = problem->operation == CLB_GEMM ? problem->a.cols : 1;
   return clb_max(clb_max(c->rows, c->cols), clb_max(c->batch, k)) > CLB_MAX_SIDE;

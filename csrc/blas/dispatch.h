@@ -4,5 +4,5 @@
 
 #include "blas/blas.h"
 
-// The problem must be as families/problem.h says, but may be of any size.
+// The problem must be as families/problem.h says, but that of a basic operation may be of any size.
 clb_status clb_dispatch(clb_request *request, const clb_problem *problem);

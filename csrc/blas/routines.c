@@ -60,23 +60,13 @@ static bool is_same_view(const clb_view *x, const clb_view *y) {
          x->batch_stride == y->batch_stride;
 }
 
-// Moves an input that the output would overwrite to a temporary.
-static clb_status protect(clb_request *request, clb_view *input, const clb_view *output) {
-  if (!clb_views_may_overlap(input, output)) return CLB_OK;
-  const clb_view source = clb_view_distinct(*input);
-  clb_view spare = clb_view_dense(source.dtype, source.batch, source.rows, source.cols);
-  CLB_TRY(clb_take_temporary_view(&request->call.stream, &spare));
-  *input = clb_view_repeat(spare, input->batch);
-  return clb_scaled_copy(request, one, source, spare);
-}
-
 static clb_status solve_product(clb_request *request, clb_problem *problem) {
   if (problem->a.cols == 0 || clb_scalar_is(problem->alpha, 0)) {
     if (clb_scalar_is(problem->beta, 1)) return CLB_OK;
     return clb_scaled_copy(request, problem->beta, problem->c, problem->c);
   }
-  CLB_TRY(protect(request, &problem->a, &problem->c));
-  CLB_TRY(protect(request, &problem->b, &problem->c));
+  CLB_TRY(clb_protect(request, &problem->a, &problem->c));
+  CLB_TRY(clb_protect(request, &problem->b, &problem->c));
   if (problem->operation == CLB_GEMM) {
     stack_batch(problem);
     make_output_row_major(problem);
@@ -87,7 +77,8 @@ static clb_status solve_product(clb_request *request, clb_problem *problem) {
 static clb_status solve_elementwise(clb_request *request, clb_problem *problem) {
   const bool is_axpy = problem->operation == CLB_AXPY;
   if (is_axpy && clb_scalar_is(problem->alpha, 0)) return CLB_OK;
-  if (!is_same_view(&problem->a, &problem->c)) CLB_TRY(protect(request, &problem->a, &problem->c));
+  if (!is_same_view(&problem->a, &problem->c))
+    CLB_TRY(clb_protect(request, &problem->a, &problem->c));
   if (is_axpy) return clb_dispatch(request, problem);
   return clb_scaled_copy(request, problem->alpha, problem->a, problem->c);
 }

@@ -1,6 +1,9 @@
 #include "database/sample.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+#include "families/operation.h"
 
 // Keeps every count of elements or bytes far from overflow.
 static const double max_elements = 0x1p48;
@@ -9,34 +12,34 @@ static int64_t size_or(int64_t size, int64_t otherwise) {
   return size != 0 ? size : otherwise;
 }
 
-static clb_shape fill_sizes(clb_operation operation, clb_shape asked, clb_shape own) {
-  clb_shape shape = {.m = 1, .n = size_or(asked.n, own.n), .k = 1, .batch = 1};
-  if (operation == CLB_AXPY) {
-    shape.n = size_or(asked.n, size_or(asked.m, own.n));
-    return shape;
-  }
-  shape.m = size_or(asked.m, own.m);
-  shape.trans_a = asked.trans_a;
-  if (operation != CLB_GEMV) shape.batch = size_or(asked.batch, size_or(own.batch, 1));
-  if (operation == CLB_GEMM) {
-    shape.k = size_or(asked.k, own.k);
-    shape.trans_b = asked.trans_b;
-  }
-  return shape;
+static clb_shape fill_sizes(const clb_operation_traits *traits, clb_shape asked, clb_shape own) {
+  const bool has_m = strchr(traits->sizes, 'm');
+  return (clb_shape){
+      .m = has_m ? size_or(asked.m, own.m) : 1,
+      .n = size_or(asked.n, has_m ? own.n : size_or(asked.m, own.n)),
+      .k = strchr(traits->sizes, 'k') ? size_or(asked.k, own.k) : 1,
+      .batch = traits->has_batch ? size_or(asked.batch, size_or(own.batch, 1)) : 1,
+      .trans_a = traits->layout_count >= 1 && asked.trans_a,
+      .trans_b = traits->layout_count >= 2 && asked.trans_b,
+  };
 }
 
 clb_status clb_sample_shape(clb_operation operation, clb_shape own, clb_shape asked,
                             clb_shape *shape) {
-  if (asked.batch > 1 && operation != CLB_GEMM && operation != CLB_COPY) {
+  const clb_operation_traits *traits = clb_operations[operation];
+  if (asked.batch > 1 && !traits->has_batch) {
     return clb_fail(CLB_BAD_VALUE, "batch is %" PRId64 ", but %s has no batches", asked.batch,
-                    clb_operation_name(operation));
+                    traits->name);
   }
-  *shape = fill_sizes(operation, asked, own);
-  const int64_t m = shape->m;
+  *shape = fill_sizes(traits, asked, own);
+  // One size is a vector's length, unless there is a layout: then it is both sides of a matrix.
+  const bool has_one_size = !strchr(traits->sizes, 'm');
+  const bool is_vector = has_one_size && traits->layout_count == 0;
+  const int64_t m = has_one_size && !is_vector ? shape->n : shape->m;
   const int64_t n = shape->n;
   const int64_t k = shape->k;
   const int64_t longest = clb_max(clb_max(m, n), clb_max(k, shape->batch));
-  if (operation != CLB_AXPY && longest > CLB_MAX_SIDE) {
+  if (!is_vector && longest > CLB_MAX_SIDE) {
     return clb_fail(CLB_BAD_VALUE, "a size is %" PRId64 ", but must be at most %d", longest,
                     CLB_MAX_SIDE);
   }

@@ -2,27 +2,19 @@
 
 #include <math.h>
 
-enum { MAX_EDGES = 3 };
-
-// The largest side of each class but the last. Sizes that people favour lie well inside a class.
-static const int64_t class_edges[CLB_OPERATION_COUNT][MAX_EDGES] = {
-    [CLB_AXPY] = {3 << 13, 3 << 19},
-    [CLB_COPY] = {384, 3072},
-    [CLB_GEMV] = {384, 3072},
-    [CLB_GEMM] = {48, 384, 1536},
-};
+#include "families/operation.h"
 
 static const double layout_distance = 0.25;
 
-static bool same_bucket(const int64_t edges[MAX_EDGES], int64_t a, int64_t b) {
-  for (int i = 0; i < MAX_EDGES; i++) {
+static bool same_bucket(const int64_t edges[CLB_MAX_EDGES], int64_t a, int64_t b) {
+  for (int i = 0; i < CLB_MAX_EDGES; i++) {
     if ((a > edges[i]) != (b > edges[i])) return false;
   }
   return true;
 }
 
 bool clb_same_class(clb_operation operation, const clb_shape *a, const clb_shape *b) {
-  const int64_t *edges = class_edges[operation];
+  const int64_t *edges = clb_operations[operation]->class_edges;
   return same_bucket(edges, a->m, b->m) && same_bucket(edges, a->n, b->n) &&
          same_bucket(edges, a->k, b->k) && (a->batch > 1) == (b->batch > 1);
 }

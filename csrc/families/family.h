@@ -34,8 +34,8 @@ typedef enum {
 
 typedef struct clb_call clb_call;
 
-// No hook but `run` may look at a problem's buffers or offsets, or at more of its scalars than
-// whether alpha is 1: choices are remembered without them.
+// No hook but `run` may look at a problem's buffers, offsets or facts, or at more of its scalars
+// than whether alpha is 1: choices are remembered without them.
 typedef struct clb_family {
   const char *name;
   clb_operation operation;
@@ -85,7 +85,7 @@ clb_math clb_effective_math(const clb_device *device, const clb_problem *problem
 
 // Defines every parameter for the kernel, under its own name.
 void clb_define_parameters(clb_kernel *kernel, const clb_family *family, const int *values);
-// Passes the sizes that the operation has, then its operands. See kernels/prelude.cl.
+// Passes the sizes that a basic operation has, then its operands. See kernels/prelude.cl.
 void clb_pass_problem(clb_kernel *kernel, const clb_problem *problem);
 
 // A power of two, as near to `wanted` as the device allows.

@@ -1,8 +1,9 @@
 // The few operations that every routine is lowered to.
 #pragma once
 
-#include "runtime/view.h"
+#include "families/structure.h"
 
+// The first four are the basic ones. Each has its traits in operation.h.
 typedef enum {
   CLB_AXPY,  // c += alpha a, on single columns
   CLB_COPY,  // c = alpha a, in c's dtype; where c is larger than a, the rest becomes zero
@@ -14,7 +15,9 @@ typedef enum {
 // What a float32 or complex64 product may use, from the strictest to the loosest.
 typedef enum { CLB_MATH_IEEE, CLB_MATH_ACCURATE, CLB_MATH_FAST, CLB_MATH_COUNT } clb_math;
 
-// A family may assume all of this:
+enum { CLB_MAX_FACTS = 16 };
+
+// A family of a basic operation may assume all of this:
 // - The shapes agree, and c is not empty. But for a copy, a is not empty and alpha is not zero.
 // - c is not conjugated, and overlaps no input unless it is that very view (axpy and copy).
 // - In a gemm or a copy, c is not column-major. A gemm's k and c's sizes are at most CLB_MAX_SIDE.
@@ -24,6 +27,10 @@ typedef struct {
   clb_view a, b, c;
   clb_scalar alpha, beta;
   clb_math math;
+  // What these mean is up to the operation. They are zero where it has no use for them.
+  clb_structure structure;
+  int variant;               // which of its kinds, from 0 to 65535
+  int facts[CLB_MAX_FACTS];  // what no choice depends on
 } clb_problem;
 
 enum { CLB_MAX_SIDE = 1 << 30 };
@@ -36,7 +43,12 @@ typedef struct {
   bool trans_a, trans_b;
 } clb_shape;
 
-const char *clb_operation_name(clb_operation operation);  // "axpy", "copy", "gemv" or "gemm"
+// clb_solve checks and simplifies these, and clb_dispatch cuts them into panels.
+static inline bool clb_operation_is_basic(clb_operation operation) {
+  return operation <= CLB_GEMM;
+}
+
+const char *clb_operation_name(clb_operation operation);
 const char *clb_math_name(clb_math math);
 
 clb_shape clb_problem_shape(const clb_problem *problem);

@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "blas/blas.h"
+#include "blas/dispatch.h"
 #include "runtime/pool.h"
-#include "tuner/example.h"
+#include "runtime/transfer.h"
 
 enum { MAX_TIMINGS = 3 };
 
@@ -25,21 +27,20 @@ static clb_status make_operand(clb_bench *bench, const clb_host_pattern *host, c
 static clb_status make_operands(clb_bench *bench, const clb_example *example) {
   clb_problem *problem = &bench->problem;
   CLB_TRY(make_operand(bench, &example->a, &bench->a, &problem->a));
-  if (problem->operation == CLB_GEMV || problem->operation == CLB_GEMM) {
+  if (!clb_view_is_empty(&problem->b)) {
     CLB_TRY(make_operand(bench, &example->b, &bench->b, &problem->b));
   }
   CLB_TRY(make_operand(bench, &example->c_before, &bench->c_before, &problem->c));
+  if (example->is_right) return CLB_OK;
   return clb_pattern_upload(bench->queue, problem->c.dtype, &example->c_after, &bench->c_after);
 }
 
 clb_status clb_bench_open(clb_bench *bench, clb_queue *queue, const clb_problem *problem) {
   *bench = (clb_bench){.queue = queue, .problem = *problem};
-  clb_example *example = calloc(1, sizeof *example);
-  if (!example) return clb_fail(CLB_NO_MEMORY, "no memory for the tuner's operands");
-  clb_example_make(problem, example);
-  const clb_status status = make_operands(bench, example);
-  free(example);
-  return status;
+  bench->example = calloc(1, sizeof *bench->example);
+  if (!bench->example) return clb_fail(CLB_NO_MEMORY, "no memory for the tuner's operands");
+  clb_example_make(problem, bench->example);
+  return make_operands(bench, bench->example);
 }
 
 void clb_bench_close(clb_bench *bench) {
@@ -48,12 +49,15 @@ void clb_bench_close(clb_bench *bench) {
                                 bench->a.table,      bench->b.table,    bench->c_before.table,
                                 bench->c_after.table};
   for (int i = 0; i < CLB_COUNT(buffers); i++) clb_pool_give(bench->queue, buffers[i]);
+  free(bench->example);
 }
 
 static clb_status call(clb_bench *bench, const clb_choice *choice) {
   clb_request request = {.call.stream = {.queue = bench->queue, .is_trial = true},
                          .forced = choice};
-  return clb_solve(&request, &bench->problem);
+  const clb_problem *problem = &bench->problem;
+  return clb_operation_is_basic(problem->operation) ? clb_solve(&request, problem)
+                                                    : clb_dispatch(&request, problem);
 }
 
 static clb_status time_calls(clb_bench *bench, const clb_choice *choice, int count,
@@ -77,10 +81,38 @@ clb_status clb_bench_time(clb_bench *bench, const clb_choice *choice, double *se
   return time_calls(bench, choice, calls_per_timing(*seconds), seconds);
 }
 
+// Reads c through `wide`, which is complex, in the precision that the device is sure to have.
+static clb_status judge(clb_bench *bench, clb_view wide, double complex *c) {
+  const int64_t count = clb_view_size(&wide);
+  CLB_TRY(clb_copy(&(clb_request){.call.stream.queue = bench->queue}, bench->problem.c, wide));
+  CLB_TRY(clb_download(bench->queue, c, wide.buffer, 0, count * clb_dtype_size(wide.dtype)));
+  for (int64_t i = count - 1; wide.dtype == CLB_COMPLEX64 && i >= 0; i--) {
+    float complex narrow;
+    memcpy(&narrow, (char *)c + i * sizeof narrow, sizeof narrow);
+    c[i] = narrow;
+  }
+  if (bench->example->is_right(&bench->problem, bench->example, c)) return CLB_OK;
+  return clb_fail(CLB_WRONG_RESULT, "the result is wrong");
+}
+
+static clb_status check_on_host(clb_bench *bench) {
+  const clb_view *c = &bench->problem.c;
+  const clb_dtype dtype = clb_dtype_real(c->dtype) == CLB_FLOAT64 ? CLB_COMPLEX128 : CLB_COMPLEX64;
+  clb_view wide = clb_view_dense(dtype, c->batch, c->rows, c->cols);
+  CLB_TRY(clb_pool_take(bench->queue, clb_view_size(c) * clb_dtype_size(dtype), &wide.buffer));
+  double complex *host = malloc(clb_view_size(c) * sizeof *host);
+  const clb_status status =
+      host ? judge(bench, wide, host) : clb_fail(CLB_NO_MEMORY, "no memory to check a result");
+  free(host);
+  clb_pool_give(bench->queue, wide.buffer);
+  return status;
+}
+
 // This first call is never timed: drivers finish compiling in it.
 static clb_status check(clb_bench *bench, const clb_choice *choice) {
   CLB_TRY(clb_pattern_write(bench->queue, &bench->c_before, &bench->problem.c));
   CLB_TRY(call(bench, choice));
+  if (bench->example->is_right) return check_on_host(bench);
   return clb_pattern_compare(bench->queue, &bench->c_after, &bench->problem.c);
 }
 

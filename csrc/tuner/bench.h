@@ -3,11 +3,12 @@
 #pragma once
 
 #include "database/choice.h"
-#include "tuner/pattern.h"
+#include "tuner/example.h"
 
 typedef struct {
   clb_queue *queue;
   clb_problem problem;
+  clb_example *example;
   clb_pattern a, b, c_before, c_after;
 } clb_bench;
 

@@ -1,13 +1,6 @@
 #include "tuner/field.h"
 
-static const struct {
-  clb_operation operation;
-  clb_shape shape;
-} routines[] = {
-    {CLB_GEMM, {.m = 1024, .n = 1024, .k = 1024, .batch = 1}},
-    {CLB_GEMV, {.m = 2048, .n = 2048, .k = 1, .batch = 1}},
-    {CLB_AXPY, {.m = 1, .n = 1 << 22, .k = 1, .batch = 1}},
-};
+#include "families/operation.h"
 
 static clb_status gather_families(const clb_device *device, clb_field *field) {
   for (clb_fit fit = CLB_BEST_FIT; fit > CLB_DECLINES; fit--) {
@@ -22,18 +15,35 @@ static clb_status gather_families(const clb_device *device, clb_field *field) {
                   clb_operation_name(field->problem.operation), device->name);
 }
 
+static bool is_routine(clb_operation operation) {
+  return clb_operations[operation]->tuning_shape.n > 0;
+}
+
+// Adds to the error that lists the kernels.
+static clb_status refuse_name(void) {
+  clb_text known = {0};
+  for (int operation = CLB_OPERATION_COUNT - 1; operation >= 0; operation--) {
+    if (!is_routine(operation)) continue;
+    const char *separator = operation == 0 ? " and " : ", ";
+    clb_text_add(&known, "%s%s", known.data ? separator : "", clb_operation_name(operation));
+  }
+  clb_set_error("%s; the routines are %s", clb_last_error(), known.data ? known.data : "");
+  clb_text_free(&known);
+  return CLB_BAD_VALUE;
+}
+
 static clb_status find_routine(const clb_tuning *tuning, clb_field *field) {
   const clb_sample *sample = &tuning->sample;
-  for (int i = 0; i < CLB_COUNT(routines); i++) {
-    const clb_operation operation = routines[i].operation;
-    if (!clb_same_name(tuning->name, clb_operation_name(operation))) continue;
+  for (clb_operation operation = 0; operation < CLB_OPERATION_COUNT; operation++) {
+    const clb_operation_traits *traits = clb_operations[operation];
+    if (!is_routine(operation) || !clb_same_name(tuning->name, traits->name)) continue;
     clb_shape shape;
     CLB_TRY(clb_device_require(tuning->device, sample->dtype));
-    CLB_TRY(clb_sample_shape(operation, routines[i].shape, sample->shape, &shape));
+    CLB_TRY(clb_sample_shape(operation, traits->tuning_shape, sample->shape, &shape));
     field->problem = clb_problem_make(operation, sample->dtype, sample->math, shape);
     return gather_families(tuning->device, field);
   }
-  return clb_fail(CLB_BAD_VALUE, "%s; the routines are gemm, gemv and axpy", clb_last_error());
+  return refuse_name();
 }
 
 static clb_status check_request(const clb_tuning *tuning) {
@@ -73,17 +83,9 @@ clb_status clb_field_in_force(const clb_device *device, const clb_field *field,
 }
 
 double clb_problem_work(const clb_problem *problem) {
-  const clb_view *a = &problem->a;
-  const double outputs = (double)clb_view_size(&problem->c);
-  if (problem->operation == CLB_GEMM) {
-    return (clb_dtype_is_complex(a->dtype) ? 8e-9 : 2e-9) * outputs * (double)a->cols;
-  }
-  double elements = (double)clb_view_size(a) + outputs;
-  if (problem->operation == CLB_GEMV) elements += (double)a->cols;
-  if (problem->operation == CLB_AXPY) elements += outputs;
-  return 1e-9 * elements * (double)clb_dtype_size(a->dtype);
+  return 1e-9 * clb_operations[problem->operation]->work(problem);
 }
 
 const char *clb_rate_unit(clb_operation operation) {
-  return operation == CLB_GEMM ? "GFLOP/s" : "GB/s";
+  return clb_operations[operation]->counts_flops ? "GFLOP/s" : "GB/s";
 }

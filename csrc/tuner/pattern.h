@@ -24,6 +24,13 @@ typedef struct {
   clb_buffer table;
 } clb_pattern;
 
+static inline double complex clb_pattern_at(const clb_host_pattern *pattern, int64_t batch,
+                                            int64_t row, int64_t col) {
+  const clb_periods *is = &pattern->periods;
+  return pattern
+      ->values[(row + batch * is->row_shift) % is->rows][(col + batch * is->col_shift) % is->cols];
+}
+
 // The caller gives the table back to the pool, even after a failure.
 clb_status clb_pattern_upload(clb_queue *queue, clb_dtype dtype, const clb_host_pattern *host,
                               clb_pattern *pattern);
