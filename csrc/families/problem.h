@@ -5,10 +5,13 @@
 
 // The first four are the basic ones. Each has its traits in operation.h.
 typedef enum {
-  CLB_AXPY,  // c += alpha a, on single columns
-  CLB_COPY,  // c = alpha a, in c's dtype; where c is larger than a, the rest becomes zero
-  CLB_GEMV,  // c = alpha a b + beta c, with b and c single columns and no batch
-  CLB_GEMM,  // c = alpha a b + beta c; with 16-bit a and b, c may be float32
+  CLB_AXPY,         // c += alpha a, on single columns
+  CLB_COPY,         // c = alpha a, in c's dtype; where c is larger than a, the rest becomes zero
+  CLB_GEMV,         // c = alpha a b + beta c, with b and c single columns and no batch
+  CLB_GEMM,         // c = alpha a b + beta c; with 16-bit a and b, c may be float32
+  CLB_REDUCE,       // one number from a vector or two
+  CLB_INVERT,       // the diagonal blocks of a triangular solve
+  CLB_CONVOLUTION,  // of images with filters
   CLB_OPERATION_COUNT
 } clb_operation;
 
