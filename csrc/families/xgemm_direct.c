@@ -1,11 +1,10 @@
 // XgemmDirect: a product in one launch, on the operands as they are.
 
+#include "families/xgemm_direct.h"
+
 #include "families/registry.h"
-#include "families/tiling.h"
 
-enum { KWID, MDIMAD, MDIMCD, NDIMBD, NDIMCD, PADA, PADB, VWMD, VWND, WGD };
-
-static const clb_parameter parameters[] = {
+const clb_parameter clb_direct_parameters[CLB_DIRECT_COUNT] = {
     [KWID] = {"KWID", 1, 32, CLB_VALUES(2, 8, 16)},
     [MDIMAD] = {"MDIMAD", 1, 128, CLB_VALUES(8, 16, 32)},
     [MDIMCD] = {"MDIMCD", 1, 128, CLB_VALUES(8, 16, 32)},
@@ -24,7 +23,7 @@ static clb_tile_side side_of(int tile, int items, int width, int loaders, int pa
                          true, loaders, width, pad * (int)clb_min(width, 4)};
 }
 
-static clb_tiling tiling_of(const int *v) {
+clb_tiling clb_direct_tiling(const int *v) {
   return (clb_tiling){.m = side_of(v[WGD], v[MDIMCD], v[VWMD], v[MDIMAD], v[PADA]),
                       .n = side_of(v[WGD], v[NDIMCD], v[VWND], v[NDIMBD], v[PADB]),
                       .depth = v[WGD],
@@ -58,7 +57,7 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   if (group_size > device->max_group_size) {
     return "MDIMCD x NDIMCD exceeds the device's work-group size";
   }
-  const clb_tiling tiling = tiling_of(v);
+  const clb_tiling tiling = clb_direct_tiling(v);
   if (clb_tiling_bytes(&tiling, problem) <= device->local_bytes) return NULL;
   return "two tiles of WGD x WGD exceed the device's local memory";
 }
@@ -80,15 +79,15 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
-  const clb_tiling tiling = tiling_of(values);
+  const clb_tiling tiling = clb_direct_tiling(values);
   return clb_tiling_run(call, problem, &tiling, problem->a.cols);
 }
 
 const clb_family clb_xgemm_direct = {
     .name = "XgemmDirect",
     .operation = CLB_GEMM,
-    .parameters = parameters,
-    .parameter_count = CLB_COUNT(parameters),
+    .parameters = clb_direct_parameters,
+    .parameter_count = CLB_DIRECT_COUNT,
     .tuning_shape = {256, 256, 256, 1},
     .fit = fit,
     .defaults = defaults,
