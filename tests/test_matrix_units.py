@@ -122,6 +122,15 @@ def test_plain_slices_merge_within_the_launch(dtype):
     assert all(same_bits(first, other) for other in others)
 
 
+@pytest.mark.parametrize("layout", ["padded", "padded F"])
+def test_unaligned_16_bit_lines_can_be_read_in_place(layout):
+    parameters = parameters_of("GemmMma", 32, 32, 32, 2, 1, 2, 1) | {"REALIGN": 1}
+    clblast.override_parameters("GemmMma", parameters, dtype="float16", device=DEVICE)
+    assert len(plan(DEVICE, "float16", 70, 66, 98).launches) == 1
+    for m, n, k in [(70, 66, 98), (33, 37, 41), (4, 2, 6)]:
+        check("GemmMma", "float16", m, n, k, layouts=[layout, layout, "C"], beta=1)
+
+
 @pytest.mark.parametrize("kernel", UNSPLIT)
 def test_16_bit_inputs_with_a_float32_output(kernel):
     for dtype in NARROW if IS_REAL else ["bfloat16"]:

@@ -1,9 +1,14 @@
 // Tiles of a and b in local memory, and the asynchronous copies that fill them. A tile's lines run
-// along the operand's contiguous axis. A_CHUNK or B_CHUNK elements are copied at a time.
+// along the operand's contiguous axis. A_CHUNK or B_CHUNK elements are copied at a time. With
+// A_REALIGNS or B_REALIGNS, 16-bit lines start anywhere, and pass through registers instead.
 
 #include "nvidia/product.cl"
+#include "nvidia/realign.cl"
 
 #define CHUNK(form) ((form).is_b ? B_CHUNK : A_CHUNK)
+#define REALIGNS(form) ((form).is_b ? B_REALIGNS : A_REALIGNS)
+#define MOST_REALIGNED \
+  CEIL_DIV(MAX(TILE_M, TILE_N) * DEPTH, 8 * GROUP_SIZE)  // chunks for a work-item
 #define A_SIZE (PLANES * TILE_M * DEPTH * STORED_SIZE)
 #define STAGE_SIZE (A_SIZE + PLANES * TILE_N / REALS * DEPTH * STORED_SIZE)
 
@@ -53,7 +58,7 @@ INLINE int2 chunk_place(const tile_form form, const uint index) {
 
 // A work-item's way along k through an operand.
 typedef struct {
-  global const stored *next;
+  global const stored *start, *next;
   long row_stride, k_stride;
   int rows_left;  // from the tile's corner to the operand's edge
 } cursor;
@@ -63,9 +68,17 @@ INLINE cursor open_cursor(const tile_form form, global const stored *matrix, lay
   if (CHUNK(form) > 1 && form.along_k) at.col_stride = 1;
   if (CHUNK(form) > 1 && !form.along_k) at.row_stride = 1;
   const int2 first = chunk_place(form, get_local_id(0));
-  matrix += position(at, mine.batch, corner + first.x, K_SCALE * (long)mine.first_k + first.y);
-  const cursor opened = {matrix, at.row_stride, at.col_stride, side - corner};
+  const long own =
+      position(at, mine.batch, corner + first.x, K_SCALE * (long)mine.first_k + first.y);
+  const cursor opened = {matrix + at.offset, matrix + own, at.row_stride, at.col_stride,
+                         side - corner};
   return opened;
+}
+
+// The bytes of a work-item's chunk that lie inside the operand, which ends `left` from its first.
+INLINE int bytes_inside(const tile_form form, const int2 at, const int2 left, const bool is_whole) {
+  const int2 room = form.along_k ? (left - at).yx : left - at;
+  return STORED_SIZE * (is_whole ? CHUNK(form) : room.y > 0 ? MAX(0, MIN(room.x, CHUNK(form))) : 0);
 }
 
 INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *from, int2 left,
@@ -75,16 +88,24 @@ INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *
   const int2 first = chunk_place(form, get_local_id(0));
   const uint offset = tile_offset(form, 0, first.x, first.y);
   left -= first;
+  straddle straddles[MOST_REALIGNED];
   UNROLL
   for (int i = 0; i < chunks; i += GROUP_SIZE) {
-    const int2 at = chunk_place(form, i), room = form.along_k ? (left - at).yx : left - at;
-    const int inside = is_whole ? CHUNK(form) : room.y > 0 ? MAX(0, MIN(room.x, CHUNK(form))) : 0;
+    const int2 at = chunk_place(form, i);
+    const int inside = bytes_inside(form, at, left, is_whole);
+    global const stored *chunk = from->next + at.x * from->row_stride + at.y * from->k_stride;
+    if (REALIGNS(form)) straddles[i / GROUP_SIZE] = read_straddle(chunk, inside, from->start);
     UNROLL
-    for (int plane = 0; plane < PLANES; plane++) {
+    for (int plane = 0; plane < PLANES && !REALIGNS(form); plane++) {
       copy_chunk(tile + shifted(offset, tile_offset(form, plane, at.x, at.y)),
-                 from->next + at.x * from->row_stride + (plane * DEPTH + at.y) * from->k_stride,
-                 CHUNK(form) * STORED_SIZE, inside * STORED_SIZE);
+                 chunk + plane * DEPTH, CHUNK(form) * STORED_SIZE, inside);
     }
+  }
+  UNROLL
+  for (int i = 0; i < chunks && REALIGNS(form); i += GROUP_SIZE) {
+    const int2 at = chunk_place(form, i);
+    *(local uint4 *)(tile + shifted(offset, tile_offset(form, 0, at.x, at.y))) =
+        realigned(straddles[i / GROUP_SIZE], bytes_inside(form, at, left, is_whole));
   }
 }
 

@@ -50,13 +50,15 @@ typedef struct {
   double fetch_cost;  // more than 1 where lines straddle the cache's sectors
 } operand_facts;
 
-static operand_facts facts_of(const clb_problem *problem, clb_view operand, int copies) {
+static operand_facts facts_of(const clb_problem *problem, clb_view operand, int copies,
+                              bool realigns) {
   operand = at_start(operand);
   const double bytes = bytes_of(&operand);
-  if (clb_needs_packing(problem, &operand)) {
+  if (clb_needs_packing(problem, &operand, realigns)) {
     const double stored = bytes * copies * (clb_is_split(problem) ? 1.5 : 1);
     return (operand_facts){stored, bytes + stored, 1};
   }
+  if (realigns && !clb_has_aligned_lines(&operand)) return (operand_facts){bytes, 0, 3};
   const int per_sector = SECTOR / (int)clb_dtype_size(operand.dtype);
   return (operand_facts){bytes, 0, clb_reads_in_vectors(&operand, per_sector) ? 1 : 1.55};
 }
@@ -79,8 +81,9 @@ static double cost_of(const clb_problem *problem) {
 static model model_of(const clb_device *device, const clb_problem *problem,
                       const clb_division *division) {
   const int parts = clb_parts(problem);
-  const operand_facts a = facts_of(problem, problem->a, 1);
-  const operand_facts b = facts_of(problem, clb_view_transpose(problem->b), parts);
+  const operand_facts a = facts_of(problem, problem->a, 1, division->realigns);
+  const operand_facts b =
+      facts_of(problem, clb_view_transpose(problem->b), parts, division->realigns);
   const double products = (double)division->tile_m * division->tile_n * cost_of(problem);
   const double fetched = (division->tile_m * a.fetch_cost + division->tile_n * b.fetch_cost) *
                          clb_stored_size(problem) * clb_planes(problem);

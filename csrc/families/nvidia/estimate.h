@@ -10,6 +10,7 @@ enum { CLB_MOST_SLICES = 1024 };
 typedef struct {
   int tile_m, tile_n, tile_k;  // in reals
   int slices;                  // of k, or 0 for as many as the model favours
+  bool realigns;  // unaligned 16-bit operands as it reads them, rather than have them packed
 
   double efficiency;  // the share of an H100's matrix rate that a step reaches
   double cache_rate;  // the bytes that a compute unit fetches in a microsecond

@@ -5,7 +5,7 @@
 #include "families/nvidia/units.h"
 #include "families/registry.h"
 
-enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES };
+enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES, REALIGN };
 enum { MOST_REGISTERS = 208 };  // of a lane's 255, for sums and fragments
 
 static const clb_parameter parameters[] = {
@@ -16,6 +16,7 @@ static const clb_parameter parameters[] = {
     [WARPS_N] = {"WARPS_N", 1, 8, CLB_VALUES(1, 2, 4)},
     [STAGES] = {"STAGES", 2, 8, CLB_VALUES(2, 3, 4, 6)},
     [SLICES] = {"SLICES", 0, CLB_MOST_SLICES, CLB_VALUES(0, 1)},
+    [REALIGN] = {"REALIGN", 0, 1, CLB_VALUES(0, 1), .optional = true},  // not for a split
 };
 
 // Only these have fast float64 units, and 16-bit ones that make six products cheaper than one.
@@ -52,6 +53,10 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   if (v[TILE_M] % (16 * v[WARPS_M])) return "16 x WARPS_M must divide TILE_M";
   if (v[TILE_N] % (16 * v[WARPS_N])) return "16 x WARPS_N must divide TILE_N";
   const int warps = v[WARPS_M] * v[WARPS_N];
+  if (v[REALIGN] && clb_dtype_size(problem->a.dtype) != 2) return "REALIGN needs a 16-bit dtype";
+  if (v[REALIGN] && clb_max(v[TILE_M], v[TILE_N]) * v[TILE_K] > 2048L * warps) {
+    return "with REALIGN, TILE_K x the longer side must be at most 2048 for each warp";
+  }
   if (warps > 16) return "WARPS_M x WARPS_N must be at most 16";
   if (register_count(problem, v) > (warps > 8 ? MOST_REGISTERS / 2 : MOST_REGISTERS)) {
     return "TILE_M / WARPS_M x TILE_N / WARPS_N results exceed a warp's registers";
@@ -84,13 +89,14 @@ static clb_division division_of(const clb_device *device, const clb_problem *pro
       .tile_n = v[TILE_N],
       .tile_k = v[TILE_K],
       .slices = v[SLICES],
+      .realigns = v[REALIGN],
       .efficiency = efficiency_of(device, problem, v),
       .cache_rate = 9e4,
       .start_time = 1.7,
       .task_time = 0.4,
       .unaligned_task_time = v[TILE_M] * v[TILE_N] / 14000.0,
       .task_wait = 0.75,
-      .step_wait = 0.08,
+      .step_wait = v[REALIGN] ? 0.8 : 0.08,
       .step_wait_share = clb_is_double(problem) ? 0 : 0.9 / (v[WARPS_M] * v[WARPS_N])};
 }
 
@@ -124,16 +130,28 @@ static clb_parameters complete(const clb_device *device, const clb_problem *prob
   return chosen;
 }
 
+// Its reads wait in each step, so it relies on several work-groups sharing a compute unit.
+static clb_parameters realigning(clb_parameters chosen) {
+  int *v = chosen.values;
+  v[REALIGN] = 1;
+  v[STAGES] = 2;
+  v[TILE_K] =
+      (int)clb_min(v[TILE_K], 1024L * v[WARPS_M] * v[WARPS_N] / clb_max(v[TILE_M], v[TILE_N]));
+  return chosen;
+}
+
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   clb_parameters best = {0};
   double least_time = INFINITY;
   for (int tile_m = 128; tile_m >= 16; tile_m /= 2) {
     for (int tile_n = 128; tile_n >= 16; tile_n /= 2) {
-      const clb_parameters each = complete(device, problem, tile_m, tile_n);
-      const int *v = each.values;
-      if (v[STAGES] < 2 || objection(device, problem, v)) continue;
-      const double time = time_of(device, problem, v);
-      if (time < least_time) best = each, least_time = time;
+      const clb_parameters usual = complete(device, problem, tile_m, tile_n);
+      const clb_parameters variants[] = {usual, realigning(usual)};
+      for (int i = 0; i < CLB_COUNT(variants) && usual.values[STAGES] >= 2; i++) {
+        const int *v = variants[i].values;
+        const double time = objection(device, problem, v) ? INFINITY : time_of(device, problem, v);
+        if (time < least_time) best = variants[i], least_time = time;
+      }
     }
   }
   // Settled here, the count is remembered with the choice, and shows in an explanation.
@@ -162,8 +180,13 @@ static clb_fit fit_split(const clb_device *device, const clb_problem *problem) {
   return clb_is_split(problem) ? fit(device, problem) : CLB_DECLINES;
 }
 
+static bool needs_realigning(const clb_view *operand) {
+  return clb_dtype_size(operand->dtype) == 2 && !clb_has_aligned_lines(operand);
+}
+
 static int chunk_of(const clb_view *operand) {
-  return clb_has_aligned_lines(operand) ? 16 / (int)clb_dtype_size(operand->dtype) : 1;
+  const int size = (int)clb_dtype_size(operand->dtype);
+  return size < 8 || clb_has_aligned_lines(operand) ? 16 / size : 1;
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
@@ -175,16 +198,18 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   clb_define(&launch.kernel, "STAGES", v[STAGES]);
   clb_define(&launch.kernel, "A_CHUNK", chunk_of(&launch.stored.a));
   clb_define(&launch.kernel, "B_CHUNK", chunk_of(&launch.stored.b_turned));
+  clb_define(&launch.kernel, "A_REALIGNS", needs_realigning(&launch.stored.a));
+  clb_define(&launch.kernel, "B_REALIGNS", needs_realigning(&launch.stored.b_turned));
   return clb_units_end(call, problem, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
 }
 
-#define MMA_FAMILY(family_name, family_fit)                                                \
-  {                                                                                        \
-    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                \
-    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {2048, 2048, 2048, 1},       \
-    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,   \
-    .objection = objection, .estimate = time_of, .is_pointless = is_pointless, .run = run, \
+#define MMA_FAMILY(family_name, family_fit, count)                                            \
+  {                                                                                           \
+    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                   \
+    .parameter_count = (count), .tuning_shape = {2048, 2048, 2048, 1}, .is_vendor = true,     \
+    .follows_shape = true, .fit = (family_fit), .defaults = defaults, .objection = objection, \
+    .estimate = time_of, .is_pointless = is_pointless, .run = run,                            \
   }
 
-const clb_family clb_gemm_mma = MMA_FAMILY("GemmMma", fit_whole);
-const clb_family clb_gemm_mma_split = MMA_FAMILY("GemmMmaSplit", fit_split);
+const clb_family clb_gemm_mma = MMA_FAMILY("GemmMma", fit_whole, CLB_COUNT(parameters));
+const clb_family clb_gemm_mma_split = MMA_FAMILY("GemmMmaSplit", fit_split, REALIGN);

@@ -35,8 +35,8 @@ static bool suits_bulk_copies(const clb_view *operand) {
          operand->batch_stride >= 0;
 }
 
-bool clb_needs_packing(const clb_problem *problem, const clb_view *operand) {
-  if (clb_is_double(problem)) return false;
+bool clb_needs_packing(const clb_problem *problem, const clb_view *operand, bool realigns) {
+  if (clb_is_double(problem) || (realigns && clb_reads_in_vectors(operand, 1))) return false;
   if (clb_is_split(problem) || clb_parts(problem) == 2) return true;
   // Matrix units transpose 16-bit elements only.
   if (clb_stored_size(problem) == 4 && !clb_runs_along_k(operand)) return true;
@@ -52,8 +52,6 @@ static int64_t next_serial(void) {
 // Points an operand at a temporary of `lines` rows, and counts the work-groups that will fill it.
 static clb_status make_room(clb_call *call, const clb_problem *problem, clb_view *operand,
                             int64_t lines, int64_t depth, int64_t *groups) {
-  *groups = 0;
-  if (!clb_needs_packing(problem, operand)) return CLB_OK;
   const int64_t batch = clb_view_distinct(*operand).batch;
   *groups = batch * clb_ceil_div(operand->rows, PACK_TILE) * clb_ceil_div(depth, PACK_TILE);
   const clb_dtype dtype = clb_is_split(problem) ? CLB_BFLOAT16 : clb_dtype_real(operand->dtype);
@@ -70,7 +68,7 @@ static void pass_operand(clb_kernel *kernel, const clb_view *from, const clb_vie
   clb_pass_buffer(kernel, to->buffer);
 }
 
-clb_status clb_store_operands(clb_call *call, const clb_problem *problem, int step,
+clb_status clb_store_operands(clb_call *call, const clb_problem *problem, int step, bool realigns,
                               int64_t scratch_bytes, clb_stored *stored) {
   const bool is_split = clb_is_split(problem);
   const clb_view b_turned = clb_view_transpose(problem->b);
@@ -82,8 +80,12 @@ clb_status clb_store_operands(clb_call *call, const clb_problem *problem, int st
   const int64_t depth = clb_round_up(parts * problem->a.cols, is_split ? step : PACKED_ALIGNMENT);
   int64_t a_groups = 0;
   int64_t b_groups = 0;
-  CLB_TRY(make_room(call, problem, &stored->a, problem->a.rows, depth, &a_groups));
-  CLB_TRY(make_room(call, problem, &stored->b_turned, parts * b_turned.rows, depth, &b_groups));
+  if (clb_needs_packing(problem, &problem->a, realigns)) {
+    CLB_TRY(make_room(call, problem, &stored->a, problem->a.rows, depth, &a_groups));
+  }
+  if (clb_needs_packing(problem, &b_turned, realigns)) {
+    CLB_TRY(make_room(call, problem, &stored->b_turned, parts * b_turned.rows, depth, &b_groups));
+  }
   if (a_groups + b_groups == 0) return CLB_OK;
 
   clb_kernel kernel;

@@ -19,7 +19,8 @@ int clb_planes(const clb_problem *problem);
 
 // Whether 16 bytes at a time can be copied along the contiguous axis.
 bool clb_has_aligned_lines(const clb_view *operand);
-bool clb_needs_packing(const clb_problem *problem, const clb_view *operand);
+// A kernel that `realigns` reads 16-bit lines wherever they start.
+bool clb_needs_packing(const clb_problem *problem, const clb_view *operand, bool realigns);
 
 typedef struct {
   clb_view a, b_turned;
@@ -29,5 +30,5 @@ typedef struct {
 } clb_stored;
 
 // Packs what needs it. A product's step covers `step` reals of k.
-clb_status clb_store_operands(clb_call *call, const clb_problem *problem, int step,
+clb_status clb_store_operands(clb_call *call, const clb_problem *problem, int step, bool realigns,
                               int64_t scratch_bytes, clb_stored *stored);

@@ -54,7 +54,8 @@ clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_d
   const bool merges = slicing.merges && slices > 1;
   const clb_problem *problem = &launch->sliced;
   const clb_stored *stored = &launch->stored;
-  CLB_TRY(clb_store_operands(call, whole, division->tile_k, scratch_bytes, &launch->stored));
+  CLB_TRY(clb_store_operands(call, whole, division->tile_k, division->realigns, scratch_bytes,
+                             &launch->stored));
   CLB_TRY(clb_slices_begin(call, whole, merges ? 1 : slices, &launch->sliced));
   launch->tasks =
       slices * clb_tile_count(&whole->c, division->tile_m, division->tile_n / clb_parts(problem));
