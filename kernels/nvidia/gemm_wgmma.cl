@@ -51,8 +51,7 @@ INLINE tensor output_tensor(global output *c, const layout at, const int m, cons
   return described;
 }
 
-// A warp fills its STORE_BOXES boxes in turn, and multiplies on while they leave. `turn` counts
-// them.
+// A warp fills its STORE_BOXES boxes by turns, and multiplies on while they leave.
 INLINE void store_in_bulk(const real *sums, const strip *to, local uchar *boxes, uint *turn,
                           global const uchar *map) {
   UNROLL

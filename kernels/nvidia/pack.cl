@@ -30,8 +30,7 @@ INLINE uint take_plane(float *pair) {
   return first >> 16 | second;
 }
 
-// A split row holds `step` reals of each plane in turn, so that one step of a product is
-// contiguous.
+// A split row holds `step` reals of each plane in turn, so a product's step is contiguous.
 INLINE void write_run(global stored *row, const int first, const int step, part *run) {
 #if SPLIT
   row += PLANES * (long)(first & -step) + (first & (step - 1));

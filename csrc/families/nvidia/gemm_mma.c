@@ -105,8 +105,7 @@ static double time_of(const clb_device *device, const clb_problem *problem, cons
   return clb_estimate(device, problem, &division);
 }
 
-// Four warps where they can hold the sums. A small tile takes long steps, to have enough on its
-// way.
+// Four warps where they can hold the sums. Small tiles take long steps, to hide latency.
 static clb_parameters complete(const clb_device *device, const clb_problem *problem, int tile_m,
                                int tile_n) {
   clb_parameters chosen = {{tile_m, tile_n}};
