@@ -1,0 +1,7 @@
+// The operation CLB_INVERT, on one diagonal block of a triangular solve: c = alpha a^-1 b.
+//
+// `structure` describes a. b and c have a's widened dtype, are not conjugated, and are either one
+// view or apart. c has at most CLB_INVERT_BLOCK rows and CLB_MAX_SIDE columns.
+#pragma once
+
+enum { CLB_INVERT_BLOCK = 128 };
