@@ -1,9 +1,11 @@
 """The harness of test_routines.py. Each file of tables/ has a list of `Row`s, named ROWS."""
 
+import importlib
 import itertools
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 from reference import DTYPES, LAYOUTS, Operand, assert_close, is_complex, random, same_bits
@@ -28,7 +30,8 @@ class Row:
       "optional"  the last operand, which the call can make where beta is zero
       "in place"  the last operand, or `out=`, which leaves that operand alone
       "scalar"    `out=`, or it returns a NumPy scalar
-      "both"      two operands, which it returns; the Case has them stacked as its `output`
+      "both"      the first two operands, which it returns; the Case has them stacked
+      "numbers"   it takes numbers, and returns what the Case has joined into one vector
     """
 
     name: str
@@ -61,6 +64,11 @@ class Call:
     layouts: list  # for each operand, and more
     host: bool
     is_other_form: bool  # with the output left out, or with `out=`
+
+
+def all_rows():
+    names = sorted(path.stem for path in Path(__file__).with_name("tables").glob("*.py"))
+    return [row for name in names for row in importlib.import_module(f"tables.{name}").ROWS]
 
 
 def calls(row, dtype):
@@ -117,7 +125,8 @@ def check_call(row, dtype, call, device=None):
         return Operand(data, layout, filler=filler, host=call.host, device=device)
 
     def run(*outputs, **out):
-        operands = [x.view for x in (*inputs, *outputs)]
+        order = (*outputs, *inputs) if row.output == "both" else (*inputs, *outputs)
+        operands = [x.view.reshape(()) if row.output == "numbers" else x.view for x in order]
         clblast.explain(routine, *operands, **options, **out)
         returned = routine(*operands, **options, **out)
         assert all(x.is_unchanged() for x in inputs), "an input was written"
@@ -128,6 +137,8 @@ def check_call(row, dtype, call, device=None):
         pair = [place(x, -77) for x in before]
         assert all(got is x.view for got, x in zip(run(*pair), pair, strict=True))
         result = np.stack([x.result() for x in pair])
+    elif row.output == "numbers":
+        result = np.hstack([np.asarray(x) for x in run()])
     elif row.output == "scalar" and not call.is_other_form:
         result = run()
         assert isinstance(result, np.generic)

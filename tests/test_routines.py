@@ -2,18 +2,16 @@
 
 import ast
 import doctest
-import importlib
 import inspect
 import pickle
 from pathlib import Path
 
 import pytest
-from table import check_row
+from table import all_rows, check_row
 
 import clblast
 
-TABLES = sorted(path.stem for path in Path(__file__).with_name("tables").glob("*.py"))
-ROWS = [row for name in TABLES for row in importlib.import_module(f"tables.{name}").ROWS]
+ROWS = all_rows()
 # A routine's function belongs to a holder of its own, not to the module.
 ROUTINES = [
     name

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 import pytest
+import table
 from reference import DTYPES, check_axpy, check_gemm, check_gemv, random, run_python, same_bits
 
 import clblast
@@ -13,6 +14,9 @@ from clblast import empty, explain, override_parameters, retrieve_parameters, tu
 from clblast._parameters import Question, families
 
 FAMILIES = {family.name: family for family in families()}
+# A routine for each operation that is not named after one.
+ROUTINES = {"invert": "trsm", "convolution": "convgemm"}
+ROWS = {row.name: row for row in table.all_rows()}
 ONE_TRIAL = 1e-9
 
 pytestmark = [
@@ -38,6 +42,8 @@ def check_calls(operation, dtype):
         check_gemv(128, 128, dtype, beta=1, trans=True)
     elif operation == "axpy":
         check_axpy(1001, dtype)
+    elif operation != "copy":
+        table.check_row(ROWS[ROUTINES.get(operation, operation)], dtype)
     else:
         x = random((67, 131), dtype)
         assert same_bits(clblast.asarray(x).copy().numpy(), x)

@@ -15,7 +15,6 @@ from clblast._parameters import KernelParameters, Question, format_parameters
 if TYPE_CHECKING:
     from clblast._core import _Outcome
 
-_SIZES = {"gemm": "mnk", "gemv": "mn", "copy": "mn", "axpy": "n"}
 _NOTICEABLE = 1.05  # a ratio of times that noise does not explain
 
 
@@ -28,13 +27,14 @@ class Problem(NamedTuple):
 
     name: str
     operation: str
+    sizes: str  # the letters of those that the operation has
     shape: dict[str, int]
     math: str
     work: float
     unit: str
 
     def describe(self) -> str:
-        names = [*_SIZES[self.operation], *(["batch"] if self.shape["batch"] > 1 else [])]
+        names = [*self.sizes, *(["batch"] if self.shape["batch"] > 1 else [])]
         words = [f"{name}={self.shape[name]}" for name in names]
         words += [name for name in ("trans_a", "trans_b") if self.shape[name]]
         return " ".join([*words, f"math={self.math}"] if self.operation == "gemm" else words)

@@ -2,6 +2,7 @@
 #include "python/parameters_shared.h"
 
 #include "database/store.h"
+#include "families/operation.h"
 #include "tuner/field.h"
 
 // A tuning, with the numbers that it points to.
@@ -37,7 +38,8 @@ static PyObject *check_tuning(PyObject *Py_UNUSED(module), PyObject *arguments) 
   }
   const clb_problem *problem = &field.problem;
   const char *routine = clb_operation_name(problem->operation);
-  return Py_BuildValue("(ssNsds)", field.named ? field.named->name : routine, routine,
+  return Py_BuildValue("(sssNsds)", field.named ? field.named->name : routine, routine,
+                       clb_operations[problem->operation]->sizes,
                        clbpy_shape_object(clb_problem_shape(problem)), clb_math_name(problem->math),
                        clb_problem_work(problem), clb_rate_unit(problem->operation));
 }
