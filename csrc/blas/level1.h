@@ -1,0 +1,40 @@
+// Level 1, but for axpy. Vectors are single columns of one length and dtype. As in blas.h, a
+// refused call changes nothing, and outputs may overlap inputs.
+#pragma once
+
+#include "blas/blas.h"
+#include "families/reduce.h"
+
+// x *= alpha, even if alpha is zero.
+clb_status clb_scal(clb_request *request, clb_scalar alpha, clb_view x);
+// y = x.
+clb_status clb_copy_vector(clb_request *request, clb_view x, clb_view y);
+// z = alpha x y + beta z, element by element.
+clb_status clb_had(clb_request *request, clb_scalar alpha, clb_view x, clb_view y, clb_scalar beta,
+                   clb_view z);
+
+// These three write both vectors. An element that is in both gets y's new value.
+clb_status clb_swap(clb_request *request, clb_view x, clb_view y);
+// (x, y) = (c x + s y, c y - conj(s) x).
+clb_status clb_rot(clb_request *request, clb_view x, clb_view y, double c, clb_scalar s);
+// (x, y) = H (x, y), with param = (flag, h11, h21, h12, h22) in the real type that x is computed
+// in.
+clb_status clb_rotm(clb_request *request, clb_view x, clb_view y, clb_view param);
+
+// The result is one element, of the dtype that clb_reduction states. Only a dot has a y.
+clb_status clb_reduce(clb_request *request, clb_reduction reduction, clb_view x, clb_view y,
+                      clb_view result);
+
+// givens.c: as in BLAS, on single elements of one dtype that are not conjugated.
+
+// a becomes r, and a real b becomes z. c is real.
+clb_status clb_rotg(clb_request *request, clb_view a, clb_view b, clb_view c, clb_view s);
+// Real only. Writes those of param's five elements that its flag does not imply.
+clb_status clb_rotmg(clb_request *request, clb_view d1, clb_view d2, clb_view x1, clb_view y1,
+                     clb_view param);
+
+// For both files: refuses all but a column of this length and dtype.
+clb_status clb_check_vector(const char *routine, const char *name, const clb_view *vector,
+                            int64_t length, clb_dtype dtype);
+// And a dtype that the device cannot compute in.
+clb_status clb_check_arithmetic(const clb_request *request, const char *routine, clb_dtype dtype);

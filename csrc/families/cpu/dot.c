@@ -1,0 +1,59 @@
+// DotCpu: reductions in SIMD registers, with no barriers. See kernels/cpu/reduce.cl.
+#include "families/cpu/cores.h"
+#include "families/reduce.h"
+
+enum { VECTOR_WIDTH, ITEMS_PER_CORE, PARAMETER_COUNT };
+
+static const clb_parameter parameters[PARAMETER_COUNT] = {
+    [VECTOR_WIDTH] = {"VECTOR_WIDTH", 2, 16, CLB_VALUES(2, 4, 8, 16)},
+    [ITEMS_PER_CORE] = {"ITEMS_PER_CORE", 1, 64, CLB_VALUES(1, 4, 16)},
+};
+
+enum {
+  LEAST_SHARE_BYTES = 512 << 10,  // of x, for one work-item: a second costs another launch too
+  LONGEST_RUN = 1 << 21,          // long sums lose digits
+};
+
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  const int width = clb_cpu_vector_width(device, problem->a.dtype);
+  return (clb_parameters){{[VECTOR_WIDTH] = width, [ITEMS_PER_CORE] = 1}};
+}
+
+static const char *objection(const clb_device *device, const clb_problem *problem,
+                             const int *values) {
+  (void)device, (void)problem;
+  return clb_is_power_of_two(values[VECTOR_WIDTH]) ? NULL : "VECTOR_WIDTH must be a power of two";
+}
+
+static clb_status launch(clb_call *call, const clb_problem *problem, const int *values,
+                         clb_buffer partials, int64_t count, int64_t workers) {
+  clb_kernel kernel;
+  clb_reduce_kernel_init(&kernel, "cpu/reduce.cl", problem, partials, count);
+  clb_define(&kernel, "VECTOR_WIDTH", values[VECTOR_WIDTH]);
+  return clb_launch(&call->stream, &kernel, workers, 1);
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
+  const clb_view *x = &problem->a;
+  const double bytes = (double)x->rows * (double)clb_dtype_size(x->dtype);
+  const int64_t at_once = clb_cpu_workers(call->stream.queue->device, values[ITEMS_PER_CORE],
+                                          bytes / LEAST_SHARE_BYTES);
+  const int64_t workers = clb_round_up(clb_max(1, clb_ceil_div(x->rows, LONGEST_RUN)), at_once);
+  clb_buffer partials;
+  CLB_TRY(clb_take_partials(call, problem, workers, &partials));
+  CLB_TRY(launch(call, problem, values, partials, 0, workers));
+  return workers > 1 ? launch(call, problem, values, partials, workers, 1) : CLB_OK;
+}
+
+const clb_family clb_dot_cpu = {
+    .name = "DotCpu",
+    .operation = CLB_REDUCE,
+    .parameters = parameters,
+    .parameter_count = PARAMETER_COUNT,
+    .tuning_shape = {.m = 1, .n = 1 << 21, .k = 1, .batch = 1},
+    .follows_shape = true,
+    .fit = clb_cpu_fit,
+    .defaults = defaults,
+    .objection = objection,
+    .run = run,
+};

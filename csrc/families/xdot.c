@@ -1,0 +1,87 @@
+// Xdot: reductions in two passes. See kernels/reduce.cl.
+
+#include "families/reduce.h"
+#include "families/registry.h"
+
+enum { WGS1, WGS2 };
+
+static const clb_parameter parameters[] = {
+    [WGS1] = {"WGS1", 1, 8192, CLB_VALUES(32, 64, 128, 256, 512, 1024)},
+    [WGS2] = {"WGS2", 1, 8192, CLB_VALUES(32, 64, 128, 256, 512, 1024)},
+};
+
+enum {
+  PIECE_BYTES = 16,
+  PIECES = 4,             // that a work-item loads at once
+  ITEMS_PER_UNIT = 8192,  // several times what a unit holds, so that none idles long at the end
+  MOST_TILES = 1024,      // for one work-group, as long sums lose digits
+  FEW_TILES = 4,          // take one work-group less time than a second launch would
+};
+
+static clb_fit fit(const clb_device *device, const clb_problem *problem) {
+  (void)device, (void)problem;
+  return CLB_FAIR_FIT;
+}
+
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  const int64_t room = device->local_bytes / clb_partial_bytes(problem);
+  const int size = clb_group_size(device, (int)clb_min(256, room));
+  return (clb_parameters){{[WGS1] = size, [WGS2] = size}};
+}
+
+static const char *objection(const clb_device *device, const clb_problem *problem,
+                             const int *values) {
+  if (values[WGS1] > device->max_group_size) return "WGS1 exceeds the device's work-group size";
+  if (values[WGS2] > device->max_group_size) return "WGS2 exceeds the device's work-group size";
+  if (clb_max(values[WGS1], values[WGS2]) * clb_partial_bytes(problem) > device->local_bytes) {
+    return "the partial results of WGS1 or WGS2 work-items exceed the device's local memory";
+  }
+  return NULL;
+}
+
+static int piece_size(const clb_problem *problem) {
+  return PIECE_BYTES / (int)clb_dtype_size(problem->a.dtype);
+}
+
+static clb_status launch(clb_call *call, const clb_problem *problem, clb_buffer partials,
+                         int64_t count, int64_t groups, int group_size) {
+  const int width = piece_size(problem);
+  clb_kernel kernel;
+  clb_reduce_kernel_init(&kernel, "reduce.cl", problem, partials, count);
+  clb_define(&kernel, "WGS", group_size);
+  clb_define(&kernel, "PIECES", PIECES);
+  clb_define(&kernel, "VW", width);
+  clb_pass_int(&kernel,
+               clb_view_cols_are_aligned(&problem->a, width) &&
+                   (problem->variant != CLB_DOT || clb_view_cols_are_aligned(&problem->b, width)));
+  return clb_launch(&call->stream, &kernel, groups, group_size);
+}
+
+// Every group gets the same number of tiles, or one fewer.
+static int64_t count_groups(const clb_device *device, const clb_problem *problem, int group_size) {
+  const int64_t tiles =
+      clb_ceil_div(problem->a.rows, (int64_t)group_size * PIECES * piece_size(problem));
+  if (tiles <= FEW_TILES) return 1;
+  const int64_t wanted = (int64_t)device->compute_units * (ITEMS_PER_UNIT / group_size);
+  return clb_ceil_div(tiles, clb_min(clb_ceil_div(tiles, wanted), MOST_TILES));
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
+  const int64_t groups = count_groups(call->stream.queue->device, problem, values[WGS1]);
+  clb_buffer partials;
+  CLB_TRY(clb_take_partials(call, problem, groups, &partials));
+  CLB_TRY(launch(call, problem, partials, 0, groups, values[WGS1]));
+  return groups > 1 ? launch(call, problem, partials, groups, 1, values[WGS2]) : CLB_OK;
+}
+
+const clb_family clb_xdot = {
+    .name = "Xdot",
+    .operation = CLB_REDUCE,
+    .parameters = parameters,
+    .parameter_count = CLB_COUNT(parameters),
+    .tuning_shape = {1, 1 << 21, 1, 1},
+    .fit = fit,
+    .defaults = defaults,
+    .objection = objection,
+    .run = run,
+};

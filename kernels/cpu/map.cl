@@ -1,0 +1,48 @@
+// AxpyCpu: element-wise work on vectors with no gaps. A work-item takes one long run of them.
+
+#include "cpu/vectors.cl"
+#include "formulas.cl"
+
+INLINE vector multiply_vectors(const vector a, const vector b) {
+#if COMPLEX
+  vector re = a, im = a;
+  re.odd = a.even;
+  im.even = a.odd;
+  return re * b + im * times_i(b);
+#else
+  return a * b;
+#endif
+}
+
+INLINE void map_vector(const formula f, global input *x, const global input *w, global input *y) {
+#if KEEPS_BITS
+  const loose_ushorts old_x = *(global loose_ushorts *)x;
+  if (WRITES_X) *(global loose_ushorts *)x = *(global loose_ushorts *)y;
+  *(global loose_ushorts *)y = old_x;
+#else
+  const vector old_x = READS_X ? conjugate_vector_if(f.conjugate_x, load_vector(x)) : 0;
+  const vector old_w = READS_W ? conjugate_vector_if(f.conjugate_w, load_vector(w)) : 0;
+  const vector old_y = READS_Y(f) ? conjugate_vector_if(f.conjugate_y, load_vector(y)) : 0;
+  const vector new_x = NEW_X(f, scale_vector, old_x, old_y);
+  const vector new_y = NEW_Y(f, scale_vector, multiply_vectors, old_x, old_w, old_y);
+  if (WRITES_X) store_output(x, conjugate_vector_if(f.conjugate_x, new_x));
+  store_output(y, conjugate_vector_if(f.conjugate_y, new_y));
+#endif
+}
+
+OUTLINE void map_run(const formula f, global input *x, const global input *w, global input *y,
+                     const long count) {
+  long i = 0;
+  for (; i + LANES <= count; i += LANES) map_vector(f, x + i, w + i, y + i);
+  UNROLL_BY(1) for (; i < count; i++) map_element(f, x + i, w + i, y + i);
+}
+
+KERNEL(1)
+map(MAP_ARGUMENTS) {
+  UNUSED_ARGUMENTS;
+  const formula f = make_formula(alpha, beta, conjugates, w, w_at, has_w);
+  if (f.is_identity) return;
+  const span run = cut(n, LANES, get_num_groups(0), get_group_id(0));
+  map_run(f, x + x_at.offset + run.first, w + w_at.offset + run.first, y + y_at.offset + run.first,
+          run.count);
+}

@@ -1,0 +1,138 @@
+// DotCpu. In the first pass each work-item reduces one long run, a block at a time; in the second,
+// one combines their partial results. A lone work-item writes the result at once.
+
+#include "cpu/vectors.cl"
+#include "reductions.cl"
+
+#define CHAINS 4  // of sums that do not wait for each other
+#define STEP (CHAINS * LANES)
+// Stays in the first cache for a second look, and keeps each sum's chain of roundings short.
+#define BLOCK 2048
+
+#define FOR_VECTORS(i, chain, count)                         \
+  for (int start = 0; start < (count); start += STEP) UNROLL \
+  for (int chain = 0, i = start; chain < CHAINS; chain++, i += LANES)
+
+typedef union {
+  vector all;
+  number at[LANES];
+} lanes;
+
+INLINE number add_lanes(const vector chains[CHAINS]) {
+  lanes sums = {(chains[0] + chains[1]) + (chains[2] + chains[3])};
+  UNROLL
+  for (int step = LANES / 2; step > 0; step /= 2) {
+    UNROLL
+    for (int i = 0; i < step; i++) sums.at[i] += sums.at[i + step];
+  }
+  return sums.at[0];
+}
+
+// Each reduces `count` adjacent elements, a multiple of STEP.
+#if KIND == DOT
+
+INLINE partial reduce_block(const operands of, const long first, const int count) {
+  vector straight[CHAINS] = {0}, crossed[CHAINS] = {0};
+  FOR_VECTORS(i, chain, count) {
+    const vector x = load_vector(of.x + first + i), y = load_vector(of.y + first + i);
+    straight[chain] = fma(x, y, straight[chain]);
+#if COMPLEX
+    crossed[chain] = fma(x, times_i(y), crossed[chain]);
+#endif
+  }
+#if COMPLEX
+  // These are the sums of (Re x Re y, Im x Im y) and of (-Re x Im y, Im x Re y).
+  const number a = add_lanes(straight), b = add_lanes(crossed);
+  const real sign_x = of.options & CONJUGATE_X ? -1 : 1, sign_y = of.options & CONJUGATE_Y ? -1 : 1;
+  return (number)(a.x - sign_x * sign_y * a.y, sign_x * b.y - sign_y * b.x);
+#else
+  return add_lanes(straight);
+#endif
+}
+
+#elif KIND == SUM
+
+INLINE partial reduce_block(const operands of, const long first, const int count) {
+  vector sums[CHAINS] = {0};
+  FOR_VECTORS(i, chain, count) {
+    const vector x = load_vector(of.x + first + i);
+    sums[chain] += of.options & ABSOLUTE ? fabs(x) : x;
+  }
+  const number sum = add_lanes(sums);
+  return of.options & ABSOLUTE ? sum : conjugate_if(of.options & CONJUGATE_X, sum);
+}
+
+#elif KIND == NORM
+
+INLINE real add_block_squares(const global input *from, const int count, const real factor) {
+  vector sums[CHAINS] = {0};
+  FOR_VECTORS(i, chain, count) {
+    const vector x = factor * load_vector(from + i);
+    sums[chain] = fma(x, x, sums[chain]);
+  }
+  const number sum = add_lanes(sums);
+  return ADD_PARTS(sum);
+}
+
+INLINE partial reduce_block(const operands of, const long first, const int count) {
+  const real squares = add_block_squares(of.x + first, count, 1), factor = factor_for(squares);
+  return from_squares(factor == 1 ? squares : add_block_squares(of.x + first, count, factor),
+                      factor);
+}
+
+#else
+
+// Both parts of a complex number get its key.
+INLINE vector keys_of(const vector x, const int options) {
+  vector keys = options & ABSOLUTE ? fabs(x) : x;
+#if COMPLEX
+  if (options & ABSOLUTE) keys.even += keys.odd;
+  keys.odd = keys.even;
+#endif
+  return keys * (real)(options & LEAST ? -1 : 1);
+}
+
+INLINE partial reduce_block(const operands of, const long first, const int count) {
+  vector tops[CHAINS] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+  FOR_VECTORS(i, chain, count) {
+    const vector keys = keys_of(load_vector(of.x + first + i), of.options);
+    tops[chain] = GREATER_KEY(tops[chain], keys);
+  }
+  lanes top = {tops[0]};
+  UNROLL
+  for (int chain = 1; chain < CHAINS; chain++) top.all = GREATER_KEY(top.all, tops[chain]);
+  partial best = {-INFINITY, first};
+  for (int i = 0; i < LANES; i++) best.key = GREATER_KEY(best.key, REAL_PART(top.at[i]));
+  return best;
+}
+
+#endif
+
+OUTLINE partial reduce_run(const operands of, const span run) {
+  const bool is_dense = of.x_stride == 1 && of.y_stride == 1;
+  const long end = run.first + run.count;
+  partial total = nothing();
+  for (long first = run.first; first < end; first += BLOCK) {
+    const int count = min(end - first, (long)BLOCK);
+    const int dense = is_dense ? count - count % STEP : 0;
+    partial block = dense > 0 ? reduce_block(of, first, dense) : nothing();
+    for (int i = dense; i < count; i += 4)
+      block = combine(block, reduce_loose_piece(of, first + i, 4));
+    total = combine(total, block);
+  }
+  return total;
+}
+
+// `count` is that of the partial results to read, and zero in the first pass.
+KERNEL(1)
+reduce(REDUCE_ARGUMENTS, global partial *partials, const int count) {
+  const operands of = OPERANDS;
+  partial total = nothing();
+  if (count == 0) total = reduce_run(of, cut(n, BLOCK, get_num_groups(0), get_group_id(0)));
+  for (int i = 0; i < count; i++) total = combine(total, partials[i]);
+  if (get_num_groups(0) > 1) {
+    partials[get_group_id(0)] = total;
+  } else {
+    finish(total, of, result, result_at);
+  }
+}
