@@ -6,9 +6,11 @@
 
 // How a routine is to be carried out. Zero all but `call.stream.queue` for an ordinary call.
 typedef struct {
-  clb_call call;             // set the stream's queue, and at will its mode and observer
-  const clb_choice *forced;  // a trial: this serves the routine's operation, or the call fails
-  clb_choice served;         // on return, what served it; no family if there was nothing to do
+  clb_call call;              // set the stream's queue, and at will its mode and observer
+  const clb_choice *forced;   // a trial: this serves the routine's operation, or the call fails
+  clb_choice served;          // on return, what served it; no family if there was nothing to do
+  int64_t workspace_ceiling;  // if not zero, products are cut so that the stream holds no more
+  int64_t step_ceiling;       // private
 } clb_request;
 
 // Reads "ieee", "accurate" or "fast". NULL means CLBLAST_MATH, else "accurate".

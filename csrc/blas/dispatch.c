@@ -13,10 +13,11 @@ static clb_status solve(clb_request *request, const clb_problem *problem, int64_
 
 static int64_t bytes_of(clb_view view) {
   view = clb_view_distinct(view);
-  return clb_view_size(&view) * (int64_t)clb_dtype_size(view.dtype);
+  const int64_t beyond_any_device = (int64_t)1 << 56;  // a band's view may be larger still
+  return clb_min(clb_view_size(&view), beyond_any_device) * (int64_t)clb_dtype_size(view.dtype);
 }
 
-static int64_t workspace_limit(const clb_device *device, const clb_problem *problem) {
+int64_t clb_workspace_limit(const clb_device *device, const clb_problem *problem) {
   const int64_t operands = bytes_of(problem->a) + bytes_of(problem->b) + bytes_of(problem->c);
   return clb_min(operands + SPARE_WORKSPACE,
                  clb_min(device->global_bytes / 8, device->max_buffer_bytes));
@@ -163,13 +164,16 @@ static clb_status solve(clb_request *request, const clb_problem *problem, int64_
 }
 
 static clb_status solve_step(clb_call *call, const clb_problem *problem) {
-  return solve((clb_request *)call, problem, INT64_MAX);  // the call is the request's first member
+  clb_request *request = (clb_request *)call;  // the call is its first member
+  return solve(request, problem, request->step_ceiling);
 }
 
 clb_status clb_dispatch(clb_request *request, const clb_problem *problem) {
   clb_stream *stream = &request->call.stream;
   request->call.delegate = solve_step;
-  const int64_t limit = stream->workspace_bytes + workspace_limit(stream->queue->device, problem);
+  int64_t limit = request->workspace_ceiling;
+  if (!limit) limit = stream->workspace_bytes + clb_workspace_limit(stream->queue->device, problem);
+  request->step_ceiling = limit;
   CLB_TRY(solve(request, problem, limit));
   return clb_flush(stream);
 }
