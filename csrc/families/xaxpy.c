@@ -1,5 +1,6 @@
-// Xaxpy: element-wise work on vectors.
+// Xaxpy: element-wise work on vectors. See kernels/map.cl.
 
+#include "families/map.h"
 #include "families/registry.h"
 
 enum { WGS, WPT, VW };
@@ -28,15 +29,23 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   return NULL;
 }
 
+static bool is_aligned(const clb_problem *problem, int width) {
+  return clb_view_cols_are_aligned(&problem->a, width) &&
+         clb_view_cols_are_aligned(&problem->c, width) &&
+         (problem->variant != CLB_MAP_MULTIPLY || clb_view_cols_are_aligned(&problem->b, width));
+}
+
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
+  // WPT is tuned on axpy. With one vector to read, twice as many keep as much in flight.
+  const bool reads_one = problem->variant == CLB_MAP_SCALE || problem->variant == CLB_MAP_COPY;
+  const int vectors = values[WPT] * (reads_one ? 2 : 1);
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "axpy.cl", "axpy", problem->a.dtype, problem->c.dtype);
-  clb_define_parameters(&kernel, &clb_xaxpy, values);
-  clb_pass_problem(&kernel, problem);
-  clb_pass_int(&kernel, problem->a.conjugate);
-  clb_pass_int(&kernel, clb_view_cols_are_aligned(&problem->a, values[VW]) &&
-                            clb_view_cols_are_aligned(&problem->c, values[VW]));
-  const int64_t per_group = (int64_t)values[WGS] * values[WPT] * values[VW];
+  clb_map_kernel_init(&kernel, "map.cl", problem);
+  clb_define(&kernel, "WGS", values[WGS]);
+  clb_define(&kernel, "WPT", vectors);
+  clb_define(&kernel, "VW", values[VW]);
+  clb_pass_int(&kernel, is_aligned(problem, values[VW]));
+  const int64_t per_group = (int64_t)values[WGS] * vectors * values[VW];
   return clb_launch(&call->stream, &kernel, clb_ceil_div(problem->c.rows, per_group), values[WGS]);
 }
 
