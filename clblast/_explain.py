@@ -24,8 +24,8 @@ class Launch:
 class Explanation:
     """The kernel family that would serve a call, and where its parameters come from.
 
-    `kernel` and `source` are None for a call with nothing to do. `workspace` counts the bytes
-    of temporary device memory, beyond the operands and their uploaded or promoted copies.
+    `kernel` and `source` are None where there is nothing to run or to tune. `workspace` counts the
+    bytes of temporary device memory, beyond the operands and their uploaded or promoted copies.
     """
 
     kernel: str | None
@@ -40,8 +40,10 @@ class Explanation:
         lines = [
             f"{self.kernel} (source: {self.source})",
             "  parameters: " + " ".join(f"{k}={v}" for k, v in self.parameters.items()),
-            f"  workspace: {self.workspace:,} bytes",
         ]
+        if self.kernel is None:
+            lines = ["A kernel with no parameters"]
+        lines.append(f"  workspace: {self.workspace:,} bytes")
         lines += [
             f"  launch: {launch.entry}, {launch.groups:,} x {launch.group_size} work-items"
             for launch in self.launches[:_LAUNCHES_SHOWN]

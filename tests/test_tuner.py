@@ -14,8 +14,7 @@ from clblast import empty, explain, override_parameters, retrieve_parameters, tu
 from clblast._parameters import Question, families
 
 FAMILIES = {family.name: family for family in families()}
-# A routine for each operation that is not named after one.
-ROUTINES = {"invert": "trsm", "convolution": "convgemm"}
+# An operation is named after one of its routines.
 ROWS = {row.name: row for row in table.all_rows()}
 ONE_TRIAL = 1e-9
 
@@ -43,7 +42,7 @@ def check_calls(operation, dtype):
     elif operation == "axpy":
         check_axpy(1001, dtype)
     elif operation != "copy":
-        table.check_row(ROWS[ROUTINES.get(operation, operation)], dtype)
+        table.check_row(ROWS[operation], dtype)
     else:
         x = random((67, 131), dtype)
         assert same_bits(clblast.asarray(x).copy().numpy(), x)
