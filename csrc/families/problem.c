@@ -7,6 +7,9 @@ const clb_operation_traits *const clb_operations[CLB_OPERATION_COUNT] = {
     [CLB_COPY] = &clb_copy_traits,
     [CLB_GEMV] = &clb_gemv_traits,
     [CLB_GEMM] = &clb_gemm_traits,
+    [CLB_REDUCE] = &clb_reduce_traits,
+    [CLB_INVERT] = &clb_invert_traits,
+    [CLB_CONVOLUTION] = &clb_convolution_traits,
 };
 
 const char *clb_operation_name(clb_operation operation) {

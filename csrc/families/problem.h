@@ -32,9 +32,8 @@ typedef struct {
   clb_math math;
   // What these mean is up to the operation. They are zero where it has no use for them.
   clb_structure structure;
-  int variant;                      // which of its kinds, from 0 to 65535
-  int facts[CLB_MAX_FACTS];         // what no choice depends on
-  const struct clb_window *window;  // a convolution's, or NULL for 1 x 1; counts as a fact
+  int variant;               // which of its kinds, from 0 to 65535
+  int facts[CLB_MAX_FACTS];  // what no choice depends on
 } clb_problem;
 
 enum { CLB_MAX_SIDE = 1 << 30 };

@@ -96,6 +96,9 @@ static void (*const makers[CLB_OPERATION_COUNT])(const clb_problem *, clb_exampl
     [CLB_COPY] = make_copy,
     [CLB_GEMV] = make_product,
     [CLB_GEMM] = make_product,
+    [CLB_REDUCE] = clb_make_reduce_example,
+    [CLB_INVERT] = clb_make_invert_example,
+    [CLB_CONVOLUTION] = clb_make_convolution_example,
 };
 
 void clb_example_make(const clb_problem *problem, clb_example *example) {

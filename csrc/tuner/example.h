@@ -18,6 +18,9 @@ void clb_example_make(const clb_problem *problem, clb_example *example);
 
 // Each operation has a maker, which example.c lists. It finds c_before all NaN, and uses what
 // follows.
+void clb_make_reduce_example(const clb_problem *problem, clb_example *example);
+void clb_make_invert_example(const clb_problem *problem, clb_example *example);
+void clb_make_convolution_example(const clb_problem *problem, clb_example *example);
 
 // Each axis has a prime of its own, so that a kernel which confuses axes, or misplaces a tile,
 // reads other values.

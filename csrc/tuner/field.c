@@ -16,7 +16,7 @@ static clb_status gather_families(const clb_device *device, clb_field *field) {
 }
 
 static bool is_routine(clb_operation operation) {
-  return clb_operations[operation] && clb_operations[operation]->tuning_shape.n > 0;
+  return clb_operations[operation]->tuning_shape.n > 0;
 }
 
 // Adds to the error that lists the kernels.
