@@ -1,5 +1,6 @@
-// AxpyCpu: vectors in whole SIMD registers, whatever their alignment. See kernels/cpu/axpy.cl.
+// AxpyCpu: vectors in whole SIMD registers, whatever their alignment. See kernels/cpu/map.cl.
 #include "families/cpu/cores.h"
+#include "families/map.h"
 
 enum { VECTOR_WIDTH, ITEMS_PER_CORE, PARAMETER_COUNT };
 
@@ -14,9 +15,9 @@ enum {
 };
 
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  if (device->type != CLB_CPU || problem->a.row_stride != 1 || problem->c.row_stride != 1) {
-    return CLB_DECLINES;
-  }
+  const bool has_gaps = problem->a.row_stride != 1 || problem->c.row_stride != 1 ||
+                        (problem->variant == CLB_MAP_MULTIPLY && problem->b.row_stride != 1);
+  if (device->type != CLB_CPU || has_gaps) return CLB_DECLINES;
   return problem->c.rows >= LEAST_SIZE ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
@@ -39,10 +40,8 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   const int64_t workers = clb_cpu_workers(call->stream.queue->device, values[ITEMS_PER_CORE],
                                           bytes / LEAST_SHARE_BYTES);
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "cpu/axpy.cl", "axpy", x->dtype, problem->c.dtype);
+  clb_map_kernel_init(&kernel, "cpu/map.cl", problem);
   clb_define(&kernel, "VECTOR_WIDTH", values[VECTOR_WIDTH]);
-  clb_pass_problem(&kernel, problem);
-  clb_pass_int(&kernel, x->conjugate);
   return clb_launch(&call->stream, &kernel, workers, 1);
 }
 
