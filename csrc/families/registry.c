@@ -18,6 +18,8 @@ const clb_family *const clb_families[] = {
     &clb_xgemv_fast,
     &clb_xgemv,
     &clb_xaxpy,
+    &clb_xconvgemm,
+    &clb_convgemm_panels,
     &clb_copy_family,
     &clb_transpose_family,
     &clb_pad_family,
