@@ -5,10 +5,30 @@ from typing import Any, SupportsIndex, TypeAlias, overload
 
 from numpy.typing import ArrayLike
 
-from clblast._core import _DeviceLike, _Output, _Scalar, _Trans
+from clblast._core import _DeviceLike, _Math, _Output, _Scalar, _Trans
 
 _Pair: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
+@overload
+def had(
+    x: ArrayLike,
+    y: ArrayLike,
+    z: _Output,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def had(
+    x: ArrayLike,
+    y: ArrayLike,
+    z: None = None,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    device: _DeviceLike = None,
+) -> Any: ...
 @overload
 def omatcopy(
     a: ArrayLike,
@@ -62,3 +82,29 @@ def col2im(
     flip: bool = False,
     device: _DeviceLike = None,
 ) -> _Output: ...
+@overload
+def convgemm(
+    images: ArrayLike,
+    filters: ArrayLike,
+    out: _Output,
+    *,
+    stride: _Pair = 1,
+    padding: _Pair = 0,
+    dilation: _Pair = 1,
+    flip: bool = False,
+    math: _Math = None,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def convgemm(
+    images: ArrayLike,
+    filters: ArrayLike,
+    out: None = None,
+    *,
+    stride: _Pair = 1,
+    padding: _Pair = 0,
+    dilation: _Pair = 1,
+    flip: bool = False,
+    math: _Math = None,
+    device: _DeviceLike = None,
+) -> Any: ...

@@ -1,6 +1,36 @@
 // The routines that reference BLAS lacks.
 #include "python/images.h"
 
+#include "blas/level1.h"
+
+static bool check_had(clbpy_call *call) {
+  const clbpy_operand *x = &call->operands[0];
+  const clbpy_operand *y = &call->operands[1];
+  return clbpy_expect_axes(x, 1, CLBPY_MAX_AXES, "a vector or a batch of them") &&
+         (clbpy_shapes_equal(&x->tensor.shape, &y->tensor.shape) ||
+          clbpy_refuse_pair(x, y, "the shapes must be equal")) &&
+         clbpy_expect_output(call, &x->tensor.shape);
+}
+
+static clb_status run_had(clb_request *request, const clb_view *v, const clbpy_call *call) {
+  return clb_had(request, call->alpha, v[0], v[1], call->beta, v[2]);
+}
+
+static clbpy_routine had_routine = {
+    {"had", 2, 3,
+     .names = {"x", "y",
+               "z", [CLBPY_ALPHA] = "alpha", [CLBPY_BETA] = "beta", [CLBPY_DEVICE] = "device"}},
+    .grain = CLBPY_VECTORS,
+    .check = check_had,
+    .run = run_had,
+    .doc =
+        "had(x, y, z=None, *, alpha=1, beta=0, device=None)\n--\n\n"
+        "z = alpha x * y + beta z, element by element. Updates and returns z, or makes it.\n\n"
+        "All three have one shape.\n\n"
+        ">>> had([1, 2], [3, 4], alpha=2).tolist()\n"
+        "[6.0, 16.0]",
+};
+
 static bool check_omatcopy(clbpy_call *call) {
   const clbpy_operand *a = &call->operands[0];
   return clbpy_expect_axes(a, 2, CLBPY_MAX_AXES, "a matrix or a batch of them") &&
@@ -29,8 +59,6 @@ static clbpy_routine omatcopy_routine = {
 };
 
 clbpy_routine *const clbpy_extra_routines[] = {
-    &omatcopy_routine,
-    &clbpy_im2col_routine,
-    &clbpy_col2im_routine,
-    NULL,
+    &had_routine,          &omatcopy_routine,       &clbpy_im2col_routine,
+    &clbpy_col2im_routine, &clbpy_convgemm_routine, NULL,
 };

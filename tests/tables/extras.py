@@ -2,7 +2,14 @@
 
 import numpy as np
 from reference import stored, unread, widen
-from table import ALPHAS, FLAGS, TRANSES, Case, Row
+from table import ALPHAS, BETAS, FLAGS, TRANSES, Case, Row
+
+
+def had(draw, *shape, alpha, beta):
+    x, y, z = draw(*shape), draw(*shape), draw(*shape)
+    product, kept = alpha * widen(x) * widen(y), beta * widen(z)
+    inputs = [unread(x, alpha), unread(y, alpha)]
+    return Case(inputs, unread(z, beta), product + kept, abs(product) + abs(kept))
 
 
 def omatcopy(draw, *shape, alpha, trans):
@@ -109,12 +116,20 @@ COL2IM = Row("col2im", col2im, WINDOWS + LARGE_WINDOWS, dict(flip=FLAGS))
 CONVGEMM = Row("convgemm", convgemm, CONVOLUTIONS, dict(flip=FLAGS), output="optional")
 ROWS = [
     Row(
+        "had",
+        had,
+        [0, 1, 144, 4097, 20001, (3, 5, 7)],
+        dict(alpha=ALPHAS, beta=BETAS),
+        output="optional",
+    ),
+    Row(
         "omatcopy",
         omatcopy,
-        [(0, 3), (1, 1), (1, 70), (31, 33), (64, 32), (65, 129), (3, 5, 7)],
+        [(0, 3), (1, 1), (1, 70), (31, 33), (64, 32), (65, 129), (3, 1025), (3, 5, 7), (3, 33, 31)],
         dict(alpha=ALPHAS, trans=TRANSES),
         output="optional",
     ),
     IM2COL,
     COL2IM,
+    CONVGEMM,
 ]
