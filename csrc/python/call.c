@@ -109,8 +109,8 @@ static PyObject *deliver(const clbpy_call *call) {
     if (!clbpy_download(operand->staged, operand->host)) return NULL;
   }
   const clbpy_operand *output = &call->operands[call->count - 1];
-  if (clbpy_has_trait(call, CLBPY_UPDATES_ALL)) {
-    return PyTuple_Pack(2, call->operands[0].given, output->given);
+  if (clbpy_has_trait(call, CLBPY_UPDATES_PAIR)) {
+    return PyTuple_Pack(2, call->operands[0].given, call->operands[1].given);
   }
   return output->given ? Py_NewRef(output->given) : deliver_new(call, output->staged);
 }
@@ -119,6 +119,7 @@ PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
                              clb_request *request) {
   PyObject *values[CLBPY_MAX_ARGUMENTS];
   if (!clbpy_parse(&routine->signature, arguments, values)) return NULL;
+  if (routine->call_on_numbers) return routine->call_on_numbers(request, values);
   clbpy_call call = {routine, request, values};
   while (call.count < CLBPY_MAX_OPERANDS && routine->signature.names[call.count]) call.count++;
   const bool is_plan = request->call.stream.mode == CLB_PLAN;

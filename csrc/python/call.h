@@ -25,8 +25,8 @@ enum {
   CLBPY_MIXED_PRECISION = 1 << 0,  // takes 16-bit inputs with a float32 output as they are
   CLBPY_OVERWRITES = 1 << 1,       // has no beta, and does not read its output
   CLBPY_WRITES_PART = 1 << 2,      // leaves some of the output alone; in a new one that is zero
-  CLBPY_IN_PLACE = 1 << 3,     // overwrites, and with no output given, does so to its last input
-  CLBPY_UPDATES_ALL = 1 << 4,  // both of two operands are read, written and returned
+  CLBPY_IN_PLACE = 1 << 3,      // overwrites, and with no output given, does so to its last input
+  CLBPY_UPDATES_PAIR = 1 << 4,  // writes and returns the first two; a third holds real factors
   CLBPY_REAL_ALPHA = 1 << 5,
   CLBPY_REAL_BETA = 1 << 6,
   CLBPY_OWN_TRANS = 1 << 7,      // trans is read, but not applied to the first operand
@@ -55,7 +55,9 @@ typedef struct {
   bool (*check)(clbpy_call *call);
   // Runs without the GIL, and not at all for an empty output.
   clb_status (*run)(clb_request *request, const clb_view *views, const clbpy_call *call);
-  int variant;         // tells apart routines that share those two
+  // For a routine on numbers, not arrays: does the whole call, in the place of those two.
+  PyObject *(*call_on_numbers)(clb_request *request, PyObject *const *values);
+  int variant;         // tells apart routines that share a check and a run
   const char *doc;     // "name(signature)\n--\n\n", the formula and an example
   PyMethodDef method;  // private
 } clbpy_routine;
@@ -83,7 +85,7 @@ static inline bool clbpy_has_trait(const clbpy_call *call, unsigned traits) {
 }
 
 static inline bool clbpy_is_written(const clbpy_call *call, int operand) {
-  return operand == call->count - 1 || clbpy_has_trait(call, CLBPY_UPDATES_ALL);
+  return clbpy_has_trait(call, CLBPY_UPDATES_PAIR) ? operand < 2 : operand == call->count - 1;
 }
 
 // The routines that the module offers. Each list is a file's, and ends in NULL.
@@ -98,10 +100,16 @@ PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
                              clb_request *request);
 void clbpy_apply_trans(clbpy_operand *operand, clbpy_trans trans);
 
+// givens.c
+
+extern clbpy_routine clbpy_rotg_routine, clbpy_rotmg_routine;
+
 // operands.c
 
 // Takes hold of the given operands and opens the queue of their device.
 bool clbpy_read_operands(clbpy_call *call);
+// The same for inputs whose `name` and `given` are set.
+bool clbpy_read_inputs(clbpy_operand *inputs, int count, PyObject *device, clb_queue **queue);
 // Plans a device array for each given operand that needs one.
 bool clbpy_plan_operands(clbpy_call *call);
 // Plans an output that was left out, or checks the given one's shape.
@@ -117,6 +125,8 @@ void clbpy_make_column(clbpy_operand *vector);
 // promotion.c
 
 bool clbpy_choose_dtypes(clbpy_call *call);
+bool clbpy_common_dtype(const clbpy_operand *inputs, int count, const clb_device *device,
+                        clb_dtype *dtype);
 
 // explain.c
 

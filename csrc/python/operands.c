@@ -31,12 +31,13 @@ static bool read_output(clbpy_operand *output) {
 }
 
 // The Arrays' own device, which must agree with `device`. The default serves where there is none.
-static bool choose_queue(clbpy_call *call, PyObject *device_object, clb_queue **queue) {
+static bool choose_queue(const clbpy_operand *operands, int count, PyObject *device_object,
+                         clb_queue **queue) {
   clb_device *device = NULL;
   const char *witness = "device";
   if (clbpy_is_given(device_object) && !clbpy_read_device(device_object, &device)) return false;
-  for (int i = 0; i < call->count; i++) {
-    const clbpy_operand *operand = &call->operands[i];
+  for (int i = 0; i < count; i++) {
+    const clbpy_operand *operand = &operands[i];
     if (!operand->given || operand->host) continue;
     *queue = ((clbpy_array *)operand->given)->queue;
     if (device && device != (*queue)->device) {
@@ -64,7 +65,15 @@ bool clbpy_read_operands(clbpy_call *call) {
     operand->given = call->values[place];
     if (!(clbpy_is_written(call, i) ? read_output(operand) : read_input(operand))) return false;
   }
-  return choose_queue(call, call->values[CLBPY_DEVICE], &call->request->call.stream.queue);
+  return choose_queue(call->operands, call->count, call->values[CLBPY_DEVICE],
+                      &call->request->call.stream.queue);
+}
+
+bool clbpy_read_inputs(clbpy_operand *inputs, int count, PyObject *device, clb_queue **queue) {
+  for (int i = 0; i < count; i++) {
+    if (!read_input(&inputs[i])) return false;
+  }
+  return choose_queue(inputs, count, device, queue);
 }
 
 static bool plan(const clbpy_call *call, clbpy_operand *operand, clb_dtype dtype,

@@ -44,6 +44,15 @@ static bool read_kind(const clbpy_operand *operand, number_kind *kind) {
   return true;
 }
 
+// As alpha does, rotm's factors follow the vectors' dtype.
+static bool has_factors(const clbpy_call *call) {
+  return !clbpy_is_written(call, call->count - 1);
+}
+
+static int count_promoted(const clbpy_call *call) {
+  return call->count - has_factors(call);
+}
+
 // An output's dtype is the call's, so no other operand may be wider.
 static bool check_output(const clbpy_call *call, const number_kind *kinds, int place) {
   const char *name = call->operands[place].name;
@@ -52,7 +61,7 @@ static bool check_output(const clbpy_call *call, const number_kind *kinds, int p
     return clbpy_fail(PyExc_TypeError,
                       "%s holds integers, but an output needs a float or complex dtype", name);
   }
-  for (int i = 0; i < call->count; i++) {
+  for (int i = 0; i < count_promoted(call); i++) {
     number_kind other = kinds[i];
     if (clbpy_has_trait(call, CLBPY_REAL_RESULT)) other.is_complex = false;
     const clb_dtype needed = dtype_of(promote(other, output));
@@ -100,29 +109,50 @@ static bool is_mixed_precision(const clbpy_call *call, const number_kind *kinds)
          clb_dtype_size(first) == 2 && kinds[call->count - 2].precision == first;
 }
 
-// A norm or an index is not of its input's dtype.
-static void choose_result_dtype(clbpy_call *call, const number_kind *kinds) {
-  const int last = call->count - 1;
-  if (clbpy_has_trait(call, CLBPY_INDEX_RESULT)) call->output_dtype = CLB_INT64;
-  if (!clbpy_has_trait(call, CLBPY_REAL_RESULT)) return;
-  call->output_dtype =
-      call->operands[last].given ? dtype_of(kinds[last]) : clb_dtype_real(call->output_dtype);
+// The last operand of a norm, a search or rotm is not of the others' dtype.
+static bool choose_last_dtype(clbpy_call *call, number_kind last) {
+  if (clbpy_has_trait(call, CLBPY_INDEX_RESULT)) {
+    call->output_dtype = CLB_INT64;
+  } else if (clbpy_has_trait(call, CLBPY_REAL_RESULT)) {
+    call->output_dtype = clb_dtype_real(call->output_dtype);
+  } else if (has_factors(call)) {
+    call->output_dtype = clb_dtype_real(clb_dtype_widened(call->output_dtype));
+  } else {
+    return true;
+  }
+  return !last.is_complex || clbpy_fail(PyExc_TypeError, "%s is complex, but must be real",
+                                        call->operands[call->count - 1].name);
+}
+
+static clb_dtype settled(number_kind common, const clb_device *device) {
+  if (common.precision == CLB_INT64) common.precision = clbpy_default_dtype(device);
+  return dtype_of(common);
 }
 
 bool clbpy_choose_dtypes(clbpy_call *call) {
-  const clb_device *device = call->request->call.stream.queue->device;
   number_kind kinds[CLBPY_MAX_OPERANDS] = {0};
   number_kind common = {CLB_INT64, false};
   for (int i = 0; i < call->count; i++) {
-    if (!call->operands[i].given) continue;
-    if (!read_kind(&call->operands[i], &kinds[i])) return false;
-    common = promote(common, kinds[i]);
+    kinds[i].precision = CLB_INT64;
+    if (call->operands[i].given && !read_kind(&call->operands[i], &kinds[i])) return false;
+    if (i < count_promoted(call)) common = promote(common, kinds[i]);
   }
   if (!check_outputs(call, kinds)) return false;
-  if (common.precision == CLB_INT64) common.precision = clbpy_default_dtype(device);
-  call->output_dtype = dtype_of(common);
+  call->output_dtype = settled(common, call->request->call.stream.queue->device);
   call->input_dtype = is_mixed_precision(call, kinds) ? kinds[0].precision : call->output_dtype;
-  choose_result_dtype(call, kinds);
-  return check_scalar(call, "alpha", call->alpha, CLBPY_REAL_ALPHA) &&
+  return choose_last_dtype(call, kinds[call->count - 1]) &&
+         check_scalar(call, "alpha", call->alpha, CLBPY_REAL_ALPHA) &&
          check_scalar(call, "beta", call->beta, CLBPY_REAL_BETA);
+}
+
+bool clbpy_common_dtype(const clbpy_operand *inputs, int count, const clb_device *device,
+                        clb_dtype *dtype) {
+  number_kind common = {CLB_INT64, false};
+  for (int i = 0; i < count; i++) {
+    number_kind kind = {0};
+    if (!read_kind(&inputs[i], &kind)) return false;
+    common = promote(common, kind);
+  }
+  *dtype = settled(common, device);
+  return true;
 }
