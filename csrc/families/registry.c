@@ -6,6 +6,8 @@ const clb_family *const clb_families[] = {
     &clb_gemm_cpu,
     &clb_gemv_cpu,
     &clb_axpy_cpu,
+    &clb_dot_cpu,
+    &clb_xdot,
     &clb_gemm_tiled,
     &clb_gemm_routine,
     &clb_xgemm,
