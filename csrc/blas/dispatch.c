@@ -53,12 +53,14 @@ typedef enum { CUT_NOTHING, CUT_BATCH, CUT_M, CUT_N, CUT_K } cut;
 
 // Cutting k packs nothing twice, so it goes first among equals. But a 16-bit c must not be rounded
 // between panels, and its sums get a temporary only once they are few.
-static cut choose_cut(const clb_problem *problem) {
+static cut choose_cut(const clb_problem *problem, int64_t room) {
   const clb_view *c = &problem->c;
   if (c->batch > 1) return CUT_BATCH;
   const int64_t side = clb_max(c->rows, c->cols);
-  const bool can_cut_k = problem->operation == CLB_GEMM &&
-                         (clb_dtype_widened(c->dtype) == c->dtype || side <= PANEL_STEP);
+  const bool are_few =
+      side <= PANEL_STEP && 2 * clb_view_size(c) * clb_number_size(problem) < room / 2;
+  const bool can_cut_k =
+      problem->operation == CLB_GEMM && (clb_dtype_widened(c->dtype) == c->dtype || are_few);
   if (can_cut_k && problem->a.cols > LEAST_SIDE && problem->a.cols >= side) return CUT_K;
   return side <= LEAST_SIDE ? CUT_NOTHING : c->rows >= c->cols ? CUT_M : CUT_N;
 }
@@ -134,7 +136,7 @@ static clb_status attempt(clb_request *request, const clb_problem *problem,
       is_too_long(problem) ||
       (is_product &&
        call->stream.workspace_bytes + planned_workspace(call, problem, choice) > limit);
-  *axis = is_too_large ? choose_cut(problem) : CUT_NOTHING;
+  *axis = is_too_large ? choose_cut(problem, limit - call->stream.workspace_bytes) : CUT_NOTHING;
   if (*axis != CUT_NOTHING) return CLB_OK;
   if (choice->family->is_vendor && !request->forced) {
     CLB_TRY(clb_prove(&call->stream, problem, choice));
