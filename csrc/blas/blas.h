@@ -31,6 +31,8 @@ clb_status clb_copy(clb_request *request, clb_view from, clb_view to);
 
 // The routine that a basic operation names, checks included.
 clb_status clb_solve(clb_request *request, const clb_problem *given);
+// Rewrites a problem so that c is not conjugated.
+void clb_settle_conjugation(clb_problem *problem);
 
 // Compiles what common calls need, in every dtype that the device has.
 clb_status clb_fill_cache(clb_device *device);

@@ -64,3 +64,9 @@ clb_status clb_protect(clb_request *request, clb_view *input, const clb_view *ou
   *input = clb_view_repeat(spare, input->batch);
   return clb_scaled_copy(request, (clb_scalar){1, 0}, source, spare);
 }
+
+bool clb_is_same_view(const clb_view *x, const clb_view *y) {
+  return x->buffer.handle == y->buffer.handle && x->dtype == y->dtype && x->offset == y->offset &&
+         x->row_stride == y->row_stride && x->col_stride == y->col_stride &&
+         x->batch_stride == y->batch_stride;
+}

@@ -131,7 +131,8 @@ static bool is_too_long(const clb_problem *problem) {
 static clb_status attempt(clb_request *request, const clb_problem *problem,
                           const clb_choice *choice, int64_t limit, cut *axis) {
   clb_call *call = &request->call;
-  const bool is_product = problem->operation == CLB_GEMM || problem->operation == CLB_GEMV;
+  const bool is_product = problem->operation == CLB_GEMM ||
+                          (problem->operation == CLB_GEMV && !clb_is_structured_gemv(problem));
   const bool is_too_large =
       is_too_long(problem) ||
       (is_product &&

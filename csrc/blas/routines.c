@@ -22,7 +22,7 @@ clb_status clb_math_parse(const char *name, clb_math *math) {
 }
 
 // conj(c) = f(a, b) is c = f(conj(a), conj(b)) with conjugate scalars.
-static void settle_conjugation(clb_problem *problem) {
+void clb_settle_conjugation(clb_problem *problem) {
   if (problem->c.conjugate && clb_dtype_is_complex(problem->c.dtype)) {
     problem->a.conjugate = !problem->a.conjugate;
     problem->b.conjugate = !problem->b.conjugate;
@@ -54,12 +54,6 @@ static void stack_batch(clb_problem *problem) {
   problem->b.batch = 1;
 }
 
-static bool is_same_view(const clb_view *x, const clb_view *y) {
-  return x->buffer.handle == y->buffer.handle && x->dtype == y->dtype && x->offset == y->offset &&
-         x->row_stride == y->row_stride && x->col_stride == y->col_stride &&
-         x->batch_stride == y->batch_stride;
-}
-
 static clb_status solve_product(clb_request *request, clb_problem *problem) {
   if (problem->a.cols == 0 || clb_scalar_is(problem->alpha, 0)) {
     if (clb_scalar_is(problem->beta, 1)) return CLB_OK;
@@ -77,7 +71,7 @@ static clb_status solve_product(clb_request *request, clb_problem *problem) {
 static clb_status solve_elementwise(clb_request *request, clb_problem *problem) {
   const bool is_axpy = problem->operation == CLB_AXPY;
   if (is_axpy && clb_scalar_is(problem->alpha, 0)) return CLB_OK;
-  if (!is_same_view(&problem->a, &problem->c))
+  if (!clb_is_same_view(&problem->a, &problem->c))
     CLB_TRY(clb_protect(request, &problem->a, &problem->c));
   if (is_axpy) return clb_dispatch(request, problem);
   return clb_scaled_copy(request, problem->alpha, problem->a, problem->c);
@@ -90,7 +84,7 @@ clb_status clb_solve(clb_request *request, const clb_problem *given) {
   if (clb_view_is_empty(&given->c)) return CLB_OK;
 
   clb_problem problem = *given;
-  settle_conjugation(&problem);
+  clb_settle_conjugation(&problem);
   const int kept = stream->temporary_count;
   const bool is_product = problem.operation == CLB_GEMM || problem.operation == CLB_GEMV;
   const clb_status status =

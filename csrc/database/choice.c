@@ -51,7 +51,10 @@ static bool resolve(const question *asked, const clb_family *family, clb_choice 
 
 static bool choose_by_row(const question *asked, clb_choice *choice) {
   const clb_family *family = clb_lookup_family(asked->device, asked->problem).family;
-  return family != NULL && resolve(asked, family, choice);
+  if (family == NULL) return false;
+  // A win on a plain matrix says nothing about a structured one.
+  if (clb_is_structured_gemv(asked->problem) && family->tuning_form == CLB_GENERAL) return false;
+  return resolve(asked, family, choice);
 }
 
 static bool choose_by_fit(const question *asked, clb_choice *choice) {

@@ -53,6 +53,7 @@ static bool find_math(const clb_device *device, const clb_family *family, const 
   const clb_math loosest = sample->keeps_math ? sample->math : CLB_MATH_FAST;
   for (clb_math math = sample->math; math <= loosest; math++) {
     *problem = clb_problem_make(family->operation, sample->dtype, math, shape);
+    if (family->tuning_form != CLB_GENERAL) problem->structure.form = family->tuning_form;
     if (clb_family_fit(family, device, problem) != CLB_DECLINES) return true;
   }
   return false;
@@ -61,8 +62,9 @@ static bool find_math(const clb_device *device, const clb_family *family, const 
 clb_status clb_sample_problem(const clb_device *device, const clb_family *family,
                               const clb_sample *sample, clb_problem *problem) {
   CLB_TRY(clb_device_require(device, sample->dtype));
-  clb_shape shape;
-  CLB_TRY(clb_sample_shape(family->operation, family->tuning_shape, sample->shape, &shape));
+  clb_shape shape = sample->shape;
+  if (family->tuning_form != CLB_GENERAL) shape.m = shape.n = size_or(shape.n, shape.m);
+  CLB_TRY(clb_sample_shape(family->operation, family->tuning_shape, shape, &shape));
   if (find_math(device, family, sample, shape, problem)) return CLB_OK;
   if (!shape.trans_a && !shape.trans_b) {
     shape.trans_a = family->tuning_shape.trans_a;

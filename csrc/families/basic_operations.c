@@ -60,6 +60,11 @@ static void make_gemv(clb_problem *problem, clb_dtype dtype, clb_shape shape) {
   problem->c = clb_view_dense(dtype, 1, shape.m, 1);
 }
 
+static double gemv_work(const clb_problem *problem) {
+  const bool is_triangle = problem->structure.form != CLB_GENERAL;
+  return operand_bytes(problem) - (is_triangle ? clb_bytes_of(&problem->a) / 2 : 0);
+}
+
 const clb_operation_traits clb_gemv_traits = {
     .name = "gemv",
     .sizes = "mn",
@@ -68,7 +73,7 @@ const clb_operation_traits clb_gemv_traits = {
     .tuning_shape = {2048, 2048, 1, 1},
     .shape = gemv_shape,
     .make = make_gemv,
-    .work = operand_bytes,
+    .work = gemv_work,
 };
 
 static clb_shape gemm_shape(const clb_problem *problem) {

@@ -8,6 +8,7 @@ clb_status clb_family_find(const char *name, const clb_family **family) {
   for (const clb_family *const *each = clb_families; *each; each++) {
     *family = *each;
     if (clb_same_name(name, (*each)->name)) return CLB_OK;
+    if ((*each)->alias && clb_same_name(name, (*each)->alias)) return CLB_OK;
   }
   *family = NULL;
   clb_text known = {0};
@@ -33,6 +34,7 @@ clb_fit clb_family_fit(const clb_family *family, const clb_device *device,
   const clb_dtype dtype = problem->a.dtype;
   if (family->operation != problem->operation || !clb_device_supports(device, dtype) ||
       (dtype == CLB_INT64 && family->operation != CLB_COPY) ||
+      (clb_is_structured_gemv(problem) && !family->takes_structure) ||
       (family->is_vendor && clb_vendor_kernels_are_off())) {
     return CLB_DECLINES;
   }

@@ -38,11 +38,14 @@ typedef struct clb_call clb_call;
 // than whether alpha is 1: choices are remembered without them.
 typedef struct clb_family {
   const char *name;
+  const char *alias;  // another name, or NULL
   clb_operation operation;
   const clb_parameter *parameters;
   int parameter_count;
   int tightening_count;  // of last parameters whose first listed values draw the fewest objections
   clb_shape tuning_shape;  // one that it serves; the tuner's default
+  clb_form tuning_form;    // of that gemv's matrix, if it serves no plain one
+  bool takes_structure;    // is offered a gemv whose matrix has one
   bool is_vendor;          // must prove itself before use, and can be switched off
   bool follows_shape;      // its defaults beat a row that was measured on another class of shapes
 

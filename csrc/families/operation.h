@@ -26,6 +26,7 @@ extern const clb_operation_traits *const clb_operations[CLB_OPERATION_COUNT];
 
 extern const clb_operation_traits clb_axpy_traits, clb_copy_traits;
 extern const clb_operation_traits clb_gemv_traits, clb_gemm_traits;
+extern const clb_operation_traits clb_rank_update_traits, clb_trsv_traits;
 extern const clb_operation_traits clb_reduce_traits, clb_invert_traits, clb_convolution_traits;
 
 // For the hooks: an m x n matrix, column-major if `trans`; and the bytes of a view's elements.

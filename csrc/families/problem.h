@@ -12,6 +12,8 @@ typedef enum {
   CLB_REDUCE,       // one number from a vector or two
   CLB_INVERT,       // the diagonal blocks of a triangular solve
   CLB_CONVOLUTION,  // of images with filters
+  CLB_RANK_UPDATE,  // c += alpha a b^T on single columns, and if the variant is 2 its mirror image
+  CLB_TRSV,         // solves a c = b, on single columns that are apart or the same
   CLB_OPERATION_COUNT
 } clb_operation;
 
@@ -25,6 +27,10 @@ enum { CLB_MAX_FACTS = 16 };
 // - c is not conjugated, and overlaps no input unless it is that very view (axpy and copy).
 // - In a gemm or a copy, c is not column-major. A gemm's k and c's sizes are at most CLB_MAX_SIDE.
 // When beta is zero, a family must not read c.
+//
+// The structure is that of a in a gemv or a trsv, and of c in a rank update. The view then has the
+// whole matrix's shape, and sides of at most CLB_MAX_SIDE. A band's strides lead to the elements
+// that it stores. A packed matrix has a stride of zero from one packed row or column to the next.
 typedef struct {
   clb_operation operation;
   clb_view a, b, c;
@@ -49,6 +55,10 @@ typedef struct {
 // clb_solve checks and simplifies these, and clb_dispatch cuts them into panels.
 static inline bool clb_operation_is_basic(clb_operation operation) {
   return operation <= CLB_GEMM;
+}
+
+static inline bool clb_is_structured_gemv(const clb_problem *problem) {
+  return problem->operation == CLB_GEMV && !clb_structure_is_plain(&problem->structure);
 }
 
 const char *clb_operation_name(clb_operation operation);

@@ -56,8 +56,9 @@ static clb_status call(clb_bench *bench, const clb_choice *choice) {
   clb_request request = {.call.stream = {.queue = bench->queue, .is_trial = true},
                          .forced = choice};
   const clb_problem *problem = &bench->problem;
-  return clb_operation_is_basic(problem->operation) ? clb_solve(&request, problem)
-                                                    : clb_dispatch(&request, problem);
+  const bool is_plain =
+      clb_operation_is_basic(problem->operation) && !clb_is_structured_gemv(problem);
+  return is_plain ? clb_solve(&request, problem) : clb_dispatch(&request, problem);
 }
 
 static clb_status time_calls(clb_bench *bench, const clb_choice *choice, int count,

@@ -36,15 +36,15 @@ double clb_magnitude(double complex x) {
 
 // Sums may be taken in any order, and matrix units truncate them. Periodic terms also repeat their
 // rounding errors, so the bound grows as the depth does, not as its root.
-static void multiply(const clb_problem *problem, clb_example *example) {
+void clb_example_multiply(const clb_problem *problem, clb_periods periods, clb_example *example) {
   const int64_t depth = problem->a.cols;
   const double sum_error =
       (16 + (double)depth / 8) * clb_dtype_epsilon(clb_dtype_widened(problem->a.dtype));
   const double store_error = clb_dtype_epsilon(problem->c.dtype);
   clb_host_pattern *c = &example->c_after;
-  c->periods = (clb_periods){CLB_M_PERIOD, CLB_N_PERIOD, M_SHIFT, N_SHIFT};
-  for (int i = 0; i < CLB_M_PERIOD; i++) {
-    for (int j = 0; j < CLB_N_PERIOD; j++) {
+  c->periods = periods;
+  for (int i = 0; i < periods.rows; i++) {
+    for (int j = 0; j < periods.cols; j++) {
       double magnitudes = 0;
       for (int p = 0; p < CLB_K_PERIOD; p++) {
         const int64_t repeats = depth / CLB_K_PERIOD + (p < depth % CLB_K_PERIOD);
@@ -71,7 +71,8 @@ static void make_product(const clb_problem *problem, clb_example *example) {
   for (int64_t depth = problem->a.cols; depth > 1 << 14; depth /= 4) from.scale /= 2;
   clb_randomise(&from, a_periods, &example->a);
   clb_randomise(&from, (clb_periods){CLB_K_PERIOD, CLB_N_PERIOD, 0, N_SHIFT}, &example->b);
-  multiply(problem, example);
+  clb_example_multiply(problem, (clb_periods){CLB_M_PERIOD, CLB_N_PERIOD, M_SHIFT, N_SHIFT},
+                       example);
 }
 
 static void make_copy(const clb_problem *problem, clb_example *example) {
@@ -96,6 +97,8 @@ static void (*const makers[CLB_OPERATION_COUNT])(const clb_problem *, clb_exampl
     [CLB_COPY] = make_copy,
     [CLB_GEMV] = make_product,
     [CLB_GEMM] = make_product,
+    [CLB_RANK_UPDATE] = clb_make_rank_update_example,
+    [CLB_TRSV] = clb_make_trsv_example,
     [CLB_REDUCE] = clb_make_reduce_example,
     [CLB_INVERT] = clb_make_invert_example,
     [CLB_CONVOLUTION] = clb_make_convolution_example,
@@ -104,5 +107,6 @@ static void (*const makers[CLB_OPERATION_COUNT])(const clb_problem *, clb_exampl
 void clb_example_make(const clb_problem *problem, clb_example *example) {
   example->c_before.periods = (clb_periods){1, 1, 0, 0};
   example->c_before.values[0][0] = NAN;
-  makers[problem->operation](problem, example);
+  (clb_is_structured_gemv(problem) ? clb_make_symv_example : makers[problem->operation])(problem,
+                                                                                         example);
 }

@@ -18,6 +18,9 @@ void clb_example_make(const clb_problem *problem, clb_example *example);
 
 // Each operation has a maker, which example.c lists. It finds c_before all NaN, and uses what
 // follows.
+void clb_make_symv_example(const clb_problem *problem, clb_example *example);
+void clb_make_rank_update_example(const clb_problem *problem, clb_example *example);
+void clb_make_trsv_example(const clb_problem *problem, clb_example *example);
 void clb_make_reduce_example(const clb_problem *problem, clb_example *example);
 void clb_make_invert_example(const clb_problem *problem, clb_example *example);
 void clb_make_convolution_example(const clb_problem *problem, clb_example *example);
@@ -36,3 +39,5 @@ typedef struct {
 clb_generator clb_generator_for(clb_dtype dtype);
 void clb_randomise(clb_generator *from, clb_periods periods, clb_host_pattern *pattern);
 double clb_magnitude(double complex x);  // the sum of the parts' absolute values
+// Sets c_after, over these periods, to the product of a and b, which repeat by CLB_K_PERIOD.
+void clb_example_multiply(const clb_problem *problem, clb_periods periods, clb_example *example);

@@ -1,0 +1,167 @@
+#include "blas/level2.h"
+
+#include <inttypes.h>
+
+#include "blas/copying.h"
+#include "blas/dispatch.h"
+
+// The matrix as a problem holds it: see clb_problem.
+static clb_view view_of(const clb_matrix *a) {
+  const clb_structure *structure = &a->structure;
+  clb_view view = a->stored;
+  if (structure->storage == CLB_BAND) {
+    view.rows = structure->form == CLB_GENERAL ? a->rows : view.cols;
+    view.offset += structure->above * view.row_stride;
+    view.col_stride -= view.row_stride;
+  } else if (structure->storage == CLB_PACKED) {
+    view.rows = view.cols = a->rows;
+    view.col_stride = 0;
+  }
+  return a->is_transposed ? clb_view_transpose(view) : view;
+}
+
+static clb_structure structure_of(const clb_matrix *a) {
+  return a->is_transposed ? clb_structure_transpose(a->structure) : a->structure;
+}
+
+static clb_status check_shape(const char *name, const clb_view *view, int64_t rows, int64_t cols) {
+  if (view->rows == rows && view->cols == cols && view->batch == 1) return CLB_OK;
+  return clb_fail(CLB_BAD_VALUE,
+                  "%s is %" PRId64 " of %" PRId64 " x %" PRId64 ", but must be one of %" PRId64
+                  " x %" PRId64,
+                  name, view->batch, view->rows, view->cols, rows, cols);
+}
+
+static clb_status check_matrix(const clb_request *request, const clb_matrix *a) {
+  const clb_structure *is = &a->structure;
+  const clb_view *stored = &a->stored;
+  CLB_TRY(clb_device_require(request->call.stream.queue->device, stored->dtype));
+  if (stored->dtype == CLB_INT64)
+    return clb_fail(CLB_BAD_TYPE, "a is int64, but must be a floating-point or complex type");
+  if (clb_structure_is_plain(is)) return check_shape("a", stored, stored->rows, stored->cols);
+  const clb_view view = view_of(a);
+  if (clb_min(view.rows, clb_min(is->below, is->above)) < 0 ||
+      clb_max(view.rows, view.cols) > CLB_MAX_SIDE) {
+    return clb_fail(CLB_BAD_VALUE, "the sizes of a must be from 0 to %d", CLB_MAX_SIDE);
+  }
+  if (is->storage == CLB_PACKED) return check_shape("a", stored, a->rows * (a->rows + 1) / 2, 1);
+  return check_shape("a", stored,
+                     is->storage == CLB_BAND ? is->below + 1 + is->above : stored->cols,
+                     stored->cols);
+}
+
+static clb_status check_vector(const char *name, const clb_view *x, const clb_view *a,
+                               int64_t length) {
+  if (x->dtype == a->dtype) return check_shape(name, x, length, 1);
+  return clb_fail(CLB_BAD_TYPE, "a is %s, but %s is %s", clb_dtype_name(a->dtype), name,
+                  clb_dtype_name(x->dtype));
+}
+
+static clb_status check_scalar(const char *name, clb_scalar scalar, clb_dtype dtype) {
+  if (scalar.im == 0 || clb_dtype_is_complex(dtype)) return CLB_OK;
+  return clb_fail(CLB_BAD_TYPE, "%s is complex, but the operands are %s", name,
+                  clb_dtype_name(dtype));
+}
+
+static clb_status check_output(const char *name, const clb_view *output) {
+  if (!clb_view_overlaps_itself(output)) return CLB_OK;
+  return clb_fail(CLB_BAD_VALUE, "the elements of %s overlap each other, so it cannot be written",
+                  name);
+}
+
+// Completes a product or a solve, and runs it.
+static clb_status solve_with_matrix(clb_request *request, clb_problem *problem, clb_matrix a) {
+  const bool is_in_place =
+      problem->operation == CLB_TRSV && clb_is_same_view(&problem->b, &problem->c);
+  clb_stream *stream = &request->call.stream;
+  const int kept = stream->temporary_count;
+  clb_status status = clb_protect(request, &a.stored, &problem->c);
+  if (status == CLB_OK && !is_in_place) status = clb_protect(request, &problem->b, &problem->c);
+  problem->a = view_of(&a);
+  problem->structure = structure_of(&a);
+  clb_settle_conjugation(problem);
+  if (status == CLB_OK) status = clb_dispatch(request, problem);
+  clb_release_temporaries(stream, kept);
+  return status;
+}
+
+clb_status clb_structured_gemv(clb_request *request, clb_scalar alpha, clb_matrix a, clb_view x,
+                               clb_scalar beta, clb_view y) {
+  request->served = (clb_choice){0};
+  CLB_TRY(check_matrix(request, &a));
+  const clb_view view = view_of(&a);
+  CLB_TRY(check_vector("x", &x, &view, view.cols));
+  CLB_TRY(check_vector("y", &y, &view, view.rows));
+  CLB_TRY(check_scalar("alpha", alpha, view.dtype));
+  CLB_TRY(check_scalar("beta", beta, view.dtype));
+  CLB_TRY(check_output("y", &y));
+  // Where the matrix is not read, its structure makes no difference.
+  if (clb_view_is_empty(&view) || clb_scalar_is(alpha, 0) || clb_structure_is_plain(&a.structure)) {
+    return clb_gemv(request, alpha, view, x, beta, y);
+  }
+  return solve_with_matrix(
+      request, &(clb_problem){CLB_GEMV, .b = x, .c = y, .alpha = alpha, .beta = beta}, a);
+}
+
+clb_status clb_trsv(clb_request *request, clb_matrix a, clb_view b, clb_view x) {
+  request->served = (clb_choice){0};
+  CLB_TRY(check_matrix(request, &a));
+  const clb_view view = view_of(&a);
+  CLB_TRY(check_vector("b", &b, &view, view.rows));
+  CLB_TRY(check_vector("x", &x, &view, view.rows));
+  CLB_TRY(check_output("x", &x));
+  if (view.rows == 0) return CLB_OK;
+  return solve_with_matrix(request, &(clb_problem){CLB_TRSV, .b = b, .c = x, .alpha = {1, 0}}, a);
+}
+
+// Only a general matrix can have a side that is too long for the kernels.
+static clb_status update_in_panels(clb_request *request, const clb_problem *whole) {
+  for (int64_t row = 0; row < whole->c.rows; row += CLB_MAX_SIDE) {
+    for (int64_t col = 0; col < whole->c.cols; col += CLB_MAX_SIDE) {
+      clb_problem panel = *whole;
+      panel.a = clb_view_rows(whole->a, row, clb_min(CLB_MAX_SIDE, whole->c.rows - row));
+      panel.b = clb_view_rows(whole->b, col, clb_min(CLB_MAX_SIDE, whole->c.cols - col));
+      panel.c = clb_view_cols(clb_view_rows(whole->c, row, panel.a.rows), col, panel.b.rows);
+      CLB_TRY(clb_dispatch(request, &panel));
+    }
+  }
+  return CLB_OK;
+}
+
+static clb_status update(clb_request *request, int rank, clb_scalar alpha, clb_view x, clb_view y,
+                         const clb_matrix *a) {
+  request->served = (clb_choice){0};
+  CLB_TRY(check_matrix(request, a));
+  clb_problem problem = {CLB_RANK_UPDATE, x, y, view_of(a), alpha, .structure = structure_of(a),
+                         .variant = rank};
+  CLB_TRY(check_vector("x", &x, &problem.c, problem.c.rows));
+  CLB_TRY(check_vector("y", &y, &problem.c, problem.c.cols));
+  CLB_TRY(check_scalar("alpha", alpha, x.dtype));
+  CLB_TRY(check_output("a", &a->stored));
+  if (clb_view_is_empty(&problem.c) || clb_scalar_is(alpha, 0)) return CLB_OK;
+
+  problem.b.conjugate ^= a->structure.form == CLB_HERMITIAN;
+  clb_settle_conjugation(&problem);
+  clb_stream *stream = &request->call.stream;
+  const int kept = stream->temporary_count;
+  clb_status status = clb_protect(request, &problem.a, &a->stored);
+  if (status == CLB_OK) status = clb_protect(request, &problem.b, &a->stored);
+  if (status == CLB_OK) status = update_in_panels(request, &problem);
+  clb_release_temporaries(stream, kept);
+  return status;
+}
+
+clb_status clb_ger(clb_request *request, clb_scalar alpha, clb_view x, clb_view y, clb_view a) {
+  return update(request, 1, alpha, x, y, &(clb_matrix){a});
+}
+
+clb_status clb_syr(clb_request *request, clb_scalar alpha, clb_view x, clb_matrix a) {
+  if (a.structure.form == CLB_HERMITIAN && alpha.im != 0) {
+    return clb_fail(CLB_BAD_TYPE, "alpha is complex, but must be real for a Hermitian matrix");
+  }
+  return update(request, 1, alpha, x, x, &a);
+}
+
+clb_status clb_syr2(clb_request *request, clb_scalar alpha, clb_view x, clb_view y, clb_matrix a) {
+  return update(request, 2, alpha, x, y, &a);
+}

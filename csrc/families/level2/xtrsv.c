@@ -1,0 +1,97 @@
+// Xtrsv: a triangular solve with a vector, by blocks. See kernels/level2/trsv.cl.
+
+#include "families/level2/teams.h"
+
+enum { TRSV_BLOCK_SIZE };
+enum { WIDEST_PANEL = 16, NARROWEST_DEFAULT_PANEL = 8 };
+
+static const clb_parameter parameters[] = {
+    [TRSV_BLOCK_SIZE] = {"TRSV_BLOCK_SIZE", 1, 1024, CLB_VALUES(8, 16, 24, 32, 64, 128, 256, 512)},
+};
+
+// The columns of a block that local memory holds at once, or 0. Complex ones crowd the registers.
+static int panel_width(const clb_device *device, const clb_problem *problem, int64_t block) {
+  const int64_t room = device->local_bytes / clb_number_size(problem);
+  int64_t width = clb_dtype_is_complex(problem->a.dtype) ? WIDEST_PANEL / 2 : WIDEST_PANEL;
+  while (width > 0 && (block % width != 0 || block * (width + 1) + 3 * width > room)) width /= 2;
+  return (int)width;
+}
+
+static clb_fit fit(const clb_device *device, const clb_problem *problem) {
+  (void)device, (void)problem;
+  return CLB_FAIR_FIT;
+}
+
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  int block = clb_group_size(device, 256);
+  while (block > NARROWEST_DEFAULT_PANEL &&
+         panel_width(device, problem, block) < NARROWEST_DEFAULT_PANEL)
+    block /= 2;
+  return (clb_parameters){{[TRSV_BLOCK_SIZE] = block}};
+}
+
+static const char *objection(const clb_device *device, const clb_problem *problem,
+                             const int *values) {
+  const int block = values[TRSV_BLOCK_SIZE];
+  if (block > device->max_group_size) return "TRSV_BLOCK_SIZE exceeds the device's work-group size";
+  if (panel_width(device, problem, block) > 0) return NULL;
+  return "TRSV_BLOCK_SIZE rows exceed the device's local memory";
+}
+
+typedef struct {
+  const clb_problem *problem;
+  clb_lines lines;
+  int block;
+  clb_buffer rest;
+  int64_t first, end, begun, reached;  // as in the kernel
+} progress;
+
+static clb_status launch(clb_call *call, const progress *now, int lanes) {
+  const clb_problem *problem = now->problem;
+  clb_kernel kernel;
+  clb_kernel_init(&kernel, "level2/trsv.cl", "trsv", problem->a.dtype, problem->c.dtype);
+  clb_define_parameters(&kernel, &clb_xtrsv, &now->block);
+  clb_define(&kernel, "PANEL", panel_width(call->stream.queue->device, problem, now->block));
+  clb_pass_lines(&kernel, &now->lines);
+  clb_pass_column(&kernel, &problem->b);
+  clb_pass_view(&kernel, &problem->c);
+  clb_pass_buffer(&kernel, now->rest);
+  clb_pass_int(&kernel, !problem->structure.lower);
+  clb_pass_int_pair(&kernel, (int)now->first, (int)now->end);
+  clb_pass_int(&kernel, now->begun);
+  clb_pass_int(&kernel, now->reached);
+  clb_pass_int(&kernel, lanes);
+  clb_pass_int(&kernel, clb_lines_run_diagonally(&now->lines));
+  const int64_t groups = lanes ? clb_ceil_div(now->reached - now->end, now->block / lanes) : 1;
+  return clb_launch(&call->stream, &kernel, groups, now->block);
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
+  const int64_t n = problem->a.rows;
+  progress now = {problem, clb_lines_of(&problem->a, &problem->structure), values[TRSV_BLOCK_SIZE]};
+  const int64_t reach = clb_lines_width(&now.lines) - 1;
+  const int lanes = clb_team_size(&now.lines, clb_min(now.block, reach), now.block);
+  if (n > now.block)
+    CLB_TRY(clb_take_temporary(&call->stream, n * clb_number_size(problem), &now.rest));
+  for (; now.first < n; now.first = now.end) {
+    now.end = clb_min(n, now.first + now.block);
+    now.reached = clb_min(n, now.end + reach);
+    CLB_TRY(launch(call, &now, 0));
+    if (now.reached > now.end) CLB_TRY(launch(call, &now, lanes));
+    now.begun = now.reached;
+  }
+  return CLB_OK;
+}
+
+const clb_family clb_xtrsv = {
+    .name = "Xtrsv",
+    .alias = "TrsvRoutine",
+    .operation = CLB_TRSV,
+    .parameters = parameters,
+    .parameter_count = CLB_COUNT(parameters),
+    .tuning_shape = {1, 2048, 1, 1},
+    .fit = fit,
+    .defaults = defaults,
+    .objection = objection,
+    .run = run,
+};
