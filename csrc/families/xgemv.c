@@ -1,6 +1,6 @@
-// Xgemv: a matrix-vector product with any strides.
+// Xgemv: a matrix-vector product with any strides, and any structure.
 
-#include "families/registry.h"
+#include "families/level2/teams.h"
 
 enum { WGS1, WPT1, UNROLL1 };
 
@@ -16,8 +16,8 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
 }
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
-  (void)problem;
-  return (clb_parameters){{[WGS1] = clb_group_size(device, 64), [WPT1] = 1, [UNROLL1] = 8}};
+  const int size = clb_is_structured_gemv(problem) ? 256 : 64;
+  return (clb_parameters){{[WGS1] = clb_group_size(device, size), [WPT1] = 1, [UNROLL1] = 8}};
 }
 
 static const char *objection(const clb_device *device, const clb_problem *problem,
@@ -27,6 +27,9 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
+  if (clb_is_structured_gemv(problem)) {
+    return clb_run_structured_gemv(call, problem, values[WGS1], values[WPT1], values[UNROLL1]);
+  }
   clb_kernel kernel;
   clb_kernel_init(&kernel, "gemv.cl", "gemv", problem->a.dtype, problem->c.dtype);
   clb_define_parameters(&kernel, &clb_xgemv, values);
@@ -43,6 +46,7 @@ const clb_family clb_xgemv = {
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
     .tuning_shape = {2048, 2048, 1, 1},
+    .takes_structure = true,
     .fit = fit,
     .defaults = defaults,
     .objection = objection,
