@@ -1,4 +1,4 @@
-// The lower triangle that both of Invert's kernels solve with. It is stored as the dtype STORED,
+// The lower triangle of invert.cl and cpu/diagonal_block.cl. It is stored as the dtype STORED,
 // which is INPUT or has 16 bits.
 
 #include "divide.cl"

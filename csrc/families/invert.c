@@ -95,10 +95,11 @@ static clb_view lower_triangle(const clb_problem *problem) {
   return clb_view_transpose(reverse_rows(clb_view_transpose(reverse_rows(problem->a))));
 }
 
-static void begin_kernel(clb_kernel *kernel, const char *file, const clb_problem *problem) {
+static void begin_kernel(clb_kernel *kernel, const char *file, const char *entry,
+                         const clb_problem *problem) {
   const clb_view a = lower_triangle(problem);
   const clb_view *c = &problem->c;
-  clb_kernel_init(kernel, file, "invert", c->dtype, c->dtype);
+  clb_kernel_init(kernel, file, entry, c->dtype, c->dtype);
   clb_define(kernel, "STORED", a.dtype);
   clb_pass_int(kernel, c->rows);
   clb_pass_int(kernel, c->cols);
@@ -117,7 +118,7 @@ static clb_status run_in_groups(clb_stream *stream, clb_problem problem, int row
   }
   const group g = group_of(stream->queue->device, &problem, rows);
   clb_kernel kernel;
-  begin_kernel(&kernel, "invert.cl", &problem);
+  begin_kernel(&kernel, "invert.cl", "invert", &problem);
   clb_define(&kernel, "ROWS", rows);
   clb_define(&kernel, "COLS", (int)g.cols);
   clb_define(&kernel, "WORKERS", (int)g.workers);
@@ -125,7 +126,8 @@ static clb_status run_in_groups(clb_stream *stream, clb_problem problem, int row
                     (int)(g.cols * g.workers));
 }
 
-static clb_status run_on_cores(clb_stream *stream, const clb_problem *problem, int rows) {
+static clb_status run_on_cores(clb_stream *stream, const clb_problem *problem, int rows,
+                               bool solves) {
   const clb_device *device = stream->queue->device;
   const clb_view *c = &problem->c;
   const int64_t parts = clb_cpu_parts(c->dtype);
@@ -143,7 +145,8 @@ static clb_status run_on_cores(clb_stream *stream, const clb_problem *problem, i
   CLB_TRY(clb_take_temporary(stream, workers * share * clb_number_size(problem), &scratch));
 
   clb_kernel kernel;
-  begin_kernel(&kernel, "cpu/invert.cl", problem);
+  begin_kernel(&kernel, "cpu/diagonal_block.cl", "diagonal_block", problem);
+  clb_define(&kernel, "SOLVES", solves);
   clb_define(&kernel, "VECTOR_WIDTH", width);
   clb_define(&kernel, "TILE_ROWS", (int)(rows * parts));
   clb_define(&kernel, "TILE_VECTORS", (int)vectors);
@@ -153,9 +156,17 @@ static clb_status run_on_cores(clb_stream *stream, const clb_problem *problem, i
   return clb_launch(stream, &kernel, workers, 1);
 }
 
+clb_status clb_multiply_block_on_cpu(clb_stream *stream, const clb_problem *problem) {
+  const int rows = defaults(stream->queue->device, problem).values[ROWS];
+  const int kept = stream->temporary_count;
+  const clb_status status = run_on_cores(stream, problem, rows, false);
+  clb_release_temporaries(stream, kept);
+  return status;
+}
+
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   clb_stream *stream = &call->stream;
-  return stream->queue->device->type == CLB_CPU ? run_on_cores(stream, problem, values[ROWS])
+  return stream->queue->device->type == CLB_CPU ? run_on_cores(stream, problem, values[ROWS], true)
                                                 : run_in_groups(stream, *problem, values[ROWS]);
 }
 

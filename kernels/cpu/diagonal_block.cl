@@ -1,4 +1,5 @@
-// Invert on a CPU: solves a c = alpha b by substitution. b may be c itself.
+// c = alpha a b for a small triangular a, or with SOLVES, c = alpha a^-1 b by substitution, which
+// is Invert on a CPU. b may be c itself.
 //
 // A work-item packs the triangle, and then takes one strip of COLS columns after another. It goes
 // down a copy of the strip in GemmCpu's register tiles.
@@ -21,7 +22,7 @@ OUTLINE void pack_triangle(global number *restrict to, const triangle *from) {
   }
 }
 
-// The sums of a band of a times the `depth` rows that are solved.
+// The sums of a band of a times the first `depth` rows of x.
 INLINE void sum_tile(tile_sums sums, const global number *band, const global vector *x,
                      const long stride, const int depth) {
   clear_tile(sums);
@@ -35,33 +36,47 @@ INLINE void sum_tile(tile_sums sums, const global number *band, const global vec
   }
 }
 
-INLINE void finish_tile(global vector *x, const long stride, const number alpha, tile_sums sums,
-                        const global number *diagonal_block) {
+// Adds the product of row k of x and a column of the diagonal block to the sums below that row.
+INLINE void add_below(tile_sums sums, const int k, const int v, const global number *column,
+                      const vector x) {
   UNROLL
-  for (int k = 0; k < ROWS; k++, x += stride, diagonal_block += ROWS) {
-    const divisor by = divisor_of(diagonal_block[k]);
+  for (int i = 0; i < ROWS * PARTS; i++) {
+    const int row = i / PARTS, part = i % PARTS;
+    if (row <= k) continue;
+    sums[row][v][part] = fma((vector)part_of(column[row], part), x, sums[row][v][part]);
+  }
+}
+
+INLINE void finish_tile(global vector *x, const long stride, const number alpha, tile_sums sums,
+                        const global number *column) {
+  UNROLL
+  for (int k = 0; k < ROWS; k++, x += stride, column += ROWS) {
+    const number diagonal = column[k];
     UNROLL
     for (int v = 0; v < TILE_VECTORS; v++) {
-      const vector rest = scale_vector(alpha, x[v]) - join_parts(sums[k][v], false, false);
-      const vector solved = x[v] = scale_vector(by.factor, rest) / by.denominator;
-      UNROLL
-      for (int i = 0; i < ROWS * PARTS; i++) {
-        const int row = i / PARTS, part = i % PARTS;
-        if (row <= k) continue;
-        const vector factor = part_of(diagonal_block[row], part);
-        sums[row][v][part] = fma(factor, solved, sums[row][v][part]);
-      }
+      const vector sum = join_parts(sums[k][v], false, false);
+#if SOLVES
+      const divisor by = divisor_of(diagonal);
+      x[v] = scale_vector(by.factor, scale_vector(alpha, x[v]) - sum) / by.denominator;
+      add_below(sums, k, v, column, x[v]);
+#else
+      add_below(sums, k, v, column, x[v]);
+      x[v] = scale_vector(alpha, sum + scale_vector(diagonal, x[v]));
+#endif
     }
   }
 }
 
-OUTLINE void solve_strip(global vector *x, const long stride, const int m, const number alpha,
-                         const global number *band) {
-  for (int first = 0; first < m; first += ROWS) {
+// A solve needs the rows above once they are done, and a product needs them as they were.
+OUTLINE void transform_strip(global vector *x, const long stride, const int m, const number alpha,
+                             const global number *packed) {
+  const int bands = CEIL_DIV(m, ROWS);
+  for (int i = 0; i < bands; i++) {
+    const int first = (SOLVES ? i : bands - 1 - i) * ROWS;
+    const global number *band = packed + first * (first + ROWS) / 2;
     tile_sums sums;
     sum_tile(sums, band, x, stride, first);
     finish_tile(x + first * stride, stride, alpha, sums, band + first * ROWS);
-    band += (first + ROWS) * ROWS;
   }
 }
 
@@ -87,10 +102,10 @@ OUTLINE void store_strip(global number *to, const long row_stride, const long co
 // An upper triangle comes reversed, and b and c do not. A share of the scratch holds a strip with
 // ROWS spare rows at each end, and then the triangle.
 KERNEL(1)
-invert(const int m, const int n, const number alpha, const global stored *a, const layout a_at,
-       const int conjugate, const int unit_diagonal, const global number *b, const layout b_at,
-       global number *c, const layout c_at, const int is_upper, global number *scratch,
-       const long share) {
+diagonal_block(const int m, const int n, const number alpha, const global stored *a,
+               const layout a_at, const int conjugate, const int unit_diagonal,
+               const global number *b, const layout b_at, global number *c, const layout c_at,
+               const int is_upper, global number *scratch, const long share) {
   global number *strip = scratch + get_group_id(0) * share + ROWS * COLS;
   global number *packed = strip + (m + ROWS) * COLS;
   global vector *first_row = (global vector *)(strip + (is_upper ? m - 1 : 0) * COLS);
@@ -106,7 +121,7 @@ invert(const int m, const int n, const number alpha, const global stored *a, con
     clear_rows(is_upper ? strip - ROWS * COLS : strip + m * COLS, ROWS);
     if (given.cols < COLS) clear_rows(strip, m);
     pack_rows(strip, COLS, &given);
-    solve_strip(first_row, is_upper ? -TILE_VECTORS : TILE_VECTORS, m, alpha, packed);
+    transform_strip(first_row, is_upper ? -TILE_VECTORS : TILE_VECTORS, m, alpha, packed);
     store_strip(c + position(c_at, 0, 0, col), c_at.row_stride, c_at.col_stride, strip, m,
                 given.cols);
   }

@@ -1,0 +1,197 @@
+"""Level 3 on square column-major matrices.
+
+A layout names the side (L, R), the triangle (L, U) and the transposition (N, T), where they apply.
+"""
+
+import ctypes
+from ctypes import byref, c_size_t, c_void_p
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.linalg.blas
+from operands import ON_CPU, PEER, Operand, error, normal, tolerance
+from original import PREFIXES, ZERO, original, scalar
+from peers import Call, Tensor
+from products import Measurement, summarise
+from timing import race
+
+import clblast
+
+SIDE, SMALL_SIDE = (1024 if ON_CPU else 4096), 64
+COLUMN_MAJOR = 102
+
+
+@dataclass
+class Routine:
+    layouts: list[str]  # with "-" for what does not apply
+    inputs: int  # that come before the output
+    work: int  # in flops, over the side's cube
+
+    @property
+    def is_triangular(self) -> bool:
+        return "-" not in self.layouts[0]
+
+
+ROUTINES = {
+    "symm": Routine(["LL-", "RU-"], 2, 2),
+    "syrk": Routine(["-LN", "-UT"], 1, 1),
+    "syr2k": Routine(["-LN", "-UT"], 2, 2),
+    "trmm": Routine(["LLN", "LUT", "RUN", "RUT"], 1, 1),
+    "trsm": Routine(["LLN", "LUT", "RUN", "RUT"], 1, 1),
+}
+
+
+def target(name: str, dtype: str) -> float:
+    if ON_CPU:
+        return 0.7
+    if name == "trsm":
+        return {"float32": 1.0, "float64": 0.7}[dtype]
+    return {"float16": 0.6, "float32": 1.3, "float64": 0.75}[dtype]
+
+
+def options_of(layout: str) -> dict:
+    side = {"L": {"side": "left"}, "R": {"side": "right"}, "-": {}}[layout[0]]
+    trans = {} if layout[2] == "-" else {"trans": layout[2] == "T"}
+    return side | {"lower": layout[1] == "L"} | trans
+
+
+def codes(layout: str, *tables: dict[str, int]) -> list[int]:
+    return [table[letter] for letter, table in zip(layout, tables, strict=True) if letter != "-"]
+
+
+def openblas(name: str, layout: str, inputs: list[Tensor], output: Tensor) -> Call:
+    function = scipy.linalg.blas.get_blas_funcs(name, [output])
+    options = options_of(layout)
+    if "side" in options:
+        options["side"] = options["side"] == "right"
+    if not ROUTINES[name].is_triangular:
+        return partial(function, 1, *inputs, c=output, overwrite_c=True, **options)
+    options["trans_a"] = options.pop("trans")
+    return partial(function, 1, *inputs, output, overwrite_b=True, **options)
+
+
+@cache
+def cublas_library() -> ctypes.CDLL:
+    """The one that PyTorch has loaded."""
+    PEER.torch.cuda.current_blas_handle()
+    mapped = Path("/proc/self/maps").read_text().split()
+    return ctypes.CDLL(next(path for path in mapped if "/libcublas.so" in path))
+
+
+def cublas(name: str, layout: str, inputs: list[Tensor], output: Tensor) -> Call:
+    dtype, n = np.dtype(str(output.dtype).removeprefix("torch.")), len(output)
+    function = getattr(cublas_library(), f"cublas{PREFIXES[dtype.name]}{name}_v2")
+    PEER.torch.backends.cuda.matmul.allow_tf32 = False
+    arguments: list[object] = [c_void_p(PEER.torch.cuda.current_blas_handle())]
+    arguments += codes(layout, {"L": 0, "R": 1}, {"L": 0, "U": 1}, {"N": 0, "T": 1})
+    arguments += [*[0] * ROUTINES[name].is_triangular, n, n, byref(scalar(1, dtype))]
+    for matrix in [*inputs, output] if name == "trmm" else inputs:
+        arguments += [c_void_p(matrix.data_ptr()), n]
+    arguments += [byref(scalar(0, dtype))] * (not ROUTINES[name].is_triangular)
+    arguments += [c_void_p(output.data_ptr()), n]
+
+    def call() -> None:
+        assert function(*arguments) == 0
+
+    return call
+
+
+def original_seconds(name: str, layout: str, arrays: list[np.ndarray]) -> float | None:
+    dtype, n = arrays[0].dtype, c_size_t(len(arrays[0]))
+    if dtype.name not in PREFIXES or not (library := original()):
+        return None
+    is_triangular = ROUTINES[name].is_triangular
+    options = codes(layout, {"L": 141, "R": 142}, {"U": 121, "L": 122}, {"N": 111, "T": 112})
+    arguments = [COLUMN_MAJOR, *options, *[131] * is_triangular, n, n, scalar(1, dtype)]
+    with library.buffers(*arrays) as (*inputs, output):
+        for buffer in inputs:
+            arguments += [buffer, ZERO, n]
+        arguments += [scalar(0, dtype)] * (not is_triangular) + [output, ZERO, n]
+        return library.time(name, dtype, *arguments)
+
+
+def square(values: np.ndarray) -> Operand:
+    return Operand.of(PEER.from_host(values.flatten())).shaped(values.shape, "T")
+
+
+def make_operands(name: str, n: int, dtype: str, spread: float) -> list[Operand]:
+    """A triangle is the identity plus noise of that spread."""
+    a, b = (normal(each, n * n, dtype).host.reshape(n, n) for each in "ab")
+    if ROUTINES[name].is_triangular:
+        return [square(a * spread + np.eye(n, dtype=dtype)), square(b)]
+    return [square(x) for x in (*[a, b][: ROUTINES[name].inputs], np.zeros_like(a))]
+
+
+def error_of(name: str, layout: str, before: list[Tensor], result: Tensor) -> float:
+    """For trsm, the residual."""
+    module = np if ON_CPU else PEER.torch
+    keep = module.tril if layout[1] == "L" else module.triu
+    if layout[0] == "-":
+        a, b = (x.T if layout[2] == "T" else x for x in (before[0], before[-2]))
+        product = a @ b.T
+        return error(result, keep(product if name == "syrk" else product + product.T))
+    a, b = keep(before[0]), before[1]
+    if name == "symm":
+        a = a + a.T - module.diag(a.diagonal())
+    a = a.T if layout[2] == "T" else a
+    factor = PEER.widen(result) if name == "trsm" else b
+    product = a @ factor if layout[0] == "L" else factor @ a
+    return error(b if name == "trsm" else result, product)
+
+
+def calls_on(name: str, layout: str, operands: list[Operand]) -> tuple[Call, Call]:
+    """No peer has these routines in float16, where its gemm stands in."""
+    *inputs, output = (x.peer for x in operands)
+    ours = partial(getattr(clblast, name), *(x.ours for x in operands), **options_of(layout))
+    if operands[0].host.dtype == np.float16:
+        noise = normal("a", len(output) ** 2, "float16").peer.reshape(output.shape)
+        return ours, PEER.matmul(noise, noise, output.T)
+    return ours, (openblas if ON_CPU else cublas)(name, layout, inputs, output)
+
+
+def measure(name: str, layout: str, n: int, dtype: str, timed: list[Operand]) -> Measurement:
+    checked = make_operands(name, n, dtype, spread=n**-0.5)
+    before = [PEER.widen(x.peer) + 0 for x in checked]
+    for call in calls_on(name, layout, checked):
+        call()
+    results = [PEER.from_host(checked[-1].ours.numpy()), checked[-1].peer]
+    our_error, peer_error = (error_of(name, layout, before, result) for result in results)
+    assert our_error <= tolerance(dtype, n), "the result is wrong"
+
+    seconds, peer_seconds = race(*calls_on(name, layout, timed))
+    if dtype == "float16":
+        peer_seconds, peer_error = peer_seconds * ROUTINES[name].work / 2, np.nan
+    kernel = clblast.explain(name, *(x.ours for x in timed), **options_of(layout)).kernel
+    return Measurement(seconds, peer_seconds, our_error, peer_error, kernel or "")
+
+
+CASES = [
+    (name, n, dtype)
+    for n in (SIDE, SMALL_SIDE)
+    for dtype in ("float32", "float64", "float16")
+    for name in ROUTINES
+    if dtype != "float16" or not (ON_CPU or name == "trsm" or n == SMALL_SIDE)
+]
+
+
+@pytest.mark.parametrize(("name", "n", "dtype"), CASES)
+def test_level3(table, name, n, dtype):
+    routine = ROUTINES[name]
+    # A triangle is applied in place again and again, so it must stay near the identity.
+    timed = make_operands(name, n, dtype, spread=n * 2.0**-25)
+    layouts = {layout.replace("-", ""): layout for layout in routine.layouts}
+    measured = {key: measure(name, layout, n, dtype, timed) for key, layout in layouts.items()}
+    unit, scale = ("GFLOP/s", 1e9) if ON_CPU or n == SMALL_SIDE else ("TFLOP/s", 1e12)
+
+    def rate(seconds):
+        return routine.work * n**3 / seconds / scale
+
+    row = summarise(f"{name} {dtype} {n}", unit, rate, measured)
+    if dtype == "float16":
+        row.work, row.peer_error = f"{row.work}, against gemm", None
+    if seconds := original_seconds(name, layouts[row.layout], [x.host for x in timed]):
+        row.original = rate(seconds)
+    table.add(row.aim_at_ratio(target(name, dtype) if n == SIDE else None))

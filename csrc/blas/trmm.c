@@ -1,0 +1,103 @@
+// trmm, in one of two ways.
+//
+// In bands: the triangle is written out with zeros beside it, and each band of its rows is one gemm
+// that stops at the end of the band's diagonal block. There are few launches, and a 16-bit result
+// is rounded once.
+//
+// In halves, as trsm: no work is wasted and nothing is copied, which counts for more on a CPU.
+
+#include "blas/blocked.h"
+#include "families/invert.h"
+
+static const clb_scalar zero = {0, 0};
+static const clb_scalar one = {1, 0};
+
+// `rows` are a's from `first` on, written out.
+static clb_status multiply_band(clb_job *job, clb_view rows, int64_t first, clb_view b,
+                                clb_view c) {
+  const bool is_lower = job->problem.structure.lower;
+  const int64_t start = is_lower ? 0 : first;
+  const int64_t depth = is_lower ? first + rows.rows : b.rows - first;
+  return clb_job_gemm(job, job->problem.alpha, clb_view_cols(rows, start, depth),
+                      clb_view_rows(b, start, depth), zero, clb_view_rows(c, first, rows.rows));
+}
+
+// `slab` holds a whole number of bands, or all of a.
+static clb_status multiply_apart(clb_job *job, clb_view slab, int64_t height, clb_view b,
+                                 clb_view c) {
+  const int64_t n = b.rows;
+  for (int64_t first = 0; first < n; first += height) {
+    const int64_t in_slab = first % slab.rows;
+    if (in_slab == 0) {
+      const clb_view filled = clb_view_rows(slab, 0, clb_min(slab.rows, n - first));
+      CLB_TRY(clb_job_expand(job, first, height, filled));
+    }
+    const clb_view band = clb_view_rows(slab, in_slab, clb_min(height, n - first));
+    CLB_TRY(multiply_band(job, band, first, b, c));
+  }
+  clb_problem product = job->problem;
+  product.b = b;
+  product.c = c;
+  return clb_launch_mend(&job->request->call.stream, &product);
+}
+
+static clb_status multiply_in_bands(clb_job *job, clb_view b, clb_view c) {
+  const clb_view a = job->problem.a;
+  const int64_t height = clb_min(clb_job_block_side(job, c.cols, a.rows),
+                                 clb_job_lines(job, a.dtype, a.rows, CLB_MEND_CHUNK));
+  const int64_t slab_rows = clb_min(a.rows, clb_job_lines(job, a.dtype, a.rows, height));
+  clb_view slab;
+  CLB_TRY(clb_job_take(job, a.dtype, clb_view_rows(a, 0, slab_rows), &slab));
+  if (!clb_views_coincide(&b, &c)) return multiply_apart(job, slab, height, b, c);
+
+  const int64_t width = clb_min(c.cols, clb_job_lines(job, c.dtype, c.rows, 1));
+  clb_view saved;
+  CLB_TRY(clb_job_take(job, c.dtype, clb_view_cols(c, 0, width), &saved));
+  for (int64_t first = 0; first < c.cols; first += width) {
+    saved.cols = clb_min(width, c.cols - first);
+    CLB_TRY(clb_copy(job->request, clb_view_cols(b, first, saved.cols), saved));
+    CLB_TRY(multiply_apart(job, slab, height, saved, clb_view_cols(c, first, saved.cols)));
+  }
+  return CLB_OK;
+}
+
+// x = alpha a x.
+static clb_status multiply_halves(clb_job *job, clb_view a, clb_view x) {
+  const clb_problem *p = &job->problem;
+  if (a.rows <= CLB_INVERT_BLOCK) {
+    const clb_problem block = {CLB_INVERT, a, x, x, p->alpha, .structure = p->structure};
+    return clb_multiply_block_on_cpu(&job->request->call.stream, &block);
+  }
+  const clb_halves halves = clb_halve(a, p->structure.lower, x);
+  CLB_TRY(multiply_halves(job, halves.late_a, halves.late_x));
+  CLB_TRY(clb_job_gemm(job, p->alpha, halves.link, halves.early_x, one, halves.late_x));
+  return multiply_halves(job, halves.early_a, halves.early_x);
+}
+
+static clb_status multiply_in_halves(clb_job *job, clb_view b, clb_view c) {
+  if (!clb_views_coincide(&b, &c) || b.conjugate) CLB_TRY(clb_copy(job->request, b, c));
+  return multiply_halves(job, job->problem.a, c);
+}
+
+static clb_status multiply(clb_job *job) {
+  const clb_problem *p = &job->problem;
+  if (clb_scalar_is(p->alpha, 0)) return clb_job_gemm(job, zero, p->a, p->b, zero, p->c);
+  clb_stream *stream = &job->request->call.stream;
+  const bool halves =
+      stream->queue->device->type == CLB_CPU && clb_dtype_widened(p->c.dtype) == p->c.dtype;
+  const int kept = stream->temporary_count;
+  for (int64_t first = 0; first < p->c.cols; first += CLB_MAX_SIDE) {
+    const clb_view b = clb_view_cols(p->b, first, clb_min(CLB_MAX_SIDE, p->c.cols - first));
+    const clb_view c = clb_view_cols(p->c, first, b.cols);
+    CLB_TRY(halves ? multiply_in_halves(job, b, c) : multiply_in_bands(job, b, c));
+    clb_release_temporaries(stream, kept);
+  }
+  return CLB_OK;
+}
+
+clb_status clb_trmm(clb_request *request, clb_scalar alpha, clb_view a, clb_structure structure,
+                    clb_side side, clb_view b, clb_view c, clb_math math) {
+  clb_problem problem = {CLB_GEMM, a, b, c, alpha, zero, math, structure};
+  CLB_TRY(clb_settle_product(request, "trmm", side, &problem));
+  return clb_run_job(request, &problem, true, multiply);
+}

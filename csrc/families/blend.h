@@ -1,0 +1,32 @@
+// The element-wise steps of level 3, which let a gemm read or write a triangle.
+#pragma once
+
+#include "families/family.h"
+
+// The diagonals where least <= column - row <= most.
+typedef struct {
+  int64_t least, most;
+} clb_band;
+
+// A matrix that is zero outside its band, and is not read there. A zero factor reads nothing.
+typedef struct {
+  clb_scalar factor;
+  clb_view view;
+  clb_band band;
+} clb_term;
+
+typedef enum { CLB_DIAGONAL_PLAIN, CLB_DIAGONAL_REAL, CLB_DIAGONAL_ONE } clb_diagonal;
+
+// c = x + y + c within c's band. x and y have one dtype, which is c's or its widened one.
+typedef struct {
+  clb_term x, y, c;
+  clb_diagonal diagonal;  // what becomes of the sums where column - row is `diagonal_at`
+  int64_t diagonal_at;
+} clb_blend;
+
+clb_status clb_launch_blend(clb_stream *stream, clb_blend blend);
+
+// Corrects c = alpha a b, with a triangular, for the zeros that stood in for a's other triangle.
+// Each block of rows that had the same zeros must start at a multiple of CLB_MEND_CHUNK.
+enum { CLB_MEND_CHUNK = 32 };
+clb_status clb_launch_mend(clb_stream *stream, const clb_problem *product);

@@ -1,0 +1,268 @@
+"""Level 3 beyond its rows in the table: stability, special values, overlap, memory and errors."""
+
+import itertools
+
+import numpy as np
+import pytest
+import scipy.linalg
+from reference import DTYPES, epsilon, random, same_bits, widen
+from table import FLAGS, Call, check_call
+from tables.level3 import ROWS, SIDES, assert_solves, triangle
+
+import clblast
+from clblast import asarray, explain, hemm, her2k, herk, symm, syr2k, syrk, trmm, trsm
+
+ROW = {row.name: row for row in ROWS}
+MIB = 1 << 20
+MATHS = ["accurate", "fast", "ieee"]
+INPUT_COUNTS = dict(symm=2, hemm=2, syrk=1, herk=1, syr2k=2, her2k=2, trmm=1, trsm=1)
+
+
+def as_gpu(device, **facts):
+    """It runs the kernels that a GPU does, on any machine."""
+    limits = dict(max_group_size=256, local_bytes=32 << 10) | facts
+    return device._twin(type="gpu", name="plain", vendor="", architecture="", nvidia_sm=0, **limits)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "facts"),
+    [
+        ("float32", {}),
+        ("complex64", dict(max_group_size=16, local_bytes=16 << 10)),
+        ("float32", dict(max_group_size=1, local_bytes=1 << 10)),
+    ],
+    ids=["256 work-items", "16 work-items", "1 work-item"],
+)
+def test_the_kernels_for_gpus(device, dtype, facts):
+    """The calls are chosen to share their gemm programs."""
+    twin = as_gpu(device, **facts)
+
+    def check(name, size, layouts, **options):
+        call = Call(size, dict(alpha=2, **options), layouts, host=False, is_other_form=True)
+        check_call(ROW[name], dtype, call, twin)
+
+    for lower, layout in itertools.product(FLAGS, ["C", "F", "strided"]):
+        triangular = dict(side="left", lower=lower, trans=False, unit_diagonal=layout == "F")
+        for size in [(1, 1), (17, 33), (128, 31)]:
+            check("trsm", size, [layout, "C", "C"], **triangular | dict(trans="C"))
+        check("hemm", (132, 132), [layout, "C", "C"], beta=0.5, side="left", lower=lower)
+        check("her2k", (132, 132), ["C", "F", "C"], beta=0.5, lower=True, trans=False)
+        check("trmm", (132, 132), ["C", "C", "C"], **triangular)
+
+
+def ill_conditioned(n, first, count, condition, dtype):
+    """An upper triangle that is benign but for one diagonal block."""
+    rng = np.random.default_rng(first)
+    u, v = (np.linalg.qr(widen(random((count, count), dtype, i)).astype(dtype))[0] for i in (1, 2))
+    t = np.triu(random((n, n), dtype) / n + np.eye(n, dtype=dtype))
+    singular_values = rng.permutation(np.geomspace(1, 1 / condition, count))
+    block = slice(first, first + count)
+    t[block, block] = np.linalg.qr(u * singular_values @ v, mode="r")
+    return t
+
+
+def residual(t, x, b):
+    return np.linalg.norm(widen(t) @ widen(x) - b) / np.linalg.norm(t) / np.linalg.norm(widen(x))
+
+
+@pytest.mark.parametrize("dtype", DTYPES[1:])
+@pytest.mark.parametrize(("first", "count"), [(0, 12), (130, 60), (128, 128)])
+def test_trsm_is_backward_stable(dtype, first, count):
+    for power, lower, side in itertools.product([0.5, 1], FLAGS, SIDES):
+        t = ill_conditioned(300, first, count, epsilon(dtype) ** -power, dtype)
+        t = t.T if lower else t
+        b = t @ random((300, 9), dtype)
+        lapack = scipy.linalg.solve_triangular(t, b, lower=lower)
+        x = b.copy()
+        trsm(t, x if side == "left" else x.T, side=side, lower=lower, trans=side == "right")
+        assert residual(t, x, b) <= 10 * residual(t, lapack, b)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_trsm_divides_exactly_and_without_overflow(dtype):
+    unit = 1j if "complex" in dtype else 1
+    for size in (1, np.finfo(dtype).max / 2**11, np.finfo(dtype).tiny):
+        size = 2.0 ** np.floor(np.log2(float(size)))
+        diagonal = np.arange(1, 42) * size * unit
+        b = np.outer(diagonal, np.arange(1, 42)).astype(dtype)
+        assert (trsm(np.diag(diagonal).astype(dtype), b) == np.arange(1, 42)).all()
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_zero_on_the_diagonal_spoils_only_the_rows_that_follow(dtype):
+    a = np.eye(200, dtype=dtype)
+    a[150, 150] = 0
+    x = trsm(a, np.ones((200, 3), dtype), lower=True)
+    assert (x[:150] == 1).all() and not np.isfinite(x[150:]).any()
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "complex128"])
+@pytest.mark.parametrize("routine", [trmm, trsm])
+def test_a_special_value_stays_out_of_rows_that_do_not_need_it(routine, dtype):
+    n, row = 300, 170
+    a = (abs(random((n, n), dtype)) / n + np.eye(n) + 1 / n).astype(dtype)
+    for lower, side, special in itertools.product(FLAGS, SIDES, [np.inf, np.nan]):
+        plain = random((n, 3), dtype)
+        spoilt = plain.copy()
+        spoilt[row, 1] = special
+        for b in (plain, spoilt):
+            options = dict(side=side, lower=lower, trans=side == "right", unit_diagonal=True)
+            routine(a, b if side == "left" else b.T, **options)
+        needs_it = triangle(n, lower)[:, row, None] & (np.arange(3) == 1)
+        assert (np.isfinite(spoilt) == ~needs_it).all()
+        assert abs(spoilt - plain)[~needs_it].max() <= 8 * epsilon(dtype)
+        if routine is trmm and special == np.inf:
+            assert (spoilt[needs_it].real == np.inf).all()
+
+
+def test_float16_is_rounded_once():
+    """Each result is small, but parts of its sum are beyond float16's range or precision."""
+    n = 600
+    signs = np.repeat([1, -1], n // 2).astype("float16")[:, None]
+    large, ones = np.full((n, n), 1000, "float16"), np.ones((n, n), "float16")
+    assert (symm(large, signs, ones[:, :1].copy(), beta=1) == 1).all()
+    assert trmm(large, signs.copy(), lower=True)[-1] == 0
+    upper = triangle(n, lower=False)
+    assert (syrk(large[:, :4], alpha=2.0**-8)[upper] == np.float16(15625)).all()
+    assert (syrk(256 * ones[:, :1], -32768 * ones, beta=1)[upper] == 32768).all()
+    rows = np.repeat(signs, 2, axis=1)
+    assert (syr2k(large[:, :2], 100 * rows, ones.copy(), beta=1)[: n // 2, n // 2 :] == 1).all()
+    # The unknowns alternate between 2049, which float16 lacks, and 1.
+    chain = np.eye(n, dtype="float16") + np.eye(n, k=-1, dtype="float16")
+    b = np.full((n, 1), 2050, "float16")
+    b[0] = 1
+    assert (trsm(chain, b, lower=True)[::2] == 1).all()
+
+
+def operands_of(name, n, dtype="float32"):
+    operands = [random((n, n), dtype, seed) for seed in range(INPUT_COUNTS[name] + 1)]
+    operands[0] = operands[0] / n + np.eye(n, dtype=dtype)
+    return operands
+
+
+def assert_near(result, expected):
+    assert abs(np.asarray(result) - expected).max() <= 64 * epsilon(expected.dtype)
+
+
+@pytest.mark.parametrize("name", ["symm", "syrk", "syr2k", "trmm", "trsm"])
+def test_an_output_may_overlap_an_input(name):
+    routine, n = getattr(clblast, name), 330
+    is_triangular = name.startswith("tr")
+    for place, shift in itertools.product(range(INPUT_COUNTS[name] + is_triangular), [0, 1]):
+        inputs = operands_of(name, n)[: INPUT_COUNTS[name] + is_triangular]
+        both = np.vstack([inputs[place], inputs[place][:1]])
+        on_device = asarray(both)
+        shared = [on_device[:n] if i == place else asarray(x) for i, x in enumerate(inputs)]
+        for operands, output in [(inputs, both.copy()), (shared, on_device)]:
+            output = output[shift : shift + n]
+            result = routine(*operands, out=output) if is_triangular else routine(*operands, output)
+            if operands is inputs:
+                expected = result
+        assert_near(result, expected)
+
+
+@pytest.mark.parametrize("name", INPUT_COUNTS)
+def test_conjugated_views(name):
+    routine, operands = getattr(clblast, name), operands_of(name, 170, "complex64")
+    options = {"alpha": 2 if name == "herk" else 1 - 0.5j}
+    if not name.startswith("tr"):
+        options["beta"] = 0.5 if name in ("herk", "her2k") else 0.5j
+    expected = routine(*(x.copy() for x in operands), **options)
+    for flipped in range(len(operands)):
+        views = [asarray(x.conj()).conj() if i == flipped else x for i, x in enumerate(operands)]
+        assert_near(
+            routine(*(x.copy() if x is operands[-1] else x for x in views), **options), expected
+        )
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize("name", ["symm", "syrk", "syr2k", "trmm", "trsm"])
+def test_little_memory_means_panels(device, name, dtype):
+    n = 700
+    routine, operands = getattr(clblast, name), operands_of(name, n, dtype)
+    total = int(sum(x.nbytes for x in operands) / 0.7)
+    small = device._twin(global_bytes=total, max_buffer_bytes=total // 2)
+    on_device = [asarray(x, device=small) for x in operands]
+    held = small._memory()["used_bytes"]
+    result = routine(*on_device).numpy()
+    assert small._memory()["peak_bytes"] - held <= total / 8
+    expected = routine(*operands)
+    assert abs(result - expected).max() <= (2 if dtype == "float16" else 64) * epsilon(dtype)
+
+
+def unallocated(shape, dtype):
+    return np.lib.stride_tricks.as_strided(np.ones(1, dtype), shape, (0, 0))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "complex64"])
+@pytest.mark.parametrize("name", ["symm", "syrk", "syr2k"])
+def test_the_bound_on_workspace(device, name, dtype):
+    hopper = device._twin(
+        type="gpu",
+        nvidia_sm=90,
+        compute_units=132,
+        global_bytes=80 << 30,
+        max_buffer_bytes=20 << 30,
+    )
+    for n, k in [(20000, 20000), (20000, 16)]:
+        shapes = dict(symm=[(n, n), (n, k)], syrk=[(n, k)], syr2k=[(n, k), (n, k)])[name]
+        inputs = [unallocated(shape, dtype) for shape in shapes]
+        operands = (
+            sum(x.nbytes for x in inputs) + n * (k if name == "symm" else n) * inputs[0].itemsize
+        )
+        assert explain(name, *inputs, device=hopper).workspace <= operands + 256 * MIB
+
+
+@pytest.mark.parametrize("name", INPUT_COUNTS)
+def test_math_chooses_the_gemm_family(device, name):
+    facts = dict(type="gpu", nvidia_sm=90, compute_units=132, max_group_size=1024)
+    hopper = device._twin(name="Rocket 9", architecture="r9", local_bytes=48 << 10, **facts)
+    operands = [np.empty((4096, 4096), "float32") for _ in range(INPUT_COUNTS[name] + 1)]
+    chosen = [explain(name, *operands, math=math, device=hopper).kernel for math in MATHS]
+    assert chosen[:2] == ["GemmWgmmaSplit", "GemmWgmma"] and "mma" not in chosen[2].lower()
+
+
+@pytest.mark.parametrize(("dtype", "rows"), [("float32", 16), ("float16", 1), ("complex64", 5)])
+def test_an_override_of_invert(device, dtype, rows):
+    a, b = operands_of("trsm", 150, dtype)
+    usual = explain(trsm, a, b).launches
+    reported = {"INTERNAL_BLOCK_SIZE": rows - (rows == 16 and device.type != "cpu"), "LOCALPAD": 0}
+    with clblast.override_parameters("Invert", reported, dtype=dtype):
+        plan = explain(trsm, a, b)
+        assert (plan.kernel, plan.source) == ("Invert", "override") and plan.launches != usual
+        assert_solves(np.triu(a), trsm(a, b.copy()), b)
+
+
+SQUARE, TALL, WIDE = np.ones((3, 3), "complex64"), np.ones((3, 2)), np.ones((2, 3))
+
+
+@pytest.mark.parametrize(
+    ("routine", "inputs", "options", "error", "message"),
+    [
+        (symm, [TALL, SQUARE], {}, ValueError, r"a has shape \(3, 2\).* square"),
+        (symm, [SQUARE[None], SQUARE], {}, ValueError, "a has .* square"),
+        (symm, [SQUARE, SQUARE[:2]], {}, ValueError, "b must have as many rows as a"),
+        (hemm, [SQUARE, TALL], dict(side="right"), ValueError, "b must have as many columns"),
+        (hemm, [SQUARE, SQUARE[:, :2]], {}, ValueError, r"c has shape \(3, 3\)"),
+        (hemm, [SQUARE, SQUARE], dict(side="top"), ValueError, "side"),
+        (syrk, [SQUARE[:2]], {}, ValueError, r"c has shape \(3, 3\)"),
+        (syrk, [SQUARE[0]], {}, ValueError, "a has .* a matrix"),
+        (syrk, [SQUARE], dict(trans="C"), ValueError, "trans is 'C'"),
+        (herk, [SQUARE], dict(trans="T"), ValueError, "trans is 'T'"),
+        (herk, [SQUARE], dict(alpha=1j), TypeError, "alpha"),
+        (herk, [SQUARE], dict(beta=1j), TypeError, "beta"),
+        (her2k, [SQUARE, SQUARE], dict(beta=1j), TypeError, "beta"),
+        (syr2k, [TALL, WIDE], {}, ValueError, "a has .* b has .* must be equal"),
+        (syr2k, [SQUARE, SQUARE], dict(math="quick"), ValueError, "math"),
+        (trmm, [WIDE], dict(trans=True), ValueError, r"a has shape \(2, 3\).* square"),
+        (trmm, [SQUARE], dict(out=np.ones((2, 3), complex)), ValueError, r"out has shape \(2, 3\)"),
+        (trsm, [SQUARE[:2, :2]], {}, ValueError, "b must have as many rows as a"),
+        (trsm, [SQUARE], dict(lower="yes"), TypeError, "lower"),
+    ],
+)
+def test_a_refused_call_changes_nothing(routine, inputs, options, error, message):
+    before = random((3, 3), "complex128")
+    output = asarray(before)
+    with pytest.raises(error, match=message):
+        routine(*inputs, output, **options)
+    assert same_bits(output.numpy(), before)
