@@ -16,6 +16,7 @@ const clb_family *const clb_families[] = {
     &clb_gemm_wgmma_split,
     &clb_gemm_mma,
     &clb_gemm_mma_split,
+    &clb_invert,
     &clb_xgemv_fast_rot,
     &clb_xgemv_fast,
     &clb_xgemv,
