@@ -3,11 +3,9 @@
 A layout names the side (L, R), the triangle (L, U) and the transposition (N, T), where they apply.
 """
 
-import ctypes
 from ctypes import byref, c_size_t, c_void_p
 from dataclasses import dataclass
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pytest
@@ -16,6 +14,7 @@ from operands import ON_CPU, PEER, Operand, error, normal, tolerance
 from original import PREFIXES, ZERO, original, scalar
 from peers import Call, Tensor
 from products import Measurement, summarise
+from test_level1_speed import cublas as open_cublas
 from timing import race
 
 import clblast
@@ -73,19 +72,14 @@ def openblas(name: str, layout: str, inputs: list[Tensor], output: Tensor) -> Ca
     return partial(function, 1, *inputs, output, overwrite_b=True, **options)
 
 
-@cache
-def cublas_library() -> ctypes.CDLL:
-    """The one that PyTorch has loaded."""
-    PEER.torch.cuda.current_blas_handle()
-    mapped = Path("/proc/self/maps").read_text().split()
-    return ctypes.CDLL(next(path for path in mapped if "/libcublas.so" in path))
-
-
 def cublas(name: str, layout: str, inputs: list[Tensor], output: Tensor) -> Call:
     dtype, n = np.dtype(str(output.dtype).removeprefix("torch.")), len(output)
-    function = getattr(cublas_library(), f"cublas{PREFIXES[dtype.name]}{name}_v2")
+    # PyTorch sets the handle's choice of tf32 whenever it is asked for the handle.
     PEER.torch.backends.cuda.matmul.allow_tf32 = False
-    arguments: list[object] = [c_void_p(PEER.torch.cuda.current_blas_handle())]
+    PEER.torch.cuda.current_blas_handle()
+    library, handle = open_cublas()
+    function = getattr(library, f"cublas{PREFIXES[dtype.name]}{name}_v2")
+    arguments: list[object] = [handle]
     arguments += codes(layout, {"L": 0, "R": 1}, {"L": 0, "U": 1}, {"N": 0, "T": 1})
     arguments += [*[0] * ROUTINES[name].is_triangular, n, n, byref(scalar(1, dtype))]
     for matrix in [*inputs, output] if name == "trmm" else inputs:

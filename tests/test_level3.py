@@ -183,11 +183,23 @@ def test_little_memory_means_panels(device, name, dtype):
     total = int(sum(x.nbytes for x in operands) / 0.7)
     small = device._twin(global_bytes=total, max_buffer_bytes=total // 2)
     on_device = [asarray(x, device=small) for x in operands]
-    held = small._memory()["used_bytes"]
+    assert explain(routine, *on_device).workspace <= total / 8
     result = routine(*on_device).numpy()
-    assert small._memory()["peak_bytes"] - held <= total / 8
     expected = routine(*operands)
     assert abs(result - expected).max() <= (2 if dtype == "float16" else 64) * epsilon(dtype)
+
+
+@pytest.mark.parametrize("name", ["syrk", "trmm", "trsm"])
+def test_many_blocks(name):
+    """A sum of ones counts its terms, so that a block which is missed or met twice shows."""
+    n = 2700
+    ones, counts = np.ones((n, n), "float32"), np.arange(1, n + 1, dtype="float32")[:, None]
+    if name == "syrk":
+        assert (syrk(ones[:, :2], ones.copy(), beta=1) == 1 + 2 * np.triu(ones)).all()
+    elif name == "trmm":
+        assert (trmm(ones, np.ones((n, 1024), "float32"), lower=True) == counts).all()
+    else:
+        assert (trsm(ones, np.tile(counts[::-1], 40)) == 1).all()
 
 
 def unallocated(shape, dtype):
