@@ -1,1 +1,375 @@
 # The routines of level 2, which clblast._core holds.
+
+from typing import Any, SupportsIndex, overload
+
+from numpy.typing import ArrayLike
+
+from clblast._core import _DeviceLike, _Output, _Scalar, _Trans
+
+@overload
+def gbmv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: _Output,
+    *,
+    kl: SupportsIndex,
+    ku: SupportsIndex,
+    m: SupportsIndex | None = None,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    trans: _Trans = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def gbmv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: None = None,
+    *,
+    kl: SupportsIndex,
+    ku: SupportsIndex,
+    m: SupportsIndex | None = None,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    trans: _Trans = False,
+    device: _DeviceLike = None,
+) -> Any: ...
+@overload
+def symv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: _Output,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def symv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: None = None,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> Any: ...
+@overload
+def sbmv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: _Output,
+    *,
+    k: SupportsIndex | None = None,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def sbmv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: None = None,
+    *,
+    k: SupportsIndex | None = None,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> Any: ...
+@overload
+def spmv(
+    ap: ArrayLike,
+    x: ArrayLike,
+    y: _Output,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def spmv(
+    ap: ArrayLike,
+    x: ArrayLike,
+    y: None = None,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> Any: ...
+@overload
+def hemv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: _Output,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def hemv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: None = None,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> Any: ...
+@overload
+def hbmv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: _Output,
+    *,
+    k: SupportsIndex | None = None,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def hbmv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: None = None,
+    *,
+    k: SupportsIndex | None = None,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> Any: ...
+@overload
+def hpmv(
+    ap: ArrayLike,
+    x: ArrayLike,
+    y: _Output,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def hpmv(
+    ap: ArrayLike,
+    x: ArrayLike,
+    y: None = None,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> Any: ...
+@overload
+def trmv(
+    a: ArrayLike,
+    x: _Output,
+    *,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: None = None,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def trmv(
+    a: ArrayLike,
+    x: ArrayLike,
+    *,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: _Output,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def tbmv(
+    a: ArrayLike,
+    x: _Output,
+    *,
+    k: SupportsIndex | None = None,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: None = None,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def tbmv(
+    a: ArrayLike,
+    x: ArrayLike,
+    *,
+    k: SupportsIndex | None = None,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: _Output,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def tpmv(
+    ap: ArrayLike,
+    x: _Output,
+    *,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: None = None,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def tpmv(
+    ap: ArrayLike,
+    x: ArrayLike,
+    *,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: _Output,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def trsv(
+    a: ArrayLike,
+    x: _Output,
+    *,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: None = None,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def trsv(
+    a: ArrayLike,
+    x: ArrayLike,
+    *,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: _Output,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def tbsv(
+    a: ArrayLike,
+    x: _Output,
+    *,
+    k: SupportsIndex | None = None,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: None = None,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def tbsv(
+    a: ArrayLike,
+    x: ArrayLike,
+    *,
+    k: SupportsIndex | None = None,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: _Output,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def tpsv(
+    ap: ArrayLike,
+    x: _Output,
+    *,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: None = None,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def tpsv(
+    ap: ArrayLike,
+    x: ArrayLike,
+    *,
+    lower: bool = False,
+    trans: _Trans = False,
+    unit_diagonal: bool = False,
+    out: _Output,
+    device: _DeviceLike = None,
+) -> _Output: ...
+def ger(
+    x: ArrayLike, y: ArrayLike, a: _Output, *, alpha: _Scalar = 1, device: _DeviceLike = None
+) -> _Output: ...
+def geru(
+    x: ArrayLike, y: ArrayLike, a: _Output, *, alpha: _Scalar = 1, device: _DeviceLike = None
+) -> _Output: ...
+def gerc(
+    x: ArrayLike, y: ArrayLike, a: _Output, *, alpha: _Scalar = 1, device: _DeviceLike = None
+) -> _Output: ...
+def syr(
+    x: ArrayLike, a: _Output, *, alpha: _Scalar = 1, lower: bool = False, device: _DeviceLike = None
+) -> _Output: ...
+def spr(
+    x: ArrayLike,
+    ap: _Output,
+    *,
+    alpha: _Scalar = 1,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+def her(
+    x: ArrayLike, a: _Output, *, alpha: _Scalar = 1, lower: bool = False, device: _DeviceLike = None
+) -> _Output: ...
+def hpr(
+    x: ArrayLike,
+    ap: _Output,
+    *,
+    alpha: _Scalar = 1,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+def syr2(
+    x: ArrayLike,
+    y: ArrayLike,
+    a: _Output,
+    *,
+    alpha: _Scalar = 1,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+def spr2(
+    x: ArrayLike,
+    y: ArrayLike,
+    ap: _Output,
+    *,
+    alpha: _Scalar = 1,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+def her2(
+    x: ArrayLike,
+    y: ArrayLike,
+    a: _Output,
+    *,
+    alpha: _Scalar = 1,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+def hpr2(
+    x: ArrayLike,
+    y: ArrayLike,
+    ap: _Output,
+    *,
+    alpha: _Scalar = 1,
+    lower: bool = False,
+    device: _DeviceLike = None,
+) -> _Output: ...

@@ -27,5 +27,11 @@ const clb_family *const clb_families[] = {
     &clb_transpose_family,
     &clb_pad_family,
     &clb_padtranspose_family,
+    &clb_symv_cpu,
+    &clb_symv_tiled,
+    &clb_ger_cpu,
+    &clb_xger,
+    &clb_trsv_cpu,
+    &clb_xtrsv,
     NULL,
 };

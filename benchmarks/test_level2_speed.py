@@ -1,0 +1,208 @@
+"""Level 2 on structured matrices. All three libraries get the same column-major data, in BLAS's
+own argument order. A layout is the triangle (U, L) and the transposition (N, T); in layout C, we
+alone get a band in NumPy's usual order.
+"""
+
+import ctypes
+from ctypes import byref, c_char, c_double, c_float, c_int, c_size_t, c_void_p
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+import pytest
+import scipy.linalg.cython_blas
+from operands import DEVICE, ON_CPU, PEER, Operand, error, normal, tolerance
+from original import ONE, PREFIXES, ZERO, check, original, scalar
+from products import Measurement, summarise
+from report import Row
+from test_level1_speed import cublas
+from timing import ROUND_SECONDS, Contender, medians, race
+
+import clblast
+
+SIDE, SOLVED_SIDE = (4096, 4096) if ON_CPU else (16384, 8192)
+SMALL_SIDE = 256
+REACH = 128  # of a band, on each side that it has
+ALPHA = 0.75
+COLUMN_MAJOR = 102
+
+ARGUMENTS = {
+    "gbmv": "trans n n k k alpha a ld x beta y",
+    "symv": "uplo n alpha a ld x beta y",
+    "sbmv": "uplo n k alpha a ld x beta y",
+    "spmv": "uplo n alpha a x beta y",
+    "trmv": "uplo trans diag n a ld x",
+    "tbmv": "uplo trans diag n k a ld x",
+    "tpmv": "uplo trans diag n a x",
+    "trsv": "uplo trans diag n a ld x",
+    "tbsv": "uplo trans diag n k a ld x",
+    "tpsv": "uplo trans diag n a x",
+    "ger": "n n alpha x y a ld",
+    "syr": "uplo n alpha x a ld",
+    "spr": "uplo n alpha x a",
+    "syr2": "uplo n alpha x y a ld",
+    "spr2": "uplo n alpha x y a",
+}
+GPU_TARGETS = dict(ger=0.9, syr=0.7, gbmv=0.7, symv=0.7, trmv=0.7, trsv=0.5)
+
+
+@lru_cache(maxsize=1)
+def near_identity(rows, n, lower, dtype):
+    """Column after column, of `rows` elements or packed. Repeated products stay moderate."""
+    j = np.arange(n)
+    if rows is None:
+        diagonal = j * n - j * (j - 1) // 2 if lower else j * (j + 3) // 2
+    else:
+        diagonal = j * rows + (j if rows == n else 0 if lower else REACH)
+    values = PEER.normal(n * (n + 1) // 2 if rows is None else rows * n, dtype) * (0.01 / n**0.5)
+    values[PEER.from_host(diagonal)] = 1
+    return Operand.of(values)
+
+
+@dataclass
+class Work:
+    routine: str
+    n: int
+    dtype: str
+    layout: str
+
+    def __post_init__(self):
+        self.words = ARGUMENTS[self.routine].split()
+        self.lower, self.trans = "L" in self.layout, "T" in self.layout
+        reach = REACH * self.words.count("k")
+        self.rows = reach + 1 if reach else self.n if "ld" in self.words else None
+        self.names = [word for word in self.words if word in ("a", "x", "y")]
+
+    def operands(self):
+        a = near_identity(self.rows, self.n, self.lower and self.rows != self.n, self.dtype)
+        return [a if name == "a" else normal(name, self.n, self.dtype) for name in self.names]
+
+    def gigabytes(self):
+        is_triangle = "uplo" in self.words and "k" not in self.words
+        elements = self.n * (self.n + 1) // 2 if is_triangle else self.rows * self.n
+        return elements * (2 if self.names[-1] == "a" else 1) * np.dtype(self.dtype).itemsize / 1e9
+
+    def spell(self, arrays, *, choice, size, real, array, step):
+        """The arguments, given a library's way to write each kind."""
+        flags = dict(uplo=self.lower, trans=self.trans, diag=False)
+        sizes, reals = dict(n=self.n, k=REACH, ld=self.rows), dict(alpha=ALPHA, beta=0)
+        arguments = []
+        for word in self.words:
+            if word in flags:
+                arguments.append(choice(word, flags[word]))
+            elif word in self.names:
+                arguments += [*array(arrays[self.names.index(word)]), *[step] * (word != "a")]
+            else:
+                arguments.append(size(sizes[word]) if word in sizes else real(reals[word]))
+        return arguments
+
+    def by_reference(self, value):
+        return byref((c_float if self.dtype == "float32" else c_double)(value))
+
+
+def our_call(work, arrays):
+    """Returns the call, and the name of its kernel."""
+    arrays, at = list(arrays), work.names.index("a")
+    if work.rows:
+        arrays[at] = arrays[at].reshape(work.n, work.rows).T
+    if work.layout == "C":
+        arrays[at] = clblast.asarray(np.ascontiguousarray(arrays[at]))
+    known = dict(uplo=("lower", work.lower), trans=("trans", work.trans), alpha=("alpha", ALPHA))
+    options = dict(known[word] for word in work.words if word in known)
+    if work.routine == "gbmv":
+        options |= dict(kl=REACH, ku=REACH)
+    kernel = clblast.explain(work.routine, *arrays, **options).kernel
+    return partial(getattr(clblast, work.routine), *arrays, **options), kernel
+
+
+def openblas_call(work, arrays):
+    capsule = scipy.linalg.cython_blas.__pyx_capi__[PREFIXES[work.dtype].lower() + work.routine]
+    api, prototype = ctypes.pythonapi, partial(ctypes.PYFUNCTYPE, c_void_p, ctypes.py_object)
+    name = prototype()(("PyCapsule_GetName", api))(capsule)
+    address = prototype(c_void_p)(("PyCapsule_GetPointer", api))(capsule, name)
+    letters = dict(uplo=b"UL", trans=b"NT", diag=b"NU")
+    arguments = work.spell(
+        arrays,
+        choice=lambda word, flag: byref(c_char(letters[word][flag])),
+        size=lambda size: byref(c_int(size)),
+        real=work.by_reference,
+        array=lambda x: [x.ctypes.data_as(c_void_p)],
+        step=byref(c_int(1)),
+    )
+    return partial(ctypes.CFUNCTYPE(None)(address), *arguments)
+
+
+def cublas_call(work, arrays):
+    library, handle = cublas()
+    function = getattr(library, f"cublas{PREFIXES[work.dtype]}{work.routine}_v2")
+    arguments = work.spell(
+        arrays,
+        choice=lambda word, flag: int(flag != (word == "uplo")),
+        size=int,
+        real=work.by_reference,
+        array=lambda x: [c_void_p(x.data_ptr())],
+        step=1,
+    )
+    return lambda: check(function(handle, *arguments))
+
+
+def original_seconds(work):
+    """None where the original is absent, or lacks the routine."""
+    if not original() or work.routine in ("tbsv", "tpsv"):
+        return None
+    dtype, codes = np.dtype(work.dtype), dict(trans=111, uplo=121, diag=131)
+    with original().buffers(*(x.host for x in work.operands())) as buffers:
+        arguments = work.spell(
+            buffers,
+            choice=lambda word, flag: codes[word] + flag,
+            size=c_size_t,
+            real=partial(scalar, dtype=dtype),
+            array=lambda x: [x, ZERO],
+            step=ONE,
+        )
+        return original().time(work.routine, dtype, COLUMN_MAJOR, *arguments)
+
+
+def measure(work):
+    """The error is the distance from the peer's result."""
+    *inputs, output = work.operands()
+    ours, peers = output.ours.copy(), output.peer * 1
+    call, kernel = our_call(work, [*(x.ours for x in inputs), ours])
+    peer_call = (openblas_call if ON_CPU else cublas_call)(work, [*(x.peer for x in inputs), peers])
+    call(), peer_call()
+    distance = error(PEER.from_host(ours.numpy()), PEER.widen(peers))
+    assert distance <= tolerance(work.dtype, work.n), "the result is wrong"
+    return Measurement(*race(call, peer_call), distance, None, kernel)
+
+
+def layouts(routine):
+    words = ARGUMENTS[routine].split()
+    triangles = "UL" if "uplo" in words else [""]
+    names = [u + t for u in triangles for t in ("NT" if "trans" in words else [""])]
+    return names + ["C"] * ("k" in words)
+
+
+@pytest.mark.parametrize("routine", ARGUMENTS)
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_large(table, routine, dtype):
+    n = SOLVED_SIDE if routine.endswith("sv") else SIDE
+    works = {layout: Work(routine, n, dtype, layout) for layout in layouts(routine)}
+    measurements = {layout: measure(work) for layout, work in works.items()}
+    gigabytes = next(iter(works.values())).gigabytes()
+    row = summarise(f"{routine} {dtype} {n}", "GB/s", lambda s: gigabytes / s, measurements)
+    if seconds := original_seconds(works[row.layout]):
+        row.original = gigabytes / seconds
+    table.add(row.aim_at_ratio(0.7 if ON_CPU else GPU_TARGETS.get(routine)))
+
+
+@pytest.mark.parametrize("routine", ARGUMENTS)
+def test_small(table, routine):
+    """Here the peer is the original library."""
+    work = Work(routine, SMALL_SIDE, "float32", layouts(routine)[0])
+    if not (theirs := original_seconds(work)):
+        pytest.skip("the original library is absent, or lacks this routine")
+    call, kernel = our_call(work, [x.ours.copy() for x in work.operands()])
+    [ours] = medians([Contender(call, DEVICE.synchronize)], 5, ROUND_SECONDS)
+    name = f"{routine} float32 {SMALL_SIDE}, against CLBlast"
+    row = Row(name, "us", ours * 1e6, ratio=theirs / ours, original=theirs * 1e6, kernel=kernel)
+    table.add(row.aim_at_ratio(0.95))
