@@ -6,6 +6,7 @@ const clb_family *const clb_families[] = {
     &clb_gemm_cpu,
     &clb_gemv_cpu,
     &clb_axpy_cpu,
+    &clb_copy_cpu,
     &clb_dot_cpu,
     &clb_xdot,
     &clb_gemm_tiled,

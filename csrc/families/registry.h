@@ -9,7 +9,7 @@ extern const clb_family clb_transpose_family, clb_padtranspose_family;
 extern const clb_family clb_xgemv, clb_xgemv_fast, clb_xgemv_fast_rot;
 extern const clb_family clb_xgemm, clb_xgemm_direct, clb_gemm_routine, clb_gemm_tiled;
 extern const clb_family clb_gemm_cpu, clb_gemm_cpu_small, clb_gemm_cpu_thin, clb_gemv_cpu;
-extern const clb_family clb_axpy_cpu, clb_dot_cpu;
+extern const clb_family clb_axpy_cpu, clb_copy_cpu, clb_dot_cpu;
 extern const clb_family clb_symv_tiled, clb_xger, clb_xtrsv, clb_symv_cpu, clb_ger_cpu,
     clb_trsv_cpu;
 extern const clb_family clb_invert, clb_xconvgemm, clb_convgemm_panels;
