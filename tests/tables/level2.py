@@ -1,4 +1,4 @@
-"""Level 2, but for gemv. Each case starts from a dense matrix, and stores it as the routine asks."""
+"""Level 2, but for gemv. A case starts from a dense matrix, and stores it as the routine asks."""
 
 from functools import partial
 
