@@ -11,7 +11,7 @@ import scipy.linalg.blas
 from operands import DEVICE, ON_CPU, PEER, error, normal, tolerance
 from original import ONE, PREFIXES, ZERO, check, original, scalar
 from report import Row
-from timing import ROUND_SECONDS, ROUNDS, Contender, medians, race
+from timing import ROUND_SECONDS, ROUNDS, Contender, medians
 
 import clblast
 
@@ -103,18 +103,21 @@ def check_result(routine, dtype, result, vectors):
         assert abs(float(result) - float(expected)) <= tolerance(dtype, 1000) * size, "it is wrong"
 
 
-def original_seconds(routine, dtype, vectors):
-    library = original()
-    function = getattr(library.library, "CLBlast" + blas_name(routine, PREFIXES[dtype]))
+def race(routine, vectors, contenders):
+    """The seconds of each contender's call, and last those of CLBlast's, or None."""
+    library, dtype = original(), vectors[0].host.dtype
+    if not library or routine not in IN_ORIGINAL:
+        return *medians(contenders, ROUNDS, ROUND_SECONDS), None
+    function = getattr(library.library, "CLBlast" + blas_name(routine, PREFIXES[dtype.name]))
     with library.buffers(np.zeros(2), *(x.host for x in vectors)) as (result, *buffers):
-        alpha = [scalar(ALPHA, np.dtype(dtype))] if routine == "scal" else []
+        alpha = [scalar(ALPHA, dtype)] if routine == "scal" else []
         first = alpha if routine in UPDATES else [result, ZERO]
         operands = [each for buffer in buffers for each in (buffer, ZERO, ONE)]
         arguments = [c_size_t(len(vectors[0].host)), *first, *operands, byref(library.queue), None]
-        contender = Contender(
+        theirs = Contender(
             lambda: check(function(*arguments)), lambda: check(library.cl.clFinish(library.queue))
         )
-        return medians([contender], 3, ROUND_SECONDS)[0]
+        return medians([*contenders, theirs], ROUNDS, ROUND_SECONDS)
 
 
 def prepare(routine, dtype, count):
@@ -132,12 +135,12 @@ def test_long(table, dtype, routine):
     vectors, call, kernel = prepare(routine, dtype, COUNT)
     peers = [x.peer * 1 if routine in UPDATES else x.peer for x in vectors]
     peer_call = (openblas_call if ON_CPU else cublas_call)(KIN.get(routine, routine), dtype, peers)
+    PEER.synchronize()
+    contenders = [Contender(call, DEVICE.synchronize), Contender(peer_call, PEER.synchronize)]
     gigabytes = ROUTINES[routine][1] * vectors[0].host.nbytes / 1e9
-    ours, peer = (gigabytes / seconds for seconds in race(call, peer_call))
+    ours, peer, theirs = (each and gigabytes / each for each in race(routine, vectors, contenders))
     work = f"{routine} {dtype} 2^{COUNT.bit_length() - 1}"
-    row = Row(work, "GB/s", ours, peer, ours / peer, kernel=kernel)
-    if original() and routine in IN_ORIGINAL:
-        row.original = gigabytes / original_seconds(routine, dtype, vectors)
+    row = Row(work, "GB/s", ours, peer, ours / peer, original=theirs, kernel=kernel)
     table.add(row.aim_at_ratio(TARGET))
 
 
@@ -147,9 +150,7 @@ def test_short(table, routine):
     vectors, call, kernel = prepare(routine, "float32", SHORT)
     if routine not in UPDATES:
         call = partial(call, out=clblast.empty((), call().dtype))
-    seconds = medians([Contender(call, DEVICE.synchronize)], ROUNDS, ROUND_SECONDS / 2)[0]
-    row = Row(f"{routine} float32 {SHORT}", "us", 1e6 * seconds, kernel=kernel)
-    if original():
-        row.original = 1e6 * original_seconds(routine, "float32", vectors)
-        row.aim_at_time(round(row.original / 0.95, 1))
-    table.add(row)
+    times = race(routine, vectors, [Contender(call, DEVICE.synchronize)])
+    ours, theirs = (each and 1e6 * each for each in times)
+    row = Row(f"{routine} float32 {SHORT}", "us", ours, original=theirs, kernel=kernel)
+    table.add(row.aim_at_time(theirs and round(theirs / 0.95, 1)))

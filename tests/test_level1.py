@@ -289,6 +289,13 @@ def test_xdot_refuses_what_the_device_lacks(gpu, name):
         override_parameters("Xdot", XDOT | {name: 512}, device=gpu)
 
 
+@pytest.mark.parametrize(("name", "dtype"), [("rotm", "complex64"), ("swap", "float16")])
+def test_xaxpy_serves_every_formula(name, dtype):
+    """On a CPU, only short vectors reach it otherwise."""
+    with override_parameters("Xaxpy", {"WGS": 24, "WPT": 3, "VW": 2}, dtype=dtype):
+        check_row(ROW[name], dtype)
+
+
 def test_a_small_gpu(device):
     small = device._twin(type="gpu", name="Small", max_group_size=16, local_bytes=1 << 10)
     assert explain("nrm2", empty(9, "float32", device=small)).kernel == "Xdot"

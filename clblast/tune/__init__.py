@@ -37,7 +37,7 @@ def tune(
 ) -> TuningResult:
     """Search for the fastest parameters of a kernel, or the fastest kernel of a routine.
 
-    `kernel` is a name such as "Xgemm", or one of "gemm", "gemv" and "axpy". Sizes that are left
+    `kernel` is a name such as "Xgemm", or a routine such as "gemm" or "dot". Sizes that are left
     out have defaults. `fraction` is the share of the valid parameter sets to try, and `seconds`
     caps the time; with neither, the cap is 60 seconds. Ctrl-C returns the best so far.
 

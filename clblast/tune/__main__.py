@@ -14,7 +14,6 @@ from clblast.tune._result import Problem, TuningResult
 from clblast.tune._search import Search
 
 PROGRAM = "python -m clblast.tune"
-ROUTINES = ("gemm", "gemv", "axpy")
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
@@ -35,7 +34,7 @@ def make_parser() -> Parser:
         "kernels",
         nargs="*",
         metavar="KERNEL",
-        help="a kernel, or gemm, gemv or axpy for the best of all",
+        help="a kernel, or a routine such as gemm for the best of its kernels",
     )
     add("--list", action="store_true", help="list the kernels and their parameters")
     add("--show", action="store_true", help="show the parameters in force, and their source")
@@ -44,7 +43,7 @@ def make_parser() -> Parser:
     problem = parser.add_argument_group("the problem")
     add = problem.add_argument
     add("-m", type=int, help="rows of the output, or of gemv's matrix")
-    add("-n", type=int, help="its columns, or axpy's length")
+    add("-n", type=int, help="its columns, or a vector's length")
     add("-k", type=int, help="gemm's inner size")
     add("--batch", type=int, help="the number of matrices in one call")
     add("--dtype", type=str.lower, help="default: float32")
@@ -73,8 +72,9 @@ def question_of(kernel: str, options: argparse.Namespace) -> Question:
 
 
 def list_kernels(options: argparse.Namespace) -> None:
+    routines = {family.operation for family in families()} - {"copy"}  # which names a kernel too
     names = {
-        name.lower() if name.lower() in ROUTINES else _core._kernel_name(name)
+        name.lower() if name.lower() in routines else _core._kernel_name(name)
         for name in options.kernels
     }
     for family in families():

@@ -1,4 +1,4 @@
-// AxpyCpu: element-wise work on vectors with no gaps. A work-item takes one long run of them.
+// AxpyCpu: element-wise work. A work-item takes one long run, in vectors if it has no gaps.
 
 #include "cpu/vectors.cl"
 #include "formulas.cl"
@@ -30,11 +30,14 @@ INLINE void map_vector(const formula f, global input *x, const global input *w, 
 #endif
 }
 
-OUTLINE void map_run(const formula f, global input *x, const global input *w, global input *y,
-                     const long count) {
+OUTLINE void map_run(const formula f, global input *x, const long x_step, const global input *w,
+                     const long w_step, global input *y, const long y_step, const long count) {
   long i = 0;
-  for (; i + LANES <= count; i += LANES) map_vector(f, x + i, w + i, y + i);
-  UNROLL_BY(1) for (; i < count; i++) map_element(f, x + i, w + i, y + i);
+  if (x_step == 1 && y_step == 1 && (w_step == 1 || !READS_W)) {
+    for (; i + LANES <= count; i += LANES) map_vector(f, x + i, w + i, y + i);
+  }
+  UNROLL_BY(1)
+  for (; i < count; i++) map_element(f, x + i * x_step, w + i * w_step, y + i * y_step);
 }
 
 KERNEL(1)
@@ -43,6 +46,7 @@ map(MAP_ARGUMENTS) {
   const formula f = make_formula(alpha, beta, conjugates, w, w_at, has_w);
   if (f.is_identity) return;
   const span run = cut(n, LANES, get_num_groups(0), get_group_id(0));
-  map_run(f, x + x_at.offset + run.first, w + w_at.offset + run.first, y + y_at.offset + run.first,
-          run.count);
+  map_run(f, x + position(x_at, 0, run.first, 0), x_at.row_stride,
+          w + position(w_at, 0, run.first, 0), w_at.row_stride, y + position(y_at, 0, run.first, 0),
+          y_at.row_stride, run.count);
 }

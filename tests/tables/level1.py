@@ -7,7 +7,7 @@ from reference import epsilon, is_complex, same_bits, widen
 from table import ALPHAS, REAL_DTYPES, Case, Row
 
 # Around a work-group's tile and a CPU's block in each dtype, and where AxpyCpu takes over.
-MAP_SIZES = [0, 1, 144, 511, 1024, 2049, 4095, 8193, 16383, 16384, 70001]
+MAP_SIZES = [0, 1, 144, 511, 1024, 2047, 2048, 4095, 4097, 8193, 70001]
 # And around the change to two passes.
 REDUCE_SIZES = [0, 1, 7, 63, 64, 1025, 2047, 2048, 4097, 8193, 16384, 16385, 32769, 300007]
 
