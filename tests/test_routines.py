@@ -4,6 +4,7 @@ import ast
 import doctest
 import inspect
 import pickle
+import re
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,15 @@ def test_the_stub_has_the_docstrings_arguments(name):
     ]
     arguments = list(inspect.signature(getattr(clblast, name)).parameters)
     assert stubs and all(stub == arguments for stub in stubs)
+
+
+@pytest.mark.parametrize("name", ROUTINES)
+def test_the_reference_page_has_the_signature(name):
+    def bare(text):
+        return re.sub(r"(, \*)?(, math=None)?(, device=None)?\)", ")", text).replace("'", '"')
+
+    page = (Path(__file__).parents[1] / "docs" / "routines.md").read_text()
+    assert bare(f"`{name}{inspect.signature(getattr(clblast, name))}`") in bare(page)
 
 
 def test_a_routine_is_a_plain_function():

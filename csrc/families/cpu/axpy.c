@@ -10,14 +10,12 @@ static const clb_parameter parameters[PARAMETER_COUNT] = {
 };
 
 enum {
-  LEAST_SIZE = 1 << 14,           // with fewer elements, the launch is most of the time
+  LEAST_SIZE = 1 << 11,           // with fewer elements, the launch is most of the time
   LEAST_SHARE_BYTES = 128 << 10,  // of x, for one work-item
 };
 
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  const bool has_gaps = problem->a.row_stride != 1 || problem->c.row_stride != 1 ||
-                        (problem->variant == CLB_MAP_MULTIPLY && problem->b.row_stride != 1);
-  if (device->type != CLB_CPU || has_gaps) return CLB_DECLINES;
+  if (device->type != CLB_CPU) return CLB_DECLINES;
   return problem->c.rows >= LEAST_SIZE ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
