@@ -14,6 +14,7 @@ clb_view clb_view_dense(clb_dtype dtype, int64_t batch, int64_t rows, int64_t co
 
 clb_view clb_view_transpose(clb_view view) {
   clb_view swapped = view;
+  swapped.triangle = (int8_t)-view.triangle;
   swapped.rows = view.cols;
   swapped.cols = view.rows;
   swapped.row_stride = view.col_stride;
@@ -24,12 +25,14 @@ clb_view clb_view_transpose(clb_view view) {
 clb_view clb_view_rows(clb_view view, int64_t first, int64_t count) {
   view.offset += first * view.row_stride;
   view.rows = count;
+  view.triangle = 0;
   return view;
 }
 
 clb_view clb_view_cols(clb_view view, int64_t first, int64_t count) {
   view.offset += first * view.col_stride;
   view.cols = count;
+  view.triangle = 0;
   return view;
 }
 
@@ -57,6 +60,7 @@ bool clb_view_stacks(const clb_view *view) {
 clb_view clb_view_stack(clb_view view) {
   if (view.rows == 1 && view.batch > 1) view.row_stride = view.batch_stride;
   view.rows *= view.batch;
+  view.triangle = 0;
   view.batch = 1;
   return view;
 }

@@ -19,6 +19,9 @@ typedef struct {
   clb_buffer buffer;
   clb_dtype dtype;
   bool conjugate;
+  // A hint: 1 if the matrix is square with zeros stored above its diagonal, -1 if below. A product
+  // may skip those, or multiply them.
+  int8_t triangle;
   int64_t offset;
   int64_t rows, cols, batch;
   int64_t row_stride, col_stride, batch_stride;

@@ -67,7 +67,7 @@ INLINE void store_in_bulk(const real *sums, const strip *to, local uchar *boxes,
 }
 
 #define FOR_EACH_TASK(index) \
-  for (uint index = get_group_id(0); index < task_count; index += get_num_groups(0))
+  for (uint index = get_group_id(0); index < task_count; index = next_task(index))
 
 KERNEL(GROUP_SIZE)
 gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
@@ -106,7 +106,7 @@ gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
     give_registers();
     if (get_local_id(0) != WORKERS) return;
     FOR_EACH_TASK(index) {
-      const task mine = find_task(index, m, n, k, batches, slice_depth);
+      const task mine = find_cut_task(index, m, n, k, batches, slice_depth);
       fetch_task(mine, &at, maps + MAP_A * MAP_SIZE, maps + MAP_B * MAP_SIZE,
                  mine.batch * (int2)(a_at.batch_stride != 0, b_at.batch_stride != 0));
     }
@@ -115,7 +115,7 @@ gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
     local uchar *boxes = memory + BOXES + warp * STORE_BOXES * BOX_SIZE;
     uint turn = 0;
     FOR_EACH_TASK(index) {
-      task mine = find_task(index, m, n, k, batches, slice_depth);
+      task mine = find_cut_task(index, m, n, k, batches, slice_depth);
       float sums[2 * PAIRS];
       multiply_task(sums, mine.depth, &at);
       if (!HAS_WHOLE_SUMS(sums, mine, index)) continue;

@@ -129,7 +129,7 @@ INLINE void store_plainly(const number *sums, const task mine, const int m, cons
 // For a kernel that takes GEMM_ARGUMENTS.
 #define DO_TASK_PLAINLY(index, memory)                                                    \
   do {                                                                                    \
-    task mine = find_task(index, m, n, k, batches, slice_depth);                          \
+    task mine = find_cut_task(index, m, n, k, batches, slice_depth);                      \
     number sums[PLAIN_M * PLAIN_N] = {0};                                                 \
     sum_plainly(sums, mine, (local number *)(memory), m, n, given_a, given_a_at, given_b, \
                 given_b_at, conjugate);                                                   \

@@ -11,6 +11,7 @@
 #define MERGE_TEAM 32
 
 #include "merge_slices.cl"
+#include "nvidia/triangle.cl"
 
 // On a CPU, unrolling would only cost compile time.
 #if STAND_IN

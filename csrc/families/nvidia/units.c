@@ -46,6 +46,16 @@ static void pass_arguments(clb_kernel *kernel, const clb_problem *problem, const
   clb_pass_long(kernel, stored->serial);
 }
 
+// See triangle.cl.
+static void define_triangle(clb_kernel *kernel, const clb_problem *problem, int64_t slices) {
+  const bool is_in_b = slices == 1 && !problem->a.triangle && problem->b.triangle;
+  clb_define(kernel, "TRIANGLE",
+             slices > 1 ? 0
+             : is_in_b  ? -problem->b.triangle
+                        : problem->a.triangle);
+  clb_define(kernel, "TRIANGLE_IN_B", is_in_b);
+}
+
 clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_division *division,
                            const char *file, int64_t scratch_bytes, clb_units_launch *launch) {
   const clb_device *device = call->stream.queue->device;
@@ -72,6 +82,7 @@ clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_d
     clb_define(kernel, "CONJUGATE_A", problem->a.conjugate);
     clb_define(kernel, "CONJUGATE_B", problem->b.conjugate);
   }
+  define_triangle(kernel, problem, slices);
   pass_arguments(kernel, problem, stored, slicing.depth);
   const int64_t task_bytes =
       clb_number_size(whole) / clb_parts(whole) * division->tile_m * division->tile_n;
