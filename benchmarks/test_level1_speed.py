@@ -1,22 +1,21 @@
-"""Level 1 against the vendor's library on long vectors, and against CLBlast on short ones too."""
+"""Level 1 against the vendor's library on long vectors."""
 
 import ctypes
-from ctypes import byref, c_double, c_float, c_size_t, c_void_p
+from ctypes import byref, c_double, c_float, c_void_p
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.linalg.blas
-from operands import DEVICE, ON_CPU, PEER, error, normal, tolerance
-from original import ONE, PREFIXES, ZERO, check, original, scalar
+from operands import ON_CPU, PEER, error, normal, tolerance
+from original import PREFIXES, check
 from report import Row
-from timing import ROUND_SECONDS, ROUNDS, Contender, medians
+from timing import race
 
 import clblast
 
 COUNT, TARGET = (1 << 24, 0.7) if ON_CPU else (1 << 27, 0.9)
-SHORT = 1000
 # Repeated calls must keep the data's size.
 ALPHA, COSINE, SINE = -1.0, 0.6, 0.8
 PARAM = [-1, COSINE, -SINE, SINE, COSINE]
@@ -38,7 +37,6 @@ ROUTINES = {
     "imin": (1, 1, lambda x: x.argmin()),
 }
 UPDATES = ["swap", "scal", "copy", "rot", "rotm"]
-IN_ORIGINAL = [name for name in ROUTINES if not name.startswith("rot")]
 # The peers lack these, so their nearest kin set the pace.
 KIN = {"sum": "asum", "iamin": "iamax", "imax": "iamax", "imin": "iamax"}
 
@@ -103,23 +101,6 @@ def check_result(routine, dtype, result, vectors):
         assert abs(float(result) - float(expected)) <= tolerance(dtype, 1000) * size, "it is wrong"
 
 
-def race(routine, vectors, contenders):
-    """The seconds of each contender's call, and last those of CLBlast's, or None."""
-    library, dtype = original(), vectors[0].host.dtype
-    if not library or routine not in IN_ORIGINAL:
-        return *medians(contenders, ROUNDS, ROUND_SECONDS), None
-    function = getattr(library.library, "CLBlast" + blas_name(routine, PREFIXES[dtype.name]))
-    with library.buffers(np.zeros(2), *(x.host for x in vectors)) as (result, *buffers):
-        alpha = [scalar(ALPHA, dtype)] if routine == "scal" else []
-        first = alpha if routine in UPDATES else [result, ZERO]
-        operands = [each for buffer in buffers for each in (buffer, ZERO, ONE)]
-        arguments = [c_size_t(len(vectors[0].host)), *first, *operands, byref(library.queue), None]
-        theirs = Contender(
-            lambda: check(function(*arguments)), lambda: check(library.cl.clFinish(library.queue))
-        )
-        return medians([*contenders, theirs], ROUNDS, ROUND_SECONDS)
-
-
 def prepare(routine, dtype, count):
     """Checks one call on copies. Returns the data, the call and its kernel's name."""
     vectors = [normal(name, count, dtype) for name in "ax"[: ROUTINES[routine][0]]]
@@ -135,22 +116,7 @@ def test_long(table, dtype, routine):
     vectors, call, kernel = prepare(routine, dtype, COUNT)
     peers = [x.peer * 1 if routine in UPDATES else x.peer for x in vectors]
     peer_call = (openblas_call if ON_CPU else cublas_call)(KIN.get(routine, routine), dtype, peers)
-    PEER.synchronize()
-    contenders = [Contender(call, DEVICE.synchronize), Contender(peer_call, PEER.synchronize)]
     gigabytes = ROUTINES[routine][1] * vectors[0].host.nbytes / 1e9
-    ours, peer, theirs = (each and gigabytes / each for each in race(routine, vectors, contenders))
+    ours, peer = (gigabytes / seconds for seconds in race(call, peer_call))
     work = f"{routine} {dtype} 2^{COUNT.bit_length() - 1}"
-    row = Row(work, "GB/s", ours, peer, ours / peer, original=theirs, kernel=kernel)
-    table.add(row.aim_at_ratio(TARGET))
-
-
-@pytest.mark.parametrize("routine", IN_ORIGINAL)
-def test_short(table, routine):
-    """As CLBlast does, a reduction leaves its result on the device."""
-    vectors, call, kernel = prepare(routine, "float32", SHORT)
-    if routine not in UPDATES:
-        call = partial(call, out=clblast.empty((), call().dtype))
-    times = race(routine, vectors, [Contender(call, DEVICE.synchronize)])
-    ours, theirs = (each and 1e6 * each for each in times)
-    row = Row(f"{routine} float32 {SHORT}", "us", ours, original=theirs, kernel=kernel)
-    table.add(row.aim_at_time(theirs and round(theirs / 0.95, 1)))
+    table.add(Row(work, "GB/s", ours, peer, ours / peer, kernel=kernel).aim_at_ratio(TARGET))

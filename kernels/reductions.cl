@@ -140,47 +140,49 @@ INLINE void finish(const partial sums, const operands of, global input *result, 
 
 #else
 
-// The greatest key wins, and a NaN is greater than all. Only the winner's piece is kept track of.
-typedef struct {
-  real key;
-  long first;
-} partial;
+// The rank of the greatest key, and where its piece starts. Integers compare with no branches.
+typedef long2 partial;
 
 INLINE partial nothing(void) {
-  const partial last = {-INFINITY, LONG_MAX};
-  return last;
+  return (partial)(LONG_MIN, 0);
 }
 
 INLINE real key_of(const number x, const int options) {
   const real value = options & ABSOLUTE ? ADD_PARTS(fabs(x)) : REAL_PART(x);
-  return options & LEAST ? -value : value;
+  return value * (options & LEAST ? -1 : 1);
 }
 
-// For reals and vectors of them.
-#define GREATER_KEY(a, b) ((b) > (a) || (b) != (b) ? (b) : (a))
-
-INLINE bool beats(const real a, const real b) {
-  return !(a <= b) && b == b;
+// Ranks are in the order of the keys, with the two zeros equal and a NaN above all.
+INLINE long rank_of(const real key) {
+#if IS_DOUBLE(INPUT)
+  const long size = as_long(fabs(key));
+#else
+  const int size = as_int(fabs(key));
+#endif
+  return isnan(key) ? LONG_MAX : key < 0 ? -size : size;
 }
 
 INLINE partial combine(const partial a, const partial b) {
-  return beats(b.key, a.key) || (!beats(a.key, b.key) && b.first < a.first) ? b : a;
+  const bool b_wins = (b.x > a.x) | ((b.x == a.x) & (b.y < a.y));
+  return (partial)(b_wins ? b.x : a.x, b_wins ? b.y : a.y);
 }
 
 INLINE partial reduce_piece(const number *x, const number *y, const int size, const int inside,
                             const long first, const int options) {
-  partial best = {-INFINITY, first};
+  real top = -INFINITY;
+  bool has_nan = false;
   UNROLL
   for (int i = 0; i < size; i++) {
-    const real key = key_of(x[i], options);
-    if (i < inside) best.key = GREATER_KEY(best.key, key);
+    const real key = i < inside ? key_of(x[i], options) : -INFINITY;
+    top = fmax(top, key);
+    has_nan |= isnan(key);
   }
-  return best;
+  return (partial)(rank_of(has_nan ? NAN : top), first);
 }
 
 INLINE void finish(const partial best, const operands of, global input *result, const long at) {
-  long i = of.n > 0 ? best.first : 0;
-  while (i < of.n - 1 && beats(best.key, key_of(widen(of.x[i * of.x_stride]), of.options))) i++;
+  long i = best.y;
+  while (i < of.n - 1 && rank_of(key_of(widen(of.x[i * of.x_stride]), of.options)) != best.x) i++;
   ((global long *)result)[at] = i;
 }
 

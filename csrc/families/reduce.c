@@ -19,7 +19,7 @@ static const struct {
     [CLB_IAMIN] = {SEARCH, ABSOLUTE | LEAST},
 };
 
-// Three reals for a norm; a real and an index for a search.
+// Three reals for a norm; two int64 for a search.
 int64_t clb_partial_bytes(const clb_problem *problem) {
   return clb_dtype_real(problem->a.dtype) == CLB_FLOAT64 ? 24 : 16;
 }

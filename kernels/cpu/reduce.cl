@@ -82,6 +82,9 @@ INLINE partial reduce_block(const operands of, const long first, const int count
 
 #else
 
+// For reals and vectors of them. A NaN stays.
+#define GREATER_KEY(a, b) ((b) > (a) || (b) != (b) ? (b) : (a))
+
 // Both parts of a complex number get its key.
 INLINE vector keys_of(const vector x, const int options) {
   vector keys = options & ABSOLUTE ? fabs(x) : x;
@@ -101,9 +104,9 @@ INLINE partial reduce_block(const operands of, const long first, const int count
   lanes top = {tops[0]};
   UNROLL
   for (int chain = 1; chain < CHAINS; chain++) top.all = GREATER_KEY(top.all, tops[chain]);
-  partial best = {-INFINITY, first};
-  for (int i = 0; i < LANES; i++) best.key = GREATER_KEY(best.key, REAL_PART(top.at[i]));
-  return best;
+  real best = -INFINITY;
+  for (int i = 0; i < LANES; i++) best = GREATER_KEY(best, REAL_PART(top.at[i]));
+  return (partial)(rank_of(best), first);
 }
 
 #endif
