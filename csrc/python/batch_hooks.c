@@ -24,8 +24,15 @@ static bool read_list(PyObject *object, const clb_queue *queue, const int64_t *o
     return clbpy_fail(PyExc_TypeError, "the operands must be matrices on one device");
   }
   const clbpy_tensor *t = &array->tensor;
-  *list = (clb_list){{t->buffer, t->dtype, t->conjugate, t->offset, t->shape.sizes[0],
-                      t->shape.sizes[1], 1, t->strides[0], t->strides[1]},
+  *list = (clb_list){{.buffer = t->buffer,
+                      .dtype = t->dtype,
+                      .conjugate = t->conjugate,
+                      .offset = t->offset,
+                      .batch = 1,
+                      .rows = t->shape.sizes[0],
+                      .cols = t->shape.sizes[1],
+                      .row_stride = t->strides[0],
+                      .col_stride = t->strides[1]},
                      offsets};
   return lies_in_buffer(list, count) ||
          clbpy_fail(PyExc_ValueError, "an offset leads out of its operand's buffer");

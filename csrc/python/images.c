@@ -84,9 +84,16 @@ static clb_status as_matrices(clb_request *request, clbpy_tensor tensor, int mer
     tensor = *spare;
     clbpy_tensor_reshape(&tensor, &shape);
   }
-  result->view = (clb_view){
-      tensor.buffer,  tensor.dtype,   tensor.conjugate,  tensor.offset,     shape.sizes[1],
-      shape.sizes[2], shape.sizes[0], tensor.strides[1], tensor.strides[2], tensor.strides[0]};
+  result->view = (clb_view){.buffer = tensor.buffer,
+                            .dtype = tensor.dtype,
+                            .conjugate = tensor.conjugate,
+                            .offset = tensor.offset,
+                            .batch = shape.sizes[0],
+                            .rows = shape.sizes[1],
+                            .cols = shape.sizes[2],
+                            .batch_stride = tensor.strides[0],
+                            .row_stride = tensor.strides[1],
+                            .col_stride = tensor.strides[2]};
   return CLB_OK;
 }
 
