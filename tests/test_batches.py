@@ -131,6 +131,17 @@ def test_inputs_may_repeat_and_be_outputs():
     assert same_bits(shared.numpy().reshape(x.shape)[c], x[a] + x[c])
 
 
+def test_inputs_between_the_outputs_are_not_copied(device):
+    twin = device._twin()
+    host = random((8, 2, 1 << 16, 1))
+    pairs = clblast.asarray(host, device=twin)
+    before = twin._memory()["peak_bytes"]
+    offsets = np.random.default_rng(0).permutation(8) * host[0].size
+    _listed((pairs[0, 0],), pairs[0, 1], [offsets, offsets], [[1] * 8])
+    assert twin._memory()["peak_bytes"] - before < host[0, 0].nbytes
+    assert same_bits(pairs.numpy()[:, 1], host[:, 0] + host[:, 1])
+
+
 @pytest.mark.parametrize(("rows", "cols", "step"), [(3, 2, 1), (2, 3, 2), (4, 1, 1), (1, 3, 2)])
 def test_outputs_are_refused_exactly_when_they_overlap(rows, cols, step):
     where = np.arange(12 * 7).reshape(12, 7)[:rows, : cols * step : step].ravel()

@@ -53,11 +53,52 @@ clb_view clb_list_span(const clb_list *list, int64_t count) {
   return span;
 }
 
+static int compare(const void *a, const void *b) {
+  const int64_t x = *(const int64_t *)a;
+  const int64_t y = *(const int64_t *)b;
+  return (x > y) - (x < y);
+}
+
+// NULL if there is no memory. The caller frees them.
+static int64_t *sorted_offsets(const clb_list *list, int64_t count) {
+  int64_t *sorted = calloc((size_t)count, sizeof *sorted);
+  if (!sorted) return NULL;
+  for (int64_t i = 0; i < count; i++) sorted[i] = clb_list_offset(list, i);
+  qsort(sorted, (size_t)count, sizeof *sorted, compare);
+  return sorted;
+}
+
+static int64_t address_of(const clb_view *view) {
+  return (int64_t)(intptr_t)view->buffer.host + view->offset * (int64_t)clb_dtype_size(view->dtype);
+}
+
+// Goes through the members of two sorted lists in step, as a merge does.
+static bool any_spans_meet(clb_list a, clb_list b, int64_t count) {
+  for (int64_t i = 0, j = 0; i < count && j < count;) {
+    const clb_view x = clb_list_span(&(clb_list){a.view, a.offsets + i}, 1);
+    const clb_view y = clb_list_span(&(clb_list){b.view, b.offsets + j}, 1);
+    if (clb_views_may_overlap(&x, &y)) return true;
+    if (address_of(&x) < address_of(&y)) {
+      i++;
+    } else {
+      j++;
+    }
+  }
+  return false;
+}
+
 bool clb_lists_may_overlap(const clb_list *a, const clb_list *b, int64_t count) {
   if (clb_view_is_empty(&a->view) || clb_view_is_empty(&b->view)) return false;
   const clb_view x = clb_list_span(a, count);
   const clb_view y = clb_list_span(b, count);
-  return clb_views_may_overlap(&x, &y);
+  if (!clb_views_may_overlap(&x, &y)) return false;
+  int64_t *sorted[] = {sorted_offsets(a, count), sorted_offsets(b, count)};
+  const bool may =
+      !sorted[0] || !sorted[1] ||
+      any_spans_meet((clb_list){a->view, sorted[0]}, (clb_list){b->view, sorted[1]}, count);
+  free(sorted[0]);
+  free(sorted[1]);
+  return may;
 }
 
 // Whether a matrix shares an element with itself moved by `distance`, which is within its reach.
@@ -74,12 +115,6 @@ static bool meets_itself(clb_view view, int64_t distance) {
     if (rest % gap == 0 && rest / gap < view.cols) return true;
   }
   return false;
-}
-
-static int compare(const void *a, const void *b) {
-  const int64_t x = *(const int64_t *)a;
-  const int64_t y = *(const int64_t *)b;
-  return (x > y) - (x < y);
 }
 
 // The offsets rise. Returns that of a member which an earlier one overlaps, or NULL.
@@ -99,10 +134,8 @@ static const int64_t *find_overlap(const clb_list *list, int64_t count) {
 clb_status clb_list_check_apart(const clb_list *list, int64_t count, const char *routine,
                                 const char *name) {
   if (clb_view_is_empty(&list->view)) return CLB_OK;
-  int64_t *sorted = calloc((size_t)count, sizeof *sorted);
+  int64_t *sorted = sorted_offsets(list, count);
   if (!sorted) return clb_fail(CLB_NO_MEMORY, "%s: no memory for the offsets", routine);
-  for (int64_t i = 0; i < count; i++) sorted[i] = clb_list_offset(list, i);
-  qsort(sorted, (size_t)count, sizeof *sorted, compare);
   const int64_t *found = find_overlap(&(clb_list){list->view, sorted}, count);
   if (found) {
     clb_set_error("%s: the member of %s at offset %" PRId64

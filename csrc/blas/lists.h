@@ -19,7 +19,7 @@ clb_list clb_list_rest(clb_list list, int64_t first);
 bool clb_list_is_strided(const clb_list *list, int64_t count, clb_view *batch);
 // One column from the lowest element of any member to the highest. Members are not empty.
 clb_view clb_list_span(const clb_list *list, int64_t count);
-// May answer true for lists that interleave without touching; never false for ones that touch.
+// May answer true for members that interleave without touching; never false for ones that touch.
 bool clb_lists_may_overlap(const clb_list *a, const clb_list *b, int64_t count);
 // Refuses an output of which two members share an element. No member overlaps itself.
 clb_status clb_list_check_apart(const clb_list *list, int64_t count, const char *routine,
