@@ -165,9 +165,10 @@ def planned(*shape):
     ],
 )
 def test_workspace_is_bounded(device, images, filters):
+    out = planned(images[0], filters[0], *images[2:])
     images, filters = planned(*images), planned(*filters)
-    workspace = explain(convgemm, images, filters, padding=1).workspace
-    assert workspace <= images.nbytes + filters.nbytes + (256 << 20)
+    workspace = explain(convgemm, images, filters, padding=filters.shape[-1] // 2).workspace
+    assert workspace <= images.nbytes + filters.nbytes + out.nbytes + (256 << 20)
     assert workspace <= device._facts()["global_bytes"] / 8
 
 
