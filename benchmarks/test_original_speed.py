@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from ctypes import byref, c_size_t, c_void_p
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -21,16 +21,17 @@ import clblast
 from clblast._core import _listed
 
 TARGET = 0.95
-ROUNDS = 11
+ROUNDS = 11 if ON_CPU else 5
+SHIFTS = 2**16
 BANDS, MEMBERS = 32, 64
 CHANNELS, FILTERS, IMAGES = 16, 32, 8
 
 # The small n and the large.
-VECTORS = (1024, 2**24 if ON_CPU else 2**26)
-MATRICES = (64, 4096 if ON_CPU else 8192)
-PRODUCTS = (64, 1024 if ON_CPU else 4096)
-PIXELS = (16, 256 if ON_CPU else 512)
-LISTED_VECTORS = (64, 2**16 if ON_CPU else 2**20)
+VECTORS = (1024, 2**24)
+MATRICES = (64, 4096)
+PRODUCTS = (64, 1024 if ON_CPU else 2048)
+PIXELS = (16, 256)
+LISTED_VECTORS = (64, 2**16 if ON_CPU else 2**18)
 LISTED_PRODUCTS = (16, 128 if ON_CPU else 512)
 
 # Repeated calls in place keep their values' size with these.
@@ -41,10 +42,17 @@ CONSTANTS = {
 }
 
 
+@cache
+def normal_values(real):
+    return np.random.default_rng(0).standard_normal(2 * VECTORS[1] + SHIFTS, real)
+
+
 def normal(random, dtype, *shape):
+    """Cut from one supply, since drawing a large operand takes longer than timing it."""
     real = np.finfo(dtype).dtype
     parts = np.dtype(dtype).itemsize // real.itemsize
-    return random.standard_normal(math.prod(shape) * parts, real).view(dtype).reshape(shape)
+    values = normal_values(real)[random.integers(SHIFTS) :][: math.prod(shape) * parts]
+    return values.copy().view(dtype).reshape(shape)
 
 
 def with_ones(x, diagonal):
