@@ -5,7 +5,7 @@ A layout names the side (L, R), the triangle (L, U) and the transposition (N, T)
 
 from ctypes import byref, c_size_t, c_void_p
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pytest
@@ -15,7 +15,7 @@ from original import PREFIXES, ZERO, original, scalar
 from peers import Call, Tensor
 from products import Measurement, summarise
 from test_level1_speed import cublas as open_cublas
-from timing import race
+from timing import ROUND_SECONDS, race
 
 import clblast
 
@@ -107,16 +107,22 @@ def original_seconds(name: str, layout: str, arrays: list[np.ndarray]) -> float 
         return library.time(name, dtype, *arguments)
 
 
-def square(values: np.ndarray) -> Operand:
-    return Operand.of(PEER.from_host(values.flatten())).shaped(values.shape, "T")
+@lru_cache(maxsize=2)
+def near_identity(n: int, dtype: str, spread: float) -> Operand:
+    values = normal("a", n * n, dtype).peer * spread
+    values[:: n + 1] += 1
+    return Operand.of(values)
 
 
 def make_operands(name: str, n: int, dtype: str, spread: float) -> list[Operand]:
-    """A triangle is the identity plus noise of that spread."""
-    a, b = (normal(each, n * n, dtype).host.reshape(n, n) for each in "ab")
+    """Only the output is new. A triangle is the identity plus noise of that spread."""
+    a, b = (normal(each, n * n, dtype) for each in "ab")
     if ROUTINES[name].is_triangular:
-        return [square(a * spread + np.eye(n, dtype=dtype)), square(b)]
-    return [square(x) for x in (*[a, b][: ROUTINES[name].inputs], np.zeros_like(a))]
+        operands = [near_identity(n, dtype, spread), Operand(b.host, b.peer + 0, b.ours.copy())]
+    else:
+        output = Operand(b.host, b.peer * 0, clblast.zeros(n * n, dtype))
+        operands = [*[a, b][: ROUTINES[name].inputs], output]
+    return [x.shaped((n, n), "T") for x in operands]
 
 
 def error_of(name: str, layout: str, before: list[Tensor], result: Tensor) -> float:
@@ -151,11 +157,13 @@ def measure(name: str, layout: str, n: int, dtype: str, timed: list[Operand]) ->
     before = [PEER.widen(x.peer) + 0 for x in checked]
     for call in calls_on(name, layout, checked):
         call()
-    results = [PEER.from_host(checked[-1].ours.numpy()), checked[-1].peer]
+    results = [PEER.from_host(checked[-1].ours.T.numpy()).T, checked[-1].peer]
     our_error, peer_error = (error_of(name, layout, before, result) for result in results)
     assert our_error <= tolerance(dtype, n), "the result is wrong"
 
-    seconds, peer_seconds = race(*calls_on(name, layout, timed))
+    seconds, peer_seconds = race(
+        *calls_on(name, layout, timed), ROUND_SECONDS / (1 if ON_CPU else 2)
+    )
     if dtype == "float16":
         peer_seconds, peer_error = peer_seconds * ROUTINES[name].work / 2, np.nan
     kernel = clblast.explain(name, *(x.ours for x in timed), **options_of(layout)).kernel
