@@ -41,17 +41,22 @@ INLINE number sum_of_lanes(const vector x) {
 #endif
 }
 
+// Each number's real or imaginary part, in both of its places.
+INLINE vector spread_part(vector x, const int part) {
+#if COMPLEX
+  if (part) {
+    x.even = x.odd;
+  } else {
+    x.odd = x.even;
+  }
+#endif
+  return x;
+}
+
 // Adds the products of x's and v's numbers to parts that join_parts() will join.
 INLINE void add_products(vector parts[PARTS], const vector x, const vector v) {
-#if COMPLEX
-  vector re = x, im = x;
-  re.odd = x.even;
-  im.even = x.odd;
-  parts[0] = fma(re, v, parts[0]);
-  parts[1] = fma(im, v, parts[1]);
-#else
-  parts[0] = fma(x, v, parts[0]);
-#endif
+  UNROLL
+  for (int part = 0; part < PARTS; part++) parts[part] = fma(spread_part(x, part), v, parts[part]);
 }
 
 INLINE void add_multiple(vector parts[PARTS], const number factor, const vector v) {
@@ -60,51 +65,71 @@ INLINE void add_multiple(vector parts[PARTS], const number factor, const vector 
     parts[part] = fma((vector)part_of(factor, part), v, parts[part]);
 }
 
-// x with its first `count` numbers replaced by `other`'s.
-INLINE vector replace_first(const int count, const vector other, const vector x) {
-  const real indices[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return VECTOR_OF(vload)(0, indices) < (vector)(count * PARTS) ? other : x;
-}
+#if IS_DOUBLE(INPUT)
+#define WHOLE long
+#else
+#define WHOLE int
+#endif
+typedef VECTOR_OF(WHOLE) lane_places;
 
 // Neighbouring lines on their way through a product: dots[s] += line . x, sums += factors[s] line.
+// x and sums are indexed by place, and reach to a multiple of LANES at both ends.
 typedef struct {
   const global input *starts[STREAMS];
   number factors[STREAMS], dots[STREAMS];
-  const global number *x;  // both are indexed by place
+  const global number *x;
   global number *sums;
+  const global input *lowest, *highest;  // the first and last addresses in the matrix
 } bundle;
 
-// One vector of each line, whose first `done` numbers have had their turn.
-INLINE void sweep_vector(const bundle *them, vector parts[STREAMS][PARTS], const lines *a,
-                         const int place, const int done, const bool is_dotted,
-                         const bool is_added) {
-  vector added[PARTS] = {0};
-  FOR_EACH_STREAM(STREAMS) {
-    const vector elements = load_vector(them->starts[s] + place);
-    if (is_dotted) {
-      add_products(parts[s], replace_first(done, 0, load_numbers(them->x + place)),
-                   replace_first(done, 0, elements));
-    }
-    if (is_added) add_multiple(added, them->factors[s], elements);
-  }
-  if (!is_added) return;
-  const vector before = load_numbers(them->sums + place);
-  store_numbers(them->sums + place,
-                replace_first(done, before, before + join_parts(added, false, a->conjugate_added)));
+INLINE bundle bundle_of(const lines *a, const global number *x, global number *sums) {
+  const int last = min(a->count - 1, a->length - 1 + a->before);
+  const global input *top = line_start(a, 0), *bottom = line_start(a, last);
+  const bundle them = {.x = x,
+                       .sums = sums,
+                       .lowest = MIN(top, bottom + first_place(a, last)),
+                       .highest = MAX(top + end_place(a, 0), bottom + end_place(a, last)) - 1};
+  return them;
 }
 
-// The places from `low` up to `high`, which all the lines have, and which fill at least a vector.
-INLINE void sweep_vectors(bundle *given, const lines *a, const int low, const int high,
-                          const bool is_dotted, const bool is_added) {
-  const bundle them = *given;
+// One vector of each line. Unless it is whole, only the places from lows[s] up to highs[s] count.
+INLINE void sweep_vector(const bundle *them, vector parts[STREAMS][PARTS], const lines *a,
+                         const int place, const bool is_whole, const int lows[STREAMS],
+                         const int highs[STREAMS], const bool is_dotted, const bool is_added) {
+  const WHOLE indices[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const lane_places places = VECTOR_OF(vload)(0, indices) / PARTS + place;
+  vector added[PARTS] = {0};
+  FOR_EACH_STREAM(STREAMS) {
+    const lane_places counts = is_whole ? (lane_places)-1 : places >= lows[s] & places < highs[s];
+    const vector elements = load_vector(them->starts[s] + place);
+    UNROLL
+    for (int part = 0; part < PARTS; part++) {
+      if (is_dotted) {
+        const vector x = spread_part(load_numbers(them->x + place), part);
+        parts[s][part] = counts ? fma(x, elements, parts[s][part]) : parts[s][part];
+      }
+      const vector factor = part_of(them->factors[s], part);
+      if (is_added) added[part] = counts ? fma(factor, elements, added[part]) : added[part];
+    }
+  }
+  if (is_added) {
+    store_numbers(them->sums + place,
+                  load_numbers(them->sums + place) + join_parts(added, false, a->conjugate_added));
+  }
+}
+
+INLINE void sweep_vectors(bundle *restrict them, const lines *a, const int lows[STREAMS],
+                          const int highs[STREAMS], const bool is_dotted, const bool is_added) {
   vector parts[STREAMS][PARTS] = {{0}};
-  int place = low;
-  for (; place + LANES <= high; place += LANES)
-    sweep_vector(&them, parts, a, place, 0, is_dotted, is_added);
-  if (place < high)
-    sweep_vector(&them, parts, a, high - LANES, place + LANES - high, is_dotted, is_added);
+  for (int place = lows[0] & -LANES; place < highs[STREAMS - 1]; place += LANES) {
+    for (; place >= lows[STREAMS - 1] && place + LANES <= highs[0]; place += LANES) {
+      sweep_vector(them, parts, a, place, true, lows, highs, is_dotted, is_added);
+    }
+    if (place < highs[STREAMS - 1])
+      sweep_vector(them, parts, a, place, false, lows, highs, is_dotted, is_added);
+  }
   FOR_EACH_STREAM(is_dotted ? STREAMS : 0) {
-    given->dots[s] += sum_of_lanes(join_parts(parts[s], false, a->conjugate_dotted));
+    them->dots[s] = sum_of_lanes(join_parts(parts[s], false, a->conjugate_dotted));
   }
 }
 
@@ -120,31 +145,35 @@ INLINE void sweep_elements(bundle *them, const lines *a, const int s, const int 
       them->sums[place] = multiply_add(conjugate_if(a->conjugate_added, element), them->factors[s],
                                        them->sums[place]);
   }
-  them->dots[s] += dot;
+  them->dots[s] = dot;
 }
 
 // Takes `count` lines through what they store between two places. The caller has set the factors.
+// A vector may overhang its line, though never the matrix, and what it finds there is masked.
 OUTLINE void sweep(bundle *restrict them, const lines *restrict a, const int first, const int count,
                    const int from, const int to) {
+  int lows[STREAMS], highs[STREAMS];
   FOR_EACH_STREAM(STREAMS) {
     them->starts[s] = line_start(a, first + s);
-    them->dots[s] = 0;
+    lows[s] = max(from, first_place(a, first + s));
+    highs[s] = min(to, end_place(a, first + s));
   }
-  int low = max(from, first_place(a, first + count - 1)), high = min(to, end_place(a, first));
-  if (count < STREAMS || a->step != 1 || high - low < LANES) {
-    low = high = to;
+  const global input *one = them->starts[0], *other = them->starts[STREAMS - 1];
+  const bool is_inside =
+      MIN(one, other) + (lows[0] & -LANES) >= them->lowest &&
+      MAX(one, other) + ((highs[STREAMS - 1] - 1) | (LANES - 1)) <= them->highest;
+  if (count < STREAMS || a->step != 1 || !is_inside) {
+    UNROLL_BY(1)
+    for (int s = 0; s < count; s++) {
+      sweep_elements(them, a, s, max(from, first_place(a, first + s)),
+                     min(to, end_place(a, first + s)));
+    }
   } else if (a->is_dotted && a->is_added) {
-    sweep_vectors(them, a, low, high, true, true);
+    sweep_vectors(them, a, lows, highs, true, true);
   } else if (a->is_dotted) {
-    sweep_vectors(them, a, low, high, true, false);
+    sweep_vectors(them, a, lows, highs, true, false);
   } else {
-    sweep_vectors(them, a, low, high, false, true);
-  }
-  UNROLL_BY(1)
-  for (int s = 0; s < count; s++) {
-    const int end = min(to, end_place(a, first + s));
-    sweep_elements(them, a, s, max(from, first_place(a, first + s)), min(low, end));
-    sweep_elements(them, a, s, high, end);
+    sweep_vectors(them, a, lows, highs, false, true);
   }
 }
 

@@ -9,27 +9,36 @@
 
 typedef struct {
   int first, end;  // the lines
-  int low, high;   // those, and all of their places
+  int low, high;   // those and all of their places, from a vector's start
   global number *x, *sums;
 } task;
 
 INLINE task task_of(const lines *a, const int index, const int tasks, global number *workspace,
                     const long pitch) {
   task work = {first_line_of(a, index, tasks), first_line_of(a, index + 1, tasks)};
-  work.low = first_place(a, work.first);
+  work.low = first_place(a, work.first) & -LANES;
   work.high = max(work.end, end_place(a, work.end - 1));
   work.x = workspace + 2 * index * pitch - work.low;
   work.sums = work.x + pitch;
   return work;
 }
 
-OUTLINE void multiply_by_lines(const lines *a, const task *work) {
-  bundle them = {.x = work->x, .sums = work->sums};
+INLINE void add_main_diagonal(const lines *a, const task *work, const int first, const int end) {
+  for (int i = first; a->diagonal != NO_DIAGONAL && i < end; i++) {
+    work->sums[i] += scale(diagonal_element(a, i), work->x[i]);
+  }
+}
+
+// `a` lacks the diagonal that `whole` has.
+OUTLINE void multiply_by_lines(const lines *whole, const lines *restrict a,
+                               const task *restrict work) {
+  bundle them = bundle_of(whole, work->x, work->sums);
   for (int first = work->first; first < work->end; first += STREAMS) {
     const int count = min(STREAMS, work->end - first);
-    for (int s = 0; a->is_added && s < count; s++) them.factors[s] = work->x[first + s];
+    FOR_EACH_STREAM(STREAMS) them.factors[s] = a->is_added && s < count ? work->x[first + s] : 0;
     sweep(&them, a, first, count, 0, a->length);
     for (int s = 0; a->is_dotted && s < count; s++) work->sums[first + s] += them.dots[s];
+    add_main_diagonal(a, work, first, first + count);
   }
 }
 
@@ -76,11 +85,9 @@ OUTLINE void multiply(const lines *whole, const column *x, const task *work,
   drop_diagonal(&a);
   if (by_diagonals) {
     multiply_by_diagonals(&a, work);
+    add_main_diagonal(&a, work, work->first, work->end);
   } else {
-    multiply_by_lines(&a, work);
-  }
-  for (int i = work->first; a.diagonal != NO_DIAGONAL && i < work->end; i++) {
-    work->sums[i] += scale(diagonal_element(&a, i), work->x[i]);
+    multiply_by_lines(whole, &a, work);
   }
 }
 

@@ -9,7 +9,7 @@
 #define IN_FLIGHT 16
 #define HAS_TEAMS 1
 
-#include "divide.cl"
+#include "level2/quotient.cl"
 #include "level2/teams.cl"
 
 #define PITCH (PANEL + 1)
@@ -63,23 +63,12 @@ INLINE void fetch_panel(input fetched[PANEL], const equations *given, const int 
   }
 }
 
-INLINE bool is_finite(const number x) {
-#if COMPLEX
-  return isfinite(x.x) && isfinite(x.y);
-#else
-  return isfinite(x);
-#endif
-}
-
-// A chain of divisions would set the pace of the whole solve. So each is a product with the
-// inverse, corrected by its remainder. That fails only by giving Inf or NaN, and then this changes
-// nothing.
+// Changes nothing if it meets Inf or NaN.
 INLINE bool solve_quickly(local panel *shared, const int top) {
   number values[PANEL], probe = 0;
   FOR_EACH_COLUMN(j, 0) values[j] = shared->values[j];
   FOR_EACH_COLUMN(j, 0) {
-    const number inverse = shared->inverses[j], guess = multiply_add(values[j], inverse, 0);
-    values[j] = multiply_add(multiply_add(-guess, shared->diagonal[j], values[j]), inverse, guess);
+    values[j] = quick_quotient(values[j], shared->diagonal[j], shared->inverses[j]);
     probe = fma(values[j], (number)0, probe);
     FOR_EACH_COLUMN(i, 0) {
       if (i > j)

@@ -13,7 +13,9 @@ static const clb_parameter parameters[PARAMETER_COUNT] = {
 };
 
 enum {
+  NARROW_BAND = 5,
   LEAST_SHARE_BYTES = 256 << 10,  // of the matrix, for one work-item
+  MOST_LANES = 16,                // vectors in the workspace are whole at both ends
   LEAST_SHARE_LINES = 16,         // where each work-item has vectors of its own
 };
 
@@ -59,11 +61,9 @@ typedef struct {
 } product;
 
 // A band's lines may be too short for vectors, or not lie along memory.
-static bool goes_by_diagonals(const clb_problem *problem, const clb_lines *lines,
-                              const int *values) {
-  const int64_t lanes = values[VECTOR_WIDTH] / clb_cpu_parts(problem->a.dtype);
+static bool goes_by_diagonals(const clb_problem *problem, const clb_lines *lines) {
   return problem->structure.storage == CLB_BAND &&
-         (clb_lines_run_diagonally(lines) || clb_lines_width(lines) < lanes + values[STREAMS]);
+         (clb_lines_run_diagonally(lines) || clb_lines_width(lines) <= NARROW_BAND);
 }
 
 static clb_status launch_symv(clb_call *call, const clb_problem *problem, const product *plan,
@@ -77,7 +77,7 @@ static clb_status launch_symv(clb_call *call, const clb_problem *problem, const 
   clb_pass_scalar(&kernel, problem->a.dtype, problem->beta);
   clb_pass_buffer(&kernel, plan->workspace);
   clb_pass_long(&kernel, plan->pitch);
-  clb_pass_int(&kernel, goes_by_diagonals(problem, &plan->lines, values));
+  clb_pass_int(&kernel, goes_by_diagonals(problem, &plan->lines));
   clb_pass_int(&kernel, is_second);
   return clb_launch(&call->stream, &kernel, plan->tasks, 1);
 }
@@ -87,7 +87,8 @@ static clb_status run_symv(clb_call *call, const clb_problem *problem, const int
   const clb_lines *lines = &plan.lines;
   plan.tasks = count_tasks(call, lines, LEAST_SHARE_LINES, values);
   const int64_t span = clb_ceil_div(lines->view.rows, plan.tasks) + lines->before + lines->after;
-  plan.pitch = clb_round_up(clb_min(span, clb_max(lines->view.rows, lines->view.cols)), 16);
+  plan.pitch = clb_round_up(clb_min(span, clb_max(lines->view.rows, lines->view.cols)) + MOST_LANES,
+                            MOST_LANES);
   CLB_TRY(clb_take_temporary(&call->stream, 2 * plan.tasks * plan.pitch * clb_number_size(problem),
                              &plan.workspace));
   CLB_TRY(launch_symv(call, problem, &plan, values, false));
@@ -132,7 +133,8 @@ const clb_family clb_ger_cpu = {
 static clb_status run_trsv(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_lines lines = clb_lines_of(&problem->a, &problem->structure);
   clb_buffer unknowns;
-  CLB_TRY(clb_take_temporary(&call->stream, problem->a.rows * clb_number_size(problem), &unknowns));
+  const int64_t length = clb_round_up(problem->a.rows, MOST_LANES);
+  CLB_TRY(clb_take_temporary(&call->stream, length * clb_number_size(problem), &unknowns));
   clb_kernel kernel;
   begin(&kernel, "level2/cpu_trsv.cl", "trsv", problem->a.dtype, values);
   clb_pass_lines(&kernel, &lines);
@@ -140,6 +142,7 @@ static clb_status run_trsv(clb_call *call, const clb_problem *problem, const int
   clb_pass_view(&kernel, &problem->c);
   clb_pass_buffer(&kernel, unknowns);
   clb_pass_int(&kernel, !problem->structure.lower);
+  clb_pass_int(&kernel, lines.curve == 0 && lines.view.row_stride + lines.view.col_stride == 1);
   return clb_launch(&call->stream, &kernel, 1, 1);
 }
 
