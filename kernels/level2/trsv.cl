@@ -12,8 +12,10 @@
 #include "level2/quotient.cl"
 #include "level2/teams.cl"
 
+// Both avoid bank conflicts, and the corner's keeps its columns aligned for wide reads.
 #define PITCH (PANEL + 1)
-#define FOR_EACH_COLUMN(j, first) UNROLL_ON_GPU for (int j = (first); j < PANEL; j++)
+#define CORNER_PITCH (PANEL + 4)
+#define FOR_EACH_COLUMN(j) UNROLL_ON_GPU for (int j = 0; j < PANEL; j++)
 
 typedef struct {
   lines a;
@@ -23,10 +25,12 @@ typedef struct {
   bool is_backward;
 } equations;
 
-// A work-item for each row walks through the block in panels of PANEL columns.
-typedef struct {
-  number elements[GROUP_SIZE * PITCH];
-  number values[PANEL], diagonal[PANEL], inverses[PANEL];  // of the panel's own rows
+// A work-item for each row walks through the block in panels of PANEL columns. One of them solves
+// the corner where a panel meets the diagonal; all those below then take its unknowns in.
+typedef struct __attribute__((aligned(16))) {
+  number corner[PANEL * CORNER_PITCH];                         // by columns
+  number values[PANEL], diagonal[PANEL], inverses[PANEL];      // of the corner's rows
+  number rows[MAX((GROUP_SIZE - PANEL) * PITCH, GROUP_SIZE)];  // all but the first corner's
 } panel;
 
 // Also turns an index back into a count.
@@ -43,50 +47,59 @@ INLINE int reach_of(const lines *a) {
   return max(a->before, a->after);
 }
 
-// The (row, column) in a panel of a work-item's i-th read. Neighbours read along a line.
-INLINE int2 slot_of(const lines *a, const int i) {
-  const uint item = get_local_id(0), next = i * GROUP_SIZE + item;
-  return a->is_dotted ? (int2)(next / PANEL, next % PANEL) : (int2)(item, i);
+// PANEL neighbours read a square of the panel together: one place each, of all its lines. The
+// addresses come by differences, since this runs beside the chain that sets the pace.
+INLINE void fetch_square(input fetched[PANEL], const equations *given, const int top,
+                         const int left, const int end) {
+  const lines *a = &given->a;
+  const int own = get_local_id(0) % PANEL, direction = given->is_backward ? -1 : 1;
+  const int row = top + (a->is_dotted ? 0 : own), col = left + (a->is_dotted ? own : 0);
+  const int line = index_of(given, a->is_dotted ? row : col);
+  const int reach = reach_of(a), apart = row - col;
+  const int low = a->is_dotted ? 1 - apart : apart - reach;
+  const int high = a->is_dotted ? min(end - row, reach + 1 - apart) : row < end ? apart : 0;
+
+  const global input *element =
+      line_start(a, line) + index_of(given, a->is_dotted ? col : row) * a->step;
+  long step = line_start(a, line + direction) - line_start(a, line);
+  FOR_EACH_COLUMN(i) {
+    fetched[i] = i >= low && i < high ? *element : 0;
+    element += step;
+    step += a->curve;
+  }
 }
 
-INLINE void fetch_panel(input fetched[PANEL], const equations *given, const int first,
-                        const int left, const int end) {
-  const lines *a = &given->a;
-  FOR_EACH_COLUMN(i, 0) {
-    const int2 slot = slot_of(a, i);
-    const int row = first + slot.x, col = left + slot.y;
-    const int line = index_of(given, a->is_dotted ? row : col),
-              place = index_of(given, a->is_dotted ? col : row);
-    fetched[i] = 0;
-    if (col < row && row < end && row - col <= reach_of(a))
-      fetched[i] = line_start(a, line)[place * a->step];
-  }
+INLINE void stage_square(local number *square, const int row_stride, const int col_stride,
+                         const input fetched[PANEL], const lines *a) {
+  square += get_local_id(0) % PANEL * (a->is_dotted ? col_stride : row_stride);
+  const int step = a->is_dotted ? row_stride : col_stride;
+  FOR_EACH_COLUMN(i) square[i * step] = conjugate_if(a->conjugate_dotted, widen(fetched[i]));
 }
 
 // Changes nothing if it meets Inf or NaN.
-INLINE bool solve_quickly(local panel *shared, const int top) {
+INLINE bool solve_quickly(local panel *shared) {
   number values[PANEL], probe = 0;
-  FOR_EACH_COLUMN(j, 0) values[j] = shared->values[j];
-  FOR_EACH_COLUMN(j, 0) {
+  FOR_EACH_COLUMN(j) values[j] = shared->values[j];
+  FOR_EACH_COLUMN(j) {
     values[j] = quick_quotient(values[j], shared->diagonal[j], shared->inverses[j]);
     probe = fma(values[j], (number)0, probe);
-    FOR_EACH_COLUMN(i, 0) {
+    FOR_EACH_COLUMN(i) {
       if (i > j)
-        values[i] = multiply_add(-shared->elements[(top + i) * PITCH + j], values[j], values[i]);
+        values[i] = multiply_add(-shared->corner[j * CORNER_PITCH + i], values[j], values[i]);
     }
   }
   if (!is_finite(probe)) return false;
-  FOR_EACH_COLUMN(j, 0) shared->values[j] = values[j];
+  FOR_EACH_COLUMN(j) shared->values[j] = values[j];
   return true;
 }
 
-INLINE void solve_carefully(local panel *shared, const int top, const int count, const lines *a) {
+INLINE void solve_carefully(local panel *shared, const int count, const lines *a) {
   UNROLL_BY(1)
   for (int i = 0; i < count; i++) {
     number value = shared->values[i];
     UNROLL_BY(1)
     for (int j = max(0, i - reach_of(a)); j < i; j++) {
-      value = multiply_add(-shared->elements[(top + i) * PITCH + j], shared->values[j], value);
+      value = multiply_add(-shared->corner[j * CORNER_PITCH + i], shared->values[j], value);
     }
     shared->values[i] = a->diagonal == UNIT_DIAGONAL ? value : divide(value, shared->diagonal[i]);
   }
@@ -97,37 +110,38 @@ INLINE number solve_block(const equations *given, const int first, const int end
                           local panel *shared) {
   const lines *a = &given->a;
   const int item = get_local_id(0), unknown = first + item;
+  const int square = item / PANEL * PANEL;  // its first row
   input fetched[PANEL];
-  fetch_panel(fetched, given, first, first, end);
+  fetch_square(fetched, given, first + square, first, end);
   number value = unknown < end ? right_side(given, unknown) : 0;
   const number diagonal =
       unknown < end ? diagonal_element(a, index_of(given, unknown)) : from_real(1);
   const number inverse = divide(from_real(1), diagonal);
 
   for (int top = 0; first + top < end; top += PANEL) {
-    const int below = item - top;
-    FOR_EACH_COLUMN(i, 0) {
-      const int2 slot = slot_of(a, i);
-      shared->elements[slot.x * PITCH + slot.y] =
-          conjugate_if(a->conjugate_dotted, widen(fetched[i]));
+    if (square == top) {
+      shared->values[item - top] = value;
+      shared->diagonal[item - top] = diagonal;
+      shared->inverses[item - top] = inverse;
     }
-    if (below >= 0 && below < PANEL) {
-      shared->values[below] = value;
-      shared->diagonal[below] = diagonal;
-      shared->inverses[below] = inverse;
+    if (square >= top) {
+      const bool is_corner = square == top;
+      stage_square(is_corner ? shared->corner : shared->rows + (square - PANEL) * PITCH,
+                   is_corner ? 1 : PITCH, is_corner ? CORNER_PITCH : 1, fetched, a);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    fetch_panel(fetched, given, first, first + top + PANEL, end);
-    if (item == 0 && !solve_quickly(shared, top))
-      solve_carefully(shared, top, min(PANEL, end - first - top), a);
+    if (square > top) fetch_square(fetched, given, first + square, first + top + PANEL, end);
+    if (item == 0 && !solve_quickly(shared))
+      solve_carefully(shared, min(PANEL, end - first - top), a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (below >= PANEL) {
-      FOR_EACH_COLUMN(j, 0) {
-        if (below - j <= reach_of(a))
-          value = multiply_add(-shared->elements[item * PITCH + j], shared->values[j], value);
+    if (square == top) value = shared->values[item - top];
+    if (square > top) {
+      const int nearest = item - top - reach_of(a);
+      FOR_EACH_COLUMN(j) {
+        const number next =
+            multiply_add(-shared->rows[(item - PANEL) * PITCH + j], shared->values[j], value);
+        value = j >= nearest ? next : value;
       }
-    } else if (below >= 0) {
-      value = shared->values[below];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
@@ -161,8 +175,7 @@ trsv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(b), global output *x, const layout x_at, 
   const equations given = {GIVEN_LINES, GIVEN_COLUMN(b), rest, begun, is_backward != 0};
   if (lanes > 0) {
     const column found = {x + x_at.offset, x_at.row_stride, false};
-    eliminate(&given, &found, block.x, block.y, reached, lanes, runs_diagonally != 0,
-              shared.elements);
+    eliminate(&given, &found, block.x, block.y, reached, lanes, runs_diagonally != 0, shared.rows);
   } else {
     const number value = solve_block(&given, block.x, block.y, &shared);
     const int unknown = block.x + get_local_id(0);

@@ -9,11 +9,16 @@ static const clb_parameter parameters[] = {
     [TRSV_BLOCK_SIZE] = {"TRSV_BLOCK_SIZE", 1, 1024, CLB_VALUES(8, 16, 24, 32, 64, 128, 256, 512)},
 };
 
+// The numbers in the kernel's `panel`, and its padding.
+static int64_t panel_size(int64_t block, int64_t width) {
+  return width * (width + 7) + clb_max((block - width) * (width + 1), block) + 3;
+}
+
 // The columns of a block that local memory holds at once, or 0. Complex ones crowd the registers.
 static int panel_width(const clb_device *device, const clb_problem *problem, int64_t block) {
   const int64_t room = device->local_bytes / clb_number_size(problem);
   int64_t width = clb_dtype_is_complex(problem->a.dtype) ? WIDEST_PANEL / 2 : WIDEST_PANEL;
-  while (width > 0 && (block % width != 0 || block * (width + 1) + 3 * width > room)) width /= 2;
+  while (width > 0 && (block % width != 0 || panel_size(block, width) > room)) width /= 2;
   return (int)width;
 }
 
