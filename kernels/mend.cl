@@ -1,17 +1,19 @@
 // c = alpha a b was computed with zeros beside the triangle a, which turn an Inf or a NaN of b into
 // NaN in rows that do not depend on it. This computes the NaNs of c again, without the zeros.
 //
-// A work-item takes CHUNK rows of one column. If a zero spoiled any of them, it also spoiled the
-// one with the fewest terms, so that one is all that most calls read.
+// A work-item takes CHUNK rows of one column. The row with the most terms depends on all of b's
+// column, so if it is finite there is nothing to do.
 
 #include "prelude.cl"
 
 #if COMPLEX
 #define HOLDS_NAN(x) any(isnan(x))
 #define IS_ALL_NAN(x) all(isnan(x))
+#define IS_FINITE(x) all(isfinite(x))
 #else
 #define HOLDS_NAN isnan
 #define IS_ALL_NAN isnan
+#define IS_FINITE isfinite
 #endif
 
 KERNEL(GROUP_SIZE)
@@ -21,7 +23,8 @@ mend(const int m, const int n, const number alpha, const global input *a, const 
   const uint across = CEIL_DIV(n, GROUP_SIZE), group = get_group_id(0);
   const int col = group % across * GROUP_SIZE + get_local_id(0);
   const int first = group / across * CHUNK, last = MIN(first + CHUNK, m) - 1;
-  if (col >= n || !HOLDS_NAN(widen(c[position(c_at, 0, is_lower ? first : last, col)]))) return;
+  const int fullest = is_lower ? m - 1 : 0;
+  if (col >= n || IS_FINITE(widen(c[position(c_at, 0, fullest, col)]))) return;
 
   for (int row = first; row <= last; row++) {
     global output *result = c + position(c_at, 0, row, col);
@@ -36,6 +39,8 @@ mend(const int m, const int n, const number alpha, const global input *a, const 
         sum = multiply_add(factor, term, sum);
       }
     }
-    *result = narrow(scale(alpha, sum));
+    // The other work-items may not have looked at the fullest row yet.
+    const output mended = narrow(scale(alpha, sum));
+    if (row != fullest || !IS_FINITE(widen(mended))) *result = mended;
   }
 }

@@ -137,6 +137,14 @@ int64_t clb_job_lines(const clb_job *job, clb_dtype dtype, int64_t length, int64
   return clb_max(step, clb_min(lines, CLB_MAX_SIDE) / step * step);
 }
 
+int64_t clb_job_panel(const clb_job *job, clb_dtype dtype, int64_t length, int64_t count) {
+  const int64_t most = clb_job_lines(job, dtype, length, 1);
+  if (count <= most) return count;
+  const int64_t step = clb_min(256, clb_floor_power_of_two(most / 4));  // keeps tiles whole
+  const int64_t panels = clb_ceil_div(count, most / step * step);
+  return clb_round_up(clb_ceil_div(count, panels), step);
+}
+
 int64_t clb_job_block_side(const clb_job *job, int64_t cols, int64_t depth) {
   enum { LONG_DEPTH = 4096, MOST_BLOCKS = 16 };
   const clb_device *device = job->request->call.stream.queue->device;

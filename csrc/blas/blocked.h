@@ -34,6 +34,8 @@ clb_status clb_job_gemm(clb_job *job, clb_scalar alpha, clb_view a, clb_view b, 
 clb_status clb_job_take(clb_job *job, clb_dtype dtype, clb_view like, clb_view *temporary);
 // How many lines of `length` elements fit in the job's room: a multiple of `step`, and not zero.
 int64_t clb_job_lines(const clb_job *job, clb_dtype dtype, int64_t length, int64_t step);
+// How many of `count` such lines to take at a time: all of them, or nearly equal shares.
+int64_t clb_job_panel(const clb_job *job, clb_dtype dtype, int64_t length, int64_t count);
 // The side of the diagonal blocks that a gemm treats as full. Smaller ones waste less work, but a
 // product with that many rows and `cols` columns must keep the device busy.
 int64_t clb_job_block_side(const clb_job *job, int64_t cols, int64_t depth);

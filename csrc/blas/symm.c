@@ -2,14 +2,12 @@
 
 #include "blas/blocked.h"
 
-enum { ROW_STEP = 32 };
-
 static clb_status multiply(clb_job *job) {
   const clb_problem *p = &job->problem;
   if (clb_scalar_is(p->alpha, 0)) return clb_job_gemm(job, p->alpha, p->a, p->b, p->beta, p->c);
 
   const int64_t n = p->a.rows;
-  const int64_t height = clb_min(n, clb_job_lines(job, p->a.dtype, n, ROW_STEP));
+  const int64_t height = clb_job_panel(job, p->a.dtype, n, n);
   // Laid out as c is, it reaches the gemm row-major.
   clb_view like = clb_view_dense(p->a.dtype, 1, height, n);
   if (clb_view_is_column_major(&p->c)) like.row_stride = 1, like.col_stride = height;

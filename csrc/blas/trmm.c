@@ -2,12 +2,14 @@
 //
 // In bands: the triangle is written out with zeros beside it, and each band of its rows is one gemm
 // that stops at the end of the band's diagonal block. There are few launches, and a 16-bit result
-// is rounded once.
+// is rounded once. A family that can skip the zeros itself gets one band, of all the rows.
 //
 // In halves, as trsm: no work is wasted and nothing is copied, which counts for more on a CPU.
 
 #include "blas/blocked.h"
 #include "families/invert.h"
+
+enum { ROW_STEP = 32, LEAST_HINTED = 129 };
 
 static const clb_scalar zero = {0, 0};
 static const clb_scalar one = {1, 0};
@@ -23,7 +25,7 @@ static clb_status multiply_band(clb_job *job, clb_view rows, int64_t first, clb_
 }
 
 // `slab` holds a whole number of bands, or all of a.
-static clb_status multiply_apart(clb_job *job, clb_view slab, int64_t height, clb_view b,
+static clb_status multiply_slabs(clb_job *job, clb_view slab, int64_t height, clb_view b,
                                  clb_view c) {
   const int64_t n = b.rows;
   for (int64_t first = 0; first < n; first += height) {
@@ -35,6 +37,29 @@ static clb_status multiply_apart(clb_job *job, clb_view slab, int64_t height, cl
     const clb_view band = clb_view_rows(slab, in_slab, clb_min(height, n - first));
     CLB_TRY(multiply_band(job, band, first, b, c));
   }
+  return CLB_OK;
+}
+
+// Only vendor families take the hint, and it is lost if the product is cut into panels.
+static bool skips_zeros(const clb_job *job, clb_view a, clb_view b, clb_view c) {
+  if (a.rows != a.cols || a.rows < LEAST_HINTED) return false;
+  const clb_stream *stream = &job->request->call.stream;
+  clb_request plan = {.call.stream = {.queue = stream->queue, .mode = CLB_PLAN},
+                      .workspace_ceiling = INT64_MAX};
+  if (clb_gemm(&plan, job->problem.alpha, a, b, zero, c, job->problem.math) != CLB_OK) return false;
+  const int64_t workspace = stream->workspace_bytes + plan.call.stream.peak_workspace_bytes;
+  return plan.served.family->is_vendor && workspace <= job->request->workspace_ceiling;
+}
+
+static clb_status multiply_apart(clb_job *job, clb_view slab, int64_t height, clb_view b,
+                                 clb_view c) {
+  if (skips_zeros(job, slab, b, c)) {
+    CLB_TRY(clb_job_expand(job, 0, slab.rows, slab));
+    slab.triangle = job->problem.structure.lower ? 1 : -1;
+    CLB_TRY(clb_job_gemm(job, job->problem.alpha, slab, b, zero, c));
+  } else {
+    CLB_TRY(multiply_slabs(job, slab, height, b, c));
+  }
   clb_problem product = job->problem;
   product.b = b;
   product.c = c;
@@ -44,13 +69,13 @@ static clb_status multiply_apart(clb_job *job, clb_view slab, int64_t height, cl
 static clb_status multiply_in_bands(clb_job *job, clb_view b, clb_view c) {
   const clb_view a = job->problem.a;
   const int64_t height = clb_min(clb_job_block_side(job, c.cols, a.rows),
-                                 clb_job_lines(job, a.dtype, a.rows, CLB_MEND_CHUNK));
+                                 clb_job_lines(job, a.dtype, a.rows, ROW_STEP));
   const int64_t slab_rows = clb_min(a.rows, clb_job_lines(job, a.dtype, a.rows, height));
   clb_view slab;
   CLB_TRY(clb_job_take(job, a.dtype, clb_view_rows(a, 0, slab_rows), &slab));
   if (!clb_views_coincide(&b, &c)) return multiply_apart(job, slab, height, b, c);
 
-  const int64_t width = clb_min(c.cols, clb_job_lines(job, c.dtype, c.rows, 1));
+  const int64_t width = clb_job_panel(job, c.dtype, c.rows, c.cols);
   clb_view saved;
   CLB_TRY(clb_job_take(job, c.dtype, clb_view_cols(c, 0, width), &saved));
   for (int64_t first = 0; first < c.cols; first += width) {

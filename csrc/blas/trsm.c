@@ -19,7 +19,7 @@ static clb_status subtract(clb_job *job, clb_scalar alpha, clb_view a, clb_view 
   if (a.dtype == rest.dtype) return clb_job_gemm(job, minus_one, a, solved, alpha, rest);
   clb_stream *stream = &job->request->call.stream;
   const int kept = stream->temporary_count;
-  const int64_t height = clb_min(a.rows, clb_job_lines(job, rest.dtype, a.cols, 1));
+  const int64_t height = clb_job_panel(job, rest.dtype, a.cols, a.rows);
   clb_view wide;
   CLB_TRY(clb_job_take(job, rest.dtype, clb_view_rows(a, 0, height), &wide));
   for (int64_t first = 0; first < a.rows; first += height) {
@@ -49,8 +49,7 @@ static clb_status solve(clb_job *job) {
   const clb_dtype dtype = clb_dtype_widened(p->c.dtype);
   const bool is_narrow = dtype != p->c.dtype;
   const bool is_in_place = !is_narrow && clb_views_coincide(&p->b, &p->c) && !p->b.conjugate;
-  const int64_t width =
-      clb_min(p->c.cols, is_narrow ? clb_job_lines(job, dtype, p->c.rows, 1) : CLB_MAX_SIDE);
+  const int64_t width = is_narrow ? clb_job_panel(job, dtype, p->c.rows, p->c.cols) : CLB_MAX_SIDE;
   clb_view wide = {0};
   if (is_narrow) CLB_TRY(clb_job_take(job, dtype, clb_view_cols(p->c, 0, width), &wide));
   for (int64_t first = 0; first < p->c.cols; first += width) {

@@ -70,12 +70,13 @@ clb_status clb_launch_blend(clb_stream *stream, clb_blend blend) {
 }
 
 clb_status clb_launch_mend(clb_stream *stream, const clb_problem *product) {
+  enum { CHUNK = 64 };
   const clb_view *c = &product->c;
   const int group_size = clb_group_size(stream->queue->device, 256);
   clb_kernel kernel;
   clb_kernel_init(&kernel, "mend.cl", "mend", c->dtype, c->dtype);
   clb_define(&kernel, "GROUP_SIZE", group_size);
-  clb_define(&kernel, "CHUNK", CLB_MEND_CHUNK);
+  clb_define(&kernel, "CHUNK", CHUNK);
   clb_pass_int(&kernel, c->rows);
   clb_pass_int(&kernel, c->cols);
   clb_pass_scalar(&kernel, c->dtype, product->alpha);
@@ -86,6 +87,6 @@ clb_status clb_launch_mend(clb_stream *stream, const clb_problem *product) {
   clb_pass_view(&kernel, &product->b);
   clb_pass_int(&kernel, product->b.conjugate);
   clb_pass_view(&kernel, c);
-  const int64_t groups = clb_ceil_div(c->rows, CLB_MEND_CHUNK) * clb_ceil_div(c->cols, group_size);
+  const int64_t groups = clb_ceil_div(c->rows, CHUNK) * clb_ceil_div(c->cols, group_size);
   return clb_launch(stream, &kernel, groups, group_size);
 }

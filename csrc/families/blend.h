@@ -27,6 +27,4 @@ typedef struct {
 clb_status clb_launch_blend(clb_stream *stream, clb_blend blend);
 
 // Corrects c = alpha a b, with a triangular, for the zeros that stood in for a's other triangle.
-// Each block of rows that had the same zeros must start at a multiple of CLB_MEND_CHUNK.
-enum { CLB_MEND_CHUNK = 32 };
 clb_status clb_launch_mend(clb_stream *stream, const clb_problem *product);
