@@ -133,28 +133,31 @@ INLINE void sweep_vectors(bundle *restrict them, const lines *a, const int lows[
   }
 }
 
-INLINE void sweep_elements(bundle *them, const lines *a, const int s, const int low,
-                           const int high) {
+OUTLINE number sweep_elements(const lines *restrict a, const int line, const int from, const int to,
+                              const global number *x, const number factor, global number *sums) {
+  const global input *start = line_start(a, line);
   number dot = 0;
   UNROLL_BY(1)
-  for (int place = low; place < high; place++) {
-    const number element = widen(them->starts[s][place * a->step]);
-    if (a->is_dotted)
-      dot = multiply_add(conjugate_if(a->conjugate_dotted, element), them->x[place], dot);
+  for (int place = max(from, first_place(a, line)); place < min(to, end_place(a, line)); place++) {
+    const number element = widen(start[place * a->step]);
+    if (a->is_dotted) dot = multiply_add(conjugate_if(a->conjugate_dotted, element), x[place], dot);
     if (a->is_added)
-      them->sums[place] = multiply_add(conjugate_if(a->conjugate_added, element), them->factors[s],
-                                       them->sums[place]);
+      sums[place] = multiply_add(conjugate_if(a->conjugate_added, element), factor, sums[place]);
   }
-  them->dots[s] = dot;
+  return dot;
 }
 
 // Takes `count` lines through what they store between two places. The caller has set the factors.
 // A vector may overhang its line, though never the matrix, and what it finds there is masked.
-OUTLINE void sweep(bundle *restrict them, const lines *restrict a, const int first, const int count,
-                   const int from, const int to) {
+INLINE void sweep(bundle *restrict them, const lines *restrict a, const int first, const int count,
+                  const int from, const int to, const bool is_dotted, const bool is_added) {
   int lows[STREAMS], highs[STREAMS];
+  const global input *start = line_start(a, first);
+  long step = a->stride + a->curve * (first + 1);
   FOR_EACH_STREAM(STREAMS) {
-    them->starts[s] = line_start(a, first + s);
+    them->starts[s] = start;
+    start += step;
+    step += a->curve;
     lows[s] = max(from, first_place(a, first + s));
     highs[s] = min(to, end_place(a, first + s));
   }
@@ -163,17 +166,13 @@ OUTLINE void sweep(bundle *restrict them, const lines *restrict a, const int fir
       MIN(one, other) + (lows[0] & -LANES) >= them->lowest &&
       MAX(one, other) + ((highs[STREAMS - 1] - 1) | (LANES - 1)) <= them->highest;
   if (count < STREAMS || a->step != 1 || !is_inside) {
-    UNROLL_BY(1)
-    for (int s = 0; s < count; s++) {
-      sweep_elements(them, a, s, max(from, first_place(a, first + s)),
-                     min(to, end_place(a, first + s)));
+    FOR_EACH_STREAM(STREAMS) {
+      if (s < count)
+        them->dots[s] =
+            sweep_elements(a, first + s, from, to, them->x, them->factors[s], them->sums);
     }
-  } else if (a->is_dotted && a->is_added) {
-    sweep_vectors(them, a, lows, highs, true, true);
-  } else if (a->is_dotted) {
-    sweep_vectors(them, a, lows, highs, true, false);
   } else {
-    sweep_vectors(them, a, lows, highs, false, true);
+    sweep_vectors(them, a, lows, highs, is_dotted, is_added);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "level2/cpu_lines.cl"
 
 #define PIECE_SIZE 1024  // of the vectors that stay in the cache
+#define OWN_SIZE (32 * STREAMS)
 
 typedef struct {
   int first, end;  // the lines
@@ -23,22 +24,38 @@ INLINE task task_of(const lines *a, const int index, const int tasks, global num
   return work;
 }
 
-INLINE void add_main_diagonal(const lines *a, const task *work, const int first, const int end) {
-  for (int i = first; a->diagonal != NO_DIAGONAL && i < end; i++) {
-    work->sums[i] += scale(diagonal_element(a, i), work->x[i]);
+// `a` lacks the diagonal that `whole` has. The lines' own sums wait in `own`, since a vector's load
+// stalls behind the store of one of its numbers.
+INLINE void sweep_lines(const lines *whole, const lines *a, const task *work, const bool is_dotted,
+                        const bool is_added) {
+  bundle them = bundle_of(whole, work->x, work->sums);
+  number own[OWN_SIZE];
+  for (int top = work->first; top < work->end; top += OWN_SIZE) {
+    const int bottom = min(work->end, top + OWN_SIZE);
+    for (int first = top; first < bottom; first += STREAMS) {
+      const int count = min(STREAMS, bottom - first);
+      FOR_EACH_STREAM(is_added ? STREAMS : 0) them.factors[s] = work->x[first + min(s, count - 1)];
+      sweep(&them, a, first, count, 0, a->length, is_dotted, is_added);
+      FOR_EACH_STREAM(STREAMS) {
+        number sum = is_dotted ? them.dots[s] : 0;
+        if (a->diagonal != NO_DIAGONAL && s < count) {
+          sum += scale(diagonal_at(a, them.starts[s] + (first + s) * a->step), work->x[first + s]);
+        }
+        own[first - top + s] = sum;
+      }
+    }
+    for (int i = top; i < bottom; i++) work->sums[i] += own[i - top];
   }
 }
 
-// `a` lacks the diagonal that `whole` has.
-OUTLINE void multiply_by_lines(const lines *whole, const lines *restrict a,
+OUTLINE void multiply_by_lines(const lines *restrict whole, const lines *restrict a,
                                const task *restrict work) {
-  bundle them = bundle_of(whole, work->x, work->sums);
-  for (int first = work->first; first < work->end; first += STREAMS) {
-    const int count = min(STREAMS, work->end - first);
-    FOR_EACH_STREAM(STREAMS) them.factors[s] = a->is_added && s < count ? work->x[first + s] : 0;
-    sweep(&them, a, first, count, 0, a->length);
-    for (int s = 0; a->is_dotted && s < count; s++) work->sums[first + s] += them.dots[s];
-    add_main_diagonal(a, work, first, first + count);
+  if (a->is_dotted && a->is_added) {
+    sweep_lines(whole, a, work, true, true);
+  } else if (a->is_dotted) {
+    sweep_lines(whole, a, work, true, false);
+  } else {
+    sweep_lines(whole, a, work, false, true);
   }
 }
 
@@ -85,7 +102,9 @@ OUTLINE void multiply(const lines *whole, const column *x, const task *work,
   drop_diagonal(&a);
   if (by_diagonals) {
     multiply_by_diagonals(&a, work);
-    add_main_diagonal(&a, work, work->first, work->end);
+    for (int i = work->first; a.diagonal != NO_DIAGONAL && i < work->end; i++) {
+      work->sums[i] += scale(diagonal_element(&a, i), work->x[i]);
+    }
   } else {
     multiply_by_lines(whole, &a, work);
   }

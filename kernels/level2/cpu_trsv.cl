@@ -1,5 +1,5 @@
-// TrsvCpu: solves a x = b by substitution on one core, STREAMS unknowns at a time. The right-hand
-// sides turn into the unknowns in `values`.
+// TrsvCpu: solves a x = b by substitution on one core, STREAMS unknowns at a time. `rest` has the
+// right-hand sides, less what has been taken out of them, and `found` gets the unknowns.
 
 #include "level2/cpu_lines.cl"
 #include "level2/quotient.cl"
@@ -12,80 +12,94 @@ INLINE number element_at(const lines *a, const int row, const int col) {
   return conjugate_if(a->conjugate_dotted, widen(*address_of(a, row, col)));
 }
 
+OUTLINE number divide_carefully(const number x, const number d) {
+  return divide(x, d);
+}
+
 INLINE number divide_by_diagonal(const lines *a, const int row, const number value) {
   if (a->diagonal == UNIT_DIAGONAL) return value;
   const number d = element_at(a, row, row);
-  const number quick = quick_quotient(value, d, divide(from_real(1), d));
-  return is_finite(quick) ? quick : divide(value, d);
+  const number quick = quick_quotient(value, d, inverse_of(d));
+  return is_finite(quick) ? quick : divide_carefully(value, d);
 }
 
 // Finds `count` unknowns from `start` on. A row takes in the `depth` unknowns before it, or, if
 // that is negative, just those that this finds.
-OUTLINE void solve_rows(global number *restrict values, const lines *restrict a, const int start,
-                        const int count, const int direction, const int depth) {
+OUTLINE void solve_rows(const global number *restrict rest, global number *restrict found,
+                        const lines *restrict a, const int start, const int count,
+                        const int direction, const int depth) {
   const int reach = max(a->before, a->after);
   for (int i = 0, row = start; i < count; i++, row += direction) {
-    number value = values[row];
+    number value = rest[row];
     UNROLL_BY(1)
     for (int apart = min(depth >= 0 ? depth : i, reach); apart > 0; apart--) {
       const int col = row - direction * apart;
-      value = multiply_add(-element_at(a, row, col), values[col], value);
+      value = multiply_add(-element_at(a, row, col), found[col], value);
     }
-    values[row] = divide_by_diagonal(a, row, value);
+    found[row] = divide_by_diagonal(a, row, value);
   }
 }
 
 // As solve_rows(), for a bundle with a full triangle where its lines meet their own places.
-INLINE void solve_corner(global number *values, const lines *a, const int start,
-                         const int direction) {
-  number found[STREAMS];
+INLINE void solve_corner(const global number *rest, global number *found, const lines *a,
+                         const int start, const int direction) {
+  number values[STREAMS];
   FOR_EACH_STREAM(STREAMS) {
     const int row = start + s * direction;
-    found[s] = values[row];
+    values[s] = rest[row];
     UNROLL
     for (int j = 0; j < s; j++)
-      found[s] = multiply_add(-element_at(a, row, start + j * direction), found[j], found[s]);
-    values[row] = found[s] = divide_by_diagonal(a, row, found[s]);
+      values[s] = multiply_add(-element_at(a, row, start + j * direction), values[j], values[s]);
+    found[row] = values[s] = divide_by_diagonal(a, row, values[s]);
   }
 }
 
 // Rows gather the unknowns that were found before them. Columns pass theirs on to those to come.
-OUTLINE void substitute(global number *values, const lines *restrict a, const bool is_backward) {
-  const int n = a->count;
-  const bool lies_after = is_backward == a->is_dotted;
-  const int direction = is_backward ? -1 : 1;
-  bundle them = bundle_of(a, values, values);
+INLINE void substitute(global number *rest, global number *found, const lines *a,
+                       const bool is_backward, const bool by_rows) {
+  const int n = a->count, direction = is_backward ? -1 : 1;
+  const bool lies_after = is_backward == by_rows;
+  bundle them = bundle_of(a, found, rest);
   // Lines that do not fill a bundle go one element at a time, so they are the shortest.
-  const int odd = n % STREAMS, first_count = a->is_dotted && odd > 0 ? odd : min(n, STREAMS);
+  const int odd = n % STREAMS, first_count = by_rows && odd > 0 ? odd : min(n, STREAMS);
   for (int done = 0, count = first_count; done < n; done += count, count = min(STREAMS, n - done)) {
     const int first = is_backward ? n - done - count : done,
               start = is_backward ? n - 1 - done : done;
     const int from = lies_after ? first + count : 0, to = lies_after ? n : first;
-    if (a->is_dotted) {
-      sweep(&them, a, first, count, from, to);
+    if (by_rows) {
+      sweep(&them, a, first, count, from, to, true, false);
       FOR_EACH_STREAM(STREAMS) {
-        if (s < count) values[first + s] -= them.dots[s];
+        if (s < count) rest[first + s] -= them.dots[s];
       }
     }
     if (count == STREAMS && max(a->before, a->after) >= STREAMS - 1) {
-      solve_corner(values, a, start, direction);
+      solve_corner(rest, found, a, start, direction);
     } else {
-      solve_rows(values, a, start, count, direction, -1);
+      solve_rows(rest, found, a, start, count, direction, -1);
     }
-    if (a->is_added) {
-      FOR_EACH_STREAM(STREAMS) them.factors[s] = s < count ? -values[first + s] : 0;
-      sweep(&them, a, first, count, from, to);
+    if (!by_rows) {
+      FOR_EACH_STREAM(STREAMS) them.factors[s] = -found[first + min(s, count - 1)];
+      sweep(&them, a, first, count, from, to, false, true);
     }
   }
 }
 
+OUTLINE void substitute_by_lines(global number *restrict rest, global number *restrict found,
+                                 const lines *restrict a, const bool is_backward) {
+  if (a->is_dotted) {
+    substitute(rest, found, a, is_backward, true);
+  } else {
+    substitute(rest, found, a, is_backward, false);
+  }
+}
+
 // For a band whose diagonals lie along memory. A vector of rows takes the far diagonals together.
-OUTLINE void substitute_by_diagonals(global number *values, const lines *restrict a,
-                                     const bool is_backward) {
+OUTLINE void substitute_by_diagonals(global number *rest, global number *found,
+                                     const lines *restrict a, const bool is_backward) {
   const int n = a->count, reach = max(a->before, a->after), direction = is_backward ? -1 : 1;
   const int origin = is_backward ? n - 1 : 0;
   int done = min(n, reach);
-  solve_rows(values, a, origin, done, direction, -1);
+  solve_rows(rest, found, a, origin, done, direction, -1);
   for (; reach >= LANES && done + LANES <= n; done += LANES) {
     const int first = is_backward ? n - done - LANES : done;
     vector parts[PARTS] = {0};
@@ -93,25 +107,26 @@ OUTLINE void substitute_by_diagonals(global number *values, const lines *restric
       const int col = first - direction * apart;
       const global input *elements = address_of(a, first, col);
       PREFETCH_FAR(elements + 2 * direction * LANES);
-      add_products(parts, load_numbers(values + col), load_vector(elements));
+      add_products(parts, load_numbers(found + col), load_vector(elements));
     }
-    store_numbers(values + first,
-                  load_numbers(values + first) - join_parts(parts, false, a->conjugate_dotted));
-    solve_rows(values, a, origin + done * direction, LANES, direction, LANES - 1);
+    store_numbers(rest + first,
+                  load_numbers(rest + first) - join_parts(parts, false, a->conjugate_dotted));
+    solve_rows(rest, found, a, origin + done * direction, LANES, direction, LANES - 1);
   }
-  solve_rows(values, a, origin + done * direction, n - done, direction, reach);
+  solve_rows(rest, found, a, origin + done * direction, n - done, direction, reach);
 }
 
 KERNEL(1)
-trsv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(b), global output *x, const layout x_at,
-     global number *values, const int is_backward, const int by_diagonals) {
+trsv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(b), global output *x, const layout x_at, global number *rest,
+     const int pitch, const int is_backward, const int by_diagonals) {
   const lines a = GIVEN_LINES;
   const column b = GIVEN_COLUMN(b);
-  read_column(values, &b, 0, a.count);
+  global number *found = rest + pitch;
+  read_column(rest, &b, 0, a.count);
   if (by_diagonals) {
-    substitute_by_diagonals(values, &a, is_backward);
+    substitute_by_diagonals(rest, found, &a, is_backward);
   } else {
-    substitute(values, &a, is_backward);
+    substitute_by_lines(rest, found, &a, is_backward);
   }
-  UNROLL_BY(1) for (int i = 0; i < a.count; i++) x[position(x_at, 0, i, 0)] = narrow(values[i]);
+  UNROLL_BY(1) for (int i = 0; i < a.count; i++) x[position(x_at, 0, i, 0)] = narrow(found[i]);
 }

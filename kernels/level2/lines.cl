@@ -70,11 +70,15 @@ INLINE number real_part(const number x) {
 #endif
 }
 
-INLINE number diagonal_element(const lines *a, const int line) {
+INLINE number diagonal_at(const lines *a, const global input *address) {
   if (a->diagonal == UNIT_DIAGONAL) return from_real(1);
-  const number element = widen(line_start(a, line)[line * a->step]);
+  const number element = widen(*address);
   return a->diagonal == REAL_DIAGONAL ? real_part(element)
                                       : conjugate_if(a->conjugate_dotted, element);
+}
+
+INLINE number diagonal_element(const lines *a, const int line) {
+  return diagonal_at(a, line_start(a, line) + line * a->step);
 }
 
 // A vector as it is stored.

@@ -116,7 +116,7 @@ INLINE number solve_block(const equations *given, const int first, const int end
   number value = unknown < end ? right_side(given, unknown) : 0;
   const number diagonal =
       unknown < end ? diagonal_element(a, index_of(given, unknown)) : from_real(1);
-  const number inverse = divide(from_real(1), diagonal);
+  const number inverse = inverse_of(diagonal);
 
   for (int top = 0; first + top < end; top += PANEL) {
     if (square == top) {

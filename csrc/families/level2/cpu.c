@@ -13,15 +13,18 @@ static const clb_parameter parameters[PARAMETER_COUNT] = {
 };
 
 enum {
-  NARROW_BAND = 5,
+  NARROW_BAND = 9,                // diagonals, which are then walked one by one
   LEAST_SHARE_BYTES = 256 << 10,  // of the matrix, for one work-item
   MOST_LANES = 16,                // vectors in the workspace are whole at both ends
   LEAST_SHARE_LINES = 16,         // where each work-item has vectors of its own
 };
 
 static clb_parameters trsv_defaults(const clb_device *device, const clb_problem *problem) {
+  const clb_dtype dtype = problem->a.dtype;
+  // Each stream keeps its sums and its factor in registers.
+  const int streams = clb_cpu_sums(device) / clb_cpu_parts(dtype) >= 16 ? 8 : 4;
   return (clb_parameters){
-      {[VECTOR_WIDTH] = clb_cpu_vector_width(device, problem->a.dtype), [STREAMS] = 4}};
+      {[VECTOR_WIDTH] = clb_cpu_vector_width(device, dtype), [STREAMS] = streams}};
 }
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
@@ -132,15 +135,16 @@ const clb_family clb_ger_cpu = {
 
 static clb_status run_trsv(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_lines lines = clb_lines_of(&problem->a, &problem->structure);
-  clb_buffer unknowns;
-  const int64_t length = clb_round_up(problem->a.rows, MOST_LANES);
-  CLB_TRY(clb_take_temporary(&call->stream, length * clb_number_size(problem), &unknowns));
+  clb_buffer workspace;
+  const int64_t pitch = clb_round_up(problem->a.rows, MOST_LANES);
+  CLB_TRY(clb_take_temporary(&call->stream, 2 * pitch * clb_number_size(problem), &workspace));
   clb_kernel kernel;
   begin(&kernel, "level2/cpu_trsv.cl", "trsv", problem->a.dtype, values);
   clb_pass_lines(&kernel, &lines);
   clb_pass_column(&kernel, &problem->b);
   clb_pass_view(&kernel, &problem->c);
-  clb_pass_buffer(&kernel, unknowns);
+  clb_pass_buffer(&kernel, workspace);
+  clb_pass_int(&kernel, pitch);
   clb_pass_int(&kernel, !problem->structure.lower);
   clb_pass_int(&kernel, lines.curve == 0 && lines.view.row_stride + lines.view.col_stride == 1);
   return clb_launch(&call->stream, &kernel, 1, 1);
