@@ -66,6 +66,7 @@ const clb_family clb_xconvgemm = {
     .parameters = clb_direct_parameters,
     .parameter_count = CLB_DIRECT_COUNT,
     .tuning_shape = CLB_CONVOLUTION_SHAPE,
+    .follows_shape = true,
     .fit = fit,
     .defaults = defaults,
     .objection = objection,
