@@ -66,6 +66,11 @@ def test_xconvgemm(dtype, changes):
     check_row(CONVGEMM, dtype)
 
 
+def test_xconvgemms_defaults_on_a_busy_gpu(device):
+    facts = dict(name="Busy", architecture="", vendor="Acme", compute_units=1)
+    check_row(replace(CONVGEMM, layouts=["C"]), "float32", device._twin(type="gpu", **facts))
+
+
 def test_xconvgemm_on_the_smallest_device(device):
     tiny = device._twin(
         type="gpu", name="Tiny", architecture="", max_group_size=1, local_bytes=1024
