@@ -261,9 +261,9 @@ def download(library, buffer, like):
     return result
 
 
-def check_agreement(ours, theirs, n):
-    if ours.dtype.kind == "i":
-        assert ours == theirs, "the indices differ"
+def check_agreement(ours, theirs, n, searched):
+    if ours.dtype.kind == "i":  # of equal values, the original may find any
+        assert abs(searched[ours]) == abs(searched[theirs]), "the indices differ"
         return
     # A sum of n random terms may cancel, but its error does not.
     size = max(np.linalg.norm(theirs), math.sqrt(n) if ours.ndim == 0 else 0)
@@ -295,9 +295,8 @@ def test_against_clblast(table, routine, dtype, n):
         for call in calls:
             call()
         result = operands[routine.output].numpy()
-        check_agreement(
-            result, download(library, buffers[routine.output], hosts[routine.output]), n
-        )
+        originals = download(library, buffers[routine.output], hosts[routine.output])
+        check_agreement(result, originals, n, hosts[-1])
         waits = DEVICE.synchronize, lambda: check(library.cl.clFinish(library.queue))
         ours, theirs = medians(list(map(Contender, calls, waits)), ROUNDS, ROUND_SECONDS)
     work = f"{routine.name} {dtype} {n} against CLBlast"
