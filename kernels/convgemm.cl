@@ -31,9 +31,8 @@ INLINE void load_image(local number *tile, global const input *image, const layo
                        const window w, const int2 corners[B_COLS], const int tile_k, const int k,
                        const bool conjugate) {
   const int first_k = get_local_id(0) / B_LOADERS * B_DEPTH;
-  const int channel = (uint)(tile_k + first_k) / area(w.taps);
+  int channel = (uint)(tile_k + first_k) / area(w.taps);
   int2 tap = unravel(tile_k + first_k - channel * area(w.taps), w.taps);
-  image += channel * at.row_stride;
   tile += first_k * B_PITCH + get_local_id(0) % B_LOADERS;
   UNROLL_ON_GPU
   for (int p = 0; p < B_DEPTH; p++) {
@@ -41,11 +40,13 @@ INLINE void load_image(local number *tile, global const input *image, const layo
     for (int j = 0; j < B_COLS; j++) {
       const int2 pixel = corners[j] + tap * w.step;
       const bool exists = tile_k + first_k + p < k && is_inside(pixel, w.image);
-      const input x = exists ? image[(pixel.y * w.image.x + pixel.x) * at.col_stride] : 0;
+      const input x =
+          exists ? image[channel * at.row_stride + (pixel.y * w.image.x + pixel.x) * at.col_stride]
+                 : 0;
       tile[p * B_PITCH + j * B_LOADERS] = conjugate_if(conjugate, widen(x));
     }
     if (++tap.x == w.taps.x) tap = (int2)(0, tap.y + 1);
-    if (tap.y == w.taps.y) tap.y = 0, image += at.row_stride;
+    if (tap.y == w.taps.y) tap.y = 0, channel++;
   }
 }
 
