@@ -141,7 +141,7 @@ int64_t clb_job_panel(const clb_job *job, clb_dtype dtype, int64_t length, int64
   const int64_t most = clb_job_lines(job, dtype, length, 1);
   if (count <= most) return count;
   const int64_t step = clb_min(256, clb_floor_power_of_two(most / 4));  // keeps tiles whole
-  const int64_t panels = clb_ceil_div(count, most / step * step);
+  const int64_t panels = clb_ceil_div(count, clb_max(1, most / step) * step);
   return clb_round_up(clb_ceil_div(count, panels), step);
 }
 
