@@ -3,6 +3,7 @@
 #include "cpu/vectors.cl"
 #include "level2/lines.cl"
 
+#define SHORT_LINE_BYTES 2560
 #define FOR_EACH_STREAM(count) \
   UNROLL                       \
   for (int s = 0; s < (count); s++)
@@ -80,15 +81,23 @@ typedef struct {
   const global number *x;
   global number *sums;
   const global input *lowest, *highest;  // the first and last addresses in the matrix
+  long ahead;                            // from an element to the one that is prefetched with it
 } bundle;
+
+// The processor's own prefetcher follows only long lines, so with these the next bundle is fetched.
+INLINE bool has_short_lines(const lines *a) {
+  return (a->before + (long)a->after + 1) * sizeof(input) <= SHORT_LINE_BYTES;
+}
 
 INLINE bundle bundle_of(const lines *a, const global number *x, global number *sums) {
   const int last = min(a->count - 1, a->length - 1 + a->before);
   const global input *top = line_start(a, 0), *bottom = line_start(a, last);
-  const bundle them = {.x = x,
-                       .sums = sums,
-                       .lowest = MIN(top, bottom + first_place(a, last)),
-                       .highest = MAX(top + end_place(a, 0), bottom + end_place(a, last)) - 1};
+  const bundle them = {
+      .ahead = has_short_lines(a) ? STREAMS * a->stride : 8 * LINE_BYTES / sizeof(input),
+      .x = x,
+      .sums = sums,
+      .lowest = MIN(top, bottom + first_place(a, last)),
+      .highest = MAX(top + end_place(a, 0), bottom + end_place(a, last)) - 1};
   return them;
 }
 
@@ -102,6 +111,7 @@ INLINE void sweep_vector(const bundle *them, vector parts[STREAMS][PARTS], const
   FOR_EACH_STREAM(STREAMS) {
     const lane_places counts = is_whole ? (lane_places)-1 : places >= lows[s] & places < highs[s];
     const vector elements = load_vector(them->starts[s] + place);
+    PREFETCH(them->starts[s] + place + them->ahead);
     UNROLL
     for (int part = 0; part < PARTS; part++) {
       if (is_dotted) {

@@ -59,13 +59,14 @@ OUTLINE void multiply_by_lines(const lines *restrict whole, const lines *restric
   }
 }
 
-// sums += elements x, one by one.
+// sums += elements x, one by one. The next diagonal lies `ahead`.
 OUTLINE void add_diagonal(global number *restrict sums, const global input *elements,
-                          const long stride, const bool conjugate, const global number *restrict x,
-                          const int count) {
+                          const long stride, const long ahead, const bool conjugate,
+                          const global number *restrict x, const int count) {
   int i = 0;
   for (; stride == 1 && i + LANES <= count; i += LANES) {
     vector parts[PARTS] = {0};
+    PREFETCH(elements + i + ahead);
     add_products(parts, load_numbers(x + i), load_vector(elements + i));
     store_numbers(sums + i, load_numbers(sums + i) + join_parts(parts, false, conjugate));
   }
@@ -84,11 +85,11 @@ OUTLINE void multiply_by_diagonals(const lines *a, const task *work) {
       const int count = min(bottom - line, a->length - place);
       const global input *elements = line_start(a, line) + place * a->step;
       if (a->is_dotted)
-        add_diagonal(work->sums + line, elements, stride, a->conjugate_dotted, work->x + place,
-                     count);
+        add_diagonal(work->sums + line, elements, stride, a->step, a->conjugate_dotted,
+                     work->x + place, count);
       if (a->is_added)
-        add_diagonal(work->sums + place, elements, stride, a->conjugate_added, work->x + line,
-                     count);
+        add_diagonal(work->sums + place, elements, stride, a->step, a->conjugate_added,
+                     work->x + line, count);
     }
   }
 }

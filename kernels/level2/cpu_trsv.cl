@@ -60,6 +60,7 @@ INLINE void substitute(global number *rest, global number *found, const lines *a
   const int n = a->count, direction = is_backward ? -1 : 1;
   const bool lies_after = is_backward == by_rows;
   bundle them = bundle_of(a, found, rest);
+  if (is_backward && has_short_lines(a)) them.ahead = -them.ahead;
   // Lines that do not fill a bundle go one element at a time, so they are the shortest.
   const int odd = n % STREAMS, first_count = by_rows && odd > 0 ? odd : min(n, STREAMS);
   for (int done = 0, count = first_count; done < n; done += count, count = min(STREAMS, n - done)) {
