@@ -16,7 +16,7 @@ typedef struct clb_queue {
 
   clb_mutex launch_lock;  // a kernel's arguments are shared state until it is enqueued
   unsigned launch_count;
-  cl_mem counters;  // see clb_take_counters
+  cl_mem counters;      // see clb_take_counters
   cl_event checkpoint;  // an earlier launch, which the host waits for rather than run far ahead
 } clb_queue;
 
