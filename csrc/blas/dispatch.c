@@ -7,6 +7,7 @@ enum {
   SPARE_WORKSPACE = 256 << 20,
   PANEL_STEP = 256,  // cuts fall on multiples of this where they can, to keep tiles whole
   LEAST_SIDE = 16,   // panels shrink no further, whatever they need
+  TINY_SIDE = 256,
 };
 
 static clb_status solve(clb_request *request, const clb_problem *problem, int64_t limit);
@@ -127,17 +128,25 @@ static bool is_too_long(const clb_problem *problem) {
   return clb_max(clb_max(c->rows, c->cols), clb_max(c->batch, k)) > CLB_MAX_SIDE;
 }
 
+// A tiny product's workspace stays far below the spare, so it is not worth the time of a plan.
+static bool fits(const clb_call *call, const clb_problem *problem, const clb_choice *choice,
+                 int64_t room) {
+  const clb_view *c = &problem->c;
+  const int64_t longest = clb_max(clb_max(c->rows, c->cols), problem->a.cols);
+  if (longest <= TINY_SIDE && c->batch == 1 && room >= SPARE_WORKSPACE) return true;
+  return planned_workspace(call, problem, choice) <= room;
+}
+
 // Where the choice needs a cut, it sets *axis and runs nothing.
 static clb_status attempt(clb_request *request, const clb_problem *problem,
                           const clb_choice *choice, int64_t limit, cut *axis) {
   clb_call *call = &request->call;
   const bool is_product = problem->operation == CLB_GEMM ||
                           (problem->operation == CLB_GEMV && !clb_is_structured_gemv(problem));
+  const int64_t room = limit - call->stream.workspace_bytes;
   const bool is_too_large =
-      is_too_long(problem) ||
-      (is_product &&
-       call->stream.workspace_bytes + planned_workspace(call, problem, choice) > limit);
-  *axis = is_too_large ? choose_cut(problem, limit - call->stream.workspace_bytes) : CUT_NOTHING;
+      is_too_long(problem) || (is_product && !fits(call, problem, choice, room));
+  *axis = is_too_large ? choose_cut(problem, room) : CUT_NOTHING;
   if (*axis != CUT_NOTHING) return CLB_OK;
   if (choice->family->is_vendor && !request->forced) {
     CLB_TRY(clb_prove(&call->stream, problem, choice));
