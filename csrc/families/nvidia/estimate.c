@@ -1,5 +1,5 @@
-// The constants here and in the families are a least-squares fit to the times of 1,850 pairs of a
-// shape and parameters on Hopper. Rates are for one compute unit and one microsecond.
+// Most constants here and in the families come from a least-squares fit to 1,850 timings on Hopper.
+// Rates are for one compute unit and one microsecond.
 
 #include "families/nvidia/estimate.h"
 
