@@ -76,7 +76,7 @@ static void multiply(known_product *known, int parts, int a_scale) {
 }
 
 static size_t encode(void *stored, const clb_view *view, const int *values) {
-  const int parts = clb_dtype_is_complex(view->dtype) ? 2 : 1;
+  const int64_t parts = clb_dtype_parts(view->dtype);
   for (int64_t i = 0; i < view->rows * view->cols; i++) {
     const int64_t at = i / view->cols * view->row_stride + i % view->cols * view->col_stride;
     for (int part = 0; part < parts; part++) {
@@ -111,7 +111,7 @@ static clb_status examine(clb_queue *queue, const clb_problem *problem, const cl
   if (!known) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
   const clb_dtype dtype = problem->a.dtype;
   const bool is_split = clb_dtype_real(dtype) == CLB_FLOAT32 && problem->math != CLB_MATH_FAST;
-  multiply(known, clb_dtype_is_complex(dtype) ? 2 : 1, is_split ? THREE_PARTS : 1);
+  multiply(known, (int)clb_dtype_parts(dtype), is_split ? THREE_PARTS : 1);
 
   const clb_shape given = clb_problem_shape(problem);
   const clb_shape shape = {M, N, K, 1, given.trans_a, given.trans_b};

@@ -70,7 +70,8 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 }
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
-  if (device->type == CLB_CPU) return (clb_parameters){{6 / (int)clb_cpu_parts(problem->a.dtype)}};
+  if (device->type == CLB_CPU)
+    return (clb_parameters){{6 / (int)clb_dtype_parts(problem->a.dtype)}};
   clb_parameters chosen = {{16}};
   while (chosen.values[ROWS] > 1 && objection(device, problem, chosen.values)) {
     chosen.values[ROWS] /= 2;
@@ -130,7 +131,7 @@ static clb_status run_on_cores(clb_stream *stream, const clb_problem *problem, i
                                bool solves) {
   const clb_device *device = stream->queue->device;
   const clb_view *c = &problem->c;
-  const int64_t parts = clb_cpu_parts(c->dtype);
+  const int64_t parts = clb_dtype_parts(c->dtype);
   const int width = clb_cpu_vector_width(device, c->dtype);
   const int64_t vectors = clb_clamp(clb_cpu_sums(device) / (rows * parts), 1, MOST_TILE_VECTORS);
   const int64_t cols = vectors * width / parts;

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // kernels/prelude.cl numbers them alike.
 typedef enum {
@@ -24,6 +25,10 @@ typedef struct {
 const char *clb_dtype_name(clb_dtype dtype);  // as NumPy spells it
 size_t clb_dtype_size(clb_dtype dtype);
 bool clb_dtype_is_complex(clb_dtype dtype);
+// The reals in an element.
+static inline int64_t clb_dtype_parts(clb_dtype dtype) {
+  return clb_dtype_is_complex(dtype) ? 2 : 1;
+}
 // The type that sums are kept in: float32 for the 16-bit types, else the type itself.
 clb_dtype clb_dtype_widened(clb_dtype dtype);
 // The type of one real or imaginary part.

@@ -4,7 +4,7 @@
 // columns of a at once, and reads each element once. With several slices it leaves its sums in
 // `partial`, and a second launch adds those up in order.
 
-#include "cpu/vectors.cl"
+#include "cpu/lanes.cl"
 
 // A piece of one column of x or of the sums, which stays in the cache. The spare vector keeps the
 // pieces of several columns out of each other's cache sets.
@@ -17,35 +17,6 @@ typedef union {
   UNROLL                                     \
   for (int s = 0; s < (streams); s++) UNROLL \
   for (int w = 0; w < WIDTH; w++)
-
-INLINE number add_lanes(const vector x) {
-#if VECTOR_WIDTH == 16
-  const quad four = (x.lo + x.hi).lo + (x.lo + x.hi).hi;
-#elif VECTOR_WIDTH == 8
-  const quad four = x.lo + x.hi;
-#elif VECTOR_WIDTH == 4
-  const quad four = x;
-#else
-  const quad four = (quad)(x, 0, 0);
-#endif
-#if COMPLEX
-  return four.lo + four.hi;
-#else
-  return (four.x + four.z) + (four.y + four.w);
-#endif
-}
-
-// Each number's real or imaginary part, in both of its places.
-INLINE vector spread_part(vector x, const int part) {
-#if COMPLEX
-  if (part) {
-    x.even = x.odd;
-  } else {
-    x.odd = x.even;
-  }
-#endif
-  return x;
-}
 
 // Adds to the sums of `count` rows, which start at `first` and lie `gap` apart, their dot products.
 // Streams past the last repeat it.

@@ -1,6 +1,6 @@
 // What the CPU's kernels on lines share: how tasks divide them, and the loop through them.
 
-#include "cpu/vectors.cl"
+#include "cpu/lanes.cl"
 #include "level2/lines.cl"
 
 #define SHORT_LINE_BYTES 2560
@@ -23,35 +23,6 @@ INLINE vector load_numbers(const global number *from) {
 
 INLINE void store_numbers(global number *to, const vector x) {
   *(global loose_vector *)to = x;
-}
-
-INLINE number sum_of_lanes(const vector x) {
-#if VECTOR_WIDTH == 16
-  const quad four = (x.lo + x.hi).lo + (x.lo + x.hi).hi;
-#elif VECTOR_WIDTH == 8
-  const quad four = x.lo + x.hi;
-#elif VECTOR_WIDTH == 4
-  const quad four = x;
-#else
-  const quad four = (quad)(x, 0, 0);
-#endif
-#if COMPLEX
-  return four.lo + four.hi;
-#else
-  return (four.x + four.z) + (four.y + four.w);
-#endif
-}
-
-// Each number's real or imaginary part, in both of its places.
-INLINE vector spread_part(vector x, const int part) {
-#if COMPLEX
-  if (part) {
-    x.even = x.odd;
-  } else {
-    x.odd = x.even;
-  }
-#endif
-  return x;
 }
 
 // Adds the products of x's and v's numbers to parts that join_parts() will join.
@@ -139,7 +110,7 @@ INLINE void sweep_vectors(bundle *restrict them, const lines *a, const int lows[
       sweep_vector(them, parts, a, place, false, lows, highs, is_dotted, is_added);
   }
   FOR_EACH_STREAM(is_dotted ? STREAMS : 0) {
-    them->dots[s] = sum_of_lanes(join_parts(parts[s], false, a->conjugate_dotted));
+    them->dots[s] = add_lanes(join_parts(parts[s], false, a->conjugate_dotted));
   }
 }
 

@@ -22,10 +22,6 @@ static inline bool clb_cpu_is_16_bit(const clb_view *view) {
   return view->dtype != clb_dtype_widened(view->dtype);
 }
 
-static inline int64_t clb_cpu_parts(clb_dtype dtype) {
-  return clb_dtype_is_complex(dtype) ? 2 : 1;
-}
-
 // c^T = b^T a^T.
 static inline clb_problem clb_cpu_transposed(const clb_problem *problem) {
   clb_problem result = *problem;

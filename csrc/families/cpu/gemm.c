@@ -64,7 +64,7 @@ static const char *objection(const clb_device *device, const clb_problem *proble
                              const int *values) {
   (void)device;
   if (!clb_is_power_of_two(values[VECTOR_WIDTH])) return "VECTOR_WIDTH must be a power of two";
-  if (!clb_divides(clb_cpu_parts(problem->a.dtype), values[TILE_ROWS])) {
+  if (!clb_divides(clb_dtype_parts(problem->a.dtype), values[TILE_ROWS])) {
     return "TILE_ROWS must be even for complex numbers";
   }
   if (values[TILE_ROWS] * values[TILE_VECTORS] > MAX_TILE_VECTORS) {
@@ -96,7 +96,7 @@ static int64_t longest(int64_t size, int64_t unit, int64_t parts) {
 
 // The cost of a rows x cols part of c, for each step along k.
 static double step_cost(int64_t rows, int64_t cols, clb_dtype dtype, const int *values) {
-  const int64_t parts = clb_cpu_parts(dtype);
+  const int64_t parts = clb_dtype_parts(dtype);
   const double products = (double)(rows * parts) * (double)(cols * parts) / values[VECTOR_WIDTH];
   return products + (double)((rows + cols) * parts) * PACKING_COST;
 }
@@ -176,7 +176,7 @@ static void lay_out_scratch(plan *plan, const clb_problem *problem) {
 
 static plan make_plan(const clb_device *device, const clb_problem *problem, const int *values) {
   const clb_view *c = &problem->c;
-  const int64_t parts = clb_cpu_parts(c->dtype);
+  const int64_t parts = clb_dtype_parts(c->dtype);
   plan plan = {.tile_rows = values[TILE_ROWS] / parts,
                .tile_cols = (int64_t)values[TILE_VECTORS] * values[VECTOR_WIDTH] / parts};
   const double cost = (double)c->batch * (double)(problem->a.cols + UPDATE_COST) *

@@ -58,7 +58,7 @@ typedef struct {
 } tile;
 
 static tile fit_tile(const clb_view *c, const int *values) {
-  const int64_t parts = clb_cpu_parts(c->dtype);
+  const int64_t parts = clb_dtype_parts(c->dtype);
   const int64_t width = clb_min(values[VECTOR_WIDTH], clb_floor_power_of_two(c->cols * parts));
   const int64_t in_row = clb_ceil_div(c->cols * parts, width);
   const int64_t vectors = clb_ceil_div(in_row, clb_ceil_div(in_row, values[TILE_VECTORS]));
@@ -71,7 +71,7 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   const clb_view *b = &problem->b;
   const clb_view *c = &problem->c;
   const tile tile = fit_tile(c, values);
-  const int64_t parts = clb_cpu_parts(c->dtype);
+  const int64_t parts = clb_dtype_parts(c->dtype);
   const double cost = (double)(clb_view_size(c) * parts * parts) / tile.width;
   const int64_t workers = clb_cpu_workers(call->stream.queue->device, values[ITEMS_PER_CORE],
                                           cost * (double)(b->rows + UPDATE_COST) / LEAST_SHARE);

@@ -46,7 +46,7 @@ static bool is_large(const clb_problem *problem) {
 
 // The columns of c share the registers.
 static int64_t most_streams(const clb_device *device, const clb_view *c) {
-  return clb_cpu_sums(device) / clb_ceil_power_of_two(c->cols) / clb_cpu_parts(c->dtype);
+  return clb_cpu_sums(device) / clb_ceil_power_of_two(c->cols) / clb_dtype_parts(c->dtype);
 }
 
 static bool streams_well(const clb_device *device, const clb_problem *problem) {
@@ -126,7 +126,7 @@ static void share_out(plan *plan, const clb_device *device, const clb_problem *p
 // Runs of a that are shorter than a vector would be read one element at a time.
 static int fitted_vector_width(const clb_problem *problem, int widest) {
   if (!is_large(problem)) return widest;
-  const int64_t reals = runs_of(&problem->a).cols * clb_cpu_parts(problem->a.dtype);
+  const int64_t reals = runs_of(&problem->a).cols * clb_dtype_parts(problem->a.dtype);
   return (int)clb_clamp(clb_floor_power_of_two(reals), 2, widest);
 }
 

@@ -22,7 +22,7 @@ enum {
 static clb_parameters trsv_defaults(const clb_device *device, const clb_problem *problem) {
   const clb_dtype dtype = problem->a.dtype;
   // Each stream keeps its sums and its factor in registers.
-  const int streams = clb_cpu_sums(device) / clb_cpu_parts(dtype) >= 16 ? 8 : 4;
+  const int streams = clb_cpu_sums(device) / clb_dtype_parts(dtype) >= 16 ? 8 : 4;
   return (clb_parameters){
       {[VECTOR_WIDTH] = clb_cpu_vector_width(device, dtype), [STREAMS] = streams}};
 }

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "families/operation.h"
 #include "families/split_k.h"
 #include "families/tiling.h"
 
@@ -30,7 +31,7 @@ static double with_launches(double time, int launches) {
 
 static double bytes_of(const clb_view *view) {
   const clb_view distinct = clb_view_distinct(*view);
-  return (double)clb_view_size(&distinct) * (double)clb_dtype_size(view->dtype);
+  return clb_bytes_of(&distinct);
 }
 
 static double memory_time(const clb_device *device, double bytes) {

@@ -15,7 +15,7 @@ bool clb_is_double(const clb_problem *problem) {
 }
 
 int clb_parts(const clb_problem *problem) {
-  return clb_dtype_is_complex(problem->a.dtype) ? 2 : 1;
+  return (int)clb_dtype_parts(problem->a.dtype);
 }
 
 int clb_stored_size(const clb_problem *problem) {
