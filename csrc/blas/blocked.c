@@ -1,5 +1,6 @@
 #include "blas/blocked.h"
 
+#include "blas/checks.h"
 #include "blas/copying.h"
 #include "blas/dispatch.h"
 #include "families/invert.h"
@@ -21,18 +22,12 @@ static clb_status check_common(const clb_request *request, const char *routine,
   const clb_dtype dtype = problem->a.dtype;
   CLB_TRY(clb_device_require(request->call.stream.queue->device, dtype));
   if (dtype == CLB_INT64) return clb_fail(CLB_BAD_TYPE, "%s does not take int64", routine);
-  if (!clb_dtype_is_complex(dtype) && (problem->alpha.im != 0 || problem->beta.im != 0)) {
-    return clb_fail(CLB_BAD_TYPE, "%s: %s is complex, but the operands are %s", routine,
-                    problem->alpha.im != 0 ? "alpha" : "beta", clb_dtype_name(dtype));
-  }
+  CLB_TRY(clb_check_scalars(routine, problem));
   if (problem->a.rows > CLB_MAX_SIDE) {
     return clb_fail(CLB_BAD_VALUE, "%s: a has %lld rows, but may have at most %d", routine,
                     (long long)problem->a.rows, CLB_MAX_SIDE);
   }
-  if (!clb_view_overlaps_itself(&problem->c)) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE,
-                  "%s: the elements of the output overlap each other, so it cannot be written",
-                  routine);
+  return clb_check_writable(routine, "the output", &problem->c);
 }
 
 clb_status clb_settle_product(const clb_request *request, const char *routine, clb_side side,

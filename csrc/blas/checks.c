@@ -11,14 +11,26 @@ static const operand_names names_of[CLB_OPERATION_COUNT] = {
     [CLB_GEMM] = {"a", "b", "c"},
 };
 
+clb_status clb_check_scalars(const char *routine, const clb_problem *problem) {
+  const clb_dtype dtype = problem->a.dtype;
+  if (clb_dtype_is_complex(dtype) || (problem->alpha.im == 0 && problem->beta.im == 0))
+    return CLB_OK;
+  return clb_fail(CLB_BAD_TYPE, "%s: %s is complex, but the operands are %s", routine,
+                  problem->alpha.im != 0 ? "alpha" : "beta", clb_dtype_name(dtype));
+}
+
+clb_status clb_check_writable(const char *routine, const char *name, const clb_view *output) {
+  if (!clb_view_overlaps_itself(output)) return CLB_OK;
+  return clb_fail(CLB_BAD_VALUE,
+                  "%s: the elements of %s overlap each other, so it cannot be written", routine,
+                  name);
+}
+
 static clb_status check_dtypes(const clb_problem *problem, operand_names names) {
   const char *routine = clb_operation_name(problem->operation);
   const clb_dtype dtype = problem->a.dtype;
   if (dtype == CLB_INT64) return clb_fail(CLB_BAD_TYPE, "%s does not take int64", routine);
-  if (!clb_dtype_is_complex(dtype) && (problem->alpha.im != 0 || problem->beta.im != 0)) {
-    return clb_fail(CLB_BAD_TYPE, "%s: %s is complex, but the operands are %s", routine,
-                    problem->alpha.im != 0 ? "alpha" : "beta", clb_dtype_name(dtype));
-  }
+  CLB_TRY(clb_check_scalars(routine, problem));
   const bool is_mixed =
       problem->operation == CLB_GEMM && problem->c.dtype == clb_dtype_widened(dtype);
   const bool b_differs = names.b && problem->b.dtype != dtype;
@@ -47,8 +59,5 @@ clb_status clb_check_problem(const clb_device *device, const clb_problem *proble
 
   if (names.b) CLB_TRY(check_shape(problem, names.b, &problem->b, a->cols, problem->b.cols));
   CLB_TRY(check_shape(problem, names.c, &problem->c, a->rows, names.b ? problem->b.cols : a->cols));
-  if (!clb_view_overlaps_itself(&problem->c)) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE,
-                  "%s: the elements of %s overlap each other, so it cannot be written",
-                  clb_operation_name(problem->operation), names.c);
+  return clb_check_writable(clb_operation_name(problem->operation), names.c, &problem->c);
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "blas/checks.h"
 #include "blas/copying.h"
 #include "blas/dispatch.h"
 #include "families/convolution.h"
@@ -85,13 +86,6 @@ static clb_status check_like(const char *routine, const char *name, const clb_vi
                   like.cols);
 }
 
-static clb_status check_writable(const char *routine, const char *name, const clb_view *view) {
-  if (!clb_view_overlaps_itself(view)) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE,
-                  "%s: the elements of %s overlap each other, so it cannot be written", routine,
-                  name);
-}
-
 static clb_view columns_like(const clb_window *window, const clb_view *images) {
   return clb_view_dense(images->dtype, images->batch, images->rows * clb_window_taps(window),
                         clb_window_places(window));
@@ -105,7 +99,7 @@ static clb_status move(clb_request *request, const clb_window *window, bool fold
   request->served = (clb_choice){0};
   CLB_TRY(check_images(stream->queue->device, routine, window, images));
   CLB_TRY(check_like(routine, "columns", folds ? &from : &to, columns_like(window, images)));
-  CLB_TRY(check_writable(routine, folds ? "images" : "columns", &to));
+  CLB_TRY(clb_check_writable(routine, folds ? "images" : "columns", &to));
   if (clb_view_is_empty(&to)) return CLB_OK;
 
   const int kept = stream->temporary_count;
@@ -140,7 +134,7 @@ static clb_status check_convolution(const clb_device *device, const clb_window *
                      clb_view_dense(dtype, 1, filters->rows, columns.rows)));
   CLB_TRY(check_like(routine, "out", out,
                      clb_view_dense(dtype, images->batch, filters->rows, columns.cols)));
-  return check_writable(routine, "out", out);
+  return clb_check_writable(routine, "out", out);
 }
 
 static bool sees_all_once(const clb_window_axis *axis) {

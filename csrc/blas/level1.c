@@ -1,5 +1,6 @@
 #include "blas/level1.h"
 
+#include "blas/checks.h"
 #include "blas/copying.h"
 #include "blas/dispatch.h"
 #include "families/map.h"
@@ -31,13 +32,6 @@ static bool writes_both(const clb_problem *problem) {
   return problem->variant == CLB_MAP_SWAP || problem->variant == CLB_MAP_ROTATE;
 }
 
-static clb_status check_distinct(const char *routine, const char *name, const clb_view *output) {
-  if (!clb_view_overlaps_itself(output)) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE,
-                  "%s: the elements of %s overlap each other, so it cannot be written", routine,
-                  name);
-}
-
 static clb_status check_map(const clb_request *request, names of, const clb_problem *problem) {
   const clb_view *a = &problem->a;
   CLB_TRY(clb_check_arithmetic(request, of.routine, a->dtype));
@@ -48,8 +42,8 @@ static clb_status check_map(const clb_request *request, names of, const clb_prob
     return clb_fail(CLB_BAD_TYPE, "%s: a factor is complex, but the operands are %s", of.routine,
                     clb_dtype_name(a->dtype));
   }
-  if (writes_both(problem)) CLB_TRY(check_distinct(of.routine, of.a, a));
-  return check_distinct(of.routine, of.c, &problem->c);
+  if (writes_both(problem)) CLB_TRY(clb_check_writable(of.routine, of.a, a));
+  return clb_check_writable(of.routine, of.c, &problem->c);
 }
 
 // In parts that clb_dispatch need not cut, for it knows nothing of b.
