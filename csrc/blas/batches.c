@@ -234,11 +234,13 @@ static clb_status solve(clb_request *request, clb_operation operation, batch *wo
 
 clb_status clb_axpy_listed(clb_request *request, int64_t count, const clb_scalar *alphas,
                            clb_list x, clb_list y) {
-  return solve(request, CLB_AXPY, &(batch){x, .c = y, {alphas}, ones}, count);
+  return solve(request, CLB_AXPY,
+               &(batch){.a = x, .c = y, .alphas = {.each = alphas}, .betas = ones}, count);
 }
 
 clb_status clb_gemm_listed(clb_request *request, int64_t count, const clb_scalar *alphas,
                            clb_list a, clb_list b, const clb_scalar *betas, clb_list c,
                            clb_math math) {
-  return solve(request, CLB_GEMM, &(batch){a, b, c, {alphas}, {betas}, math}, count);
+  return solve(request, CLB_GEMM, &(batch){a, b, c, {.each = alphas}, {.each = betas}, math},
+               count);
 }

@@ -87,7 +87,7 @@ clb_status clb_run_job(clb_request *request, const clb_problem *problem, bool al
                        clb_status (*work)(clb_job *job)) {
   request->served = (clb_choice){0};
   if (clb_view_is_empty(&problem->c)) return CLB_OK;
-  clb_job job = {request, *problem};
+  clb_job job = {.request = request, .problem = *problem};
   if (problem->c.conjugate) clb_conjugate_inputs(&job.problem);
   job.problem.c.conjugate = false;
 

@@ -95,12 +95,12 @@ clb_status clb_solve(clb_request *request, const clb_problem *given) {
 
 clb_status clb_gemm(clb_request *request, clb_scalar alpha, clb_view a, clb_view b, clb_scalar beta,
                     clb_view c, clb_math math) {
-  return clb_solve(request, &(clb_problem){CLB_GEMM, a, b, c, alpha, beta, math});
+  return clb_solve(request, &(clb_problem){CLB_GEMM, a, b, c, alpha, beta, .math = math});
 }
 
 clb_status clb_gemv(clb_request *request, clb_scalar alpha, clb_view a, clb_view x, clb_scalar beta,
                     clb_view y) {
-  return clb_solve(request, &(clb_problem){CLB_GEMV, a, x, y, alpha, beta, CLB_MATH_IEEE});
+  return clb_solve(request, &(clb_problem){CLB_GEMV, a, x, y, alpha, beta, .math = CLB_MATH_IEEE});
 }
 
 clb_status clb_axpy(clb_request *request, clb_scalar alpha, clb_view x, clb_view y) {

@@ -24,7 +24,7 @@ static clb_status multiply(clb_job *job) {
 
 clb_status clb_symm(clb_request *request, clb_scalar alpha, clb_view a, clb_structure structure,
                     clb_side side, clb_view b, clb_scalar beta, clb_view c, clb_math math) {
-  clb_problem problem = {CLB_GEMM, a, b, c, alpha, beta, math, structure};
+  clb_problem problem = {CLB_GEMM, a, b, c, alpha, beta, math, .structure = structure};
   const char *routine = structure.form == CLB_HERMITIAN ? "hemm" : "symm";
   CLB_TRY(clb_settle_product(request, routine, side, &problem));
   return clb_run_job(request, &problem, false, multiply);

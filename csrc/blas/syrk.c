@@ -28,7 +28,7 @@ static clb_status blend(clb_job *job, clb_term x, clb_term y, clb_view c, bool i
   const clb_diagonal diagonal =
       is_diagonal && is_hermitian(p) ? CLB_DIAGONAL_REAL : CLB_DIAGONAL_PLAIN;
   return clb_launch_blend(&job->request->call.stream,
-                          (clb_blend){x, y, {p->beta, c, x.band}, diagonal});
+                          (clb_blend){x, y, {p->beta, c, x.band}, .diagonal = diagonal});
 }
 
 static bool adds_nothing(const clb_problem *problem) {
@@ -67,7 +67,7 @@ static clb_status update_blocks(clb_job *job, blocks at) {
   clb_view sums;
   CLB_TRY(clb_job_take(job, clb_dtype_widened(c.dtype), c, &sums));
   CLB_TRY(clb_job_gemm(job, one, left, right, zero, sums));
-  CLB_TRY(blend(job, (clb_term){p->alpha, sums}, (clb_term){0}, c, true));
+  CLB_TRY(blend(job, (clb_term){p->alpha, .view = sums}, (clb_term){0}, c, true));
   clb_release_temporaries(stream, kept);
   return CLB_OK;
 }
@@ -85,12 +85,12 @@ static clb_status update_by_one(clb_job *job) {
 
   const int64_t rest = n % side;
   CLB_TRY(update_blocks(job, (blocks){0, 0, side, side, n / side, side}));
-  CLB_TRY(update_blocks(job, (blocks){n - rest, n - rest, rest, rest, 1}));
+  CLB_TRY(update_blocks(job, (blocks){n - rest, n - rest, rest, rest, .count = 1}));
   for (int64_t size = side; size < n; size *= 2) {
     const int64_t pairs = n / (2 * size);
     const int64_t end = 2 * size * pairs;
     CLB_TRY(update_blocks(job, (blocks){size, 0, size, size, pairs, 2 * size}));
-    CLB_TRY(update_blocks(job, (blocks){end + size, end, n - end - size, size, 1}));
+    CLB_TRY(update_blocks(job, (blocks){end + size, end, n - end - size, size, .count = 1}));
   }
   return CLB_OK;
 }
@@ -105,8 +105,8 @@ static clb_status sum_block(clb_job *job, int64_t row, int64_t col, clb_view sum
 static clb_status update_block_by_two(clb_job *job, int64_t row, int64_t col, clb_view c) {
   const clb_problem *p = &job->problem;
   const clb_dtype dtype = clb_dtype_widened(c.dtype);
-  clb_term x = {p->alpha};
-  clb_term y = {{p->alpha.re, is_hermitian(p) ? -p->alpha.im : p->alpha.im}};
+  clb_term x = {.factor = p->alpha};
+  clb_term y = {.factor = {p->alpha.re, is_hermitian(p) ? -p->alpha.im : p->alpha.im}};
   CLB_TRY(clb_job_take(job, dtype, c, &x.view));
   y.view = x.view;
   if (row != col) {
@@ -154,7 +154,7 @@ static clb_problem with_lower_triangle(clb_problem problem) {
 
 clb_status clb_syrk(clb_request *request, clb_scalar alpha, clb_view a, clb_scalar beta, clb_view c,
                     clb_structure structure, clb_math math) {
-  clb_problem problem = {CLB_GEMM, a, a, c, alpha, beta, math, structure};
+  clb_problem problem = {CLB_GEMM, a, a, c, alpha, beta, math, .structure = structure};
   CLB_TRY(clb_check_update(request, is_hermitian(&problem) ? "herk" : "syrk", &problem));
   if (is_hermitian(&problem)) {
     CLB_TRY(check_real("herk", "alpha", alpha));
@@ -167,7 +167,7 @@ clb_status clb_syrk(clb_request *request, clb_scalar alpha, clb_view a, clb_scal
 
 clb_status clb_syr2k(clb_request *request, clb_scalar alpha, clb_view a, clb_view b,
                      clb_scalar beta, clb_view c, clb_structure structure, clb_math math) {
-  clb_problem problem = {CLB_GEMM, a, b, c, alpha, beta, math, structure};
+  clb_problem problem = {CLB_GEMM, a, b, c, alpha, beta, math, .structure = structure};
   CLB_TRY(clb_check_update(request, is_hermitian(&problem) ? "her2k" : "syr2k", &problem));
   if (is_hermitian(&problem)) CLB_TRY(check_real("her2k", "beta", beta));
   problem = with_lower_triangle(problem);

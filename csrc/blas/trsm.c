@@ -67,7 +67,7 @@ static clb_status solve(clb_job *job) {
 
 clb_status clb_trsm(clb_request *request, clb_scalar alpha, clb_view a, clb_structure structure,
                     clb_side side, clb_view b, clb_view c, clb_math math) {
-  clb_problem problem = {CLB_GEMM, a, b, c, alpha, zero, math, structure};
+  clb_problem problem = {CLB_GEMM, a, b, c, alpha, zero, math, .structure = structure};
   CLB_TRY(clb_settle_product(request, "trsm", side, &problem));
   return clb_run_job(request, &problem, true, solve);
 }

@@ -18,7 +18,8 @@ void clb_convolution_set_window(clb_problem *problem, const clb_window *window) 
 }
 
 static clb_shape shape_of(const clb_problem *problem) {
-  return (clb_shape){problem->c.rows, problem->c.cols, problem->a.cols, problem->c.batch};
+  return (clb_shape){
+      .m = problem->c.rows, .n = problem->c.cols, .k = problem->a.cols, .batch = problem->c.batch};
 }
 
 // Only a 1 x 1 window fits every k and n. The families treat it as they do any other.
@@ -31,7 +32,8 @@ static void make(clb_problem *problem, clb_dtype dtype, clb_shape shape) {
     if (shape.n % side == 0) width = side;
   }
   const int height = (int)(shape.n / width);
-  const clb_window window = {{height, 1, height, 1, 0, 1}, {width, 1, width, 1, 0, 1}};
+  const clb_window window = {.down = {height, 1, height, 1, 0, 1},
+                             .across = {width, 1, width, 1, 0, 1}};
   clb_convolution_set_window(problem, &window);
 }
 

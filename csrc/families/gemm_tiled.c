@@ -158,7 +158,7 @@ const clb_family clb_gemm_tiled = {
     .operation = CLB_GEMM,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {256, 256, 2048, 1},
+    .tuning_shape = {.m = 256, .n = 256, .k = 2048, .batch = 1},
     .follows_shape = true,
     .fit = fit,
     .defaults = defaults,

@@ -65,7 +65,7 @@ const clb_operation_traits clb_reduce_traits = {
     .name = "dot",
     .sizes = "n",
     .class_edges = {3 << 13, 3 << 18, 3 << 23},
-    .tuning_shape = {1, 1 << 21, 1, 1},
+    .tuning_shape = {.m = 1, .n = 1 << 21, .k = 1, .batch = 1},
     .shape = shape_of,
     .make = make,
     .work = work,

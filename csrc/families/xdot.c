@@ -79,7 +79,7 @@ const clb_family clb_xdot = {
     .operation = CLB_REDUCE,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {1, 1 << 21, 1, 1},
+    .tuning_shape = {.m = 1, .n = 1 << 21, .k = 1, .batch = 1},
     .fit = fit,
     .defaults = defaults,
     .objection = objection,

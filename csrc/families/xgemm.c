@@ -173,7 +173,7 @@ const clb_family clb_xgemm = {
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
     .tightening_count = CLB_COUNT(parameters) - SA,
-    .tuning_shape = {1024, 1024, 1024, 1},
+    .tuning_shape = {.m = 1024, .n = 1024, .k = 1024, .batch = 1},
     .fit = fit,
     .defaults = defaults,
     .objection = objection,

@@ -88,7 +88,7 @@ const clb_family clb_xgemm_direct = {
     .operation = CLB_GEMM,
     .parameters = clb_direct_parameters,
     .parameter_count = CLB_DIRECT_COUNT,
-    .tuning_shape = {256, 256, 256, 1},
+    .tuning_shape = {.m = 256, .n = 256, .k = 256, .batch = 1},
     .fit = fit,
     .defaults = defaults,
     .objection = objection,

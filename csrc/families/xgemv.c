@@ -45,7 +45,7 @@ const clb_family clb_xgemv = {
     .operation = CLB_GEMV,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {2048, 2048, 1, 1},
+    .tuning_shape = {.m = 2048, .n = 2048, .k = 1, .batch = 1},
     .takes_structure = true,
     .fit = fit,
     .defaults = defaults,

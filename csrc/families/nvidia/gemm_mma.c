@@ -202,12 +202,12 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   return clb_units_end(call, problem, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
 }
 
-#define MMA_FAMILY(family_name, family_fit, count)                                            \
-  {                                                                                           \
-    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                   \
-    .parameter_count = (count), .tuning_shape = {2048, 2048, 2048, 1}, .is_vendor = true,     \
-    .follows_shape = true, .fit = (family_fit), .defaults = defaults, .objection = objection, \
-    .estimate = time_of, .is_pointless = is_pointless, .run = run,                            \
+#define MMA_FAMILY(family_name, family_fit, count)                                             \
+  {                                                                                            \
+    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                    \
+    .parameter_count = (count), .tuning_shape = {.m = 2048, .n = 2048, .k = 2048, .batch = 1}, \
+    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,       \
+    .objection = objection, .estimate = time_of, .is_pointless = is_pointless, .run = run,     \
   }
 
 const clb_family clb_gemm_mma = MMA_FAMILY("GemmMma", fit_whole, CLB_COUNT(parameters));

@@ -112,12 +112,13 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   return clb_units_end(call, problem, &launch, clb_min(launch.tasks, units), 2 * v[TILE_M] + 128);
 }
 
-#define WGMMA_FAMILY(family_name, family_fit)                                              \
-  {                                                                                        \
-    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                \
-    .parameter_count = CLB_COUNT(parameters), .tuning_shape = {4096, 4096, 4096, 1},       \
-    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,   \
-    .objection = objection, .estimate = time_of, .is_pointless = is_pointless, .run = run, \
+#define WGMMA_FAMILY(family_name, family_fit)                                                 \
+  {                                                                                           \
+    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                   \
+    .parameter_count = CLB_COUNT(parameters),                                                 \
+    .tuning_shape = {.m = 4096, .n = 4096, .k = 4096, .batch = 1}, .is_vendor = true,         \
+    .follows_shape = true, .fit = (family_fit), .defaults = defaults, .objection = objection, \
+    .estimate = time_of, .is_pointless = is_pointless, .run = run,                            \
   }
 
 const clb_family clb_gemm_wgmma = WGMMA_FAMILY("GemmWgmma", fit_whole);
