@@ -54,7 +54,7 @@ const clb_family clb_xaxpy = {
     .operation = CLB_AXPY,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {1, 1 << 22, 1, 1},
+    .tuning_shape = {.m = 1, .n = 1 << 22, .k = 1, .batch = 1},
     .fit = fit,
     .defaults = defaults,
     .objection = objection,

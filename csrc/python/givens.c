@@ -28,7 +28,7 @@ static bool prepare(givens *call, const clbpy_signature *signature, PyObject *co
   clb_queue **queue = &call->request->call.stream.queue;
   clb_dtype dtype = CLB_FLOAT32;
   for (int i = 0; i < signature->required; i++) {
-    call->numbers[call->count++] = (clbpy_operand){signature->names[i], values[i]};
+    call->numbers[call->count++] = (clbpy_operand){.name = signature->names[i], .given = values[i]};
   }
   if (!clbpy_read_inputs(call->numbers, call->count, values[CLBPY_DEVICE], queue) ||
       !clbpy_common_dtype(call->numbers, call->count, (*queue)->device, &dtype)) {
@@ -89,7 +89,7 @@ static PyObject *pack_rotg(const givens *call, PyObject *host) {
 }
 
 static PyObject *rotg(clb_request *request, PyObject *const *values) {
-  givens call = {request};
+  givens call = {.request = request};
   const bool ok = prepare(&call, &clbpy_rotg_routine.signature, values) && stage(&call) &&
                   CLBPY_CORE(run_rotg(&call));
   return finish(&call, ok, pack_rotg);
@@ -130,7 +130,7 @@ static PyObject *pack_rotmg(const givens *call, PyObject *host) {
 }
 
 static PyObject *rotmg(clb_request *request, PyObject *const *values) {
-  givens call = {request};
+  givens call = {.request = request};
   const bool ok =
       prepare(&call, &clbpy_rotmg_routine.signature, values) && check_real(&call) && stage(&call) &&
       CLBPY_CORE(clb_rotmg(request, part(&call, 0, 1), part(&call, 1, 1), part(&call, 2, 1),
