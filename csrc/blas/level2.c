@@ -152,7 +152,7 @@ static clb_status update(clb_request *request, int rank, clb_scalar alpha, clb_v
 }
 
 clb_status clb_ger(clb_request *request, clb_scalar alpha, clb_view x, clb_view y, clb_view a) {
-  return update(request, 1, alpha, x, y, &(clb_matrix){a});
+  return update(request, 1, alpha, x, y, &(clb_matrix){.stored = a});
 }
 
 clb_status clb_syr(clb_request *request, clb_scalar alpha, clb_view x, clb_matrix a) {

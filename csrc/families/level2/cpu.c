@@ -86,7 +86,7 @@ static clb_status launch_symv(clb_call *call, const clb_problem *problem, const 
 }
 
 static clb_status run_symv(clb_call *call, const clb_problem *problem, const int *values) {
-  product plan = {clb_lines_of(&problem->a, &problem->structure)};
+  product plan = {.lines = clb_lines_of(&problem->a, &problem->structure)};
   const clb_lines *lines = &plan.lines;
   plan.tasks = count_tasks(call, lines, LEAST_SHARE_LINES, values);
   const int64_t span = clb_ceil_div(lines->view.rows, plan.tasks) + lines->before + lines->after;
@@ -104,7 +104,7 @@ const clb_family clb_symv_cpu = {
     .operation = CLB_GEMV,
     .parameters = parameters,
     .parameter_count = PARAMETER_COUNT,
-    .tuning_shape = {2048, 2048, 1, 1},
+    .tuning_shape = {.m = 2048, .n = 2048, .k = 1, .batch = 1},
     .tuning_form = CLB_SYMMETRIC,
     .takes_structure = true,
     .fit = symv_fit,
@@ -126,7 +126,7 @@ const clb_family clb_ger_cpu = {
     .operation = CLB_RANK_UPDATE,
     .parameters = parameters,
     .parameter_count = PARAMETER_COUNT,
-    .tuning_shape = {1024, 1024, 1, 1},
+    .tuning_shape = {.m = 1024, .n = 1024, .k = 1, .batch = 1},
     .fit = clb_cpu_fit,
     .defaults = defaults,
     .objection = objection,
@@ -155,7 +155,7 @@ const clb_family clb_trsv_cpu = {
     .operation = CLB_TRSV,
     .parameters = parameters,
     .parameter_count = ITEMS_PER_CORE,
-    .tuning_shape = {1, 2048, 1, 1},
+    .tuning_shape = {.m = 1, .n = 2048, .k = 1, .batch = 1},
     .fit = clb_cpu_fit,
     .defaults = trsv_defaults,
     .objection = objection,

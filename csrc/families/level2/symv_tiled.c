@@ -86,7 +86,7 @@ const clb_family clb_symv_tiled = {
     .operation = CLB_GEMV,
     .parameters = parameters,
     .parameter_count = PARAMETER_COUNT,
-    .tuning_shape = {4096, 4096, 1, 1},
+    .tuning_shape = {.m = 4096, .n = 4096, .k = 1, .batch = 1},
     .tuning_form = CLB_SYMMETRIC,
     .takes_structure = true,
     .fit = fit,

@@ -52,7 +52,7 @@ const clb_family clb_xger = {
     .operation = CLB_RANK_UPDATE,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {1024, 1024, 1, 1},
+    .tuning_shape = {.m = 1024, .n = 1024, .k = 1, .batch = 1},
     .follows_shape = true,
     .fit = fit,
     .defaults = defaults,

@@ -73,7 +73,9 @@ static clb_status launch(clb_call *call, const progress *now, int lanes) {
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const int64_t n = problem->a.rows;
-  progress now = {problem, clb_lines_of(&problem->a, &problem->structure), values[TRSV_BLOCK_SIZE]};
+  progress now = {.problem = problem,
+                  .lines = clb_lines_of(&problem->a, &problem->structure),
+                  .block = values[TRSV_BLOCK_SIZE]};
   const int64_t reach = clb_lines_width(&now.lines) - 1;
   const int lanes = clb_team_size(&now.lines, clb_min(now.block, reach), now.block);
   if (n > now.block)
@@ -94,7 +96,7 @@ const clb_family clb_xtrsv = {
     .operation = CLB_TRSV,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {1, 2048, 1, 1},
+    .tuning_shape = {.m = 1, .n = 2048, .k = 1, .batch = 1},
     .fit = fit,
     .defaults = defaults,
     .objection = objection,
