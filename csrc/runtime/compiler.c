@@ -8,6 +8,8 @@
 #include "runtime/embedded.h"
 #include "runtime/ptx.h"
 
+enum { MAX_CONTEXT_DEVICES = 64 };
+
 typedef struct {
   clb_queue *queue;
   const char *file;
@@ -69,22 +71,33 @@ static clb_status build_binary(build *job, const char *binary, size_t size) {
   return build_next(job, made, code);
 }
 
-// The caller frees *binary, which ends with a zero.
-static clb_status read_binary(cl_program program, char **binary, size_t *size) {
-  CLB_TRY(clb_check(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL),
-                    "measure a program's binary"));
-  *binary = calloc(*size + 1, 1);
+static clb_status ask(const build *job, cl_program_info what, size_t size, void *to) {
+  return clb_check(clGetProgramInfo(job->program, what, size, to, NULL), "read a program's binary");
+}
+
+// A program has a slot for each device of its context. The caller frees *binary, which ends with a
+// zero.
+static clb_status read_binary(const build *job, char **binary, size_t *size) {
+  cl_device_id ids[MAX_CONTEXT_DEVICES] = {0};
+  size_t sizes[MAX_CONTEXT_DEVICES] = {0};
+  char *binaries[MAX_CONTEXT_DEVICES] = {0};
+  CLB_TRY(ask(job, CL_PROGRAM_DEVICES, sizeof ids, (void *)ids));
+  CLB_TRY(ask(job, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes));
+  int slot = MAX_CONTEXT_DEVICES - 1;
+  while (slot > 0 && ids[slot] != job->queue->device->id) slot--;
+  *size = sizes[slot];
+  *binary = binaries[slot] = calloc(*size + 1, 1);
   if (!*binary) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
-  return clb_check(
-      clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof *binary, (void *)binary, NULL),
-      "read a program's binary");
+  size_t count = 1;
+  while (count < MAX_CONTEXT_DEVICES && ids[count]) count++;
+  return ask(job, CL_PROGRAM_BINARIES, count * sizeof *binaries, (void *)binaries);
 }
 
 static clb_status rebuild_for_hopper(build *job) {
   char *ptx = NULL;
   size_t size = 0;
   clb_text rewritten = {0};
-  clb_status status = read_binary(job->program, &ptx, &size);
+  clb_status status = read_binary(job, &ptx, &size);
   if (status == CLB_OK) status = clb_ptx_rewrite(ptx, &rewritten);
   if (status == CLB_OK) status = build_binary(job, rewritten.data, rewritten.length + 1);
   free(ptx);
@@ -112,7 +125,7 @@ static bool load(build *job, const char *source) {
 static void store(const build *job, const char *source) {
   char *binary = NULL;
   size_t size = 0;
-  if (read_binary(job->program, &binary, &size) == CLB_OK && size > 0) {
+  if (read_binary(job, &binary, &size) == CLB_OK && size > 0) {
     clb_disk_cache_store(job->queue->device, source, binary, size);
   }
   free(binary);

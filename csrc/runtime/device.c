@@ -21,6 +21,12 @@ static clb_device *found[MAX_DEVICES];
 static int found_count;
 static clb_device *_Atomic default_device;
 
+typedef struct unlisted {
+  struct unlisted *next;
+  clb_device device;
+} unlisted;
+static unlisted *unlisted_devices;
+
 static void add_devices_of(cl_platform_id platform) {
   cl_device_id ids[MAX_DEVICES];
   cl_uint count = 0;
@@ -120,6 +126,38 @@ clb_status clb_device_find(const char *description, clb_device **device) {
   if (best < 0) return refuse(wanted);
   *device = devices[best];
   return CLB_OK;
+}
+
+static clb_status find_or_add_unlisted(cl_device_id id, clb_device **device) {
+  unlisted *entry = unlisted_devices;
+  while (entry && entry->device.id != id) entry = entry->next;
+  if (!entry) {
+    clb_device described;
+    if (!clb_device_describe(id, &described)) {
+      return clb_fail(CL_INVALID_DEVICE, "the given device cannot compile and run kernels");
+    }
+    entry = malloc(sizeof *entry);
+    if (!entry) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+    *entry = (unlisted){unlisted_devices, described};
+    unlisted_devices = entry;
+    clRetainDevice(id);  // so that no other device gets its address
+  }
+  *device = &entry->device;
+  return CLB_OK;
+}
+
+clb_status clb_device_of(cl_device_id id, clb_device **device) {
+  clb_device *const *devices = NULL;
+  int count = 0;
+  CLB_TRY(clb_devices(&devices, &count));
+  for (int i = 0; i < count; i++) {
+    *device = devices[i];
+    if (devices[i]->id == id) return CLB_OK;
+  }
+  clb_lock(&lock);
+  const clb_status status = find_or_add_unlisted(id, device);
+  clb_unlock(&lock);
+  return status;
 }
 
 clb_status clb_default_device(clb_device **device) {

@@ -39,6 +39,8 @@ typedef struct {
 clb_status clb_devices(clb_device *const **devices, int *count);
 // Finds a device by its index, "gpu", "cpu" or a part of its name.
 clb_status clb_device_find(const char *description, clb_device **device);
+// The device with this handle. One that is not listed, such as a sub-device, stays unlisted.
+clb_status clb_device_of(cl_device_id id, clb_device **device);
 // The one that was set, else CLBLAST_DEVICE, else the strongest GPU, else the CPU.
 clb_status clb_default_device(clb_device **device);
 void clb_set_default_device(clb_device *device);

@@ -8,7 +8,7 @@
 #include "runtime/transfer.h"
 
 // Every queued launch holds some of the driver's memory, so the host stays within two such spans
-// of the device.
+// of the device. But a caller's queue may be waiting for the caller, so the host never waits there.
 enum { LAUNCHES_PER_CHECKPOINT = 512 };
 
 void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, clb_dtype input,
@@ -80,16 +80,28 @@ static cl_int enqueue(clb_queue *queue, cl_kernel built, const clb_kernel *kerne
   return clEnqueueNDRangeKernel(queue->handle, built, 1, NULL, &global, &local, 0, NULL, event);
 }
 
-static cl_int enqueue_in_step(clb_queue *queue, cl_kernel built, const clb_kernel *kernel) {
+static void replace_event(cl_event *kept, cl_event event) {
+  if (*kept) clReleaseEvent(*kept);
+  clRetainEvent(*kept = event);
+}
+
+static cl_int enqueue_in_step(clb_stream *stream, cl_kernel built, const clb_kernel *kernel) {
+  clb_queue *queue = stream->queue;
+  cl_event event = NULL;
   cl_event passed = NULL;
-  clb_lock(&queue->launch_lock);
-  const bool is_checkpoint = ++queue->launch_count % LAUNCHES_PER_CHECKPOINT == 0;
-  if (is_checkpoint) {
+  clb_lock(clb_launch_lock(queue));
+  const bool is_checkpoint =
+      !queue->borrowed && ++queue->launch_count % LAUNCHES_PER_CHECKPOINT == 0;
+  const cl_int code =
+      enqueue(queue, built, kernel, is_checkpoint || stream->keeps_event ? &event : NULL);
+  if (event && is_checkpoint) {
     passed = queue->checkpoint;
-    queue->checkpoint = NULL;
+    clRetainEvent(queue->checkpoint = event);
   }
-  const cl_int code = enqueue(queue, built, kernel, is_checkpoint ? &queue->checkpoint : NULL);
-  clb_unlock(&queue->launch_lock);
+  clb_unlock(clb_launch_lock(queue));
+
+  if (event && stream->keeps_event) replace_event(&stream->last_launch, event);
+  if (event) clReleaseEvent(event);
   if (passed) {
     clWaitForEvents(1, &passed);
     clReleaseEvent(passed);
@@ -105,8 +117,7 @@ clb_status clb_launch(clb_stream *stream, clb_kernel *kernel, int64_t groups, in
 
   cl_kernel built = NULL;
   CLB_TRY(clb_program_kernel(stream->queue, &kernel->program, stream->is_trial, &built));
-  const cl_int code =
-      stream->mode == CLB_RUN ? enqueue_in_step(stream->queue, built, kernel) : CL_SUCCESS;
+  const cl_int code = stream->mode == CLB_RUN ? enqueue_in_step(stream, built, kernel) : CL_SUCCESS;
   clReleaseKernel(built);
   return clb_check(code, "launch a kernel");
 }
@@ -154,9 +165,9 @@ clb_status clb_take_counters(clb_stream *stream, clb_buffer *buffer) {
   clb_queue *queue = stream->queue;
   *buffer = (clb_buffer){.bytes = CLB_COUNTERS * sizeof(cl_uint)};
   if (stream->mode != CLB_RUN) return CLB_OK;
-  clb_lock(&queue->launch_lock);
+  clb_lock(clb_launch_lock(queue));
   buffer->handle = queue->counters;
   const clb_status status = buffer->handle ? CLB_OK : make_counters(queue, buffer);
-  clb_unlock(&queue->launch_lock);
+  clb_unlock(clb_launch_lock(queue));
   return status;
 }

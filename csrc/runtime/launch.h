@@ -45,6 +45,10 @@ typedef struct {
   // If set, sees each launch, in every mode.
   void (*observe)(void *observer, const clb_kernel *kernel);
   void *observer;
+  // If set, the latest launch's event is kept for clb_stream_end, which then needs no marker. The
+  // work must end with a launch, if it has any.
+  bool keeps_event;
+  cl_event last_launch;
 
   int temporary_count;
   clb_buffer temporaries[CLB_MAX_TEMPORARIES];

@@ -18,6 +18,8 @@ typedef struct entry {
 struct clb_programs {
   clb_mutex table_lock;
   clb_mutex build_lock;  // apart from the table's, so that a build does not stall cached calls
+  clb_mutex launch_lock;
+  _Atomic int owners;
   entry *buckets[BUCKETS];
   int count;
   clb_program_counts counts;
@@ -28,7 +30,17 @@ clb_programs *clb_programs_create(void) {
   if (!programs) return NULL;
   clb_mutex_init(&programs->table_lock);
   clb_mutex_init(&programs->build_lock);
+  clb_mutex_init(&programs->launch_lock);
+  return clb_programs_share(programs);
+}
+
+clb_programs *clb_programs_share(clb_programs *programs) {
+  programs->owners++;
   return programs;
+}
+
+clb_mutex *clb_launch_lock(clb_queue *queue) {
+  return &queue->programs->launch_lock;
 }
 
 static entry **bucket_of(clb_programs *programs, const clb_program *program) {
@@ -64,6 +76,12 @@ static void empty_table(clb_programs *programs) {
     }
   }
   programs->count = 0;
+}
+
+void clb_programs_release(clb_programs *programs) {
+  if (!programs || --programs->owners > 0) return;
+  empty_table(programs);
+  free(programs);
 }
 
 // Without memory for an entry, the kernel is merely built again next time.

@@ -1,4 +1,4 @@
-// Compiled kernels, cached in memory for each queue and on disk for each device.
+// Compiled kernels, cached in memory for each context and device, and on disk for each device.
 #pragma once
 
 #include "runtime/queue.h"
@@ -18,6 +18,11 @@ typedef struct {
 
 typedef struct clb_programs clb_programs;
 clb_programs *clb_programs_create(void);
+// Each owner releases them, and the last one frees them. Releasing NULL does nothing.
+clb_programs *clb_programs_share(clb_programs *programs);
+void clb_programs_release(clb_programs *programs);
+// A kernel's arguments are shared state until it is enqueued.
+clb_mutex *clb_launch_lock(clb_queue *queue);
 
 // The program's whole source, as the device's compiler gets it.
 clb_status clb_program_source(const clb_device *device, const clb_program *program,

@@ -6,23 +6,39 @@
 #include "runtime/system.h"
 
 typedef struct clb_queue {
-  struct clb_queue *older;  // the list of every open queue
   clb_device *device;
   cl_context context;
   cl_command_queue handle;
+  // NULL for a device's own queue. Else the caller's, which is `handle` too unless it runs out of
+  // order: see runtime/borrowing.h.
+  cl_command_queue borrowed;
   struct clb_pool *pool;
-  struct clb_programs *programs;
+  struct clb_programs *programs;  // shared by a device's queues in one context
   struct clb_staging *staging;
 
-  clb_mutex launch_lock;  // a kernel's arguments are shared state until it is enqueued
+  // Under the programs' launch lock:
   unsigned launch_count;
   cl_mem counters;      // see clb_take_counters
   cl_event checkpoint;  // an earlier launch, which the host waits for rather than run far ahead
+
+  // Private:
+  struct clb_queue *older;  // the list of every open queue
+  int holds;
+  uint64_t last_use;
 } clb_queue;
 
-// The device's own queue, made at the first call.
+// The device's own queue, made at the first call. It lives as long as the process.
 clb_status clb_device_queue(clb_device *device, clb_queue **queue);
 // The same if it has been made, else NULL.
 clb_queue *clb_device_queue_if_open(clb_device *device);
+
+// The queue that works for a caller's, or the device's own if the handle is that one's. It stays
+// open at least until each borrowing, and each clb_queue_hold, has had its clb_queue_release.
+clb_status clb_queue_borrow(cl_command_queue handle, clb_queue **queue);
+void clb_queue_hold(clb_queue *queue);
+void clb_queue_release(clb_queue *queue);
+// Lets go of the callers' queues and contexts, but for those that are held.
+void clb_queues_close_idle(void);
+
 void clb_queues_visit(void (*visit)(clb_queue *queue));
 clb_status clb_queue_finish(clb_queue *queue);
