@@ -5,10 +5,12 @@ VENV ?= .venv
 
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
-C_FILES := $(shell find csrc -name '*.c')
-FORMATTED := $(shell find csrc kernels -name '*.[ch]' -o -name '*.cl')
-# Initialisers leave out the fields that are zero.
-WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers
+SOURCE_FOLDERS := $(wildcard csrc kernels clblast/include tests benchmarks examples)
+C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.c')
+CXX_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.cpp')
+FORMATTED := $(C_FILES) $(CXX_FILES) $(shell find $(SOURCE_FOLDERS) -name '*.h' -o -name '*.cl')
+WARNINGS := -Wall -Wextra -Werror
+INCLUDES := -Icsrc -Iclblast/include
 
 # $(call need,CHECK,PACKAGES) names the packages if the check fails.
 need = $(shell ($(1)) >/dev/null 2>&1 || echo $(2))
@@ -22,28 +24,31 @@ install = $(if $(strip $(1)), \
   echo "Installing $(strip $(1))"; $(SUDO) apt-get update -qq; \
   $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(1) >/dev/null)
 
-.PHONY: run test bench lint build toolchain driver clean
+# $(call tidy,FILES) is followed by more of the compiler's flags.
+tidy = printf '%s\n' $(1) | xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- \
+  $(WARNINGS) $(INCLUDES) -fno-caret-diagnostics
+
+.PHONY: run test bench lint build toolchain driver c-tools clean
 
 run: driver
 	@$(BIN)/python -m clblast.demo
 
 # Most of the tests' time is the driver compiling, which it does on one core.
-test: driver
+test: driver c-tools
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
-bench: driver
-	@$(call install,$(call need,/sbin/ldconfig -p | grep libclblast.so,libclblast1))
+bench: driver c-tools
 	$(BIN)/python -m pytest benchmarks $(ARGS)
 
-lint: build
+lint: build c-tools
 	@$(call install,$(foreach tool,clang clang-format clang-tidy,$(call need,command -v $(tool),$(tool))))
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	@echo clang-format; clang-format --dry-run --Werror $(FORMATTED)
 	CFLAGS="$(WARNINGS)" $(BIN)/python setup.py -q build_ext --force -b build/strict -t build/strict
-	@echo clang-tidy; printf '%s\n' $(C_FILES) | xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- \
-	  -std=c11 -D_DEFAULT_SOURCE $(WARNINGS) -fno-caret-diagnostics -Icsrc \
+	@echo clang-tidy; $(call tidy,$(CXX_FILES)) -std=c++11
+	@$(call tidy,$(C_FILES)) -std=c11 -D_DEFAULT_SOURCE \
 	  -isystem $(call python_headers,$(BIN)/python) \
 	  -isystem "$$($(BIN)/python -c 'import numpy; print(numpy.get_include())')"
 
@@ -60,16 +65,25 @@ toolchain:
 driver: build
 	@$(call install,$(call need,$(BIN)/python -c 'import clblast; clblast.devices()',pocl-opencl-icd))
 
+# What the C libraries are tested with, and against.
+c-tools:
+	@$(call install, \
+	  $(call need,command -v $(CXX),g++) \
+	  $(call need,command -v cmake,cmake) \
+	  $(call need,command -v pkg-config,pkgconf) \
+	  $(call need,test -f /usr/include/clblast_c.h,libclblast-dev) \
+	  $(call need,ls /usr/lib/*/blas/xscblat1,libblas-test))
+
 $(VENV)/created: | toolchain
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(PIP) install 'setuptools>=70.1' 'numpy>=2'
 	@touch $@
 
 # Folders are listed too, so that removing a file rebuilds. So does a missing extension.
-$(VENV)/built: $(VENV)/created setup.py pyproject.toml $(shell find csrc kernels database) \
+$(VENV)/built: $(VENV)/created setup.py pyproject.toml $(shell find $(wildcard csrc kernels database clblast/include)) \
                $(if $(wildcard clblast/_core.*.so),,toolchain)
 	$(PIP) install --no-build-isolation --editable '.[test,lint]'
 	@touch $@
 
 clean:
-	rm -rf build clblast/_core.*.so *.egg-info
+	rm -rf build clblast/_core.*.so clblast/lib *.egg-info

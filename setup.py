@@ -1,8 +1,11 @@
-"""Builds the extension, with kernels/ and database/ embedded in it."""
+"""Compiles the core once, and links it into the extension and into each C library."""
 
 import os
-import re
+import shlex
+import subprocess
 import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy
@@ -10,92 +13,93 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, SetupError
 
-KERNELS = Path("kernels")
-DATABASE = Path("database")
-INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"]+)".*\n?', re.MULTILINE)
+CORE = ["runtime", "families", "database", "blas", "tuner"]
+LIBRARIES = {"libclblast.so.1": ["classic", "api"], "libclblast_cblas.so": ["classic", "cblas"]}
+
+COMPILE_FLAGS = ["-std=c11", "-D_DEFAULT_SOURCE", "-fvisibility=hidden", "-pthread"]
+COMPILE_FLAGS += ["-Icsrc", "-Iclblast/include", "-isystem", numpy.get_include()]
+if "-O" not in os.environ.get("CFLAGS", ""):
+    COMPILE_FLAGS.append("-O2")  # CFLAGS replaces Python's own flags, its optimisation included
+IS_MACOS = sys.platform == "darwin"
+LINK_FLAGS = ["-pthread", "-lm", *(["-framework", "OpenCL"] if IS_MACOS else ["-lOpenCL", "-ldl"])]
 
 NO_OPENCL = """the OpenCL headers were not found. Install them and the loader:
   Debian, Ubuntu:  apt install ocl-icd-opencl-dev
   Fedora:          dnf install opencl-headers OpenCL-ICD-Loader-devel"""
 
 
-def expand_includes(path: Path, seen: set[Path]) -> str:
-    """A kernel's text, with each file that it includes in place of its first #include."""
-    if path in seen:
-        return ""
-    seen.add(path)
-    text = path.read_text(encoding="utf-8-sig")
-    return INCLUDE.sub(lambda match: expand_includes(KERNELS / match[1], seen), text)
+def find(folder: str, pattern: str) -> list[str]:
+    return sorted(path.as_posix() for path in Path(folder).rglob(pattern))
 
 
-def c_string(text: str) -> str:
-    # A question mark is escaped because two of them may start a trigraph.
-    escaped = re.sub(rb'[^ -~]|["\\?]', lambda match: b"\\%03o" % match[0][0], text.encode())
-    return f'"{escaped.decode()}"'
-
-
-def c_file_list(name: str, texts: dict[str, str]) -> str:
-    rows = "".join(f"  {{{c_string(file)}, {c_string(texts[file])}}},\n" for file in sorted(texts))
-    return f"const clb_embedded_file {name}[] = {{\n{rows}  {{0, 0}},\n}};\n"
+def sources(folders: list[str]) -> list[str]:
+    return [source for folder in folders for source in find(f"csrc/{folder}", "*.c")]
 
 
 def embedded_source() -> str:
-    kernels = {
-        path.relative_to(KERNELS).as_posix(): expand_includes(path, set())
-        for path in KERNELS.rglob("*.cl")
-    }
-    rows = {path.name: path.read_text(encoding="utf-8-sig") for path in DATABASE.glob("*.txt")}
-    return (
-        '#include "runtime/embedded.h"\n'
-        + c_file_list("clb_kernel_files", kernels)
-        + c_file_list("clb_database_files", rows)
-    )
+    files = [*find("kernels", "*.cl"), *find("database", "*.txt")]
+    command = ["awk", "-f", "csrc/embed.awk", *files]
+    return subprocess.check_output(command, env={**os.environ, "LC_ALL": "C"}, encoding="utf-8")
 
 
 class BuildCore(build_ext):
     def build_extension(self, extension: Extension) -> None:
         self.require_opencl_headers()
-        embedded = self.generate("embedded.c", embedded_source())
-        extension.sources = [*find("*.c"), embedded]
+        self.core = self.compile([self.generate("embedded.c", embedded_source()), *sources(CORE)])
+        extension.extra_objects = extension.depends = self.objects_with_core(["python"])
         super().build_extension(extension)
+
+    def run(self) -> None:
+        super().run()
+        folder = Path(self.get_ext_fullpath("clblast._core")).with_name("lib")
+        folder.mkdir(exist_ok=True)
+        for name, folders in LIBRARIES.items():
+            self.link_library(self.objects_with_core(folders), folder / name)
+        (folder / "libclblast.so").unlink(missing_ok=True)
+        (folder / "libclblast.so").symlink_to("libclblast.so.1")  # the name that -lclblast seeks
+
+    def objects_with_core(self, folders: list[str]) -> list[str]:
+        return [*self.compile(sources(folders)), *self.core]
+
+    def compile(self, files: list[str]) -> list[str]:
+        """Compiles, on all cores, each source whose object is older than it or than any header."""
+        headers = [*find("csrc", "*.h"), *find("clblast/include", "*.h"), "setup.py"]
+        changed = max(map(os.path.getmtime, headers))
+
+        def object_of(source: str) -> str:
+            [path] = self.compiler.object_filenames([source], output_dir=self.build_temp)
+            age = os.path.getmtime(path) if os.path.exists(path) and not self.force else -1
+            if age < max(changed, os.path.getmtime(source)):
+                Path(path).parent.mkdir(parents=True, exist_ok=True)
+                self.compiler.compile([source], self.build_temp, extra_postargs=COMPILE_FLAGS)
+            return path
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(object_of, files))
+
+    def link_library(self, objects: list[str], path: Path) -> None:
+        """Links without Python's own flags, which would tie the library to this installation."""
+        compiler = os.environ.get("CC") or sysconfig.get_config_var("CC")
+        linker = shlex.split(f"{compiler} -shared {os.environ.get('LDFLAGS', '')}")
+        name = f"-install_name,@rpath/{path.name}" if IS_MACOS else f"-soname,{path.name}"
+        self.spawn([*linker, f"-Wl,{name}", *objects, *LINK_FLAGS, "-o", str(path)])
 
     def generate(self, name: str, text: str) -> str:
         """Writes a file only if it would change, so that its age decides on a rebuild."""
         path = Path(self.build_temp, name)
-        if not path.exists() or path.read_text() != text:
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
+            path.write_text(text, encoding="utf-8")
         return str(path)
 
     def require_opencl_headers(self) -> None:
-        probe = self.generate("probe.c", '#include "runtime/opencl.h"\n')
         try:
-            self.compiler.compile([probe], output_dir=self.build_temp, include_dirs=["csrc"])
+            self.compile([self.generate("probe.c", '#include "runtime/opencl.h"\n')])
         except CompileError as error:
             raise SetupError(f"{error}\nEither there is no C compiler, or {NO_OPENCL}") from None
 
 
-def find(pattern: str) -> list[str]:
-    return sorted(path.as_posix() for path in Path("csrc").rglob(pattern))
-
-
-compile_flags = ["-std=c11", "-fvisibility=hidden", "-pthread", "-isystem", numpy.get_include()]
-if "-O" not in os.environ.get("CFLAGS", ""):
-    compile_flags.append("-O2")  # CFLAGS replaces Python's own flags, its optimisation included
-opencl_flags = ["-framework", "OpenCL"] if sys.platform == "darwin" else ["-lOpenCL"]
-
 setup(
-    ext_modules=[
-        Extension(
-            "clblast._core",
-            sources=find("*.c"),
-            depends=[*find("*.h"), "setup.py"],
-            include_dirs=["csrc"],
-            define_macros=[("_DEFAULT_SOURCE", "1")],
-            libraries=["m"],
-            extra_compile_args=compile_flags,
-            extra_link_args=["-pthread", *opencl_flags],
-        )
-    ],
+    ext_modules=[Extension("clblast._core", sources=[], extra_link_args=LINK_FLAGS)],
     cmdclass={"build_ext": BuildCore},
 )
