@@ -48,6 +48,7 @@ typedef struct clb_family {
   bool takes_structure;    // is offered a gemv whose matrix has one
   bool is_vendor;          // must prove itself before use, and can be switched off
   bool follows_shape;      // its defaults beat a row that was measured on another class of shapes
+  bool is_staged;          // its parameters are independent, and are tuned one after another
 
   clb_fit (*fit)(const clb_device *device, const clb_problem *problem);
   // Valid on the device for every problem that the family does not decline.

@@ -34,12 +34,12 @@ clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned) {
   *tuned = (clb_tuned){
       .best = untimed, .before = untimed, .usual = untimed, .space_size = -1, .trial_limit = -1};
   clb_session session = {.tuning = tuning, .tuned = tuned, .start = clb_seconds()};
-  clb_queue *queue = NULL;
+  clb_queue *queue = tuning->queue;
   CLB_TRY(clb_field_find(tuning, &session.field));
   CLB_TRY(clb_field_in_force(tuning->device, &session.field, &tuned->before.choice));
   CLB_TRY(
       clb_choose_without_overrides(tuning->device, &session.field.problem, &tuned->usual.choice));
-  CLB_TRY(clb_device_queue(tuning->device, &queue));
+  if (!queue) CLB_TRY(clb_device_queue(tuning->device, &queue));
   tuned->problem = session.field.problem;
   tuned->is_routine = !session.field.named;
 

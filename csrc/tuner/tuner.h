@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
   clb_device *device;
+  clb_queue *queue;  // for the trials; NULL means the device's own
   const char *name;  // of a family or a routine
   clb_sample sample;
   const double *fraction;  // if not NULL, the share of the space to try
