@@ -1,0 +1,24 @@
+"""List the devices, what each supports, and where its parameters come from."""
+
+import argparse
+import textwrap
+
+import clblast
+from clblast._devices import describe_device, describe_kernels
+from clblast._tables import text_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", help="only this one: an index, gpu, cpu or part of a name")
+
+
+def run(options: argparse.Namespace) -> None:
+    devices, default = clblast.devices(), clblast.default_device()
+    shown = [clblast._core._find_device(options.device)] if options.device else devices
+    print(f"clblast {clblast.__version__}")
+    for device in shown:
+        print(
+            f"\nDevice {devices.index(device)}: {device.name}" + " (default)" * (device is default)
+        )
+        tables = [describe_device(device), describe_kernels(device)]
+        print(textwrap.indent("\n\n".join(map(text_table, tables)), "  "))

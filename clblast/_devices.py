@@ -1,0 +1,56 @@
+"""What a user would know of a device."""
+
+from tqdm import tqdm
+
+from clblast import _core
+from clblast._core import Device
+from clblast._parameters import Question
+from clblast._tables import Table, html_table
+
+_DTYPES = ["float16", "float32", "float64", "complex64", "complex128"]
+_OTHER_ROUTINES = ["gemv", "axpy", "dot"]
+_SOURCES = {
+    "override": "an override",
+    "saved": "your saved tuning results",
+    "device": "shipped for this device",
+    "architecture": "shipped for this architecture",
+    "vendor": "shipped for this vendor",
+    "type": "shipped for this type of device",
+    "default": "derived from the device's limits",
+}
+
+
+def format_bytes(count: int) -> str:
+    return tqdm.format_sizeof(count, divisor=1024) + ("iB" if count >= 1000 else "B")
+
+
+def describe_device(device: Device) -> Table:
+    facts = device._facts()
+    memory = format_bytes(facts["global_bytes"])
+    if facts["shares_host_memory"]:
+        memory += ", shared with the host"
+    dtypes = [dtype for dtype in _DTYPES if device.supports(dtype)]
+    return Table(
+        [
+            ["Type", ", ".join(filter(None, [device.type, device.vendor, device.architecture]))],
+            ["Driver", device.driver],
+            ["Compute units", str(facts["compute_units"])],
+            ["Memory", f"{memory}; largest buffer {format_bytes(facts['max_buffer_bytes'])}"],
+            ["dtypes", f"{', '.join(dtypes)}; bfloat16 in gemm"],
+        ]
+    )
+
+
+def describe_kernels(device: Device) -> Table:
+    """What serves a large call of the main routines."""
+    questions = [Question("gemm", device, dtype) for dtype in _DTYPES if device.supports(dtype)]
+    questions += [Question(routine, device, "float32") for routine in _OTHER_ROUTINES]
+    rows = []
+    for question in questions:
+        kernel, _, source = _core._in_force(question)
+        rows.append([f"{question.kernel} {question.dtype}", kernel, _SOURCES[source]])
+    return Table(rows, ["Routine", "Kernel", "Parameters"])
+
+
+def device_html(device: Device) -> str:
+    return html_table(describe_device(device), device.name) + html_table(describe_kernels(device))
