@@ -45,6 +45,7 @@ static void clear_queue(clb_queue *queue) {
 }
 
 void clb_clear_cache(void) {
+  clb_queues_close_idle();
   clb_queues_visit(clear_queue);
   clb_disk_cache_clear();
   clb_proofs_forget();
