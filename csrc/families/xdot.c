@@ -80,6 +80,7 @@ const clb_family clb_xdot = {
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
     .tuning_shape = {.m = 1, .n = 1 << 21, .k = 1, .batch = 1},
+    .is_staged = true,
     .fit = fit,
     .defaults = defaults,
     .objection = objection,

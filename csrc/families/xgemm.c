@@ -10,7 +10,7 @@ static const clb_parameter parameters[] = {
     [GEMMK] = {"GEMMK", 0, 1, CLB_VALUES(0, 1), .optional = true},
     [KREG] = {"KREG", 1, 32, CLB_VALUES(1, 2, 4, 8, 16), .optional = true},
     [KWG] = {"KWG", 1, 128, CLB_VALUES(1, 8, 16, 32)},
-    [KWI] = {"KWI", 1, 32, CLB_VALUES(1, 2, 8, 16)},
+    [KWI] = {"KWI", 1, 32, CLB_VALUES(1, 2, 4, 8, 16)},
     [MDIMA] = {"MDIMA", 1, 256, CLB_VALUES(2, 4, 8, 16, 32)},
     [MDIMC] = {"MDIMC", 1, 256, CLB_VALUES(2, 4, 8, 16, 32)},
     [MWG] = {"MWG", 1, 256, CLB_VALUES(8, 16, 32, 64, 128, 256)},
