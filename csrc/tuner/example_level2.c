@@ -13,20 +13,21 @@ void clb_make_symv_example(const clb_problem *problem, clb_example *example) {
   const int64_t n = problem->a.rows;
   clb_generator from = clb_generator_for(dtype);
   for (int64_t depth = n; depth > 1 << 14; depth /= 4) from.scale /= 2;
-  clb_randomise(&from, (clb_periods){PERIOD, PERIOD}, &example->a);
-  clb_randomise(&from, (clb_periods){PERIOD, 1}, &example->b);
+  clb_randomise(&from, (clb_periods){.rows = PERIOD, .cols = PERIOD}, &example->a);
+  clb_randomise(&from, (clb_periods){.rows = PERIOD, .cols = 1}, &example->b);
   for (int i = 0; i < PERIOD; i++) {
     for (int j = 0; j < i; j++) example->a.values[i][j] = example->a.values[j][i];
   }
-  clb_example_multiply(problem, (clb_periods){PERIOD, 1}, example);
+  clb_example_multiply(problem, (clb_periods){.rows = PERIOD, .cols = 1}, example);
 }
 
 void clb_make_rank_update_example(const clb_problem *problem, clb_example *example) {
   const clb_dtype dtype = problem->a.dtype;
   clb_generator from = clb_generator_for(dtype);
-  clb_randomise(&from, (clb_periods){CLB_M_PERIOD, 1}, &example->a);
-  clb_randomise(&from, (clb_periods){CLB_N_PERIOD, 1}, &example->b);
-  clb_randomise(&from, (clb_periods){CLB_M_PERIOD, CLB_N_PERIOD}, &example->c_before);
+  clb_randomise(&from, (clb_periods){.rows = CLB_M_PERIOD, .cols = 1}, &example->a);
+  clb_randomise(&from, (clb_periods){.rows = CLB_N_PERIOD, .cols = 1}, &example->b);
+  clb_randomise(&from, (clb_periods){.rows = CLB_M_PERIOD, .cols = CLB_N_PERIOD},
+                &example->c_before);
   example->c_after = example->c_before;
   for (int i = 0; i < CLB_M_PERIOD; i++) {
     for (int j = 0; j < CLB_N_PERIOD; j++) {
@@ -63,9 +64,9 @@ static bool solves(const clb_problem *problem, const clb_example *example,
 // unknowns near 1, and coarse enough to be exact in float16 even so.
 void clb_make_trsv_example(const clb_problem *problem, clb_example *example) {
   clb_generator from = clb_generator_for(problem->a.dtype);
-  clb_randomise(&from, (clb_periods){CLB_N_PERIOD, 1}, &example->b);
+  clb_randomise(&from, (clb_periods){.rows = CLB_N_PERIOD, .cols = 1}, &example->b);
   from.grain = 0x1p-6;
   from.scale = 1 / (double)clb_ceil_power_of_two(problem->a.rows);
-  clb_randomise(&from, (clb_periods){CLB_M_PERIOD, PERIOD}, &example->a);
+  clb_randomise(&from, (clb_periods){.rows = CLB_M_PERIOD, .cols = PERIOD}, &example->a);
   example->is_right = solves;
 }

@@ -98,7 +98,8 @@ static int pick_challengers(const race *state, clb_timed challengers[CLB_MAX_CHA
     if (from < 0) return count;
     const clb_search *search = &state->lanes[from].search;
     challengers[count] =
-        (clb_timed){.choice = {search->space.family, search->leaders[taken[from]++].parameters},
+        (clb_timed){.choice = {.family = search->space.family,
+                               .parameters = search->leaders[taken[from]++].parameters},
                     .seconds = seconds};
   }
   return CLB_MAX_CHALLENGERS;
