@@ -13,6 +13,7 @@
 #define CONJUGATE_Y 2
 #define ABSOLUTE 4
 #define LEAST 8
+#define NARROW_INDEX 16
 
 typedef struct {
   long n;
@@ -183,7 +184,11 @@ INLINE partial reduce_piece(const number *x, const number *y, const int size, co
 INLINE void finish(const partial best, const operands of, global input *result, const long at) {
   long i = best.y;
   while (i < of.n - 1 && rank_of(key_of(widen(of.x[i * of.x_stride]), of.options)) != best.x) i++;
-  ((global long *)result)[at] = i;
+  if (of.options & NARROW_INDEX) {
+    ((global uint *)result)[at] = i;
+  } else {
+    ((global long *)result)[at] = i;
+  }
 }
 
 #endif

@@ -10,6 +10,7 @@ typedef struct {
   const clb_choice *forced;   // a trial: this serves the routine's operation, or the call fails
   clb_choice served;          // on return, what served it; no family if there was nothing to do
   int64_t workspace_ceiling;  // if not zero, products are cut so that the stream holds no more
+  bool has_narrow_index;      // a search writes a uint32: see families/reduce.h
   int64_t step_ceiling;       // private
 } clb_request;
 

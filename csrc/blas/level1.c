@@ -156,5 +156,6 @@ clb_status clb_reduce(clb_request *request, clb_reduction reduction, clb_view x,
   result.conjugate = false;
   clb_problem problem = {CLB_REDUCE, .a = x, .c = result, .alpha = one, .variant = (int)reduction};
   if (reduction == CLB_DOT) problem.b = y;
+  problem.facts[CLB_FACT_NARROW_INDEX] = request->has_narrow_index;
   return clb_dispatch(request, &problem);
 }

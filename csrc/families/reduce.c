@@ -4,7 +4,7 @@
 
 // As in kernels/reductions.cl.
 enum { DOT, SUM, NORM, SEARCH };
-enum { CONJUGATE_X = 1, CONJUGATE_Y = 2, ABSOLUTE = 4, LEAST = 8 };
+enum { CONJUGATE_X = 1, CONJUGATE_Y = 2, ABSOLUTE = 4, LEAST = 8, NARROW_INDEX = 16 };
 
 static const struct {
   int kind, options;
@@ -34,7 +34,8 @@ void clb_reduce_kernel_init(clb_kernel *kernel, const char *file, const clb_prob
   clb_pass_view(kernel, x);
   clb_pass_view(kernel, y);
   clb_pass_int(kernel, programs[problem->variant].options | (x->conjugate ? CONJUGATE_X : 0) |
-                           (y->conjugate ? CONJUGATE_Y : 0));
+                           (y->conjugate ? CONJUGATE_Y : 0) |
+                           (problem->facts[CLB_FACT_NARROW_INDEX] ? NARROW_INDEX : 0));
   clb_pass_buffer(kernel, problem->c.buffer);
   clb_pass_long(kernel, problem->c.offset);
   clb_pass_buffer(kernel, partials);

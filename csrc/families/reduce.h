@@ -17,6 +17,9 @@ typedef enum {
   CLB_IAMIN,
 } clb_reduction;
 
+// If this fact is set, a search's result is a uint32 after all, and c's offset counts those.
+enum { CLB_FACT_NARROW_INDEX };
+
 // The most that a partial result takes.
 int64_t clb_partial_bytes(const clb_problem *problem);
 // Starts a launch of the file's `reduce`: the first pass if `count` is zero, else the second, on
