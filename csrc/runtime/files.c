@@ -2,9 +2,11 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -108,4 +110,30 @@ clb_status clb_file_write(const char *path, const void *data, size_t size) {
   const clb_status status = file_error("write", path);
   unlink(draft);
   return status;
+}
+
+static bool is_still_named(int file, const char *path) {
+  struct stat held;
+  struct stat named;
+  return fstat(file, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino;
+}
+
+clb_status clb_file_lock(const char *path, int *lock) {
+  char folders[CLB_PATH_SIZE];
+  (void)snprintf(folders, sizeof folders, "%s", path);
+  CLB_TRY(make_folders_above(folders));
+  for (;;) {
+    *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (*lock < 0) return file_error("write", path);
+    // A file system that has no locks is still worth writing to.
+    const bool was_interrupted = flock(*lock, LOCK_EX) != 0 && errno == EINTR;
+    // The last holder may have put another file in this one's place.
+    if (!was_interrupted && is_still_named(*lock, path)) return CLB_OK;
+    close(*lock);
+  }
+}
+
+void clb_file_unlock(int lock) {
+  flock(lock, LOCK_UN);  // closing is not enough if a forked child shares the descriptor
+  close(lock);
 }

@@ -42,3 +42,7 @@ void clb_folder_visit(const char *folder, const char *suffix,
 clb_status clb_file_read(const char *path, size_t limit, char **data, size_t *size);
 // Replaces a file atomically, making its folders, which only their owner may enter.
 clb_status clb_file_write(const char *path, const void *data, size_t size);
+// Waits until no other process or thread holds the file, which is made empty if it is missing. The
+// holder may replace or remove it once.
+clb_status clb_file_lock(const char *path, int *lock);
+void clb_file_unlock(int lock);
