@@ -59,6 +59,8 @@ typedef struct clb_family {
   bool (*is_pointless)(const clb_problem *problem, const int *values);
   // Optional: a guess at a valid set's time. A shipped row gives way to defaults that beat it here.
   double (*estimate)(const clb_device *device, const clb_problem *problem, const int *values);
+  // Optional: whether it takes an offer; see clb_is_offer.
+  bool (*accepts)(const clb_problem *problem);
 
   // One of these two is set. A family that picks has no kernel, and names the one that serves.
   clb_status (*run)(clb_call *call, const clb_problem *problem, const int *values);

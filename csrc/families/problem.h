@@ -61,6 +61,13 @@ static inline bool clb_is_structured_gemv(const clb_problem *problem) {
   return problem->operation == CLB_GEMV && !clb_structure_is_plain(&problem->structure);
 }
 
+// A gemm with a structure is an offer, which is left undone unless the chosen family accepts it.
+// One view has a `triangle`, and nothing counts beyond it: a triangular a or b is zero there,
+// whatever is stored, and a symmetric c is not written there.
+static inline bool clb_is_offer(const clb_problem *problem) {
+  return problem->operation == CLB_GEMM && problem->structure.form != CLB_GENERAL;
+}
+
 const char *clb_operation_name(clb_operation operation);
 const char *clb_math_name(clb_math math);
 
