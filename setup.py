@@ -13,8 +13,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, SetupError
 
-CORE = ["runtime", "families", "database", "blas", "tuner"]
-LIBRARIES = {"libclblast.so.1": ["classic", "api"], "libclblast_cblas.so": ["classic", "cblas"]}
+CORE = ["runtime", "families", "database", "blas", "classic", "tuner"]
+LIBRARIES = {"api": "libclblast.so.1", "cblas": "libclblast_cblas.so"}  # by their folders in csrc/
 
 COMPILE_FLAGS = ["-std=c11", "-D_DEFAULT_SOURCE", "-fvisibility=hidden", "-pthread"]
 COMPILE_FLAGS += ["-Icsrc", "-Iclblast/include", "-isystem", numpy.get_include()]
@@ -46,20 +46,20 @@ class BuildCore(build_ext):
     def build_extension(self, extension: Extension) -> None:
         self.require_opencl_headers()
         self.core = self.compile([self.generate("embedded.c", embedded_source()), *sources(CORE)])
-        extension.extra_objects = extension.depends = self.objects_with_core(["python"])
+        extension.extra_objects = extension.depends = self.objects_with_core("python")
         super().build_extension(extension)
 
     def run(self) -> None:
         super().run()
         folder = Path(self.get_ext_fullpath("clblast._core")).with_name("lib")
         folder.mkdir(exist_ok=True)
-        for name, folders in LIBRARIES.items():
-            self.link_library(self.objects_with_core(folders), folder / name)
+        for interface, name in LIBRARIES.items():
+            self.link_library(self.objects_with_core(interface), folder / name)
         (folder / "libclblast.so").unlink(missing_ok=True)
-        (folder / "libclblast.so").symlink_to("libclblast.so.1")  # the name that -lclblast seeks
+        (folder / "libclblast.so").symlink_to(LIBRARIES["api"])  # the name that -lclblast seeks
 
-    def objects_with_core(self, folders: list[str]) -> list[str]:
-        return [*self.compile(sources(folders)), *self.core]
+    def objects_with_core(self, folder: str) -> list[str]:
+        return [*self.compile(sources([folder])), *self.core]
 
     def compile(self, files: list[str]) -> list[str]:
         """Compiles, on all cores, each source whose object is older than it or than any header."""
