@@ -129,3 +129,43 @@ def test_a_family_proves_itself_once_and_the_verdict_is_kept(tmp_path):
     first, second = (run_python(code, CLBLAST_CACHE=tmp_path).stdout.split() for _ in range(2))
     assert first == ["1", "False"], "the known product is larger than the user's"
     assert second == ["0", "True"]
+
+
+def swap_binaries(cache, sources):
+    """An entry is a line with its binary's checksum, then text that ends with the source."""
+    entries = {path: path.read_bytes() for path in cache.iterdir()}
+    parts = []
+    for source in (text.encode() + b"\n" for text in sources):
+        (path,) = (path for path, entry in entries.items() if source in entry)
+        checksum, rest = entries[path].split(b"\n", 1)
+        start, binary = rest.split(source)
+        parts.append((path, start + source, checksum, binary))
+    for (path, identity, *_), (*_, checksum, binary) in zip(parts, parts[::-1], strict=True):
+        path.write_bytes(checksum + b"\n" + identity + binary)
+
+
+@pytest.mark.filterwarnings("ignore:the override pins")
+def test_a_family_that_builds_but_disagrees_gives_way(tmp_path, monkeypatch):
+    """As if the driver had miscompiled it, the program conjugates where it should not."""
+
+    def pinned_device():
+        device, parameters = stand_in(90), parameters_of("GemmMma", 16, 16, 16, 1, 1, 2, 1)
+        clblast.override_parameters("GemmMma", parameters, dtype="complex128", device=device)
+        return device
+
+    monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path))
+    device, sources = pinned_device(), []
+    a = clblast.zeros((64, 64), "complex128", device=device)
+    for x in (a, a.conj()):
+        clblast.gemm(x, a)
+        sources.append(clblast.explain("gemm", x, a).launches[0].source)
+    swap_binaries(tmp_path, sources)
+    (verdict,) = (path for path in tmp_path.iterdir() if path.read_bytes().endswith(b"passed"))
+    verdict.unlink()
+
+    device = pinned_device()
+    with pytest.warns(RuntimeWarning, match="GemmMma failed .*known product wrong") as caught:
+        for _ in range(2):
+            check_gemm(64, 64, 64, "complex128", beta=1, device=device)
+    assert sum("failed" in str(warning.message) for warning in caught) == 1
+    assert plan(device, "complex128", 64, 64, 64).kernel != "GemmMma"
