@@ -19,14 +19,19 @@ typedef struct {
   int c_batch;
 } task;
 
+// Its row and column, counted in tiles.
+INLINE int2 find_tile(const uint tile, const uint down, const uint across) {
+  const uint band = tile / across / BAND_TILES * BAND_TILES, in_band = tile - band * across;
+  const uint height = min(down - band, (uint)BAND_TILES);
+  return (int2)(band + in_band % height, in_band / height);
+}
+
 INLINE task find_task(const uint index, const int m, const int n, const int k, const int batches,
                       const int slice_depth) {
   const uint down = CEIL_DIV(m, TASK_M), across = CEIL_DIV(n, TASK_N);
-  const uint c_batch = index / (down * across), tile = index % (down * across);
-  const uint band = tile / across / BAND_TILES * BAND_TILES, in_band = tile - band * across;
-  const uint height = min(down - band, (uint)BAND_TILES);
-  const int first_k = c_batch / batches * slice_depth;
-  const task found = {(band + in_band % height) * TASK_M, in_band / height * TASK_N, first_k,
-                      min(slice_depth, k - first_k),      c_batch % batches,         c_batch};
+  const uint c_batch = index / (down * across);
+  const int2 corner = find_tile(index % (down * across), down, across) * (int2)(TASK_M, TASK_N);
+  const int first_k = c_batch / batches * slice_depth, depth = min(slice_depth, k - first_k);
+  const task found = {corner.x, corner.y, first_k, depth, c_batch % batches, c_batch};
   return found;
 }

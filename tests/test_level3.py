@@ -5,7 +5,6 @@ import itertools
 import numpy as np
 import pytest
 import scipy.linalg
-from nvidia import parameters_of, stand_in
 from reference import DTYPES, epsilon, random, same_bits, widen
 from table import FLAGS, Call, check_call
 from tables.level3 import ROWS, SIDES, assert_solves, triangle
@@ -49,42 +48,6 @@ def test_the_kernels_for_gpus(device, dtype, facts):
         check("hemm", (132, 132), [layout, "C", "C"], beta=0.5, side="left", lower=lower)
         check("her2k", (132, 132), ["C", "F", "C"], beta=0.5, lower=True, trans=False)
         check("trmm", (132, 132), ["C", "C", "C"], **triangular)
-
-
-SM = clblast.default_device()._facts()["nvidia_sm"]
-
-
-def check_skipped_zeros(device, dtype, n, count, side, lower, special):
-    """Small integers make every sum exact, and an Inf shows which zeros were multiplied."""
-    a, b = (np.round(1.4 * random(shape, dtype)) for shape in [(n, n), (n, count)])
-    wide = np.promote_types(dtype, "float32")
-    expected = np.where(triangle(n, lower), a, 0).astype(wide) @ b.astype(wide)
-    if special:
-        b[n // 2 + 20, 1] = np.inf
-    needs_it = triangle(n, lower)[:, n // 2 + 20, None] & (np.arange(count) == 1) & special
-    b = b if side == "left" else b.T.copy()
-    options = dict(side=side, lower=lower, trans=side == "right", device=device)
-    gemms = [each for each in explain(trmm, a, b, **options).launches if each.entry == "gemm"]
-    assert len(gemms) == 1 and gemms[0].defines["TRIANGLE"] != 0
-    result = trmm(a, b, **options) if side == "left" else trmm(a, b, **options).T
-    assert (np.where(needs_it, ~np.isfinite(result), result == expected)).all()
-
-
-@pytest.mark.filterwarnings("ignore:the override pins")
-@pytest.mark.parametrize("dtype", DTYPES[:4] if SM == 90 else ["float16"])
-@pytest.mark.parametrize(
-    ("side", "lower"), list(itertools.product(SIDES, FLAGS)) if SM == 90 else [("right", False)]
-)
-def test_matrix_units_skip_a_triangles_zeros(device, dtype, side, lower):
-    """Each case is a program of its own, which is slow to build for the stand-in."""
-    if SM >= 80:
-        size = (2200, 2056)
-    else:
-        device, size = stand_in(80), (152, 40)
-        parameters = parameters_of("GemmMma", 16, 32, 32, 1, 1, 2, 1)
-        clblast.override_parameters("GemmMma", parameters, dtype=dtype, device=device)
-    for special in FLAGS:
-        check_skipped_zeros(device, dtype, *size, side, lower, special)
 
 
 def ill_conditioned(n, first, count, condition, dtype):

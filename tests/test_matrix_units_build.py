@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from nvidia import card, parameters_of, plan
 
@@ -11,6 +12,10 @@ import clblast
 from clblast._core import _rewrite_ptx
 
 pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
+
+needs_clang = pytest.mark.skipif(
+    not shutil.which("clang"), reason="needs clang, which `make lint` installs"
+)
 
 PTX = """\
 .version 8.7
@@ -58,7 +63,7 @@ def compile_for_nvidia(source):
     return process.stdout
 
 
-@pytest.mark.skipif(not shutil.which("clang"), reason="needs clang, which `make lint` installs")
+@needs_clang
 @pytest.mark.parametrize(
     ("sm", "dtype", "math", "layout", "instruction"),
     [
@@ -86,6 +91,15 @@ def test_clang_compiles_each_kind_of_kernel(sm, dtype, math, layout, instruction
     if sm == 90:
         ptx = re.sub(r"\.version .*\n\.target sm_80", ".version 8.5\n.target sm_90", ptx)
         assert "//sm_90a " not in _rewrite_ptx(ptx)
+
+
+@needs_clang
+@pytest.mark.parametrize(("routine", "instruction"), [("trmm", "bar.sync 1"), ("syrk", "wgmma")])
+def test_clang_compiles_hoppers_triangles(routine, instruction):
+    a, b = np.empty((2, 4096, 4096), "float16")
+    launches = clblast.explain(routine, a, b, device=card(90)).launches
+    (gemm,) = (launch for launch in launches if launch.entry == "gemm")
+    assert instruction in compile_for_nvidia(gemm.source)
 
 
 @pytest.mark.parametrize(

@@ -110,6 +110,17 @@ clb_status clb_job_gemm(clb_job *job, clb_scalar alpha, clb_view a, clb_view b, 
   return CLB_OK;
 }
 
+clb_status clb_job_offer(clb_job *job, clb_view a, clb_view b, clb_view c, bool *is_done) {
+  clb_problem offer = job->problem;
+  offer.a = a;
+  offer.b = b;
+  offer.c = c;
+  CLB_TRY(clb_solve(job->request, &offer));
+  *is_done = job->request->served.family != NULL;
+  if (*is_done) job->served = job->request->served;
+  return CLB_OK;
+}
+
 enum { LINE_STEP = 8, LEAST_PADDED = 64 * LINE_STEP };
 
 // Long lines are padded, so that each starts where a vector can be loaded.

@@ -30,6 +30,8 @@ clb_status clb_run_job(clb_request *request, const clb_problem *problem, bool al
 
 clb_status clb_job_gemm(clb_job *job, clb_scalar alpha, clb_view a, clb_view b, clb_scalar beta,
                         clb_view c);
+// Offers the job's scalars, math and structure with these views as one product; see clb_is_offer.
+clb_status clb_job_offer(clb_job *job, clb_view a, clb_view b, clb_view c, bool *is_done);
 // A temporary with the shape of `like`, and its choice of rows or columns.
 clb_status clb_job_take(clb_job *job, clb_dtype dtype, clb_view like, clb_view *temporary);
 // How many lines of `length` elements fit in the job's room: a multiple of `step`, and not zero.
@@ -56,6 +58,11 @@ clb_halves clb_halve(clb_view a, bool is_lower, clb_view x);
 static inline clb_view clb_block(clb_view view, int64_t row, int64_t col, int64_t rows,
                                  int64_t cols) {
   return clb_view_cols(clb_view_rows(view, row, rows), col, cols);
+}
+
+static inline clb_view clb_triangle(clb_view view, bool is_lower) {
+  view.triangle = is_lower ? 1 : -1;
+  return view;
 }
 
 // Whether two views of one shape have the same elements.

@@ -137,6 +137,13 @@ static bool fits(const clb_call *call, const clb_problem *problem, const clb_cho
   return planned_workspace(call, problem, choice) <= room;
 }
 
+// A cut would lose the triangle.
+static bool takes_offer(const clb_call *call, const clb_problem *problem, const clb_choice *choice,
+                        int64_t limit) {
+  return choice->family->accepts && choice->family->accepts(problem) &&
+         fits(call, problem, choice, limit - call->stream.workspace_bytes);
+}
+
 // Where the choice needs a cut, it sets *axis and runs nothing.
 static clb_status attempt(clb_request *request, const clb_problem *problem,
                           const clb_choice *choice, int64_t limit, cut *axis) {
@@ -165,6 +172,10 @@ static clb_status solve(clb_request *request, const clb_problem *problem, int64_
       choice = *forced;
     } else {
       CLB_TRY(clb_choose(device, problem, &choice));
+    }
+    if (clb_is_offer(problem) && !takes_offer(&request->call, problem, &choice, limit)) {
+      request->served = (clb_choice){0};
+      return CLB_OK;
     }
     cut axis = CUT_NOTHING;
     const clb_status status = attempt(request, problem, &choice, limit, &axis);

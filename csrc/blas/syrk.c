@@ -1,5 +1,5 @@
-// syrk, herk, syr2k and her2k. A gemm writes whole rectangles, so what touches the diagonal goes to
-// a temporary first, in the precision of the sums, and its triangle is then blended into c.
+// syrk, herk, syr2k and her2k. Most families write whole rectangles, so what touches the diagonal
+// goes to a temporary first, in the precision of the sums, and its triangle is then blended into c.
 
 #include <math.h>
 
@@ -74,9 +74,8 @@ static clb_status update_blocks(clb_job *job, blocks at) {
 
 // The diagonal blocks are one batch. The rest of the triangle is squares of their side, of twice
 // that, and so on, with a batch for each size. The last block of a size may be cut short.
-static clb_status update_by_one(clb_job *job) {
+static clb_status update_in_squares(clb_job *job) {
   const clb_problem *p = &job->problem;
-  if (adds_nothing(p)) return scale(job);
   const int64_t n = p->c.rows;
   const int64_t most = clb_min(clb_job_block_side(job, n, p->a.cols),
                                clb_job_lines(job, clb_dtype_widened(p->c.dtype), n, SIDE_STEP));
@@ -93,6 +92,25 @@ static clb_status update_by_one(clb_job *job) {
     CLB_TRY(update_blocks(job, (blocks){end + size, end, n - end - size, size, .count = 1}));
   }
   return CLB_OK;
+}
+
+// An offer's k is not cut into slices, which a long sum over few tiles needs to fill the device.
+static bool suits_one_product(const clb_job *job) {
+  enum { TILE = 128 * 128 };
+  const clb_view *a = &job->problem.a;
+  const int64_t units = job->request->call.stream.queue->device->compute_units;
+  return !is_hermitian(&job->problem) &&
+         (a->cols <= 4 * a->rows || a->rows * a->rows >= 2 * units * TILE);
+}
+
+static clb_status update_by_one(clb_job *job) {
+  const clb_problem *p = &job->problem;
+  if (adds_nothing(p)) return scale(job);
+  bool is_done = false;
+  if (suits_one_product(job)) {
+    CLB_TRY(clb_job_offer(job, p->a, adjoint(p, p->a), clb_triangle(p->c, true), &is_done));
+  }
+  return is_done ? CLB_OK : update_in_squares(job);
 }
 
 // sums = the block of a b' that starts at (row, col).

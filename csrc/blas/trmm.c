@@ -2,7 +2,8 @@
 //
 // In bands: the triangle is written out with zeros beside it, and each band of its rows is one gemm
 // that stops at the end of the band's diagonal block. There are few launches, and a 16-bit result
-// is rounded once. A family that can skip the zeros itself gets one band, of all the rows.
+// is rounded once. A family that can skip the zeros itself gets one band, of all the rows, and one
+// that can also imagine them gets the triangle as it is.
 //
 // In halves, as trsm: no work is wasted and nothing is copied, which counts for more on a CPU.
 
@@ -51,29 +52,35 @@ static bool skips_zeros(const clb_job *job, clb_view a, clb_view b, clb_view c) 
   return plan.served.family->is_vendor && workspace <= job->request->workspace_ceiling;
 }
 
-static clb_status multiply_apart(clb_job *job, clb_view slab, int64_t height, clb_view b,
-                                 clb_view c) {
-  if (skips_zeros(job, slab, b, c)) {
-    CLB_TRY(clb_job_expand(job, 0, slab.rows, slab));
-    slab.triangle = job->problem.structure.lower ? 1 : -1;
-    CLB_TRY(clb_job_gemm(job, job->problem.alpha, slab, b, zero, c));
-  } else {
-    CLB_TRY(multiply_slabs(job, slab, height, b, c));
-  }
-  clb_problem product = job->problem;
-  product.b = b;
-  product.c = c;
-  return clb_launch_mend(&job->request->call.stream, &product);
-}
-
-static clb_status multiply_in_bands(clb_job *job, clb_view b, clb_view c) {
+static clb_status multiply_written_out(clb_job *job, clb_view b, clb_view c) {
   const clb_view a = job->problem.a;
   const int64_t height = clb_min(clb_job_block_side(job, c.cols, a.rows),
                                  clb_job_lines(job, a.dtype, a.rows, ROW_STEP));
   const int64_t slab_rows = clb_min(a.rows, clb_job_lines(job, a.dtype, a.rows, height));
   clb_view slab;
   CLB_TRY(clb_job_take(job, a.dtype, clb_view_rows(a, 0, slab_rows), &slab));
-  if (!clb_views_coincide(&b, &c)) return multiply_apart(job, slab, height, b, c);
+  if (!skips_zeros(job, slab, b, c)) return multiply_slabs(job, slab, height, b, c);
+  CLB_TRY(clb_job_expand(job, 0, slab.rows, slab));
+  return clb_job_gemm(job, job->problem.alpha, clb_triangle(slab, job->problem.structure.lower), b,
+                      zero, c);
+}
+
+static clb_status multiply_apart(clb_job *job, clb_view b, clb_view c) {
+  clb_stream *stream = &job->request->call.stream;
+  const int kept = stream->temporary_count;
+  bool is_done = false;
+  const clb_view a = clb_triangle(job->problem.a, job->problem.structure.lower);
+  CLB_TRY(clb_job_offer(job, a, b, c, &is_done));
+  if (!is_done) CLB_TRY(multiply_written_out(job, b, c));
+  clb_release_temporaries(stream, kept);
+  clb_problem product = job->problem;
+  product.b = b;
+  product.c = c;
+  return clb_launch_mend(stream, &product);
+}
+
+static clb_status multiply_in_bands(clb_job *job, clb_view b, clb_view c) {
+  if (!clb_views_coincide(&b, &c)) return multiply_apart(job, b, c);
 
   const int64_t width = clb_job_panel(job, c.dtype, c.rows, c.cols);
   clb_view saved;
@@ -81,7 +88,7 @@ static clb_status multiply_in_bands(clb_job *job, clb_view b, clb_view c) {
   for (int64_t first = 0; first < c.cols; first += width) {
     saved.cols = clb_min(width, c.cols - first);
     CLB_TRY(clb_copy(job->request, clb_view_cols(b, first, saved.cols), saved));
-    CLB_TRY(multiply_apart(job, slab, height, saved, clb_view_cols(c, first, saved.cols)));
+    CLB_TRY(multiply_apart(job, saved, clb_view_cols(c, first, saved.cols)));
   }
   return CLB_OK;
 }

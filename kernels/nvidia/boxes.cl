@@ -46,14 +46,21 @@ INLINE int2 hop(const int i, const int across, const int width) {
   return (int2)(32 * i / across, 32 * i % across * width);
 }
 
+// Whether a box from column `first` on lies wholly in c's triangle, if c is one.
+INLINE bool is_box_written(const strip *to, const int first) {
+  return is_written(to->place.xy +
+                    (TRIANGLE > 0 ? (int2)(0, first + BOX_COLS - 1) : (int2)(15, first)));
+}
+
 // Writes a box to the strip from column `first` on, `width` elements by each lane at a time. Where
-// `is_whole`, all of it lies inside c.
+// `is_whole`, all of it is to be written.
 INLINE void drain_box(local const uchar *box, const strip *to, const int first, const int width,
                       const bool is_whole) {
   const int across = BOX_COLS / width;
   const long stride = is_whole ? 1 : to->col_stride;
   const int2 own = (int2)(lane_id() / across, lane_id() % across * width);
   const int2 room = to->room - own - (int2)(0, first);
+  const int2 own_place = to->place.xy + own + (int2)(0, first);
   global output *start = to->corner + own.x * to->row_stride + (first + own.y) * stride;
   // All is read first, or each guarded store would wait for its own read.
   uint4 chunks[BOX_SIZE / CHUNK_SIZE / 32];
@@ -69,7 +76,8 @@ INLINE void drain_box(local const uchar *box, const strip *to, const int first, 
     const int2 at = hop(i, across, width);
     global output *place = start + at.x * to->row_stride + at.y * stride;
     if (width > 1) *(global uint4 *)place = chunks[i];
-    if (width == 1 && (is_whole || (at.x < room.x && at.y < room.y))) *place = elements[i];
+    const bool is_inside = at.x < room.x && at.y < room.y && is_written(own_place + at);
+    if (width == 1 && (is_whole || is_inside)) *place = elements[i];
   }
 }
 
@@ -80,7 +88,8 @@ INLINE void store_strip(const real *sums, const strip *to, local uchar *box) {
     fill_box(box, sums + 2 * pair);
     sync_warp();
     const int first = pair_place(pair).y;
-    if (to->alignment == 0 || to->room.x < 16 || to->room.y < first + BOX_COLS) {
+    if (to->alignment == 0 || to->room.x < 16 || to->room.y < first + BOX_COLS ||
+        !is_box_written(to, first)) {
       drain_box(box, to, first, 1, false);
     } else if (to->alignment == widest) {
       drain_box(box, to, first, widest, true);

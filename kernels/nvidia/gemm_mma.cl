@@ -76,6 +76,7 @@ gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
 #endif
 
   task mine = find_cut_task(get_group_id(0), m, n, k, batches, slice_depth);
+  if (IN_C && mine.depth == 0) return;
   real sums[DOWN][2 * PAIRS] = {0};
   pipeline line = {memory, 0, LAST_STAGE, open_cursor(A_FORM, a, a_at, mine, mine.row, m),
                    open_cursor(B_FORM, b, b_at, mine, N_SCALE * mine.col, N_SCALE * n)};

@@ -62,7 +62,12 @@ INLINE void store_in_bulk(const real *sums, const strip *to, local uchar *boxes,
     publish_local_writes();
     sync_warp();
     const int3 at = (int3)(PARTS * to->place.y + 4 * pair, to->place.x, to->place.z);
-    if (lane_id() == 0) store_box(box, map, at);
+    if (is_box_written(to, pair_place(pair).y)) {
+      if (lane_id() == 0) store_box(box, map, at);
+    } else {
+      drain_box(box, to, pair_place(pair).y, 1, false);
+      commit_stores();  // an empty group takes the box's turn
+    }
   }
 }
 
@@ -74,7 +79,7 @@ gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
   local uchar room[LOCAL_SIZE + PERIOD] __attribute__((aligned(16)));
   local uchar *memory = room + (-shared_address(room) & (PERIOD - 1));
   const int c_batches = batches * CEIL_DIV(k, slice_depth);
-  const uint task_count = CEIL_DIV(m, TASK_M) * CEIL_DIV(n, TASK_N) * c_batches;
+  const uint task_count = count_tiles(m, n) * c_batches;
 #if SPLIT
   if (*scratch == serial) {
     FOR_EACH_TASK(index) DO_TASK_PLAINLY(index, room);
@@ -116,8 +121,9 @@ gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
     uint turn = 0;
     FOR_EACH_TASK(index) {
       task mine = find_cut_task(index, m, n, k, batches, slice_depth);
+      if (IN_C && mine.depth == 0) continue;
       float sums[2 * PAIRS];
-      multiply_task(sums, mine.depth, &at);
+      multiply_task(sums, mine, &at);
       if (!HAS_WHOLE_SUMS(sums, mine, index)) continue;
       const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, 0);
       scale_strip(sums, &to, alpha, beta);

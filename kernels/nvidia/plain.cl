@@ -121,7 +121,7 @@ INLINE void store_plainly(const number *sums, const task mine, const int m, cons
   UNROLL
   for (int i = 0; i < PLAIN_M * PLAIN_N; i++) {
     const int2 at = (int2)(mine.row, mine.col) + plain_result(i / PLAIN_N, i % PLAIN_N);
-    if (at.x < m && at.y < n)
+    if (at.x < m && at.y < n && is_written(at))
       update(c + position(c_at, mine.c_batch, at.x, at.y), alpha, sums[i], beta);
   }
 }

@@ -3,6 +3,7 @@
 
 #include "nvidia/tensor_maps.cl"
 
+#define BLOCK_SIZE (64 * LINE_SIZE)  // 64 rows of a or columns of b, over a whole step
 #define A_SIZE (PLANES * TILE_M * LINE_SIZE)
 #define STAGE_SIZE (A_SIZE + PLANES * TILE_N * LINE_SIZE)
 #define RING_SIZE (STAGES * STAGE_SIZE)

@@ -1,6 +1,6 @@
 // The warpgroup product: 128 work-items multiply 64 rows by TILE_N columns, straight from the ring.
 
-#include "nvidia/ring.cl"
+#include "nvidia/mask.cl"
 
 // A warp holds one strip, as wide as the tile.
 #define PAIRS (TILE_N / 4)
@@ -53,8 +53,7 @@ INLINE int2 warp_corner(void) {
 #endif
 #endif
 
-#define BLOCK_SIZE (64 * LINE_SIZE)  // 64 rows of a or columns of b, over a whole step
-#define QUARTERS 4                   // products in a step
+#define QUARTERS 4  // products in a step
 
 // Describes one quarter of a step in swizzled boxes: where it starts, how far apart blocks lie,
 // and how far apart groups of 8 lines.
@@ -97,12 +96,12 @@ INLINE void await_sums(float *sums) {
 #if SPLIT
 // The units truncate as they add, so the sum of every SUMMED_QUARTERS moves to ordinary registers,
 // which round.
-INLINE void multiply_task(float *sums, const int depth, ring *at) {
+INLINE void multiply_task(float *sums, const task mine, ring *at) {
   float part[2 * PAIRS];
   UNROLL
   for (int i = 0; i < 2 * PAIRS; i++) sums[i] = 0;
   UNROLL_BY(1)
-  for (int left = depth; left > 0; left -= STEP_K, advance(at)) {
+  for (int left = mine.depth; left > 0; left -= STEP_K, advance(at)) {
     const uint stage = await_stage(*at);
     UNROLL
     for (int first = 0; first < QUARTERS; first += SUMMED_QUARTERS) {
@@ -117,17 +116,19 @@ INLINE void multiply_task(float *sums, const int depth, ring *at) {
 #else
 // Only products may write the sums while any is under way, or the assembler runs them one by one.
 // So the first step clears them, and the loop cannot be skipped.
-INLINE void multiply_task(float *sums, const int depth, ring *at) {
+INLINE void multiply_task(float *sums, const task mine, ring *at) {
   ring last = *at;
   int done = 0;
   UNROLL_BY(1)
   do {
-    start_quarters(sums, await_stage(*at), 0, QUARTERS, done > 0);
+    const uint stage = await_stage(*at);
+    mask_stage(*at, mine, done);
+    start_quarters(sums, stage, 0, QUARTERS, done > 0);
     await_earlier_steps();
     if (done > 0) release_stage(last);
     last = *at;
     advance(at);
-  } while ((done += STEP_K) < depth);
+  } while ((done += STEP_K) < mine.depth);
   await_sums(sums);
   release_stage(last);
 }

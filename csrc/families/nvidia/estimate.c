@@ -64,12 +64,26 @@ static operand_facts facts_of(const clb_problem *problem, clb_view operand, int 
   return (operand_facts){bytes, 0, clb_reads_in_vectors(&operand, per_sector) ? 1 : 1.55};
 }
 
+// A symmetric c is folded, as in triangle.cl.
+int64_t clb_division_tiles(const clb_problem *problem, const clb_division *division) {
+  const clb_view *c = &problem->c;
+  const int tile_m = division->tile_m;
+  const int tile_n = division->tile_n / clb_parts(problem);
+  if (problem->structure.form != CLB_SYMMETRIC) return clb_tile_count(c, tile_m, tile_n);
+  const int64_t own = c->triangle < 0 ? tile_n : tile_m;
+  const int64_t other = c->triangle < 0 ? tile_m : tile_n;
+  const int64_t lines = clb_ceil_div(c->rows, own);
+  const int64_t common = (own | other) & -(own | other);
+  return clb_ceil_div(lines, 2) * (((lines | 1) * own + 2 * (other - common)) / other);
+}
+
 // All that does not depend on the count of slices.
 typedef struct {
   const clb_device *device;
   const clb_division *division;
   clb_view c;
   int64_t tiles, steps;
+  int slices;  // as the division's
   double step_time, packing_time, input_bytes;
 } model;
 
@@ -93,8 +107,9 @@ static model model_of(const clb_device *device, const clb_problem *problem,
       .device = device,
       .division = division,
       .c = at_start(problem->c),
-      .tiles = clb_tile_count(&problem->c, division->tile_m, division->tile_n / parts),
+      .tiles = clb_division_tiles(problem, division),
       .steps = clb_ceil_div(problem->a.cols * parts, division->tile_k),
+      .slices = clb_is_offer(problem) ? 1 : division->slices,
       .step_time = division->tile_k * overlap(products / (matrix_rate * division->efficiency),
                                               fetched / division->cache_rate),
       .packing_time =
@@ -159,7 +174,7 @@ static outcome sliced_outcome(const model *of, int64_t slices) {
 // Tries the counts that fill whole waves of tasks, and smaller ones that leave less to add up.
 static outcome best_outcome(const model *of) {
   static const double waves[] = {0.25, 0.5, 1, 2, 3, 4};
-  if (of->division->slices > 0) return sliced_outcome(of, clb_min(of->division->slices, of->steps));
+  if (of->slices > 0) return sliced_outcome(of, clb_min(of->slices, of->steps));
   outcome best = outcome_of(of, 1, false);
   int64_t last = 1;
   for (int i = 0; i < CLB_COUNT(waves); i++) {

@@ -20,6 +20,9 @@ typedef struct {
   double task_wait, step_wait, step_wait_share;
 } clb_division;
 
+// The tasks of one slice.
+int64_t clb_division_tiles(const clb_problem *problem, const clb_division *division);
+
 // With the packing and the sum of the slices.
 double clb_estimate(const clb_device *device, const clb_problem *problem,
                     const clb_division *division);

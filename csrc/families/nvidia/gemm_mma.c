@@ -188,6 +188,10 @@ static int chunk_of(const clb_view *operand) {
   return size < 8 || clb_has_aligned_lines(operand) ? 16 / size : 1;
 }
 
+static bool accepts(const clb_problem *problem) {
+  return problem->structure.form == CLB_SYMMETRIC;
+}
+
 static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
   const clb_division division = division_of(call->stream.queue->device, problem, v);
   clb_units_launch launch;
@@ -202,12 +206,13 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   return clb_units_end(call, problem, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
 }
 
-#define MMA_FAMILY(family_name, family_fit, count)                                             \
-  {                                                                                            \
-    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                    \
-    .parameter_count = (count), .tuning_shape = {.m = 2048, .n = 2048, .k = 2048, .batch = 1}, \
-    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,       \
-    .objection = objection, .estimate = time_of, .is_pointless = is_pointless, .run = run,     \
+#define MMA_FAMILY(family_name, family_fit, count)                                                 \
+  {                                                                                                \
+    .name = (family_name), .operation = CLB_GEMM, .parameters = parameters,                        \
+    .parameter_count = (count), .tuning_shape = {.m = 2048, .n = 2048, .k = 2048, .batch = 1},     \
+    .is_vendor = true, .follows_shape = true, .fit = (family_fit), .defaults = defaults,           \
+    .objection = objection, .estimate = time_of, .is_pointless = is_pointless, .accepts = accepts, \
+    .run = run,                                                                                    \
   }
 
 const clb_family clb_gemm_mma = MMA_FAMILY("GemmMma", fit_whole, CLB_COUNT(parameters));

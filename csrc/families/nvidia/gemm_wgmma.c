@@ -96,6 +96,10 @@ static clb_fit fit_split(const clb_device *device, const clb_problem *problem) {
   return clb_is_split(problem) ? fit(device, problem) : CLB_DECLINES;
 }
 
+static bool accepts(const clb_problem *problem) {
+  return problem->structure.form == CLB_SYMMETRIC || clb_dtype_size(problem->a.dtype) == 2;
+}
+
 static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
   const int64_t units = call->stream.queue->device->compute_units;
   const clb_division division = division_of(problem, v);
@@ -118,7 +122,7 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
     .parameter_count = CLB_COUNT(parameters),                                                 \
     .tuning_shape = {.m = 4096, .n = 4096, .k = 4096, .batch = 1}, .is_vendor = true,         \
     .follows_shape = true, .fit = (family_fit), .defaults = defaults, .objection = objection, \
-    .estimate = time_of, .is_pointless = is_pointless, .run = run,                            \
+    .estimate = time_of, .is_pointless = is_pointless, .accepts = accepts, .run = run,        \
   }
 
 const clb_family clb_gemm_wgmma = WGMMA_FAMILY("GemmWgmma", fit_whole);

@@ -48,12 +48,13 @@ static void pass_arguments(clb_kernel *kernel, const clb_problem *problem, const
 
 // See triangle.cl.
 static void define_triangle(clb_kernel *kernel, const clb_problem *problem, int64_t slices) {
-  const bool is_in_b = slices == 1 && !problem->a.triangle && problem->b.triangle;
-  clb_define(kernel, "TRIANGLE",
-             slices > 1 ? 0
-             : is_in_b  ? -problem->b.triangle
-                        : problem->a.triangle);
-  clb_define(kernel, "TRIANGLE_IN_B", is_in_b);
+  const int triangles[] = {problem->a.triangle, -problem->b.triangle, problem->c.triangle};
+  const int in = slices > 1 ? 0 : triangles[2] ? 2 : triangles[1] ? 1 : 0;
+  clb_define(kernel, "TRIANGLE", slices > 1 ? 0 : triangles[in]);
+  clb_define(kernel, "TRIANGLE_IN", in);
+  if (problem->structure.form != CLB_TRIANGULAR) return;
+  clb_define(kernel, "MASKS", 1);
+  clb_define(kernel, "UNIT_DIAGONAL", problem->structure.unit_diagonal);
 }
 
 clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_division *division,
@@ -67,8 +68,7 @@ clb_status clb_units_begin(clb_call *call, const clb_problem *whole, const clb_d
   CLB_TRY(clb_store_operands(call, whole, division->tile_k, division->realigns, scratch_bytes,
                              &launch->stored));
   CLB_TRY(clb_slices_begin(call, whole, merges ? 1 : slices, &launch->sliced));
-  launch->tasks =
-      slices * clb_tile_count(&whole->c, division->tile_m, division->tile_n / clb_parts(problem));
+  launch->tasks = slices * clb_division_tiles(whole, division);
 
   clb_kernel *kernel = &launch->kernel;
   clb_kernel_init(kernel, file, "gemm", problem->a.dtype, problem->c.dtype);

@@ -1,0 +1,129 @@
+"""trmm and syrk as one product on matrix units, which skip what lies beyond the triangle.
+
+Each case is a program of its own. Those are slow to build for the stand-in, so it runs few.
+"""
+
+import itertools
+
+import numpy as np
+import pytest
+from nvidia import card, parameters_of, stand_in
+from reference import DTYPES, random
+from table import FLAGS
+from tables.level3 import SIDES, hide, triangle, triangular
+
+import clblast
+from clblast import explain, syrk, trmm
+
+pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
+
+SM = clblast.default_device()._facts()["nvidia_sm"]
+IS_REAL = SM >= 80
+DEVICE = clblast.default_device() if IS_REAL else stand_in(80)
+STAND_IN_PIN = ("GemmMma", 16, 32, 32, 1, 1, 2, 1)
+HOPPER_PINS = [("GemmWgmma", *tile, 3, 2, 0) for tile in [(128, 256), (128, 192), (64, 64)]]
+
+
+def pin(kernel, *values):
+    parameters = parameters_of(kernel, *values)
+    clblast.override_parameters(kernel, parameters, dtype="float16", device=DEVICE)
+
+
+def integers(shape, dtype, seed=0):
+    """So small that every sum is exact."""
+    return np.round(1.4 * random(shape, dtype, seed))
+
+
+def product(a, b):
+    wide = np.promote_types(a.dtype, "float32")
+    return a.astype(wide) @ b.astype(wide)
+
+
+def entries(planned):
+    return [launch.entry for launch in planned.launches]
+
+
+def assert_one_cut_product(routine, *operands, **options):
+    launches = explain(routine, *operands, **options).launches
+    (gemm,) = (launch for launch in launches if launch.entry == "gemm")
+    assert gemm.defines["TRIANGLE"] != 0
+
+
+def check_trmm(dtype, n, count, side, lower, unit_diagonal=False, order="C"):
+    a, given = triangular(integers((n, n), dtype), lower, False, unit_diagonal)
+    given, b = np.asarray(given, order=order), integers((n, count), dtype, 1)
+    expected = product(a, b)
+    options = dict(side=side, lower=lower, trans=side == "right", device=DEVICE)
+    for has_inf in FLAGS:  # it shows which zeros were multiplied
+        if has_inf:
+            b[n // 2 + 20, 1] = np.inf
+        needs_it = triangle(n, lower)[:, n // 2 + 20, None] & (np.arange(count) == 1) & has_inf
+        x = b.copy() if side == "left" else b.T.copy()
+        assert_one_cut_product(trmm, given, x, **options)
+        trmm(given, x, unit_diagonal=unit_diagonal, **options)
+        result = x if side == "left" else x.T
+        assert np.where(needs_it, ~np.isfinite(result), result == expected).all()
+
+
+def check_syrk(dtype, n, k, lower, tiny=0):
+    a, old, written = integers((n, k), dtype), integers((n, n), dtype, 1), triangle(n, lower)
+    a[0, 0] = tiny
+    for beta in (0, -3):
+        before = hide(old, written) if beta else np.full((n, n), 5, dtype)
+        options = dict(alpha=2, beta=beta, lower=lower, device=DEVICE)
+        assert_one_cut_product(syrk, a, before, **options)
+        expected = np.where(written, 2 * product(a, a.T) + beta * old, before)
+        np.testing.assert_allclose(syrk(a, before, **options), expected, rtol=0, atol=8 * tiny)
+
+
+@pytest.mark.parametrize("dtype", DTYPES[:4] if SM == 90 else ["float16"])
+@pytest.mark.parametrize(
+    ("side", "lower"), list(itertools.product(SIDES, FLAGS)) if SM == 90 else [("right", False)]
+)
+def test_trmm_skips_the_zeros(dtype, side, lower):
+    if not IS_REAL:
+        pin(*STAND_IN_PIN)
+    check_trmm(dtype, *((2200, 2056) if IS_REAL else (152, 40)), side, lower)
+
+
+@pytest.mark.parametrize("lower", FLAGS)
+@pytest.mark.parametrize("dtype", DTYPES if SM == 90 else ["float16"])
+def test_syrk_writes_one_triangle(dtype, lower):
+    if not IS_REAL:
+        pin(*STAND_IN_PIN)
+    for n in (1024, 1411) if IS_REAL else (64, 75, 96):
+        check_syrk(dtype, n, 200, lower)
+    if dtype == "float32":
+        check_syrk(dtype, 1411, 200, lower, tiny=2.0**-120)  # which a split cannot serve
+
+
+if SM == 90:
+
+    @pytest.mark.parametrize("lower", FLAGS)
+    @pytest.mark.parametrize("pinned", HOPPER_PINS, ids=str)
+    def test_every_tile_of_hopper_meets_the_diagonal(pinned, lower):
+        pin(*pinned)
+        for n in (72, 520, 2824):
+            check_syrk("float16", n, 136, lower)
+        for side, order in itertools.product(SIDES, "CF"):
+            check_trmm("float16", 584, 264, side, lower, order == "F", order)
+
+
+@pytest.mark.parametrize(
+    ("routine", "dtype", "launched"),
+    [
+        (syrk, "float16", ["gemm"]),
+        (syrk, "float32", ["pack", "gemm"]),
+        (syrk, "float64", ["gemm"]),
+        (trmm, "float16", ["copy", "gemm", "mend"]),
+        (trmm, "float64", ["copy", "blend", "gemm", "mend"]),
+    ],
+)
+def test_large_calls_take_few_launches(routine, dtype, launched):
+    a, b = np.empty((2, 4096, 4096), dtype)
+    assert entries(explain(routine, a, b, device=card(90))) == launched
+
+
+def test_a_long_sum_over_a_small_triangle_is_still_cut_into_slices():
+    planned = explain(syrk, np.empty((64, 300_000), "float16"), device=card(90))
+    assert planned.launches[0].groups >= 120
