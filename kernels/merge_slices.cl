@@ -9,6 +9,8 @@
 
 #if MERGES
 
+#include "fence.cl"
+
 #define MERGE_ARGUMENTS , global real *partials, global uint *counters
 #define MERGE_WIDTH (OWN_SUMS % 4 ? 1 : 4)
 #if OWN_SUMS <= 8
@@ -18,15 +20,6 @@
 #else
 #define SLICES_IN_FLIGHT 1
 #endif
-
-// OpenCL 1.2 orders nothing between work-groups, so only NVIDIA's devices merge.
-INLINE void fence_device(void) {
-#if STAND_IN
-  mem_fence(CLK_GLOBAL_MEM_FENCE);
-#else
-  __asm__ volatile("membar.gl;" ::: "memory");
-#endif
-}
 
 // The last one sets the counter back to zero, for the next launch.
 INLINE bool comes_last(global uint *counter, const uint slices) {

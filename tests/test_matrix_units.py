@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from nvidia import parameters_of, plan, stand_in
 from reference import LAYOUTS, assert_product, check_gemm, is_complex, random, same_bits, widen
+from table import all_rows, check_row
 
 import clblast
 from clblast._parameters import Question
@@ -120,6 +121,15 @@ def test_plain_slices_merge_within_the_launch(dtype):
     options = dict(alpha=2, beta=-1, batch=(2,), layouts="padded")
     first, *others = (check("GemmTiled", dtype, 50, 70, 2000, **options) for _ in range(3))
     assert all(same_bits(first, other) for other in others)
+
+
+def test_a_solve_takes_one_launch_for_each_block():
+    clblast.override_parameters("Xtrsv", dict(TRSV_BLOCK_SIZE=24), device=DEVICE)
+    a, x = np.empty((100, 100), "float32"), np.empty(100, "float32")
+    assert len(clblast.explain("trsv", a, x, device=DEVICE).launches) == 5
+    for row in all_rows():
+        if row.name in ("trsv", "tbsv", "tpsv"):
+            check_row(row, "float32", DEVICE)
 
 
 @pytest.mark.parametrize("layout", ["padded", "padded F"])

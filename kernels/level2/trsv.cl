@@ -1,7 +1,8 @@
 // Xtrsv: solves a x = b by substitution, a block of TRSV_BLOCK_SIZE unknowns at a time. In one
 // launch a single work-group solves a block; in the next, many take that part of x out of the rows
 // still to come, whose right-hand sides live in `rest`. One kernel does both, so that nothing can
-// fail to build once x is partly written.
+// fail to build once x is partly written. With CHAINS the two overlap: of the work-groups that
+// reach the next block's rows, the last to finish goes on to solve it.
 //
 // Unknowns are counted in the order in which they are found: from the end, for an upper triangle.
 
@@ -31,6 +32,7 @@ typedef struct __attribute__((aligned(16))) {
   number corner[PANEL * CORNER_PITCH];                         // by columns
   number values[PANEL], diagonal[PANEL], inverses[PANEL];      // of the corner's rows
   number rows[MAX((GROUP_SIZE - PANEL) * PITCH, GROUP_SIZE)];  // all but the first corner's
+  uint arrivals;
 } panel;
 
 // Also turns an index back into a count.
@@ -154,8 +156,9 @@ INLINE void eliminate(const equations *given, const column *x, const int first, 
                       local number *shares) {
   const int item = get_local_id(0), results = GROUP_SIZE / lanes, n = given->a.count;
   const bool is_backward = given->is_backward;
-  const task work = {(is_backward ? n - reached : end) + get_group_id(0) * results,
-                     is_backward ? n - end : reached,
+  const int top = end + get_group_id(0) * results, bottom = min(top + results, reached);
+  const task work = {is_backward ? n - bottom : top,
+                     is_backward ? n - top : bottom,
                      is_backward ? n - end : first,
                      is_backward ? n - first : end,
                      lanes,
@@ -166,17 +169,41 @@ INLINE void eliminate(const equations *given, const column *x, const int first, 
     given->rest[index] = right_side(given, index_of(given, index)) - sum;
 }
 
-// `lanes` is zero in a launch that solves.
+#if CHAINS
+#include "fence.cl"
+
+// Whether this work-group is the last of the first `count` to get here.
+INLINE bool comes_last(global uint *counter, const uint count, local uint *before) {
+  if (get_group_id(0) >= count) return false;
+  fence_device();
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (get_local_id(0) == 0) *before = atomic_inc(counter);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (*before != count - 1) return false;
+  if (get_local_id(0) == 0) *counter = 0;
+  fence_device();
+  return true;
+}
+#endif
+
+// `lanes` is zero in a launch that only solves.
 KERNEL(GROUP_SIZE)
 trsv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(b), global output *x, const layout x_at, global number *rest,
-     const int is_backward, const int2 block, const int begun, const int reached, const int lanes,
-     const int runs_diagonally) {
+     const int is_backward, int2 block, const int begun, const int reached, const int lanes,
+     const int runs_diagonally, global uint *counter) {
   local panel shared;
-  const equations given = {GIVEN_LINES, GIVEN_COLUMN(b), rest, begun, is_backward != 0};
-  if (lanes > 0) {
+  equations given = {GIVEN_LINES, GIVEN_COLUMN(b), rest, begun, is_backward != 0};
+  bool solves = lanes == 0;
+  if (!solves) {
     const column found = {x + x_at.offset, x_at.row_stride, false};
     eliminate(&given, &found, block.x, block.y, reached, lanes, runs_diagonally != 0, shared.rows);
-  } else {
+#if CHAINS
+    solves = comes_last(counter, min((uint)lanes, (uint)get_num_groups(0)), &shared.arrivals);
+    block = (int2)(block.y, min(block.y + GROUP_SIZE, given.a.count));
+    given.begun = reached;
+#endif
+  }
+  if (solves) {
     const number value = solve_block(&given, block.x, block.y, &shared);
     const int unknown = block.x + get_local_id(0);
     if (unknown < block.y) x[position(x_at, 0, index_of(&given, unknown), 0)] = narrow(value);

@@ -1,6 +1,7 @@
 // Xtrsv: a triangular solve with a vector, by blocks. See kernels/level2/trsv.cl.
 
 #include "families/level2/teams.h"
+#include "families/split_k.h"
 
 enum { TRSV_BLOCK_SIZE };
 enum { WIDEST_PANEL = 16, NARROWEST_DEFAULT_PANEL = 8 };
@@ -11,7 +12,7 @@ static const clb_parameter parameters[] = {
 
 // The numbers in the kernel's `panel`, and its padding.
 static int64_t panel_size(int64_t block, int64_t width) {
-  return width * (width + 7) + clb_max((block - width) * (width + 1), block) + 3;
+  return width * (width + 7) + clb_max((block - width) * (width + 1), block) + 4;
 }
 
 // The columns of a block that local memory holds at once, or 0. Complex ones crowd the registers.
@@ -47,7 +48,8 @@ typedef struct {
   const clb_problem *problem;
   clb_lines lines;
   int block;
-  clb_buffer rest;
+  bool chains;
+  clb_buffer rest, counters;
   int64_t first, end, begun, reached;  // as in the kernel
 } progress;
 
@@ -57,6 +59,8 @@ static clb_status launch(clb_call *call, const progress *now, int lanes) {
   clb_kernel_init(&kernel, "level2/trsv.cl", "trsv", problem->a.dtype, problem->c.dtype);
   clb_define_parameters(&kernel, &clb_xtrsv, &now->block);
   clb_define(&kernel, "PANEL", panel_width(call->stream.queue->device, problem, now->block));
+  clb_define(&kernel, "CHAINS", now->chains);
+  clb_define(&kernel, "STAND_IN", now->chains && call->stream.queue->device->type == CLB_CPU);
   clb_pass_lines(&kernel, &now->lines);
   clb_pass_column(&kernel, &problem->b);
   clb_pass_view(&kernel, &problem->c);
@@ -67,6 +71,7 @@ static clb_status launch(clb_call *call, const progress *now, int lanes) {
   clb_pass_int(&kernel, now->reached);
   clb_pass_int(&kernel, lanes);
   clb_pass_int(&kernel, clb_lines_run_diagonally(&now->lines));
+  clb_pass_buffer(&kernel, now->counters);
   const int64_t groups = lanes ? clb_ceil_div(now->reached - now->end, now->block / lanes) : 1;
   return clb_launch(&call->stream, &kernel, groups, now->block);
 }
@@ -75,15 +80,18 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   const int64_t n = problem->a.rows;
   progress now = {.problem = problem,
                   .lines = clb_lines_of(&problem->a, &problem->structure),
-                  .block = values[TRSV_BLOCK_SIZE]};
+                  .block = values[TRSV_BLOCK_SIZE],
+                  .chains = clb_can_merge(call->stream.queue->device, 1)};
   const int64_t reach = clb_lines_width(&now.lines) - 1;
   const int lanes = clb_team_size(&now.lines, clb_min(now.block, reach), now.block);
   if (n > now.block)
     CLB_TRY(clb_take_temporary(&call->stream, n * clb_number_size(problem), &now.rest));
+  if (now.chains) CLB_TRY(clb_take_counters(&call->stream, &now.counters));
   for (; now.first < n; now.first = now.end) {
     now.end = clb_min(n, now.first + now.block);
     now.reached = clb_min(n, now.end + reach);
-    CLB_TRY(launch(call, &now, 0));
+    const bool is_solved = now.chains && now.begun > now.first;
+    if (!is_solved) CLB_TRY(launch(call, &now, 0));
     if (now.reached > now.end) CLB_TRY(launch(call, &now, lanes));
     now.begun = now.reached;
   }
