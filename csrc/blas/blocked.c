@@ -56,14 +56,6 @@ clb_status clb_check_update(const clb_request *request, const char *routine,
   return check_common(request, routine, problem);
 }
 
-void clb_conjugate_inputs(clb_problem *problem) {
-  if (!clb_dtype_is_complex(problem->a.dtype)) return;
-  problem->a.conjugate = !problem->a.conjugate;
-  problem->b.conjugate = !problem->b.conjugate;
-  problem->alpha.im = -problem->alpha.im;
-  problem->beta.im = -problem->beta.im;
-}
-
 static clb_status separate_and_work(clb_job *job, bool allows_in_place,
                                     clb_status (*work)(clb_job *job)) {
   clb_request *request = job->request;
@@ -88,8 +80,7 @@ clb_status clb_run_job(clb_request *request, const clb_problem *problem, bool al
   request->served = (clb_choice){0};
   if (clb_view_is_empty(&problem->c)) return CLB_OK;
   clb_job job = {.request = request, .problem = *problem};
-  if (problem->c.conjugate) clb_conjugate_inputs(&job.problem);
-  job.problem.c.conjugate = false;
+  clb_settle_conjugation(&job.problem);
 
   const int kept = request->call.stream.temporary_count;
   const clb_status status = separate_and_work(&job, allows_in_place, work);

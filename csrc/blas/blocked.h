@@ -20,8 +20,6 @@ clb_status clb_settle_product(const clb_request *request, const char *routine, c
 // Checks that b has a's shape, and that c is square and as tall.
 clb_status clb_check_update(const clb_request *request, const char *routine,
                             const clb_problem *problem);
-// Turns conj(c) = f(a, b) into c = f(conj(a), conj(b)), with conjugate scalars; or the reverse.
-void clb_conjugate_inputs(clb_problem *problem);
 
 // Calls `work` unless c is empty. By then c is not conjugated, and it overlaps no input, except
 // that with `allows_in_place` it may be b itself. The job's temporaries are released after it.

@@ -166,7 +166,7 @@ static clb_status check_real(const char *routine, const char *name, clb_scalar x
 static clb_problem with_lower_triangle(clb_problem problem) {
   if (problem.structure.lower) return problem;
   problem.c = clb_view_transpose(problem.c);
-  if (is_hermitian(&problem)) clb_conjugate_inputs(&problem);
+  problem.c.conjugate = problem.c.conjugate != is_hermitian(&problem);
   return problem;
 }
 
