@@ -14,6 +14,7 @@ enum {
 struct clb_pool {
   clb_mutex lock;
   clb_pool_usage usage;
+  int64_t uncapped_bytes;  // the device's memory, once a limit has been set
   int idle_count;
   clb_buffer idle[MAX_IDLE_BUFFERS];  // the oldest first
 };
@@ -163,17 +164,42 @@ clb_pool_usage clb_pool_measure(clb_queue *queue) {
   return usage;
 }
 
+void clb_pool_limit(clb_queue *queue, int64_t bytes) {
+  clb_pool *pool = queue->pool;
+  clb_device *device = queue->device;
+  clb_lock(&pool->lock);
+  if (!pool->uncapped_bytes) pool->uncapped_bytes = device->global_bytes;
+  device->global_bytes = clb_min(bytes, pool->uncapped_bytes);
+  const int64_t room = device->global_bytes - pool->usage.used_bytes;
+  shrink_idle(pool, clb_min(room, device->global_bytes / IDLE_SHARE), MAX_IDLE_BUFFERS);
+  pool->usage.peak_bytes = pool->usage.used_bytes;
+  clb_unlock(&pool->lock);
+}
+
+clb_status clb_buffer_lend(clb_queue *queue, void *host, size_t bytes, clb_buffer *buffer) {
+  *buffer = (clb_buffer){.bytes = bytes, .host = host};
+  if (bytes == 0) return CLB_OK;
+  cl_int code = CL_SUCCESS;
+  buffer->handle = clCreateBuffer(queue->context, CL_MEM_USE_HOST_PTR, bytes, host, &code);
+  return clb_check(code, "share the host's memory");
+}
+
+clb_status clb_buffer_collect(clb_queue *queue, clb_buffer buffer) {
+  cl_int code = CL_SUCCESS;
+  void *mapped = clEnqueueMapBuffer(queue->handle, buffer.handle, CL_FALSE, CL_MAP_READ, 0,
+                                    buffer.bytes, 0, NULL, NULL, &code);
+  if (mapped) code = clEnqueueUnmapMemObject(queue->handle, buffer.handle, mapped, 0, NULL, NULL);
+  CLB_TRY(clb_check(code, "read shared memory"));
+  return clb_queue_finish(queue);
+}
+
 clb_status clb_buffer_share(clb_queue *queue, void *host, size_t bytes, clb_buffer *buffer) {
   // Integrated GPUs may keep a copy of such a buffer, which the user's writes would not reach.
   if (queue->device->type != CLB_CPU || !queue->device->shares_host_memory) {
     return clb_fail(CLB_BAD_VALUE, "copy=False: the device '%s' cannot share the host's memory",
                     queue->device->name);
   }
-  *buffer = (clb_buffer){.bytes = bytes, .host = host};
-  if (bytes == 0) return CLB_OK;
-  cl_int code = CL_SUCCESS;
-  buffer->handle = clCreateBuffer(queue->context, CL_MEM_USE_HOST_PTR, bytes, host, &code);
-  return clb_check(code, "share the host's memory");
+  return clb_buffer_lend(queue, host, bytes, buffer);
 }
 
 void clb_buffer_unshare(clb_queue *queue, clb_buffer buffer) {

@@ -8,22 +8,31 @@
 #include <string.h>
 
 #include "runtime/integers.h"
+#include "runtime/record.h"
 
-enum { SLOT_BYTES = 2 << 20, SLOTS_PER_THREAD = 2, LEAST_STAGED_BYTES = 4 * SLOT_BYTES };
+enum {
+  SLOT_BYTES = 2 << 20,
+  SLOTS_PER_THREAD = 2,
+  LEAST_SHARE_BYTES = 2 << 20,  // for one thread; less is not worth starting it
+  LEAST_TURNS = 4,              // so that a thread and the device work at the same time
+};
 
 struct clb_staging {
-  clb_mutex lock;
+  clb_mutex slot_lock;
+  cl_mem pinned_buffer;
   char *pinned;  // SLOTS_PER_THREAD slots for each thread, made at the first large transfer
+  clb_mutex lane_lock;
+  cl_command_queue lanes[CLB_LANE_COUNT];
 };
 
 typedef struct {
-  clb_queue *queue;
-  cl_mem buffer;
-  size_t offset, bytes;
-  char *host;
+  const clb_transfer *transfer;
+  cl_command_queue handle;
+  char *pinned;
+  int64_t bytes, chunk_bytes;
   int threads;
   cl_int codes[CLB_MAX_THREADS];
-} transfer;
+} staged_job;
 
 // The part of a transfer that one thread moves in one turn.
 typedef struct {
@@ -33,30 +42,82 @@ typedef struct {
 
 clb_staging *clb_staging_create(void) {
   clb_staging *staging = calloc(1, sizeof *staging);
-  if (staging) clb_mutex_init(&staging->lock);
+  if (!staging) return NULL;
+  clb_mutex_init(&staging->slot_lock);
+  clb_mutex_init(&staging->lane_lock);
   return staging;
 }
 
-static char *pin(clb_queue *queue) {
+void clb_staging_destroy(clb_queue *queue) {
+  clb_staging *staging = queue->staging;
+  if (!staging) return;
+  if (staging->pinned) {
+    clEnqueueUnmapMemObject(queue->handle, staging->pinned_buffer, staging->pinned, 0, NULL, NULL);
+    clReleaseMemObject(staging->pinned_buffer);
+  }
+  for (int i = 0; i < CLB_LANE_COUNT; i++) {
+    if (staging->lanes[i]) clReleaseCommandQueue(staging->lanes[i]);
+  }
+  free(staging);
+}
+
+cl_int clb_open_lane(clb_queue *queue, clb_lane lane, cl_command_queue *handle) {
+  clb_staging *staging = queue->staging;
+  const cl_command_queue_properties wanted = lane == CLB_TIMED_LANE ? CL_QUEUE_PROFILING_ENABLE : 0;
+  cl_int code = CL_SUCCESS;
+  clb_lock(&staging->lane_lock);
+  if (!staging->lanes[lane]) {
+    staging->lanes[lane] = clCreateCommandQueue(queue->context, queue->device->id, wanted, &code);
+  }
+  *handle = staging->lanes[lane];
+  clb_unlock(&staging->lane_lock);
+  return code;
+}
+
+static void pin(clb_queue *queue, cl_command_queue handle) {
+  clb_staging *staging = queue->staging;
   const size_t bytes = (size_t)CLB_MAX_THREADS * SLOTS_PER_THREAD * SLOT_BYTES;
-  cl_mem buffer = clCreateBuffer(queue->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
-  if (!buffer) return NULL;
-  char *pinned = clEnqueueMapBuffer(queue->handle, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                    bytes, 0, NULL, NULL, NULL);
-  if (!pinned) clReleaseMemObject(buffer);
-  return pinned;
+  staging->pinned_buffer = clCreateBuffer(queue->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
+  if (!staging->pinned_buffer) return;
+  staging->pinned = clEnqueueMapBuffer(handle, staging->pinned_buffer, CL_TRUE,
+                                       CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, NULL);
+  if (!staging->pinned) clReleaseMemObject(staging->pinned_buffer);
 }
 
 // Past the end of the transfer, a chunk has no bytes.
-static chunk chunk_at(const transfer *job, int thread, size_t turn) {
-  const size_t start = (turn * (size_t)job->threads + (size_t)thread) * SLOT_BYTES;
-  const size_t slot = (size_t)thread * SLOTS_PER_THREAD + turn % SLOTS_PER_THREAD;
-  return (chunk){start, (size_t)clb_clamp((int64_t)job->bytes - (int64_t)start, 0, SLOT_BYTES),
-                 job->queue->staging->pinned + slot * SLOT_BYTES};
+static chunk chunk_at(const staged_job *job, int thread, int64_t turn) {
+  const int64_t start = (turn * job->threads + thread) * job->chunk_bytes;
+  const int64_t slot = (int64_t)thread * SLOTS_PER_THREAD + turn % SLOTS_PER_THREAD;
+  return (chunk){(size_t)start, (size_t)clb_clamp(job->bytes - start, 0, job->chunk_bytes),
+                 job->pinned + slot * SLOT_BYTES};
 }
 
-// Waits for an event, if there is one, and keeps the first error in *code.
-static void settle(cl_event *event, cl_int *code) {
+// Between a chunk's slot and its place in the host's rows.
+static void copy_chunk(const clb_transfer *transfer, chunk part) {
+  for (size_t done = 0, bytes = 0; done < part.bytes; done += bytes) {
+    const size_t row = (part.start + done) / transfer->row_bytes;
+    const size_t within = (part.start + done) % transfer->row_bytes;
+    char *host = (char *)transfer->host + row * transfer->pitch + within;
+    char *slot = part.slot + done;
+    bytes = (size_t)clb_min((int64_t)(part.bytes - done), (int64_t)(transfer->row_bytes - within));
+    memcpy(transfer->is_download ? host : slot, transfer->is_download ? slot : host, bytes);
+  }
+}
+
+// Between a chunk's slot and the device, without waiting.
+static cl_int send_chunk(const staged_job *job, chunk part, cl_event *event) {
+  cl_mem buffer = job->transfer->buffer.handle;
+  const size_t offset = job->transfer->offset + part.start;
+  const cl_int code = job->transfer->is_download
+                          ? clEnqueueReadBuffer(job->handle, buffer, CL_FALSE, offset, part.bytes,
+                                                part.slot, 0, NULL, event)
+                          : clEnqueueWriteBuffer(job->handle, buffer, CL_FALSE, offset, part.bytes,
+                                                 part.slot, 0, NULL, event);
+  clFlush(job->handle);
+  return code;
+}
+
+void clb_settle_event(cl_event *event, cl_int *code) {
   if (!*event) return;
   const cl_int waited = clWaitForEvents(1, event);
   if (*code == CL_SUCCESS) *code = waited;
@@ -65,80 +126,115 @@ static void settle(cl_event *event, cl_int *code) {
 }
 
 static void upload_share(void *context, int thread) {
-  transfer *job = context;
+  staged_job *job = context;
   cl_int *code = &job->codes[thread];
   cl_event sent[SLOTS_PER_THREAD] = {0};
-  for (size_t turn = 0;; turn++) {
+  for (int64_t turn = 0;; turn++) {
     const chunk part = chunk_at(job, thread, turn);
     cl_event *event = &sent[turn % SLOTS_PER_THREAD];
-    settle(event, code);
+    clb_settle_event(event, code);
     if (part.bytes == 0 || *code != CL_SUCCESS) break;
-    memcpy(part.slot, job->host + part.start, part.bytes);
-    *code = clEnqueueWriteBuffer(job->queue->handle, job->buffer, CL_FALSE,
-                                 job->offset + part.start, part.bytes, part.slot, 0, NULL, event);
-    clFlush(job->queue->handle);
+    copy_chunk(job->transfer, part);
+    *code = send_chunk(job, part, event);
   }
-  for (int i = 0; i < SLOTS_PER_THREAD; i++) settle(&sent[i], code);
+  for (int i = 0; i < SLOTS_PER_THREAD; i++) clb_settle_event(&sent[i], code);
 }
 
 static void download_share(void *context, int thread) {
-  transfer *job = context;
+  staged_job *job = context;
   cl_int *code = &job->codes[thread];
   cl_event asked[SLOTS_PER_THREAD] = {0};
-  for (size_t turn = 0; *code == CL_SUCCESS; turn++) {
+  for (int64_t turn = 0; *code == CL_SUCCESS; turn++) {
     const chunk next = chunk_at(job, thread, turn);
-    if (next.bytes > 0) {
-      *code =
-          clEnqueueReadBuffer(job->queue->handle, job->buffer, CL_FALSE, job->offset + next.start,
-                              next.bytes, next.slot, 0, NULL, &asked[turn % SLOTS_PER_THREAD]);
-      clFlush(job->queue->handle);
-    }
+    if (next.bytes > 0) *code = send_chunk(job, next, &asked[turn % SLOTS_PER_THREAD]);
     if (turn == 0) continue;
     const chunk arrived = chunk_at(job, thread, turn - 1);
     if (arrived.bytes == 0) break;
-    settle(&asked[(turn - 1) % SLOTS_PER_THREAD], code);
-    memcpy(job->host + arrived.start, arrived.slot, arrived.bytes);
+    clb_settle_event(&asked[(turn - 1) % SLOTS_PER_THREAD], code);
+    if (*code == CL_SUCCESS) copy_chunk(job->transfer, arrived);
   }
-  for (int i = 0; i < SLOTS_PER_THREAD; i++) settle(&asked[i], code);
+  for (int i = 0; i < SLOTS_PER_THREAD; i++) clb_settle_event(&asked[i], code);
 }
 
 // False where the driver's own path should serve; else *code is the outcome.
-static bool run_staged(transfer *job, void (*share)(void *context, int thread), cl_int *code) {
-  if (job->queue->device->shares_host_memory || job->bytes < LEAST_STAGED_BYTES) return false;
-  clb_staging *staging = job->queue->staging;
-  clb_lock(&staging->lock);
-  if (!staging->pinned) staging->pinned = pin(job->queue);
-  const bool is_pinned = staging->pinned != NULL;
-  job->threads = (int)clb_min(clb_min(clb_processor_count(), CLB_MAX_THREADS),
-                              (int64_t)job->bytes / SLOT_BYTES / SLOTS_PER_THREAD);
-  if (is_pinned) clb_in_parallel(job->threads, share, job);
-  clb_unlock(&staging->lock);
-
-  for (int i = 0; i < job->threads; i++) {
-    if (job->codes[i] != CL_SUCCESS) *code = job->codes[i];
+static bool run_staged(clb_queue *queue, cl_command_queue handle, const clb_transfer *transfer,
+                       cl_int *code) {
+  const int64_t bytes = (int64_t)(transfer->rows * transfer->row_bytes);
+  if (queue->device->shares_host_memory || bytes < LEAST_SHARE_BYTES) return false;
+  const int64_t threads =
+      clb_min(clb_min(clb_processor_count(), CLB_MAX_THREADS), bytes / LEAST_SHARE_BYTES);
+  const int64_t even_share = clb_round_up(clb_ceil_div(bytes, threads * LEAST_TURNS), 4096);
+  staged_job job = {transfer, handle, .bytes = bytes,
+                    .chunk_bytes = clb_min(even_share, SLOT_BYTES), .threads = (int)threads};
+  clb_staging *staging = queue->staging;
+  clb_lock(&staging->slot_lock);
+  if (!staging->pinned) pin(queue, handle);
+  job.pinned = staging->pinned;
+  if (job.pinned) {
+    clb_in_parallel(job.threads, transfer->is_download ? download_share : upload_share, &job);
   }
-  return is_pinned;
+  clb_unlock(&staging->slot_lock);
+
+  for (int i = 0; i < job.threads; i++) {
+    if (job.codes[i] != CL_SUCCESS) *code = job.codes[i];
+  }
+  return job.pinned != NULL;
+}
+
+static cl_int run_direct(cl_command_queue handle, const clb_transfer *transfer) {
+  cl_mem buffer = transfer->buffer.handle;
+  const size_t from[] = {transfer->offset, 0, 0};
+  const size_t start[] = {0, 0, 0};
+  const size_t size[] = {transfer->row_bytes, transfer->rows, 1};
+  void *host = transfer->host;
+  if (transfer->rows == 1 && transfer->is_download) {
+    return clEnqueueReadBuffer(handle, buffer, CL_TRUE, from[0], size[0], host, 0, NULL, NULL);
+  }
+  if (transfer->rows == 1) {
+    return clEnqueueWriteBuffer(handle, buffer, CL_TRUE, from[0], size[0], host, 0, NULL, NULL);
+  }
+  if (transfer->is_download) {
+    return clEnqueueReadBufferRect(handle, buffer, CL_TRUE, from, start, size, 0, 0,
+                                   transfer->pitch, 0, host, 0, NULL, NULL);
+  }
+  return clEnqueueWriteBufferRect(handle, buffer, CL_TRUE, from, start, size, 0, 0, transfer->pitch,
+                                  0, host, 0, NULL, NULL);
+}
+
+static cl_int run(clb_queue *queue, cl_command_queue handle, const clb_transfer *transfer) {
+  cl_int code = CL_SUCCESS;
+  return run_staged(queue, handle, transfer, &code) ? code : run_direct(handle, transfer);
+}
+
+// The time leaves out the wait for earlier work.
+static cl_int run_recorded(clb_queue *queue, cl_command_queue handle,
+                           const clb_transfer *transfer) {
+  clFinish(handle);
+  const double start = clb_seconds();
+  const cl_int code = run(queue, handle, transfer);
+  if (code != CL_SUCCESS) return code;
+  return clb_record_add((clb_step){.kind = transfer->is_download ? CLB_DOWNLOAD : CLB_UPLOAD,
+                                   .bytes = (int64_t)(transfer->rows * transfer->row_bytes),
+                                   .seconds = clb_seconds() - start});
+}
+
+clb_status clb_transfer_run(clb_queue *queue, const clb_transfer *transfer) {
+  if (transfer->rows == 0 || transfer->row_bytes == 0) return CLB_OK;
+  cl_command_queue handle = queue->handle;
+  cl_int code = transfer->is_aside ? clb_open_lane(queue, CLB_TRANSFER_LANE, &handle) : CL_SUCCESS;
+  if (code == CL_SUCCESS) code = (clb_is_recording() ? run_recorded : run)(queue, handle, transfer);
+  return clb_check(code, transfer->is_download ? "copy from the device" : "copy to the device");
 }
 
 clb_status clb_upload(clb_queue *queue, clb_buffer to, size_t offset, const void *from,
                       size_t bytes) {
-  transfer job = {queue, to.handle, offset, bytes, .host = (char *)from};
-  cl_int code = CL_SUCCESS;
-  if (bytes > 0 && !run_staged(&job, upload_share, &code)) {
-    code =
-        clEnqueueWriteBuffer(queue->handle, to.handle, CL_TRUE, offset, bytes, from, 0, NULL, NULL);
-  }
-  return clb_check(code, "copy to the device");
+  return clb_transfer_run(queue,
+                          &(clb_transfer){to, offset, (void *)from, 1, bytes, .pitch = bytes});
 }
 
 clb_status clb_download(clb_queue *queue, void *to, clb_buffer from, size_t offset, size_t bytes) {
-  transfer job = {queue, from.handle, offset, bytes, .host = to};
-  cl_int code = CL_SUCCESS;
-  if (bytes > 0 && !run_staged(&job, download_share, &code)) {
-    code =
-        clEnqueueReadBuffer(queue->handle, from.handle, CL_TRUE, offset, bytes, to, 0, NULL, NULL);
-  }
-  return clb_check(code, "copy from the device");
+  return clb_transfer_run(queue,
+                          &(clb_transfer){from, offset, to, 1, bytes, bytes, .is_download = true});
 }
 
 clb_status clb_zero(clb_queue *queue, clb_buffer buffer, size_t bytes) {
