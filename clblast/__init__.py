@@ -10,6 +10,7 @@ from clblast._core import *
 from clblast._explain import explain as explain
 from clblast._parameters import override_parameters as override_parameters
 from clblast._parameters import retrieve_parameters as retrieve_parameters
+from clblast._profile import profile as profile
 from clblast.tune import tune as tune
 
 __version__ = "0.1.0"

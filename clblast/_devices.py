@@ -1,11 +1,9 @@
 """What a user would know of a device."""
 
-from tqdm import tqdm
-
 from clblast import _core
 from clblast._core import Device
 from clblast._parameters import Question
-from clblast._tables import Table, html_table
+from clblast._tables import Table, format_bytes, html_table
 
 _DTYPES = ["float16", "float32", "float64", "complex64", "complex128"]
 _OTHER_ROUTINES = ["gemv", "axpy", "dot"]
@@ -18,10 +16,6 @@ _SOURCES = {
     "type": "shipped for this type of device",
     "default": "derived from the device's limits",
 }
-
-
-def format_bytes(count: int) -> str:
-    return tqdm.format_sizeof(count, divisor=1024) + ("iB" if count >= 1000 else "B")
 
 
 def describe_device(device: Device) -> Table:

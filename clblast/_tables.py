@@ -10,6 +10,12 @@ class Table(NamedTuple):
     numeric: range = range(0)  # the columns that are aligned to the right
 
 
+def format_bytes(count: int) -> str:
+    from tqdm import tqdm  # not before it is needed: it would double the time of `import clblast`
+
+    return f"{count}B" if count < 1000 else tqdm.format_sizeof(count, "iB", 1024)
+
+
 def text_table(table: Table) -> str:
     rows = [table.header, *table.rows] if table.header else table.rows
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -26,12 +26,22 @@
 #define UNUSED_ARGUMENTS
 #else
 // Each argument costs the host time, so the simple formulas go without these.
+#ifdef READS_ALPHA
+#define MAP_ARGUMENTS COMMON_ARGUMENTS, const global number *factor, const layout factor_at
+#else
 #define MAP_ARGUMENTS COMMON_ARGUMENTS
+#endif
 #define UNUSED_ARGUMENTS     \
   const number beta = alpha; \
   global input *w = x;       \
   const layout w_at = x_at;  \
   const int has_w = false
+#endif
+
+#ifdef READS_ALPHA
+#define ALPHA conjugate_if(conjugates & 2, factor[factor_at.offset])
+#else
+#define ALPHA alpha
 #endif
 
 typedef struct {
@@ -61,7 +71,9 @@ INLINE void read_rotation(formula *f, const global real *param, const long strid
 INLINE formula make_formula(const number alpha, const number beta, const int conjugates,
                             const global input *w, const layout w_at, const bool has_w) {
   formula f = {alpha, beta, alpha, beta, conjugates & 1, conjugates & 2, conjugates & 4, false};
-#if FORMULA == SCALE
+#if FORMULA == ADD && defined(READS_ALPHA)
+  f.is_identity = equals(alpha, 0);
+#elif FORMULA == SCALE
   f.y_to_y = alpha;
 #elif FORMULA == ROTATE
   f.x_to_y = -conjugate_if(true, beta);

@@ -6,7 +6,7 @@
 KERNEL(WGS)
 map(MAP_ARGUMENTS, const int is_aligned) {
   UNUSED_ARGUMENTS;
-  const formula f = make_formula(alpha, beta, conjugates, w, w_at, has_w);
+  const formula f = make_formula(ALPHA, beta, conjugates, w, w_at, has_w);
   if (f.is_identity) return;
   const long start = (long)get_group_id(0) * (WGS * WPT * VW);
   const int item = get_local_id(0);

@@ -89,7 +89,7 @@ def test_impossible_sizes_are_refused(shape):
 
 
 def test_a_lack_of_memory_changes_nothing(device):
-    small = device._twin(global_bytes=4 * MIB, max_buffer_bytes=2 * MIB)
+    small = device._twin(global_bytes=4 * MIB, max_buffer_bytes=2 * MIB, shares_host_memory=False)
     with pytest.raises(MemoryError, match="largest buffer"):
         empty(MIB, "float32", device=small)
     x, y = np.ones((2, MIB // 2), "float32")

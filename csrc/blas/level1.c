@@ -67,6 +67,16 @@ static clb_status protect(clb_request *request, clb_view *input, const clb_view 
   return is_same ? CLB_OK : clb_protect(request, input, output);
 }
 
+// Brings an alpha in b to the type that the kernel reads, and to where it stays as it is.
+static clb_status settle_factor(clb_request *request, clb_problem *problem) {
+  const clb_dtype dtype = clb_dtype_widened(problem->a.dtype);
+  const clb_view given = problem->b;
+  if (given.dtype == dtype) return clb_protect(request, &problem->b, &problem->c);
+  problem->b = clb_view_dense(dtype, 1, 1, 1);
+  CLB_TRY(clb_take_temporary_view(&request->call.stream, &problem->b));
+  return clb_copy(request, given, problem->b);
+}
+
 static clb_status map_one(clb_request *request, clb_problem problem) {
   if (clb_scalar_is(problem.alpha, 0) && problem.variant == CLB_MAP_MULTIPLY) {
     if (clb_scalar_is(problem.beta, 1)) return CLB_OK;
@@ -75,7 +85,11 @@ static clb_status map_one(clb_request *request, clb_problem problem) {
     return clb_scaled_copy(request, problem.beta, problem.c, problem.c);
   }
   CLB_TRY(protect(request, &problem.a, &problem.c));
-  CLB_TRY(protect(request, &problem.b, &problem.c));
+  if (problem.variant == CLB_MAP_MULTIPLY) {
+    CLB_TRY(protect(request, &problem.b, &problem.c));
+  } else if (!clb_view_is_empty(&problem.b)) {
+    CLB_TRY(settle_factor(request, &problem));
+  }
   return dispatch_map(request, &problem);
 }
 
@@ -105,6 +119,16 @@ static clb_status map(clb_request *request, names of, clb_formula formula, clb_p
 clb_status clb_scal(clb_request *request, clb_scalar alpha, clb_view x) {
   return map(request, (names){"scal", "x", NULL, "x"}, CLB_MAP_SCALE,
              (clb_problem){.a = x, .c = x, .alpha = alpha});
+}
+
+clb_status clb_axpy_by(clb_request *request, clb_view alpha, clb_view x, clb_view y) {
+  return map(request, (names){"axpy", "x", NULL, "y"}, CLB_MAP_ADD,
+             (clb_problem){.a = x, .b = alpha, .c = y, .alpha = one});
+}
+
+clb_status clb_scal_by(clb_request *request, clb_view alpha, clb_view x) {
+  return map(request, (names){"scal", "x", NULL, "x"}, CLB_MAP_SCALE,
+             (clb_problem){.a = x, .b = alpha, .c = x, .alpha = one});
 }
 
 clb_status clb_copy_vector(clb_request *request, clb_view x, clb_view y) {

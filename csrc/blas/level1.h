@@ -7,6 +7,10 @@
 
 // x *= alpha, even if alpha is zero.
 clb_status clb_scal(clb_request *request, clb_scalar alpha, clb_view x);
+// As clb_axpy and clb_scal, with an alpha that the device reads: one element of any dtype, which is
+// complex only if x is.
+clb_status clb_axpy_by(clb_request *request, clb_view alpha, clb_view x, clb_view y);
+clb_status clb_scal_by(clb_request *request, clb_view alpha, clb_view x);
 // y = x.
 clb_status clb_copy_vector(clb_request *request, clb_view x, clb_view y);
 // z = alpha x y + beta z, element by element.

@@ -12,5 +12,8 @@ void clb_map_kernel_init(clb_kernel *kernel, const char *file, const clb_problem
     clb_pass_scalar(kernel, a->dtype, problem->beta);
     clb_pass_view(kernel, b);
     clb_pass_int(kernel, !clb_view_is_empty(b));
+  } else if (!clb_view_is_empty(b)) {
+    clb_define(kernel, "READS_ALPHA", 1);
+    clb_pass_view(kernel, b);
   }
 }

@@ -3,7 +3,8 @@
 
 #include "families/family.h"
 
-// kernels/formulas.cl numbers them alike. Views that are written may be conjugated.
+// kernels/formulas.cl numbers them alike. Views that are written may be conjugated. In the
+// first two, a b that is not empty holds alpha, in the type that a is computed in.
 typedef enum {
   CLB_MAP_ADD,       // c += alpha a
   CLB_MAP_SCALE,     // c *= alpha; a is the same view

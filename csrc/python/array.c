@@ -31,7 +31,7 @@ static PyObject *get_device(clbpy_array *self, void *Py_UNUSED(unused)) {
   return clbpy_device_object(self->queue->device);
 }
 
-// Above an ndarray's, so that `ndarray @ Array` comes to us rather than download the Array.
+// Above an ndarray's, for those of its kin that go by this rather than by __array_ufunc__.
 static PyObject *get_priority(clbpy_array *Py_UNUSED(self), void *Py_UNUSED(unused)) {
   return PyFloat_FromDouble(100);
 }
@@ -163,10 +163,32 @@ static PyObject *array_compare(clbpy_array *self, PyObject *other, int operation
 }
 
 static PyObject *array_repr(clbpy_array *self) {
-  PyObject *module = PyImport_ImportModule("clblast._format");
-  PyObject *text = module ? PyObject_CallMethod(module, "format_array", "O", self) : NULL;
-  Py_XDECREF(module);
+  return clbpy_call_python("clblast._format", "format_array", "(O)", self);
+}
+
+static PyObject *array_html(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
+  return clbpy_call_python("clblast._format", "array_html", "(O)", self);
+}
+
+static PyObject *array_format(clbpy_array *self, PyObject *specification) {
+  if (PyObject_Not(specification)) return PyObject_Str((PyObject *)self);
+  PyObject *item = array_only_item(self, NULL);
+  PyObject *text = item ? PyObject_Format(item, specification) : NULL;
+  Py_XDECREF(item);
   return text;
+}
+
+static PyObject *array_ufunc(PyObject *Py_UNUSED(self), PyObject *arguments, PyObject *keywords) {
+  return clbpy_call_python("clblast._numpy", "call_ufunc", "(OO)", arguments,
+                           keywords ? keywords : Py_None);
+}
+
+static PyObject *array_function(PyObject *Py_UNUSED(self), PyObject *arguments) {
+  return clbpy_call_python("clblast._numpy", "call_function", "O", arguments);
+}
+
+static PyObject *array_positive(clbpy_array *self) {
+  return (PyObject *)clbpy_array_copy(self, self->tensor.dtype, CLBPY_SAME_ORDER);
 }
 
 static PyObject *array_reduce(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
@@ -221,6 +243,10 @@ static PyMethodDef methods[] = {
     {"item", CLBPY_FUNCTION(array_only_item), METH_NOARGS,
      "item($self, /)\n--\n\nWait for the only element, and return it as a Python number."},
     {"__array__", CLBPY_FUNCTION(array_for_numpy), METH_FASTCALL | METH_KEYWORDS, NULL},
+    {"__array_ufunc__", CLBPY_FUNCTION(array_ufunc), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"__array_function__", array_function, METH_VARARGS, NULL},
+    {"_repr_html_", CLBPY_FUNCTION(array_html), METH_NOARGS, NULL},
+    {"__format__", CLBPY_FUNCTION(array_format), METH_O, NULL},
     {"__complex__", CLBPY_FUNCTION(array_complex), METH_NOARGS, NULL},
     {"__copy__", CLBPY_FUNCTION(array_copy), METH_NOARGS, NULL},
     {"__deepcopy__", CLBPY_FUNCTION(array_copy), METH_O, NULL},
@@ -230,6 +256,16 @@ static PyMethodDef methods[] = {
 };
 
 static PyNumberMethods as_number = {
+    .nb_add = clbpy_add,
+    .nb_subtract = clbpy_subtract,
+    .nb_multiply = clbpy_multiply,
+    .nb_true_divide = clbpy_divide,
+    .nb_inplace_add = clbpy_add_in_place,
+    .nb_inplace_subtract = clbpy_subtract_in_place,
+    .nb_inplace_multiply = clbpy_multiply_in_place,
+    .nb_inplace_true_divide = clbpy_divide_in_place,
+    .nb_negative = clbpy_negative,
+    .nb_positive = (unaryfunc)array_positive,
     .nb_bool = (inquiry)array_bool,
     .nb_int = (unaryfunc)array_int,
     .nb_float = (unaryfunc)array_float,

@@ -56,17 +56,40 @@ clbpy_shape_text clbpy_format_shape(const clbpy_shape *shape);
 
 // Numbers from any host object, as a plain ndarray of our own, whose shape nobody else can change.
 PyArrayObject *clbpy_read_host(PyObject *object, const char *name);
+// Whether it is a NumPy array, or offers the buffer protocol or DLPack.
+bool clbpy_is_host_tensor(PyObject *object);
+// Whether an operator takes it. Other types get their own turn.
+bool clbpy_is_operand(PyObject *object);
 // Whether an object is a Python number or a nest of them, and so has no precision of its own.
 bool clbpy_is_untyped(PyObject *object);
 // float64, or float32 on a device without it.
 clb_dtype clbpy_default_dtype(const clb_device *device);
 // Its shape, and its strides in bytes.
 void clbpy_describe_host(PyArrayObject *host, clbpy_tensor *tensor);
-// Between NumPy data of any layout and dtype and a dense array of its shape.
+// An uninitialised NumPy array that is laid out as a dense tensor is.
+PyArrayObject *clbpy_host_like(const clbpy_tensor *tensor);
+// Between NumPy data of any layout and dtype and a dense array of its shape, or an array over it.
 bool clbpy_upload(PyArrayObject *from, const clbpy_array *to);
 bool clbpy_download(const clbpy_array *from, PyArrayObject *to);
+// The same, passing the queued work.
+bool clbpy_move_aside(clb_queue *queue, PyArrayObject *host, const clbpy_tensor *tensor,
+                      bool is_download);
 PyObject *clbpy_array_to_numpy(clbpy_array *array);
+// For an array that is not used again: if it is over a NumPy array, that one rather than a copy.
+PyObject *clbpy_array_into_numpy(clbpy_array *array);
 clbpy_array *clbpy_array_from_numpy(clb_queue *queue, PyArrayObject *host, clb_dtype dtype);
+
+// sharing.c
+
+// Why no device could work in this memory, or NULL.
+const char *clbpy_obstacle_to_sharing(PyArrayObject *host, clb_dtype dtype);
+// Whether this device can, for the length of a call.
+bool clbpy_can_lend(const clb_queue *queue, PyArrayObject *host, clb_dtype dtype);
+// An array over memory that has no obstacle and is not empty. As clbpy_array_plan, it has no
+// handle.
+clbpy_array *clbpy_array_plan_over(clb_queue *queue, PyArrayObject *host, clb_dtype dtype);
+// Moves a planned array into a new NumPy array's memory, if the device can work there.
+bool clbpy_array_prefer_host(clbpy_array *array);
 
 // array_copies.c
 
@@ -87,3 +110,15 @@ bool clbpy_read_copying(PyObject *object, clbpy_copying *copying);
 
 PyObject *clbpy_matmul(PyObject *a, PyObject *b);
 PyObject *clbpy_matmul_in_place(PyObject *a, PyObject *b);
+
+// arithmetic.c
+
+PyObject *clbpy_add(PyObject *a, PyObject *b);
+PyObject *clbpy_subtract(PyObject *a, PyObject *b);
+PyObject *clbpy_multiply(PyObject *a, PyObject *b);
+PyObject *clbpy_divide(PyObject *a, PyObject *b);
+PyObject *clbpy_add_in_place(PyObject *a, PyObject *b);
+PyObject *clbpy_subtract_in_place(PyObject *a, PyObject *b);
+PyObject *clbpy_multiply_in_place(PyObject *a, PyObject *b);
+PyObject *clbpy_divide_in_place(PyObject *a, PyObject *b);
+PyObject *clbpy_negative(PyObject *a);

@@ -1,5 +1,6 @@
 // Copies of arrays, and assignment to them.
 #include "python/array.h"
+#include "python/profile.h"
 #include "python/walk.h"
 
 // NumPy's own warning, so that one filter serves both libraries.
@@ -14,15 +15,21 @@ static bool warn_if_discarding(clb_dtype from, clb_dtype to) {
   return ok;
 }
 
-static bool copy_tensor(clb_queue *queue, const clbpy_tensor *from, const clbpy_tensor *to) {
-  clb_request request = {.call.stream.queue = queue};
-  return warn_if_discarding(from->dtype, to->dtype) &&
-         CLBPY_CORE(clbpy_tensor_copy(&request, *from, *to));
+// `from` is a view of the source.
+static bool copy_tensor(const clbpy_array *source, const clbpy_tensor *from,
+                        const clbpy_array *to) {
+  if (!warn_if_discarding(from->dtype, to->tensor.dtype)) return false;
+  clb_request request = {.call.stream.queue = to->queue};
+  clbpy_record record;
+  clbpy_begin_record(&record);
+  const bool ok = CLBPY_CORE(clbpy_tensor_copy(&request, *from, to->tensor));
+  record.kernel = request.served.family ? request.served.family->name : NULL;
+  return clbpy_end_record(&record, ok, "copy", (const clbpy_array *[3]){source, to});
 }
 
 clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_order order) {
   clbpy_array *copy = clbpy_array_new(array->queue, &array->tensor, dtype, order);
-  if (copy && !copy_tensor(array->queue, &array->tensor, &copy->tensor)) Py_CLEAR(copy);
+  if (copy && !copy_tensor(array, &array->tensor, copy)) Py_CLEAR(copy);
   return copy;
 }
 
@@ -43,7 +50,7 @@ static bool assign_array(const clbpy_array *target, const clbpy_array *value) {
     return clbpy_fail(PyExc_ValueError, "value has shape %s, which does not broadcast to %s",
                       CLBPY_SHAPE(&value->tensor.shape), CLBPY_SHAPE(shape));
   }
-  return copy_tensor(target->queue, &from, &target->tensor);
+  return copy_tensor(value, &from, target);
 }
 
 static bool assign_host(const clbpy_array *target, PyArrayObject *host) {

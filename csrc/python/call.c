@@ -1,5 +1,8 @@
 #include "python/call.h"
 
+#include "python/products.h"
+#include "python/profile.h"
+
 #include "runtime/transfer.h"
 
 static bool read_options(clbpy_call *call) {
@@ -60,13 +63,27 @@ static bool fill(const clbpy_operand *operand) {
          CLBPY_CORE(clb_zero(staged->queue, staged->tensor.buffer, bytes));
 }
 
+static bool has_array_input(const clbpy_call *call) {
+  for (int i = 0; i < call->count - 1; i++) {
+    if (!call->operands[i].host) return true;
+  }
+  return false;
+}
+
+// An output that will go to NumPy is best made there.
+static bool allocate(const clbpy_call *call, const clbpy_operand *operand) {
+  const bool is_for_numpy = !operand->given && !has_array_input(call);
+  return (!is_for_numpy || clbpy_array_prefer_host(operand->staged)) &&
+         clbpy_array_allocate(operand->staged);
+}
+
 // Gives each planned array its buffer, and uploads the host data that will be read.
 static bool stage(clbpy_call *call) {
   for (int i = 0; i < call->count; i++) {
     clbpy_operand *operand = &call->operands[i];
     if (!is_staged_copy(operand)) continue;
     const bool is_ready = call->is_in_place && i == call->count - 1;
-    if (!is_ready && !clbpy_array_allocate(operand->staged)) return false;
+    if (!is_ready && !allocate(call, operand)) return false;
     operand->tensor.buffer = operand->staged->tensor.buffer;
     if (!is_ready && needs_contents(call, i) && !fill(operand)) return false;
   }
@@ -94,12 +111,9 @@ static clb_status run(clbpy_call *call) {
 
 static PyObject *deliver_new(const clbpy_call *call, clbpy_array *output) {
   if (clbpy_has_trait(call, CLBPY_SCALAR_RESULT)) {
-    return PyArray_Return((PyArrayObject *)clbpy_array_to_numpy(output));
+    return PyArray_Return((PyArrayObject *)clbpy_array_into_numpy(output));
   }
-  for (int i = 0; i < call->count - 1; i++) {
-    if (!call->operands[i].host) return Py_NewRef(output);
-  }
-  return clbpy_array_to_numpy(output);
+  return has_array_input(call) ? Py_NewRef(output) : clbpy_array_into_numpy(output);
 }
 
 static PyObject *deliver(const clbpy_call *call) {
@@ -115,6 +129,23 @@ static PyObject *deliver(const clbpy_call *call) {
   return output->given ? Py_NewRef(output->given) : deliver_new(call, output->staged);
 }
 
+static PyObject *perform(clbpy_call *call) {
+  clbpy_record record;
+  clbpy_begin_record(&record);
+  PyObject *result = NULL;
+  if (clbpy_should_stream(call)) {
+    result = clbpy_stream(call);
+  } else if (stage(call) && CLBPY_CORE(run(call))) {
+    result = deliver(call);
+  }
+  if (!clbpy_end_call_record(&record, result != NULL, call)) Py_CLEAR(result);
+  return result;
+}
+
+static PyObject *plan(clbpy_call *call) {
+  return CLBPY_CORE(run(call)) ? Py_NewRef(Py_None) : NULL;
+}
+
 PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
                              clb_request *request) {
   PyObject *values[CLBPY_MAX_ARGUMENTS];
@@ -123,10 +154,7 @@ PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
   clbpy_call call = {.routine = routine, .request = request, .values = values};
   while (call.count < CLBPY_MAX_OPERANDS && routine->signature.names[call.count]) call.count++;
   const bool is_plan = request->call.stream.mode == CLB_PLAN;
-  PyObject *result = NULL;
-  if (prepare(&call) && (is_plan || stage(&call)) && CLBPY_CORE(run(&call))) {
-    result = is_plan ? Py_NewRef(Py_None) : deliver(&call);
-  }
+  PyObject *result = prepare(&call) ? (is_plan ? plan : perform)(&call) : NULL;
   for (int i = 0; i < call.count; i++) {
     Py_XDECREF(call.operands[i].host);
     Py_XDECREF(call.operands[i].staged);

@@ -20,39 +20,14 @@ static clbpy_array *refuse_sharing(const char *reason) {
   return NULL;
 }
 
-static const char *obstacle_to_sharing(PyArrayObject *host, clb_dtype dtype) {
-  clb_dtype own = dtype;
-  if (!clbpy_dtype_of(PyArray_DESCR(host), &own) || own != dtype) return "its dtype changes";
-  if (!PyArray_ISNOTSWAPPED(host)) return "its bytes are swapped";
-  uintptr_t bits = (uintptr_t)PyArray_DATA(host);
-  for (int i = 0; i < PyArray_NDIM(host); i++) {
-    if (PyArray_DIM(host, i) > 1) bits |= (uintptr_t)PyArray_STRIDE(host, i);
-  }
-  return bits % clb_dtype_size(dtype) ? "its elements are not aligned to their size" : NULL;
-}
-
 static clbpy_array *share(clb_queue *queue, PyArrayObject *host, clb_dtype dtype) {
-  const char *obstacle = obstacle_to_sharing(host, dtype);
+  const char *obstacle = clbpy_obstacle_to_sharing(host, dtype);
   if (obstacle) return refuse_sharing(obstacle);
   if (PyArray_SIZE(host) == 0) return clbpy_array_from_numpy(queue, host, dtype);
-  if (!clbpy_check(clb_device_require(queue->device, dtype))) return NULL;
-
-  const int64_t width = (int64_t)clb_dtype_size(dtype);
-  clbpy_tensor tensor;
-  clbpy_describe_host(host, &tensor);
-  tensor.dtype = dtype;
-  for (int i = 0; i < tensor.shape.ndim; i++) tensor.strides[i] /= width;
-  const clb_view span = clbpy_tensor_span(&tensor);
-  tensor.offset = -span.offset;
-  char *start = PyArray_BYTES(host) + span.offset * width;
-
-  clbpy_array *array = clbpy_array_wrap(queue, &tensor);
+  clbpy_array *array = clbpy_array_plan_over(queue, host, dtype);
   if (!array) return NULL;
-  array->is_read_only = !PyArray_ISWRITEABLE(host);
   clb_buffer *buffer = &array->tensor.buffer;
-  const bool ok = CLBPY_CORE(clb_buffer_share(queue, start, span.rows * width, buffer));
-  if (buffer->handle) array->shared = (PyArrayObject *)Py_NewRef(host);
-  if (!ok) Py_CLEAR(array);
+  if (!CLBPY_CORE(clb_buffer_share(queue, buffer->host, buffer->bytes, buffer))) Py_CLEAR(array);
   return array;
 }
 
@@ -74,7 +49,7 @@ static bool natural_dtype(PyObject *object, PyArrayObject *host, const clb_devic
 
 static clbpy_array *from_host(PyObject *object, const clb_dtype *wanted, clb_queue *queue,
                               clbpy_copying copying) {
-  if (copying == CLBPY_COPY_NEVER && !PyArray_Check(object)) {
+  if (copying == CLBPY_COPY_NEVER && !clbpy_is_host_tensor(object)) {
     return refuse_sharing(clbpy_is_array(object) ? "it changes device" : "it is no NumPy array");
   }
   PyArrayObject *host = clbpy_read_host(object, "x");

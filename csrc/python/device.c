@@ -103,6 +103,10 @@ static PyObject *device_repr(clbpy_device *self) {
                               device->architecture[0] ? ", " : "", device->driver);
 }
 
+static PyObject *device_html(clbpy_device *self, PyObject *Py_UNUSED(unused)) {
+  return clbpy_call_python("clblast._devices", "device_html", "(O)", self);
+}
+
 // A Device is pickled as its name, which means more in another process than an index does.
 static PyObject *device_reduce(clbpy_device *self, PyObject *Py_UNUSED(unused)) {
   PyObject *restore = PyObject_GetAttrString((PyObject *)&device_type, "_restore");
@@ -143,6 +147,7 @@ static PyMethodDef device_methods[] = {
      "supports($self, dtype, /)\n--\n\nWhether the device can hold and compute in a dtype."},
     {"synchronize", CLBPY_FUNCTION(device_synchronize), METH_NOARGS,
      "synchronize($self, /)\n--\n\nWait for the work queued on the device."},
+    {"_repr_html_", CLBPY_FUNCTION(device_html), METH_NOARGS, NULL},
     {"__reduce__", CLBPY_FUNCTION(device_reduce), METH_NOARGS, NULL},
     {"__copy__", device_itself, METH_NOARGS, NULL},
     {"__deepcopy__", device_itself, METH_O, NULL},

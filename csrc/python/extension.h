@@ -25,6 +25,8 @@ bool clbpy_add_devices(PyObject *module);
 bool clbpy_add_array(PyObject *module);
 bool clbpy_add_creation(PyObject *module);
 bool clbpy_add_routines(PyObject *module);
+bool clbpy_add_memory(PyObject *module);
+bool clbpy_add_profile(PyObject *module);
 bool clbpy_add_parameters(PyObject *module);
 bool clbpy_add_tuning(PyObject *module);
 bool clbpy_add_ptx_hook(PyObject *module);
@@ -42,6 +44,9 @@ static inline bool clbpy_leave_core(clb_status status) {
   clbpy_take_gil();
   return clbpy_check(status) && status == CLB_OK;  // the second test is for static analysers
 }
+
+// Imports a module and calls its function. The format is Py_BuildValue's, of a tuple.
+PyObject *clbpy_call_python(const char *module, const char *function, const char *format, ...);
 
 // Raises, and yields false: `return clbpy_fail(PyExc_ValueError, "...")`. Formats as PyErr_Format.
 #define clbpy_fail(...) (PyErr_Format(__VA_ARGS__), false)

@@ -1,5 +1,5 @@
 // rotg and rotmg take and return numbers. Those go into one small Array, which the core updates.
-#include "python/call.h"
+#include "python/profile.h"
 
 #include "blas/level1.h"
 #include "runtime/transfer.h"
@@ -11,6 +11,8 @@ typedef struct {
   int count;
   clbpy_operand numbers[MAX_NUMBERS];
   clbpy_array *state;
+  const char *name;
+  clbpy_record record;
 } givens;
 
 static bool is_plan(const givens *call) {
@@ -27,6 +29,8 @@ static bool check_number(const clbpy_operand *number) {
 static bool prepare(givens *call, const clbpy_signature *signature, PyObject *const *values) {
   clb_queue **queue = &call->request->call.stream.queue;
   clb_dtype dtype = CLB_FLOAT32;
+  call->name = signature->function;
+  if (!is_plan(call)) clbpy_begin_record(&call->record);
   for (int i = 0; i < signature->required; i++) {
     call->numbers[call->count++] = (clbpy_operand){.name = signature->names[i], .given = values[i]};
   }
@@ -64,6 +68,8 @@ static PyObject *finish(givens *call, bool ok, PyObject *(*pack)(const givens *,
   PyObject *host = ok && !is_plan(call) ? clbpy_array_to_numpy(call->state) : NULL;
   PyObject *result = host ? pack(call, host) : NULL;
   if (ok && is_plan(call)) result = Py_NewRef(Py_None);
+  const clbpy_array *const operands[3] = {call->state};
+  if (!clbpy_end_record(&call->record, result != NULL, call->name, operands)) Py_CLEAR(result);
   Py_XDECREF(host);
   Py_XDECREF(call->state);
   for (int i = 0; i < call->count; i++) Py_XDECREF(call->numbers[i].host);

@@ -1,7 +1,11 @@
 // NumPy data to and from the device. Data that is already laid out right is not copied on the host.
 #include "python/array.h"
+#include "python/profile.h"
 
+#include "runtime/pool.h"
 #include "runtime/transfer.h"
+
+enum { LEAST_ROW_BYTES = 512 };  // NumPy packs shorter rows faster than a driver gathers them
 
 static bool holds_numbers(PyArrayObject *host) {
   clb_dtype dtype = CLB_FLOAT32;
@@ -32,8 +36,39 @@ static bool check_host(PyObject *object, PyArrayObject *host, const char *name) 
                     PyArray_NDIM(host), CLBPY_MAX_AXES);
 }
 
+static bool offers_dlpack(PyObject *object) {
+  return !PyArray_Check(object) && !PyArray_IsAnyScalar(object) && !clbpy_is_untyped(object) &&
+         PyObject_HasAttrString(object, "__dlpack__");
+}
+
+bool clbpy_is_host_tensor(PyObject *object) {
+  if (PyArray_Check(object)) return true;
+  return !PyArray_IsAnyScalar(object) && (PyObject_CheckBuffer(object) || offers_dlpack(object));
+}
+
+bool clbpy_is_operand(PyObject *object) {
+  return clbpy_is_array(object) || clbpy_is_untyped(object) || PyLong_Check(object) ||
+         PyArray_IsScalar(object, Generic) || clbpy_is_host_tensor(object);
+}
+
+// NumPy finds the buffer protocol by itself, but not DLPack. Where DLPack refuses, as for a tensor
+// on a GPU, the object's own __array__ decides.
+static PyObject *to_ndarray(PyObject *object) {
+  if (PyObject_CheckBuffer(object) || !offers_dlpack(object)) return PyArray_FROM_O(object);
+  const bool has_own_way = PyObject_HasAttrString(object, "__array__");
+  PyObject *view = clbpy_call_python("numpy", "from_dlpack", "(O)", object);
+  if (view || !has_own_way || !PyErr_ExceptionMatches(PyExc_Exception)) return view;
+  PyErr_Clear();
+  PyObject *copy = PyArray_FROM_O(object);
+  // What is written to it might never reach the object.
+  PyObject *locked = copy ? PyArray_View((PyArrayObject *)copy, NULL, NULL) : NULL;
+  if (locked) PyArray_CLEARFLAGS((PyArrayObject *)locked, NPY_ARRAY_WRITEABLE);
+  Py_XDECREF(copy);
+  return locked;
+}
+
 PyArrayObject *clbpy_read_host(PyObject *object, const char *name) {
-  PyObject *any = PyArray_FROM_O(object);
+  PyObject *any = to_ndarray(object);
   if (!any) {
     name_value_error(name);
     return NULL;
@@ -61,18 +96,7 @@ void clbpy_describe_host(PyArrayObject *host, clbpy_tensor *tensor) {
   }
 }
 
-static bool has_same_bytes(PyArrayObject *host, const clbpy_tensor *tensor) {
-  clb_dtype dtype = CLB_FLOAT32;
-  if (!clbpy_dtype_of(PyArray_DESCR(host), &dtype) || dtype != tensor->dtype) return false;
-  for (int i = 0; i < tensor->shape.ndim; i++) {
-    const int64_t stride = tensor->strides[i] * (int64_t)clb_dtype_size(dtype);
-    if (tensor->shape.sizes[i] > 1 && PyArray_STRIDE(host, i) != stride) return false;
-  }
-  return PyArray_ISNOTSWAPPED(host);
-}
-
-// An uninitialised NumPy array that is laid out as a dense tensor is.
-static PyArrayObject *host_like(const clbpy_tensor *tensor) {
+PyArrayObject *clbpy_host_like(const clbpy_tensor *tensor) {
   npy_intp sizes[CLBPY_MAX_AXES];
   npy_intp strides[CLBPY_MAX_AXES];
   for (int i = 0; i < tensor->shape.ndim; i++) {
@@ -86,50 +110,89 @@ static PyArrayObject *host_like(const clbpy_tensor *tensor) {
                                                is_empty ? NULL : strides, NULL, 0, NULL);
 }
 
-static size_t byte_offset(const clbpy_tensor *tensor) {
-  return (size_t)tensor->offset * clb_dtype_size(tensor->dtype);
+// Describes the host's bytes as rows, in the order of a dense tensor. False where they are of
+// another dtype, or lie otherwise.
+static bool find_rows(PyArrayObject *host, const clbpy_tensor *tensor, clb_transfer *transfer) {
+  clb_dtype dtype = CLB_FLOAT32;
+  if (!clbpy_dtype_of(PyArray_DESCR(host), &dtype) || dtype != tensor->dtype) return false;
+  const int64_t width = (int64_t)clb_dtype_size(dtype);
+  const int64_t bytes = (int64_t)clbpy_tensor_bytes(tensor);
+  // The innermost axis whose strides differ is the one that steps from row to row.
+  int64_t row_bytes = bytes;
+  int64_t pitch = bytes;
+  for (int i = 0; i < tensor->shape.ndim; i++) {
+    const int64_t stride = tensor->strides[i] * width;
+    if (tensor->shape.sizes[i] == 1 || PyArray_STRIDE(host, i) == stride) continue;
+    if (stride < row_bytes) row_bytes = stride, pitch = PyArray_STRIDE(host, i);
+  }
+  if (pitch < row_bytes || (row_bytes < bytes && row_bytes < LEAST_ROW_BYTES)) return false;
+  for (int i = 0; i < tensor->shape.ndim; i++) {
+    const int64_t stride = tensor->strides[i] * width;
+    if (tensor->shape.sizes[i] == 1 || stride < row_bytes) continue;
+    if (PyArray_STRIDE(host, i) != stride / row_bytes * pitch) return false;
+  }
+  transfer->host = PyArray_DATA(host);
+  transfer->rows = (size_t)(bytes / row_bytes);
+  transfer->row_bytes = (size_t)row_bytes;
+  transfer->pitch = (size_t)pitch;
+  return PyArray_ISNOTSWAPPED(host);
 }
 
-static bool write_bytes(PyArrayObject *from, const clbpy_array *to) {
-  const clbpy_tensor *tensor = &to->tensor;
-  const size_t bytes = clbpy_tensor_bytes(tensor);
-  const void *data = PyArray_DATA(from);
-  return bytes == 0 ||
-         CLBPY_CORE(clb_upload(to->queue, tensor->buffer, byte_offset(tensor), data, bytes));
+// NumPy casts and rearranges what the device cannot take as it lies.
+static bool move(clb_queue *queue, PyArrayObject *host, const clbpy_tensor *tensor,
+                 clb_transfer transfer) {
+  if (clbpy_shape_size(&tensor->shape) == 0) return true;
+  transfer.buffer = tensor->buffer;
+  transfer.offset = (size_t)tensor->offset * clb_dtype_size(tensor->dtype);
+  if (find_rows(host, tensor, &transfer)) return CLBPY_CORE(clb_transfer_run(queue, &transfer));
+  PyArrayObject *packed = clbpy_host_like(tensor);
+  const bool ok = packed && (transfer.is_download || PyArray_CopyInto(packed, host) == 0) &&
+                  move(queue, packed, tensor, transfer) &&
+                  (!transfer.is_download || PyArray_CopyInto(host, packed) == 0);
+  Py_XDECREF(packed);
+  return ok;
 }
 
-static bool read_bytes(const clbpy_array *from, PyArrayObject *to) {
-  const clbpy_tensor *tensor = &from->tensor;
-  const size_t bytes = clbpy_tensor_bytes(tensor);
-  void *data = PyArray_DATA(to);
-  return bytes == 0 ||
-         CLBPY_CORE(clb_download(from->queue, data, tensor->buffer, byte_offset(tensor), bytes));
+bool clbpy_move_aside(clb_queue *queue, PyArrayObject *host, const clbpy_tensor *tensor,
+                      bool is_download) {
+  return move(queue, host, tensor, (clb_transfer){.is_download = is_download, .is_aside = true});
+}
+
+static bool move_array(PyArrayObject *host, const clbpy_array *array, bool is_download) {
+  clbpy_record record;
+  clbpy_begin_record(&record);
+  const bool ok =
+      move(array->queue, host, &array->tensor, (clb_transfer){.is_download = is_download});
+  return clbpy_end_record(&record, ok, is_download ? "download" : "upload",
+                          (const clbpy_array *[3]){array});
+}
+
+static bool is_over(const clbpy_array *array, PyArrayObject *host) {
+  return array->shared && PyArray_DATA(array->shared) == PyArray_DATA(host);
 }
 
 bool clbpy_upload(PyArrayObject *from, const clbpy_array *to) {
-  if (has_same_bytes(from, &to->tensor)) return write_bytes(from, to);
-  PyArrayObject *packed = host_like(&to->tensor);
-  const bool ok = packed && PyArray_CopyInto(packed, from) == 0 && write_bytes(packed, to);
-  Py_XDECREF(packed);
-  return ok;
+  return is_over(to, from) || move_array(from, to, false);
 }
 
 bool clbpy_download(const clbpy_array *from, PyArrayObject *to) {
-  if (has_same_bytes(to, &from->tensor)) return read_bytes(from, to);
-  PyArrayObject *packed = host_like(&from->tensor);
-  const bool ok = packed && read_bytes(from, packed) && PyArray_CopyInto(to, packed) == 0;
-  Py_XDECREF(packed);
-  return ok;
+  if (!is_over(from, to)) return move_array(to, from, true);
+  return CLBPY_CORE(clb_buffer_collect(from->queue, from->tensor.buffer));
 }
 
 PyObject *clbpy_array_to_numpy(clbpy_array *array) {
   const bool is_ready = clbpy_tensor_is_dense(&array->tensor) && !array->tensor.conjugate;
   clbpy_array *dense = is_ready ? (clbpy_array *)Py_NewRef(array)
                                 : clbpy_array_copy(array, array->tensor.dtype, CLBPY_SAME_ORDER);
-  PyArrayObject *host = dense ? host_like(&dense->tensor) : NULL;
-  if (host && !read_bytes(dense, host)) Py_CLEAR(host);
+  PyArrayObject *host = dense ? clbpy_host_like(&dense->tensor) : NULL;
+  if (host && !clbpy_download(dense, host)) Py_CLEAR(host);
   Py_XDECREF(dense);
   return (PyObject *)host;
+}
+
+PyObject *clbpy_array_into_numpy(clbpy_array *array) {
+  if (!array->shared) return clbpy_array_to_numpy(array);
+  return clbpy_download(array, array->shared) ? Py_NewRef(array->shared) : NULL;
 }
 
 clbpy_array *clbpy_array_from_numpy(clb_queue *queue, PyArrayObject *host, clb_dtype dtype) {

@@ -1,7 +1,7 @@
 // The routines of level 1. axpy is in products.c, and rotg and rotmg are in givens.c.
 #include "blas/level1.h"
 
-#include "python/call.h"
+#include "python/products.h"
 
 // An operand of one axis or none, as a column.
 static clb_view column_of(const clbpy_call *call, int operand) {
@@ -26,17 +26,23 @@ static bool check_pair(clbpy_call *call) {
           clbpy_refuse_pair(x, y, "the lengths must be equal"));
 }
 
+static bool expect_vectors(const clbpy_operand *operand) {
+  return clbpy_expect_axes(operand, 1, CLBPY_MAX_AXES, "a vector or a batch of them");
+}
+
 static bool check_scal(clbpy_call *call) {
-  return clbpy_expect_axes(&call->operands[0], 1, CLBPY_MAX_AXES, "a vector or a batch of them");
+  return clbpy_read_factor(call) && expect_vectors(&call->operands[0]);
 }
 
 static clb_status run_scal(clb_request *request, const clb_view *v, const clbpy_call *call) {
+  clb_view factor;
+  if (clbpy_find_factor(call, &factor)) return clb_scal_by(request, factor, v[0]);
   return clb_scal(request, call->alpha, v[0]);
 }
 
 static clbpy_routine scal = {
-    {"scal", 1, 1, .names = {"x", [CLBPY_ALPHA] = "alpha", [CLBPY_DEVICE] = "device"},
-     .required_keywords = 1 << CLBPY_ALPHA},
+    {"scal", 1, 1, .names = {"x", [CLBPY_FACTOR] = "alpha", [CLBPY_DEVICE] = "device"},
+     .required_keywords = 1 << CLBPY_FACTOR},
     .grain = CLBPY_VECTORS,
     .check = check_scal,
     .run = run_scal,
@@ -44,13 +50,15 @@ static clbpy_routine scal = {
         "scal(x, *, alpha, device=None)\n--\n\n"
         "x *= alpha. Returns x.\n\n"
         "It always multiplies, so a zero alpha leaves a NaN as it is. A real alpha scales the\n"
-        "parts of a complex number separately.\n\n"
+        "parts of a complex number separately. alpha may be an Array of one element, which the\n"
+        "device reads: the call does not wait.\n\n"
         ">>> scal(asarray([1.0, 2.0]), alpha=3).numpy().tolist()\n"
         "[3.0, 6.0]",
 };
 
 static bool check_copy(clbpy_call *call) {
-  return check_scal(call) && clbpy_expect_output(call, &call->operands[0].tensor.shape);
+  return expect_vectors(&call->operands[0]) &&
+         clbpy_expect_output(call, &call->operands[0].tensor.shape);
 }
 
 static clb_status run_copy(clb_request *request, const clb_view *v, const clbpy_call *call) {

@@ -22,7 +22,7 @@ static bool read_output(clbpy_operand *output) {
   if (clbpy_is_array(output->given)) {
     return clbpy_require_writable((clbpy_array *)output->given, output->name);
   }
-  if (!PyArray_Check(output->given)) {
+  if (!clbpy_is_host_tensor(output->given)) {
     return clbpy_fail(PyExc_TypeError,
                       "%s is updated in place, so it must be an Array or a NumPy array, not %s",
                       output->name, Py_TYPE(output->given)->tp_name);
@@ -78,8 +78,10 @@ bool clbpy_read_inputs(clbpy_operand *inputs, int count, PyObject *device, clb_q
 
 static bool plan(const clbpy_call *call, clbpy_operand *operand, clb_dtype dtype,
                  clbpy_order order) {
-  operand->staged =
-      clbpy_array_plan(call->request->call.stream.queue, &operand->tensor, dtype, order);
+  clb_queue *queue = call->request->call.stream.queue;
+  operand->staged = operand->host && clbpy_can_lend(queue, operand->host, dtype)
+                        ? clbpy_array_plan_over(queue, operand->host, dtype)
+                        : clbpy_array_plan(queue, &operand->tensor, dtype, order);
   if (operand->staged) operand->tensor = operand->staged->tensor;
   return operand->staged != NULL;
 }

@@ -1,5 +1,7 @@
 // gemm, gemv, axpy and `@`. A routine is a signature, a check of shapes and a call of the core.
-#include "python/call.h"
+#include "python/products.h"
+
+#include "blas/level1.h"
 
 // The shape of a product of two batches of matrices.
 static bool product_shape(const clbpy_operand *a, const clbpy_operand *b, clbpy_shape *shape) {
@@ -54,6 +56,7 @@ static clbpy_routine gemm_routine = {
         "Leading axes are a batch, and broadcast as in np.matmul. trans_a and trans_b are\n"
         "False, True, 'N', 'T' or 'C' (the conjugate transpose). math is 'accurate', 'ieee'\n"
         "or 'fast'. With 16-bit a and b, c may be float32.\n\n"
+        "NumPy operands that exceed the device's memory go in blocks, with a progress bar.\n\n"
         ">>> gemm([[1, 2], [3, 4]], [[1, 0], [1, 1]], alpha=2).tolist()\n"
         "[[6.0, 4.0], [14.0, 8.0]]",
 };
@@ -95,23 +98,27 @@ static clbpy_routine gemv_routine = {
 static bool check_axpy(clbpy_call *call) {
   const clbpy_operand *x = &call->operands[0];
   const clbpy_operand *y = &call->operands[1];
-  return clbpy_expect_axes(x, 1, CLBPY_MAX_AXES, "a vector or a batch of them") &&
+  return clbpy_read_factor(call) &&
+         clbpy_expect_axes(x, 1, CLBPY_MAX_AXES, "a vector or a batch of them") &&
          (clbpy_shapes_equal(&x->tensor.shape, &y->tensor.shape) ||
           clbpy_refuse_pair(x, y, "the shapes must be equal"));
 }
 
 static clb_status run_axpy(clb_request *request, const clb_view *v, const clbpy_call *call) {
+  clb_view factor;
+  if (clbpy_find_factor(call, &factor)) return clb_axpy_by(request, factor, v[0], v[1]);
   return clb_axpy(request, call->alpha, v[0], v[1]);
 }
 
 static clbpy_routine axpy_routine = {
-    {"axpy", 2, 2, .names = {"x", "y", [CLBPY_ALPHA] = "alpha", [CLBPY_DEVICE] = "device"}},
+    {"axpy", 2, 2, .names = {"x", "y", [CLBPY_FACTOR] = "alpha", [CLBPY_DEVICE] = "device"}},
     .grain = CLBPY_VECTORS,
     .check = check_axpy,
     .run = run_axpy,
     .doc =
         "axpy(x, y, *, alpha=1, device=None)\n--\n\n"
         "y += alpha x, for x and y of one shape. Returns y.\n\n"
+        "alpha may be an Array of one element, which the device reads: the call does not wait.\n\n"
         ">>> axpy([1, 2], zeros(2), alpha=3).numpy().tolist()\n"
         "[3.0, 6.0]",
 };
@@ -143,6 +150,9 @@ static bool check_matmul(clbpy_call *call) {
 
 static clb_status run_matmul(clb_request *request, const clb_view *v, const clbpy_call *call) {
   if (v[2].batch > 1 || (v[2].rows > 1 && v[2].cols > 1)) return run_gemm(request, v, call);
+  if (clb_view_size(&v[2]) == 1 && v[2].dtype != CLB_BFLOAT16) {
+    return clb_reduce(request, CLB_DOT, clb_view_transpose(v[0]), v[1], v[2]);
+  }
   if (v[2].cols == 1) return run_gemv(request, v, call);
   const clb_view transposed[] = {clb_view_transpose(v[1]), clb_view_transpose(v[0]),
                                  clb_view_transpose(v[2])};
@@ -163,17 +173,17 @@ static PyObject *call_now(clbpy_routine *routine, clbpy_arguments arguments) {
   return clbpy_call_routine(routine, arguments, &request);
 }
 
-static bool is_operand(PyObject *object) {
-  return clbpy_is_array(object) || PyArray_Check(object) || clbpy_is_untyped(object);
+bool clbpy_is_product(const clbpy_routine *routine) {
+  return routine == &gemm_routine || routine == &matmul_routine || routine == &gemv_routine;
 }
 
 PyObject *clbpy_matmul(PyObject *a, PyObject *b) {
-  if (!is_operand(a) || !is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
+  if (!clbpy_is_operand(a) || !clbpy_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
   return call_now(&matmul_routine, (clbpy_arguments){(PyObject *[]){a, b}, 2, NULL});
 }
 
 PyObject *clbpy_matmul_in_place(PyObject *a, PyObject *b) {
-  if (!is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
+  if (!clbpy_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
   return call_now(&matmul_routine, (clbpy_arguments){(PyObject *[]){a, b, a}, 3, NULL});
 }
 

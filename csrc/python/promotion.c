@@ -1,5 +1,5 @@
 // The dtypes that a call computes in.
-#include "python/call.h"
+#include "python/products.h"
 
 // A precision of CLB_INT64 is none: integers and lists take that of the other operands.
 typedef struct {
@@ -91,8 +91,8 @@ static bool check_outputs(const clbpy_call *call, const number_kind *kinds) {
   return true;
 }
 
-static bool check_scalar(const clbpy_call *call, const char *name, clb_scalar value,
-                         unsigned real_trait) {
+bool clbpy_check_scalar(const clbpy_call *call, const char *name, clb_scalar value,
+                        unsigned real_trait) {
   if (value.im == 0) return true;
   if (clbpy_has_trait(call, real_trait)) {
     return clbpy_fail(PyExc_TypeError, "%s is complex, but %s takes a real one", name,
@@ -141,8 +141,8 @@ bool clbpy_choose_dtypes(clbpy_call *call) {
   call->output_dtype = settled(common, call->request->call.stream.queue->device);
   call->input_dtype = is_mixed_precision(call, kinds) ? kinds[0].precision : call->output_dtype;
   return choose_last_dtype(call, kinds[call->count - 1]) &&
-         check_scalar(call, "alpha", call->alpha, CLBPY_REAL_ALPHA) &&
-         check_scalar(call, "beta", call->beta, CLBPY_REAL_BETA);
+         clbpy_check_scalar(call, "alpha", call->alpha, CLBPY_REAL_ALPHA) &&
+         clbpy_check_scalar(call, "beta", call->beta, CLBPY_REAL_BETA);
 }
 
 bool clbpy_common_dtype(const clbpy_operand *inputs, int count, const clb_device *device,

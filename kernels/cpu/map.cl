@@ -43,7 +43,7 @@ OUTLINE void map_run(const formula f, global input *x, const long x_step, const 
 KERNEL(1)
 map(MAP_ARGUMENTS) {
   UNUSED_ARGUMENTS;
-  const formula f = make_formula(alpha, beta, conjugates, w, w_at, has_w);
+  const formula f = make_formula(ALPHA, beta, conjugates, w, w_at, has_w);
   if (f.is_identity) return;
   const span run = cut(n, LANES, get_num_groups(0), get_group_id(0));
   map_run(f, x + position(x_at, 0, run.first, 0), x_at.row_stride,

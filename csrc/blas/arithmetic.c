@@ -1,0 +1,69 @@
+// Memory bounds this work whatever its shape, so there is no family to choose and nothing to tune.
+#include "blas/arithmetic.h"
+
+#include "blas/checks.h"
+#include "blas/copying.h"
+#include "blas/level1.h"
+
+// A group's work-items, and the elements that each takes in all and at a time.
+typedef struct {
+  int group_size, span, block;
+} division;
+
+static division divide_work(const clb_device *device, clb_dtype dtype) {
+  if (device->type == CLB_CPU) return (division){1, 1 << 14, clb_dtype_is_complex(dtype) ? 4 : 16};
+  return (division){clb_group_size(device, 256), 4, 4};
+}
+
+static clb_status launch(clb_stream *stream, clb_operator sign, const clb_view views[3],
+                         clb_scalar constant) {
+  const clb_view *c = &views[2];
+  const division work = divide_work(stream->queue->device, c->dtype);
+  const int64_t lanes =
+      clb_min(clb_ceil_power_of_two(clb_ceil_div(c->cols, work.span)), work.group_size);
+  const int64_t teams = c->batch * c->rows * clb_ceil_div(c->cols, work.span * lanes);
+  int flags = 0;
+  for (int i = 0; i < 3; i++) {
+    flags |= (views[i].conjugate | clb_view_is_empty(&views[i]) << 1) << 2 * i;
+  }
+  clb_kernel kernel;
+  clb_kernel_init(&kernel, "arithmetic.cl", "arithmetic", c->dtype, c->dtype);
+  clb_define(&kernel, "WGS", work.group_size);
+  clb_define(&kernel, "SPAN", work.span);
+  clb_define(&kernel, "BLOCK", work.block);
+  clb_pass_int(&kernel, sign);
+  clb_pass_int(&kernel, flags);
+  clb_pass_int(&kernel, lanes);
+  clb_pass_long(&kernel, c->batch);
+  clb_pass_long(&kernel, c->rows);
+  clb_pass_long(&kernel, c->cols);
+  clb_pass_scalar(&kernel, c->dtype, constant);
+  for (int i = 0; i < 3; i++) clb_pass_view(&kernel, &views[i]);
+  return clb_launch(stream, &kernel, clb_ceil_div(teams, work.group_size / lanes), work.group_size);
+}
+
+static clb_status run(clb_request *request, clb_operator sign, clb_view views[3],
+                      clb_scalar constant) {
+  for (int i = 0; i < 2; i++) {
+    if (clb_is_same_view(&views[i], &views[2])) continue;
+    CLB_TRY(clb_protect(request, &views[i], &views[2]));
+  }
+  CLB_TRY(launch(&request->call.stream, sign, views, constant));
+  return clb_flush(&request->call.stream);
+}
+
+clb_status clb_arithmetic(clb_request *request, clb_operator sign, const clb_view *a,
+                          const clb_view *b, clb_scalar constant, clb_view c) {
+  // The kernel scales the parts of a complex number alone where the factor on the right is real.
+  if (sign == CLB_TIMES && !a && b) return clb_arithmetic(request, sign, b, NULL, constant, c);
+  CLB_TRY(clb_check_arithmetic(request, "arithmetic", c.dtype));
+  CLB_TRY(clb_check_writable("arithmetic", "the output", &c));
+  if (clb_view_is_empty(&c)) return CLB_OK;
+  const clb_view none = {0};
+  clb_view views[] = {a ? *a : none, b ? *b : none, c};
+  const int kept = request->call.stream.temporary_count;
+  const clb_status status = run(request, sign, views, constant);
+  clb_release_temporaries(&request->call.stream, kept);
+  request->served = (clb_choice){0};
+  return status;
+}

@@ -1,0 +1,156 @@
+// Array's +, -, * and /. They broadcast, and promote as the routines do.
+#include "blas/arithmetic.h"
+
+#include "python/call.h"
+#include "python/profile.h"
+
+static const char *const operator_names[] = {
+    [CLB_PLUS] = "add", [CLB_MINUS] = "subtract", [CLB_TIMES] = "multiply", [CLB_OVER] = "divide"};
+
+typedef struct {
+  clb_operator sign;
+  clb_queue *queue;
+  clb_dtype dtype;
+  clbpy_shape shape;
+  // A number on the host is the constant, and has no `staged`: it travels with the launch.
+  clbpy_operand inputs[2];
+  clb_scalar constant;
+} operation;
+
+static clbpy_shape shape_of(const clbpy_operand *input) {
+  if (!input->host) return ((clbpy_array *)input->given)->tensor.shape;
+  clbpy_tensor tensor;
+  clbpy_describe_host(input->host, &tensor);
+  return tensor.shape;
+}
+
+static bool holds_integers(const clbpy_operand *input) {
+  if (!input->host) return ((clbpy_array *)input->given)->tensor.dtype == CLB_INT64;
+  return PyArray_ISINTEGER(input->host) || PyArray_ISBOOL(input->host);
+}
+
+static bool check_inputs(operation *work) {
+  const clbpy_shape shapes[] = {shape_of(&work->inputs[0]), shape_of(&work->inputs[1])};
+  work->shape = shapes[0];
+  if (!clbpy_shape_broadcast(&work->shape, &shapes[1], 0)) {
+    return clbpy_fail(PyExc_ValueError, "cannot %s shapes %s and %s: they do not broadcast",
+                      operator_names[work->sign], CLBPY_SHAPE(&shapes[0]), CLBPY_SHAPE(&shapes[1]));
+  }
+  if (work->sign != CLB_OVER && holds_integers(&work->inputs[0]) &&
+      holds_integers(&work->inputs[1])) {
+    return clbpy_fail(PyExc_TypeError,
+                      "Arrays have no integer arithmetic; use astype() or numpy()");
+  }
+  return clbpy_common_dtype(work->inputs, 2, work->queue->device, &work->dtype);
+}
+
+// As NumPy's "same_kind": a target may be narrower than the result.
+static bool check_target(const operation *work, const clbpy_array *target) {
+  const clbpy_tensor *tensor = &target->tensor;
+  if (!clbpy_shapes_equal(&tensor->shape, &work->shape)) {
+    return clbpy_fail(PyExc_ValueError, "the target has shape %s, but the result has shape %s",
+                      CLBPY_SHAPE(&tensor->shape), CLBPY_SHAPE(&work->shape));
+  }
+  if (tensor->dtype == CLB_INT64 || clb_dtype_parts(work->dtype) > clb_dtype_parts(tensor->dtype)) {
+    return clbpy_fail(PyExc_TypeError, "the target has dtype %s, which cannot hold a result of %s",
+                      clb_dtype_name(tensor->dtype), clb_dtype_name(work->dtype));
+  }
+  return clbpy_require_writable(target, "the target");
+}
+
+static bool stage(operation *work, clbpy_operand *input) {
+  if (input->host && PyArray_NDIM(input->host) == 0) {
+    return clbpy_read_scalar((PyObject *)input->host, input->name, &work->constant);
+  }
+  clbpy_array *given = (clbpy_array *)input->given;
+  if (input->host) {
+    input->staged = clbpy_array_from_numpy(work->queue, input->host, work->dtype);
+  } else if (given->tensor.dtype == work->dtype) {
+    input->staged = (clbpy_array *)Py_NewRef(given);
+  } else {
+    input->staged = clbpy_array_copy(given, work->dtype, CLBPY_SAME_ORDER);
+  }
+  if (input->staged) input->tensor = input->staged->tensor;
+  return input->staged && clbpy_tensor_broadcast(&input->tensor, &work->shape, 0);
+}
+
+// As in NumPy, it takes the order of an input that has its shape.
+static clbpy_array *make_result(const operation *work) {
+  for (int i = 0; i < 2; i++) {
+    const clbpy_array *input = work->inputs[i].staged;
+    if (!input || !clbpy_shapes_equal(&input->tensor.shape, &work->shape)) continue;
+    return clbpy_array_new(work->queue, &input->tensor, work->dtype, CLBPY_SAME_ORDER);
+  }
+  const clbpy_tensor like = {.shape = work->shape};
+  return clbpy_array_new(work->queue, &like, work->dtype, CLBPY_C_ORDER);
+}
+
+static clb_status visit(clb_request *request, const clb_view *views, const void *context) {
+  const operation *work = context;
+  const clb_view *a = work->inputs[0].staged ? views++ : NULL;
+  const clb_view *b = work->inputs[1].staged ? views++ : NULL;
+  return clb_arithmetic(request, work->sign, a, b, work->constant, *views);
+}
+
+// Runs without the GIL.
+static clb_status run(operation *work, clbpy_array *result, const clbpy_array *target) {
+  clb_request request = {.call.stream.queue = work->queue};
+  clbpy_walk walk = {CLBPY_BLOCKS, .visit = visit, .context = work};
+  for (int i = 0; i < 2; i++) {
+    if (work->inputs[i].staged) walk.tensors[walk.count++] = &work->inputs[i].tensor;
+  }
+  walk.tensors[walk.count++] = &result->tensor;
+  CLB_TRY(clbpy_walk_run(&request, &walk));
+  if (!target || target == result) return CLB_OK;
+  return clbpy_tensor_copy(&request, result->tensor, target->tensor);
+}
+
+static clbpy_array *compute(operation *work, clbpy_array *target) {
+  if (!clbpy_read_inputs(work->inputs, 2, NULL, &work->queue) || !check_inputs(work) ||
+      (target && !check_target(work, target)) || !stage(work, &work->inputs[0]) ||
+      !stage(work, &work->inputs[1])) {
+    return NULL;
+  }
+  const bool is_direct = target && target->tensor.dtype == work->dtype;
+  clbpy_array *result = is_direct ? (clbpy_array *)Py_NewRef(target) : make_result(work);
+  if (result && !CLBPY_CORE(run(work, result, target))) Py_CLEAR(result);
+  if (result && target) Py_SETREF(result, (clbpy_array *)Py_NewRef(target));
+  return result;
+}
+
+static PyObject *operate(clb_operator sign, PyObject *a, PyObject *b, bool is_in_place) {
+  if (!clbpy_is_operand(a) || !clbpy_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
+  operation work = {.sign = sign,
+                    .inputs = {{.name = "the left operand", .given = a},
+                               {.name = "the right operand", .given = b}}};
+  clbpy_record record;
+  clbpy_begin_record(&record);
+  clbpy_array *result = compute(&work, is_in_place ? (clbpy_array *)a : NULL);
+  const clbpy_array *const operands[] = {work.inputs[0].staged, work.inputs[1].staged, result};
+  if (!clbpy_end_record(&record, result != NULL, operator_names[sign], operands)) Py_CLEAR(result);
+  for (int i = 0; i < 2; i++) {
+    Py_XDECREF(work.inputs[i].host);
+    Py_XDECREF(work.inputs[i].staged);
+  }
+  return (PyObject *)result;
+}
+
+#define OPERATOR(name, sign)                                    \
+  PyObject *clbpy_##name(PyObject *a, PyObject *b) {            \
+    return operate(sign, a, b, false);                          \
+  }                                                             \
+  PyObject *clbpy_##name##_in_place(PyObject *a, PyObject *b) { \
+    return operate(sign, a, b, true);                           \
+  }
+
+OPERATOR(add, CLB_PLUS)
+OPERATOR(subtract, CLB_MINUS)
+OPERATOR(multiply, CLB_TIMES)
+OPERATOR(divide, CLB_OVER)
+
+PyObject *clbpy_negative(PyObject *a) {
+  PyObject *minus_one = PyLong_FromLong(-1);
+  PyObject *result = minus_one ? clbpy_multiply(a, minus_one) : NULL;
+  Py_XDECREF(minus_one);
+  return result;
+}

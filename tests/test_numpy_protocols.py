@@ -1,0 +1,143 @@
+"""NumPy's functions on Arrays, and other libraries' tensors as operands."""
+
+import array
+
+import numpy as np
+import pytest
+from reference import assert_product, random, same_bits
+
+import clblast
+from clblast import Array, asarray, axpy, gemm
+
+CALLS = {
+    "matmul": lambda a, b: np.matmul(a, b.T),
+    "dot": lambda a, b: np.dot(a, b.T),
+    "dot of vectors": lambda a, b: np.dot(a[0], b[1]),
+    "dot with a vector": lambda a, b: np.dot(a, b[1]),
+    "dot with a number": lambda a, b: np.dot(a[0, 0], b),
+    "dot of batches": lambda a, b: np.dot(a.reshape(2, 2, 6), b.reshape(2, 6, 2)),
+    "vdot": lambda a, b: np.vdot(a, b[::-1]),
+    "outer": lambda a, b: np.outer(a[0], b),
+    "norm": lambda a, b: np.linalg.norm(a.T),
+    "norm of a vector": lambda a, b: np.linalg.norm(a[:, 1], 2, axis=-1),
+    "Frobenius norm": lambda a, b: np.linalg.norm(a[1:, 1:], "fro", (0, 1), keepdims=True),
+    "sum": lambda a, b: np.sum(a),
+    "ufuncs": lambda a, b: np.divide(np.subtract(np.add(a, b), 3), np.multiply(b, b) + 4),
+    "unary ufuncs": lambda a, b: np.negative(np.positive(np.conj(a))),
+    "shapes": lambda a, b: np.reshape(np.ravel(np.transpose(np.copy(a))), (3, 8)),
+    "zeros_like": lambda a, b: np.zeros_like(a, dtype="float32"),
+}
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex64"])
+@pytest.mark.parametrize("name", CALLS)
+def test_functions_stay_on_the_device(name, dtype):
+    a, b = random((4, 6), dtype), random((4, 6), dtype, 1)
+    x, y = asarray(a), asarray(b)
+    with clblast.profile() as calls:
+        result = CALLS[name](x, y)
+    assert isinstance(result, Array) and not any(call.transfers for call in calls)
+    expected = CALLS[name](a, b)
+    assert (result.dtype, result.shape) == (expected.dtype, expected.shape)
+    exact = CALLS[name](a.astype(complex), b.astype(complex))
+    np.testing.assert_allclose(result.numpy(), exact, atol=2e-6)
+    np.testing.assert_allclose(CALLS[name](x, b).numpy(), exact, atol=2e-6)
+
+
+def test_out_and_mixed_operands():
+    a = random((4, 4))
+    x, out, host = asarray(a), clblast.empty((4, 4), "float32"), a.copy()
+    assert np.matmul(a, x, out=out) is out
+    assert_product(out.numpy(), a, a)
+    assert np.add(a, a, out=out) is out and same_bits(out.numpy(), a + a)
+    host += x
+    assert isinstance(host, np.ndarray) and same_bits(host, a + a)
+    assert float(np.linalg.norm(asarray(np.float32([3, -4])), 1)) == 7
+    assert float(np.linalg.norm(asarray([3, -4]))) == 5
+    with pytest.raises(TypeError, match="cannot hold"):
+        np.multiply(x, 1j, out=out)
+
+
+def test_questions_need_no_data():
+    x = asarray(random((2, 3), "complex64"))
+    with clblast.profile() as calls:
+        answers = np.shape(x), np.ndim(x), np.size(x), np.result_type(x, 1.0), np.iscomplexobj(x)
+    assert answers == ((2, 3), 2, 6, np.complex64, True) and len(calls) == 0
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        np.sin,
+        np.mean,
+        np.add.reduce,
+        np.linalg.svd,
+        lambda x: np.concatenate([x, x]),
+        lambda x: np.add(x, x, where=True),
+        lambda x: np.linalg.norm(x, 2),
+        lambda x: np.linalg.norm(x, axis=0),
+        lambda x: np.sum(x, dtype=float),
+        lambda x: np.transpose(x, (0, 1)),
+        lambda x: np.ones((2, 2)) < x,
+    ],
+)
+def test_the_rest_says_that_it_is_not_supported(call):
+    x = asarray(random((2, 2)))
+    with (
+        clblast.profile() as calls,
+        pytest.raises(TypeError, match=r"np\..*not supported.*numpy\(\)"),
+    ):
+        call(x)
+    assert len(calls) == 0
+
+
+def test_results_can_be_checked_and_saved(tmp_path):
+    a = random(5)
+    x = asarray(a)
+    assert np.allclose(x, a) is True and np.array_equal(a, x) is True
+    np.testing.assert_allclose(x, a)
+    np.savez(tmp_path / "x.npz", x=x)
+    with np.load(tmp_path / "x.npz") as saved:
+        assert same_bits(saved["x"], a)
+
+
+class Tensor:
+    """Offers DLPack and nothing else."""
+
+    def __init__(self, data):
+        self.__dlpack__, self.__dlpack_device__ = data.__dlpack__, data.__dlpack_device__
+
+
+@pytest.mark.parametrize("wrap", [Tensor, memoryview])
+def test_host_tensors_are_operands(wrap):
+    a, b, c = random((5, 7)), random((6, 7)), np.zeros((5, 6), "float32")
+    assert same_bits(asarray(wrap(a[::-1, ::2])).numpy(), a[::-1, ::2])
+    assert_product(gemm(wrap(a), wrap(b.T)), a, b.T)
+    assert_product((wrap(a) @ asarray(b.T)).numpy(), a, b.T)
+    assert same_bits((asarray(a) + wrap(a)).numpy(), a + a)
+    output = wrap(c)
+    assert gemm(a, b.T, output) is output
+    assert_product(c, a, b.T)
+
+
+def test_buffers_of_the_standard_library():
+    y = array.array("f", [1, 2])
+    assert axpy(array.array("f", [10, 20]), y).tolist() == [11, 22]
+    with pytest.raises(ValueError, match="y is read-only"):
+        axpy(y, memoryview(y).toreadonly())
+
+
+def test_a_tensor_that_dlpack_refuses_is_no_output():
+    class Remote:
+        def __dlpack__(self, **options):
+            raise BufferError("it is on another device")
+
+    class Downloadable(Remote):
+        def __array__(self, dtype=None, copy=None):
+            return np.ones(2, "float32")
+
+    with pytest.raises(BufferError, match="another device"):
+        asarray(Remote())
+    assert asarray(Downloadable()).numpy().tolist() == [1, 1]
+    with pytest.raises(ValueError, match="y is read-only"):
+        axpy([1, 2], Downloadable())
