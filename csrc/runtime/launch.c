@@ -5,6 +5,7 @@
 
 #include "runtime/integers.h"
 #include "runtime/pool.h"
+#include "runtime/record.h"
 #include "runtime/transfer.h"
 
 // Every queued launch holds some of the driver's memory, so the host stays within two such spans
@@ -77,6 +78,9 @@ static cl_int enqueue(clb_queue *queue, cl_kernel built, const clb_kernel *kerne
   }
   const size_t local = (size_t)kernel->group_size;
   const size_t global = (size_t)kernel->groups * local;
+  if (clb_is_recording()) {
+    return clb_record_launch(queue, &kernel->program, built, global, local, event);
+  }
   return clEnqueueNDRangeKernel(queue->handle, built, 1, NULL, &global, &local, 0, NULL, event);
 }
 

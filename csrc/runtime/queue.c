@@ -22,7 +22,7 @@ static uint64_t use_count;
 static void discard(clb_queue *unused) {
   if (unused->pool) clb_pool_trim(unused);
   free(unused->pool);
-  free(unused->staging);
+  clb_staging_destroy(unused);
   clb_programs_release(unused->programs);
   if (unused->counters) clReleaseMemObject(unused->counters);
   if (unused->handle) clReleaseCommandQueue(unused->handle);
