@@ -1,10 +1,13 @@
 """Which row serves a call, and the files that hold the rows."""
 
 import re
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from reference import run_python
+from reference import run_process, run_python
 
 import clblast
 from clblast import _core, empty, explain, retrieve_parameters
@@ -141,10 +144,40 @@ def test_a_saved_row_serves_its_own_class_and_layout(gpu, write):
     ]
     before = [plan_gemm(gpu, **shape) for shape in others]
     write(HEADING + gemm_row())
-    for shape in [{}, dict(m=49, n=384, k=100)]:
+    for shape in [{}, dict(m=200, n=300, k=250)]:
         plan = plan_gemm(gpu, **shape)
         assert (plan.kernel, plan.source, plan.parameters["WGD"]) == ("XgemmDirect", "saved", 16)
     assert [plan_gemm(gpu, **shape) for shape in others] == before
+
+
+def test_a_saved_row_displaces_no_family_far_from_its_shape(gpu, write):
+    far = [dict(m=49, n=49, k=49), dict(m=384, n=384, k=384), dict(m=64, n=384)]
+    before = [plan_gemm(gpu, **shape) for shape in far]
+    write(HEADING + gemm_row())
+    assert [plan_gemm(gpu, **shape) for shape in far] == before
+    assert all(retrieve_parameters("XgemmDirect", device=gpu, **each)["WGD"] == 16 for each in far)
+
+
+def test_a_saved_row_displaces_only_the_family_that_it_beat(gpu, write):
+    """Between these two neighbours, the default changes."""
+    before = {m: plan_gemm(gpu, m, 1024, 1024).kernel for m in (1000, 1024)}
+    assert before[1000] != before[1024]
+    write(HEADING + gemm_row().replace("m=256 n=256 k=256", "m=1000 n=1024 k=1024"))
+    after = {m: plan_gemm(gpu, m, 1024, 1024).kernel for m in (990, 1000, 1024)}
+    assert after == {990: "XgemmDirect", 1000: "XgemmDirect", 1024: before[1024]}
+
+
+def test_two_savers_at_once_lose_nothing(database):
+    code = f"""
+        import sys, clblast
+        for n in range(int(sys.argv[1]), 302, 3):
+            clblast._core._save_row(None, {axpy_row("%d")!r} % n)
+    """
+    with ThreadPoolExecutor(3) as pool:
+        commands = [[sys.executable, "-c", textwrap.dedent(code), first] for first in "234"]
+        assert [process.stderr for process in pool.map(run_process, commands)] == [""] * 3
+    (path,) = database.iterdir()
+    assert sorted(map(int, re.findall(r" n=(\d+)", path.read_text()))) == [*range(2, 302)]
 
 
 def test_a_row_that_does_not_choose_only_supplies_parameters(gpu, write):

@@ -3,20 +3,28 @@
 import contextlib
 import itertools
 import math
+import sys
+from functools import partial
 
+import matplotlib
 import numpy as np
+import pandas
 import pytest
 import table
 from reference import DTYPES, check_axpy, check_gemm, check_gemv, random, run_python, same_bits
 
 import clblast
-from clblast import empty, explain, override_parameters, retrieve_parameters, tune
+from clblast import empty, explain, override_parameters, retrieve_parameters
 from clblast._parameters import Question, families
+
+matplotlib.use("agg")
 
 FAMILIES = {family.name: family for family in families()}
 # An operation is named after one of its routines.
 ROWS = {row.name: row for row in table.all_rows()}
 ONE_TRIAL = 1e-9
+# Most searches here run in this process, where the tests share their programs.
+tune = partial(clblast.tune, workers=0)
 
 pytestmark = [
     pytest.mark.usefixtures("database"),
@@ -78,7 +86,7 @@ def test_tune_override_call(family, turn):
 
 @pytest.fixture(scope="module")
 def result():
-    return tune("xaxpy", 1000, fraction=0.04)
+    return clblast.tune("xaxpy", 1000, fraction=0.04)
 
 
 def test_a_result_describes_the_search(result, device):
@@ -131,7 +139,7 @@ def test_the_search_starts_from_the_parameters_in_force_and_changes_nothing(data
     parameters = {"WGS": 32, "WPT": 4, "VW": 1}
     with override_parameters("Xaxpy", parameters):
         before = plan_axpy()
-        assert tried(tune("Xaxpy", 1000, fraction=0.02))[0] == parameters
+        assert tried(clblast.tune("Xaxpy", 1000, fraction=0.02))[0] == parameters
         assert plan_axpy() == before
     assert not list(database.iterdir())
 
@@ -149,6 +157,81 @@ def test_a_routine_compares_its_kernels():
     with override_parameters("GEMV", result):
         plan = explain("gemv", a, a[0])
         assert (plan.kernel, plan.parameters) == (result.kernel, result)
+
+
+def test_xdot_is_tuned_in_two_stages(device):
+    result = clblast.tune("Xdot", 1 << 16, fraction=1)
+    sizes = [2**i for i in range(5, 11) if 2**i <= device._facts()["max_group_size"]]
+    first, second = result.trials[: len(sizes)], result.trials[len(sizes) :]
+    assert sorted(trial["WGS1"] for trial in first) == sizes
+    (held,) = {trial["WGS2"] for trial in first}
+    assert sorted([held, *(trial["WGS2"] for trial in second)]) == sizes
+    fastest = min(first, key=lambda trial: trial["call_time"])
+    assert {trial["WGS1"] for trial in second} == {fastest["WGS1"]}
+    assert len(result.trials) == result.space_size
+    assert result.rate == pytest.approx((2 * (1 << 16) + 1) * 4 / result.call_time / 1e9)
+    assert result.unit == "GB/s"
+
+    half = clblast.tune("Xdot", 1 << 16, fraction=0.5).trials
+    assert all(len({trial[name] for trial in half}) >= len(sizes) // 2 for name in result)
+
+
+def test_all_tunes_every_routine_and_saves_each(database):
+    results = tune("ALL", 128, 128, 128, ONE_TRIAL, save=True)
+    labels = [trial["problem"] for trial in results.trials]
+    assert len(set(labels)) == len(labels) == len(results)
+    routines = {"gemm", "gemv", "axpy", "dot", "ger", "trsv", "trsm", "convgemm"}
+    assert routines < {label.split()[0] for label in labels}
+    (path,) = database.iterdir()
+    assert path.read_text().count(" us=") == len(results)
+    assert all(label in repr(results) and label in results._repr_html_() for label in labels)
+    assert len(results.plot().axes[0].patches) == len(results)
+
+
+def test_all_says_what_its_budget_did_not_reach():
+    results = tune("all", 128, 128, 128, seconds=1e-6)
+    assert len(results.trials) == 1 and "were not reached" in repr(results)
+
+
+def test_a_result_is_an_escaped_table_in_jupyter(device):
+    result = tune("Xaxpy", 1000, fraction=ONE_TRIAL, device=device._twin(name="<i>R&D"))
+    html = result._repr_html_()
+    assert "&lt;i&gt;R&amp;D" in html and "<i>" not in html
+    assert all(text in html for text in ("<table", "before", f"WGS={result['WGS']}", "GB/s"))
+
+
+def test_the_trials_load_into_pandas(result):
+    frame = pandas.DataFrame(result.trials)
+    assert list(frame) == ["kernel", *result, "call_time", "rate", "error", "elapsed"]
+    assert frame["rate"].max() == max(trial["rate"] for trial in result.trials)
+
+
+def test_the_plot_has_the_best_over_time_and_each_parameter(result):
+    history, *effects = result.plot().axes
+    (best,) = (line for line in history.lines if line.get_label() == "best so far")
+    assert list(best.get_ydata()) == [
+        *itertools.accumulate((t["rate"] for t in result.trials), max)
+    ]
+    assert [axes.get_title().split()[0] for axes in effects] == list(result)
+
+
+def test_a_plot_without_matplotlib_names_the_extra(result, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
+    with pytest.raises(ImportError, match=r"clblast\[plot\]"):
+        result.plot()
+
+
+def test_the_search_is_guided_and_ends_having_tried_every_set():
+    places = np.indices((5, 5, 5, 4, 4))
+    seconds = 1 + sum(
+        (axis - best) ** 2 for axis, best in zip(places, (3, 1, 2, 0, 3), strict=True)
+    )
+    seconds = np.where(places[0] + places[1] == 5, np.nan, seconds)  # a constraint
+    seconds[places[2] == 4] *= np.inf  # sets that fail
+    trials = [len(clblast._core._replay(seconds, seed, 1.0)) for seed in range(9)]
+    assert np.median(trials) < 60  # random search takes 840
+    part = seconds[..., 0, :2].copy()
+    assert sorted(clblast._core._replay(part, 0, 0.0)) == sorted(part[~np.isnan(part)])
 
 
 def test_a_result_knows_its_kernel_dtype_and_device(result, gpu):
@@ -217,12 +300,17 @@ def test_progress_is_shown_if_asked_for_and_not_in_a_pipe(progress, capsys):
         ({"trans_a": "X"}, ValueError, "trans_a"),
         ({"math": "sloppy"}, ValueError, "math"),
         ({"seed": 0.5}, TypeError, "seed"),
+        *[({"workers": x}, ValueError, "workers is") for x in (-1, 1000)],
+        ({"workers": 1.5}, TypeError, "workers"),
+        *[({"trial_seconds": x}, ValueError, "trial_seconds is") for x in (0, math.nan)],
+        ({"trial_seconds": 1, "workers": 0}, ValueError, "needs a worker"),
+        ({"kernel": "all", "m": 0}, ValueError, "m is"),
     ],
     ids=str,
 )
 def test_bad_arguments_are_refused(arguments, error, message, database):
     with pytest.raises(error, match=message):
-        tune(**{"kernel": "Xgemm", "save": True} | arguments)
+        clblast.tune(**{"kernel": "Xgemm", "save": True} | arguments)
     assert not list(database.iterdir())
 
 
@@ -264,12 +352,12 @@ def test_a_wrong_result_never_wins(tmp_path, monkeypatch, device):
 
     fresh = device._twin()
     override_parameters("Xaxpy", broken, device=fresh)
-    result = tune("Xaxpy", 1000, fraction=0.02, device=fresh)
+    result = clblast.tune("Xaxpy", 1000, fraction=0.02, device=fresh)
     assert (tried(result)[0], result.trials[0]["error"]) == (broken, "the result is wrong")
     assert result != broken
 
 
-def test_ctrl_c_returns_the_best_so_far():
+def test_ctrl_c_ends_a_search_that_has_no_workers():
     run_python("""
         import _thread, threading, time, clblast
 
@@ -279,7 +367,7 @@ def test_ctrl_c_returns_the_best_so_far():
             _thread.interrupt_main()
 
         threading.Thread(target=interrupt, daemon=True).start()
-        result = clblast.tune("Xaxpy", 1000, fraction=1)
+        result = clblast.tune("Xaxpy", 1000, fraction=1, workers=0)
         assert result.interrupted and len(result.trials) < result.space_size
         clblast.override_parameters(result)
     """)

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
 
 from clblast._parameters import Question
-from clblast.tune._result import TuningResult
-from clblast.tune._search import Search
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
     from clblast._core import _DeviceLike, _Math, _Trans
+    from clblast.tune._result import TuningResult, TuningResults
 
 __all__ = ["tune"]
 
 
+@overload
+def tune(kernel: Literal["all"], *sizes: Any, **options: Any) -> TuningResults: ...  # type: ignore[overload-overlap]
+@overload
 def tune(
     kernel: str,
     m: SupportsIndex | None = None,
@@ -34,24 +36,54 @@ def tune(
     seed: SupportsIndex = 0,
     save: bool = False,
     progress: bool | None = None,
-) -> TuningResult:
+    workers: SupportsIndex | None = None,
+    trial_seconds: float | None = None,
+) -> TuningResult: ...
+def tune(
+    kernel: str,
+    m: SupportsIndex | None = None,
+    n: SupportsIndex | None = None,
+    k: SupportsIndex | None = None,
+    fraction: float | None = None,
+    *,
+    dtype: DTypeLike = "float32",
+    device: _DeviceLike = None,
+    trans_a: _Trans = False,
+    trans_b: _Trans = False,
+    math: _Math = None,
+    batch: SupportsIndex | None = None,
+    seconds: float | None = None,
+    seed: SupportsIndex = 0,
+    save: bool = False,
+    progress: bool | None = None,
+    workers: SupportsIndex | None = None,
+    trial_seconds: float | None = None,
+) -> TuningResult | TuningResults:
     """Search for the fastest parameters of a kernel, or the fastest kernel of a routine.
 
-    `kernel` is a name such as "Xgemm", or a routine such as "gemm" or "dot". Sizes that are left
-    out have defaults. `fraction` is the share of the valid parameter sets to try, and `seconds`
-    caps the time; with neither, the cap is 60 seconds. Ctrl-C returns the best so far.
+    `kernel` is a name such as "Xgemm", a routine such as "gemm" or "dot", or "all" for the device's
+    common problems within one budget. Sizes that are left out have defaults. `fraction` is the
+    share of the valid parameter sets to try, and `seconds` caps the time; with neither, the cap is
+    60 seconds. Ctrl-C returns the best so far, and the same call then resumes the search.
 
-    The result maps the best parameters' names to their values. They were checked, and are no
-    slower than those in force. Nothing changes until you pass the result to
-    `override_parameters`, or keep it for later programs with `save=True`.
+    The result maps the best parameters' names to their values; "all" gives a list of results. They
+    were checked, and are no slower than those in force. Nothing changes until you pass the result
+    to `override_parameters`, or keep it for later programs with `save=True`.
 
     `progress` shows a bar on standard error; by default only a terminal or a notebook gets one.
+    Trials run in `workers` processes, so a kernel that crashes, or compiles or runs for longer than
+    `trial_seconds`, only fails its trial. With `workers=0` they run in this process.
     """
+    # Imported here, because they would slow down every program's `import clblast`.
+    from clblast.tune._progress import is_wanted
+    from clblast.tune._running import make_search, run_search
+    from clblast.tune._workers import Workers
+
     question = Question(kernel, device, dtype, m, n, k, batch, trans_a, trans_b, math)
-    search = Search(question, fraction, seconds, seed)
-    result = search.run(progress)
-    if search.was_shown:
-        print(result._comparison(), file=sys.stderr)
-    if save:
+    search = make_search(question, fraction, seconds, seed)
+    result = run_search(search, Workers(workers, trial_seconds), is_wanted(progress))
+    if is_wanted(progress):
+        print(result._summary(), file=sys.stderr)
+    if save and result._is_timed:
         result.save()
     return result

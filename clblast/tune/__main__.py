@@ -3,42 +3,47 @@
 import argparse
 import json
 import math
-import signal
 import sys
-import warnings
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any
 
 from clblast import _core
-from clblast._parameters import PRECISIONS, Question, families, format_parameters
-from clblast.tune._result import Problem, TuningResult
-from clblast.tune._search import Search
-
-PROGRAM = "python -m clblast.tune"
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-
-
-def complain(kind: str, message: object) -> None:
-    print(f"{PROGRAM}: {kind}: {' '.join(str(message).split())}", file=sys.stderr)
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        complain("error", message)
-        sys.exit(BAD_INPUT)
+from clblast._commands import INTERRUPTED, Parser, run_command
+from clblast._parameters import PRECISIONS, Family, Question, families, format_parameters
+from clblast.tune._moving import export_file, import_files, reset
+from clblast.tune._progress import is_wanted
+from clblast.tune._result import Problem, TuningResult, TuningResults
+from clblast.tune._running import make_search, means_all, run_search
+from clblast.tune._workers import Workers
 
 
 def make_parser() -> Parser:
-    parser = Parser(prog=PROGRAM, description=__doc__, allow_abbrev=False)
+    parser = Parser(prog="python -m clblast.tune", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add(
         "kernels",
         nargs="*",
         metavar="KERNEL",
-        help="a kernel, or a routine such as gemm for the best of its kernels",
+        help="a kernel; a routine such as gemm, for the best of its kernels; or all",
     )
+    add("--json", action="store_true", help="print one JSON object for each KERNEL")
+
+    add = parser.add_argument_group("instead of tuning").add_argument
     add("--list", action="store_true", help="list the kernels and their parameters")
     add("--show", action="store_true", help="show the parameters in force, and their source")
-    add("--json", action="store_true", help="print one JSON object for each kernel")
+    add("--reset", action="store_true", help="forget the device's saved results, or KERNEL's")
+
+    add = parser.add_argument_group("moving saved results").add_argument
+    add("--export", type=Path, metavar="FILE", help="write the device's to a file")
+    add(
+        "--import",
+        dest="imports",
+        type=Path,
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="save the rows of exported files, or of the JSON that CLBlast's tuners write",
+    )
 
     problem = parser.add_argument_group("the problem")
     add = problem.add_argument
@@ -57,29 +62,43 @@ def make_parser() -> Parser:
     add("--fraction", type=float, help="the share of the valid sets to try, above 0 and at most 1")
     add("--seconds", type=float, help="the time to take; 60 unless there is a fraction")
     add("--seed", type=int, default=0, help="for the search's random choices")
+    add("--workers", type=int, help="the processes that compile at once; 0 runs trials in this one")
+    add("--trial-seconds", type=float, help="how long a candidate may compile, or run")
     add("--no-save", action="store_true", help="only print the result")
     return parser
 
 
-def question_of(kernel: str, options: argparse.Namespace) -> Question:
-    dtype = PRECISIONS.get(options.precision, options.dtype)
+def dtype_of(options: argparse.Namespace) -> str | None:
+    dtype: str | None = PRECISIONS.get(options.precision, options.dtype)
     if options.dtype is not None and _core._dtype_name(options.dtype) != _core._dtype_name(dtype):
         raise ValueError(
             f"--precision {options.precision} is {dtype}, but --dtype is {options.dtype}"
         )
+    return None if dtype is None else _core._dtype_name(dtype)
+
+
+def question_of(kernel: str, options: argparse.Namespace) -> Question:
     shape = (options.m, options.n, options.k, options.batch, options.trans_a, options.trans_b)
-    return Question(kernel, options.device, dtype, *shape, options.math)
+    return Question(kernel, options.device, dtype_of(options), *shape, options.math)
+
+
+def named_families(kernels: list[str]) -> list[Family]:
+    """A routine names all of its families, and so does an empty list."""
+    if not kernels or any(map(means_all, kernels)):
+        return families()
+    routines = {family.operation for family in families()} - {"copy"}  # which names a kernel too
+    names = {
+        name.lower() if name.lower() in routines else _core._kernel_name(name) for name in kernels
+    }
+    return [family for family in families() if names & {family.name, family.operation}]
+
+
+def note(options: argparse.Namespace, text: str) -> None:
+    print(text, file=sys.stderr if options.json else sys.stdout)
 
 
 def list_kernels(options: argparse.Namespace) -> None:
-    routines = {family.operation for family in families()} - {"copy"}  # which names a kernel too
-    names = {
-        name.lower() if name.lower() in routines else _core._kernel_name(name)
-        for name in options.kernels
-    }
-    for family in families():
-        if names and not names & {family.name, family.operation}:
-            continue
+    for family in named_families(options.kernels):
         if options.json:
             ranges = {parameter.name: parameter.searched for parameter in family.parameters}
             print(json.dumps({"kernel": family.name, "parameters": ranges}))
@@ -100,7 +119,7 @@ def serves(question: Question) -> bool:
 
 def show_kernels(options: argparse.Namespace) -> None:
     questions = [question_of(kernel, options) for kernel in options.kernels]
-    if not questions:
+    if not questions or any(map(means_all, options.kernels)):
         _core._in_force(question_of("gemm", options))  # refuses bad options, which `serves` hides
         every = (question_of(family.name, options) for family in families())
         questions = list(filter(serves, every))
@@ -115,65 +134,76 @@ def show_kernels(options: argparse.Namespace) -> None:
         print(f"  {format_parameters(parameters)}")
 
 
-def as_json(search: Search, result: TuningResult) -> dict[str, Any]:
+def as_json(result: TuningResult | TuningResults) -> dict[str, Any]:
+    effort = {"trials": len(result.trials), "elapsed": result.elapsed}
+    if isinstance(result, TuningResults):
+        parameters = {each.kernel: each for each in reversed(result)}  # the first problem's
+        results = [as_json(each) for each in result]
+        return {"kernel": "all", "parameters": parameters, "results": results, **effort}
+    figures = {"call_time": result.call_time, "rate": result.rate, "speedup": result.speedup}
     return {
         "kernel": result.kernel,
         "parameters": result,
-        "dtype": search.question.dtype,
+        "dtype": result._question.dtype,
         "device": result.device.name,
-        **search.problem.shape,
-        "math": search.problem.math,
-        "call_time": result.call_time,
-        "rate": result.rate,
+        **result._problem.shape,
+        "math": result._problem.math,
+        **{name: value if math.isfinite(value) else None for name, value in figures.items()},
         "unit": result.unit,
-        "speedup": result.speedup if math.isfinite(result.speedup) else None,
-        "trials": len(result.trials),
-        "elapsed": result.elapsed,
+        **effort,
+        "resumed": result.resumed,
     }
 
 
-def tune_kernels(options: argparse.Namespace) -> int:
+def tune_kernels(options: argparse.Namespace) -> bool:
+    """False after Ctrl-C."""
     # All are checked first, so that a slip in the last name does not show only after an hour.
     searches = [
-        Search(question_of(kernel, options), options.fraction, options.seconds, options.seed)
+        make_search(question_of(kernel, options), options.fraction, options.seconds, options.seed)
         for kernel in options.kernels
     ]
-    notes = sys.stderr if options.json else sys.stdout
+    workers = Workers(options.workers, options.trial_seconds)
     for search in searches:
-        result = search.run(progress=None)
-        print(json.dumps(as_json(search, result)) if options.json else result, flush=True)
-        print("  not saved" if options.no_save else f"  saved in {result.save()}", file=notes)
+        result = run_search(search, workers, is_wanted(None))
+        try:
+            saves = result._is_timed and not options.no_save
+            fate = f"saved in {result.save()}" if saves else "not saved"
+        finally:
+            print(json.dumps(as_json(result)) if options.json else result, flush=True)
+        note(options, f"  {fate}")
         if result.interrupted:
-            return INTERRUPTED
-    return 0
+            note(options, "  the same command resumes the search")
+            return False
+    return True
 
 
 def run(options: argparse.Namespace) -> int:
+    tunes = not (options.list or options.show or options.reset)
+    if tunes and not (options.kernels or options.imports or options.export):
+        raise ValueError("name a kernel, a routine such as gemm, or all; --list shows the kernels")
+    if options.reset and options.export:
+        raise ValueError("--reset would leave nothing to --export; export first")
+    if options.reset:
+        device = _core._find_device(options.device)
+        note(options, reset(device, named_families(options.kernels), dtype_of(options)))
+    if options.imports:
+        named = None if options.device is None else _core._find_device(options.device)
+        note(options, "\n".join(import_files(options.imports, named)))
     if options.list:
         list_kernels(options)
     if options.show:
         show_kernels(options)
-    if options.list or options.show:
-        return 0
-    if not options.kernels:
-        raise ValueError("name a kernel or a routine, such as gemm; --list shows the kernels")
-    return tune_kernels(options)
+    if tunes and not tune_kernels(options):
+        return INTERRUPTED
+    if options.export:
+        note(options, export_file(options.export, _core._find_device(options.device)))
+    return 0
 
 
 def main() -> int:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # ends quietly under `| head`
-    warnings.showwarning = lambda message, *where, **more: complain("warning", message)
-    options = make_parser().parse_intermixed_args()
-    try:
-        return run(options)
-    except (ValueError, TypeError, MemoryError) as error:
-        complain("error", error)
-        return BAD_INPUT
-    except (_core.Error, OSError) as error:
-        complain("error", error)
-        return FAILED
-    except KeyboardInterrupt:
-        return INTERRUPTED
+    parser = make_parser()
+    options = parser.parse_intermixed_args()
+    return run_command(parser, lambda: run(options))
 
 
 if __name__ == "__main__":

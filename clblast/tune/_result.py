@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,11 +12,14 @@ import numpy as np
 
 from clblast import _core
 from clblast._parameters import KernelParameters, Question, format_parameters
+from clblast._tables import Table, html_table, text_table
+from clblast.tune._plot import plot_result, plot_results
 
 if TYPE_CHECKING:
-    from clblast._core import _Outcome
+    from matplotlib.figure import Figure
 
 _NOTICEABLE = 1.05  # a ratio of times that noise does not explain
+_NOTHING_TO_SAVE = "there is nothing to save: the search ended before its first timing"
 
 
 def count_trials(count: int) -> str:
@@ -39,16 +43,44 @@ class Problem(NamedTuple):
         words += [name for name in ("trans_a", "trans_b") if self.shape[name]]
         return " ".join([*words, f"math={self.math}"] if self.operation == "gemm" else words)
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.describe()}"
+
     def format_rate(self, seconds: float) -> str:
         rate = self.work / seconds
         return f"{rate:,.0f} {self.unit}" if rate >= 1000 else f"{rate:.3g} {self.unit}"
+
+    def format_speed(self, seconds: float) -> str:
+        if not math.isfinite(seconds):
+            return "failed" if math.isinf(seconds) else "not timed"
+        return f"{self.format_rate(seconds)} ({seconds * 1e6:,.1f} us)"
 
 
 class Timed(NamedTuple):
     kernel: str
     parameters: dict[str, int]
-    seconds: float  # infinite after a failure
+    seconds: float  # infinite after a failure, and NaN if the search ended first
     error: str | None
+    elapsed: float = 0
+
+
+class Outcome(NamedTuple):
+    best: Timed
+    before: Timed  # what was in force
+    usual: Timed  # what a plain call of the routine uses
+    row: str | None  # for the database, unless nothing was timed
+
+    @property
+    def speedup(self) -> float:
+        return self.before.seconds / self.best.seconds
+
+
+def _describe_effort(trials: list[dict[str, Any]], elapsed: float, interrupted: bool) -> str:
+    failures = sum(trial["error"] is not None for trial in trials)
+    effort = f"{count_trials(len(trials))} in {elapsed:.1f} s"
+    effort += f", {failures:,} failed" if failures else ""
+    return effort + (", interrupted" if interrupted else "")
 
 
 class TuningResult(KernelParameters):
@@ -61,27 +93,37 @@ class TuningResult(KernelParameters):
         speedup: how many times as fast they are as those that were in force.
         elapsed: the seconds that the search took.
         interrupted: whether Ctrl-C ended it.
+        resumed: how many of the trials were taken over from a search that did not finish.
         trials: a dict for each set that was tried, with "kernel", the parameters, "call_time",
-            "rate" and "error". A set that failed has an error, and NaN for its time and rate.
+            "rate", "error" and "elapsed". A set that failed has an error, and NaN for its time and
+            rate. `pandas.DataFrame(result.trials)` makes a table of them.
     """
 
-    def __init__(self, question: Question, problem: Problem, outcome: _Outcome) -> None:
-        best, before, usual, trials, size, self.elapsed, self._row, self.interrupted = outcome
-        self.kernel, parameters, self.call_time, _ = best
-        super().__init__(parameters)
-        self._question, self._problem = question, problem
-        self._before, self._usual = Timed(*before), Timed(*usual)
+    elapsed = 0.0
+    interrupted = False
+    resumed = 0
+
+    def __init__(
+        self, question: Question, problem: Problem, outcome: Outcome, trials: list[Timed]
+    ) -> None:
+        super().__init__(outcome.best.parameters)
+        self._question, self._problem, self._outcome = question, problem, outcome
+        self.kernel, self.call_time = outcome.best.kernel, outcome.best.seconds
         self.device = _core._find_device(question.device)
         self.rate, self.unit = problem.work / self.call_time, problem.unit
-        self.speedup = self._before.seconds / self.call_time
-        self.trials = [self._record(Timed(*trial)) for trial in trials]
-        if size >= 0:
-            self.space_size = size
+        self.speedup = outcome.speedup
+        self.trials = [self._record(trial) for trial in trials]
 
     def _record(self, trial: Timed) -> dict[str, Any]:
         seconds = trial.seconds if trial.error is None else math.nan
-        outcome = {"call_time": seconds, "rate": self._problem.work / seconds, "error": trial.error}
-        return {"kernel": trial.kernel, **trial.parameters, **outcome}
+        return {
+            "kernel": trial.kernel,
+            **trial.parameters,
+            "call_time": seconds,
+            "rate": self._problem.work / seconds,
+            "error": trial.error,
+            "elapsed": trial.elapsed,
+        }
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -92,41 +134,134 @@ class TuningResult(KernelParameters):
         """The number of valid parameter sets. Unless the search needed it, it is counted now."""
         return _core._space_size(self._question)
 
+    @property
+    def _is_timed(self) -> bool:
+        return self._outcome.row is not None
+
     def save(self) -> Path:
         """Keep the result for later programs on this machine, and return the file that holds it."""
+        if (row := self._outcome.row) is None:
+            raise ValueError(_NOTHING_TO_SAVE)
         try:
-            return Path(_core._save_row(self.device, self._row))
+            return Path(_core._save_row(self.device, row))
         except OSError as error:
-            error.add_note(f"The row that was not saved: {self._row.strip()}")
+            error.add_note(f"The row that was not saved: {row.strip()}")
             raise
 
-    def _speed(self, seconds: float) -> str:
-        if math.isinf(seconds):
-            return "failed"
-        return f"{self._problem.format_rate(seconds)} ({seconds * 1e6:,.1f} us)"
+    def plot(self) -> Figure:
+        """Draw the best speed over time and each parameter's effect, with Matplotlib."""
+        return plot_result(self)
 
-    def _comparison(self) -> str:
-        routine, usual = self._problem.operation, self._usual
-        lines = [
-            f"  before:  {self._speed(self._before.seconds)}, {self._before.kernel}",
-            f"  tuned:   {self._speed(self.call_time)}, {self.kernel}, {self.speedup:.2f}x",
-            f"  default: {self._speed(usual.seconds)}, {usual.kernel}, in a plain {routine} call",
-        ]
+    def _title(self) -> str:
+        problem = self._problem
+        return f"{problem.name} {self._question.dtype} {problem.describe()} on {self.device.name}"
+
+    def _heading(self) -> str:
+        effort = _describe_effort(self.trials, self.elapsed, self.interrupted)
+        return f"{self._title()}: {effort}" + (
+            f", {self.resumed:,} resumed" if self.resumed else ""
+        )
+
+    def _advice(self) -> str:
+        routine, usual = self._problem.operation, self._outcome.usual
         is_beaten = usual.kernel != self.kernel and usual.seconds * _NOTICEABLE < self.call_time
-        if is_beaten and routine != "copy":
-            lines.append(
-                f'  {usual.kernel} is faster here: tune "{routine}" to compare all kernels'
-            )
-        return "\n".join(lines)
+        if not is_beaten or routine == "copy":
+            return ""
+        return f'{usual.kernel} is faster here: tune "{routine}" to compare all kernels'
+
+    def _summary(self) -> str:
+        speed, (_, before, usual, _) = self._problem.format_speed, self._outcome
+        lines = [
+            f"before:  {speed(before.seconds)}, {before.kernel}",
+            f"tuned:   {speed(self.call_time)}, {self.kernel}, {self.speedup:.2f}x",
+            f"default: {speed(usual.seconds)}, {usual.kernel}, "
+            f"in a plain {self._problem.operation} call",
+            self._advice(),
+        ]
+        return "\n".join(f"  {line}" for line in lines if line)
 
     def __repr__(self) -> str:
-        failures = sum(trial["error"] is not None for trial in self.trials)
-        effort = f"{count_trials(len(self.trials))} in {self.elapsed:.1f} s"
-        effort += f", {failures:,} failed" if failures else ""
-        effort += ", interrupted" if self.interrupted else ""
+        return f"{self._heading()}\n{self._summary()}\n  parameters: {format_parameters(self)}"
+
+    def _repr_html_(self) -> str:
+        best, before, usual, _ = self._outcome
+        rows = [
+            [
+                label,
+                timed.kernel,
+                self._problem.format_speed(timed.seconds),
+                f"{before.seconds / timed.seconds:.2f}x",
+                format_parameters(timed.parameters),
+            ]
+            for label, timed in {"tuned": best, "before": before, "default call": usual}.items()
+        ]
+        table = Table(rows, ["", "Kernel", "Speed", "Speedup", "Parameters"], range(2, 4))
+        advice = f"<p>{escape(self._advice())}</p>" if self._advice() else ""
+        return html_table(table, self._heading()) + advice
+
+
+class TuningResults(list[TuningResult]):
+    """What `tune("all")` found: a result for each problem that it reached.
+
+    Attributes:
+        elapsed, interrupted, trials: as a single result's, for them all.
+    """
+
+    def __init__(
+        self, results: list[TuningResult], elapsed: float, interrupted: bool, unreached: int
+    ) -> None:
+        super().__init__(results)
+        self.elapsed, self.interrupted, self._unreached = elapsed, interrupted, unreached
+
+    @property
+    def trials(self) -> list[dict[str, Any]]:
+        return [
+            {"problem": result._problem.label, **trial}
+            for result in self
+            for trial in result.trials
+        ]
+
+    @property
+    def _is_timed(self) -> bool:
+        return len(self) > 0
+
+    def save(self) -> Path:
+        """Keep every result for later programs, and return the file that holds them."""
+        if not self:
+            raise ValueError(_NOTHING_TO_SAVE)
+        return [result.save() for result in self][-1]
+
+    def plot(self) -> Figure:
+        """Draw each problem's speedup, with Matplotlib."""
+        return plot_results(self)
+
+    def _heading(self) -> str:
+        subject = f"all {self[0]._question.dtype} on {self[0].device.name}" if self else "all"
+        missing = f"; {self._unreached} more problems were not reached" if self._unreached else ""
         return (
-            f"{self._problem.name} {self._question.dtype} {self._problem.describe()} "
-            f"on {self.device.name}: {effort}\n"
-            f"{self._comparison()}\n"
-            f"  parameters: {format_parameters(self)}"
+            f"{subject}: {_describe_effort(self.trials, self.elapsed, self.interrupted)}{missing}"
         )
+
+    def _table(self) -> Table:
+        rows = [
+            [
+                result._problem.label,
+                f"{len(result.trials):,}",
+                result._problem.format_speed(result._outcome.before.seconds).partition(" (")[0],
+                result._problem.format_rate(result.call_time),
+                f"{result.speedup:.2f}x",
+                f"{result.kernel} {format_parameters(result)}",
+            ]
+            for result in self
+        ]
+        header = ["Problem", "Trials", "Before", "Tuned", "Speedup", "Parameters"]
+        return Table(rows, header, range(1, 5))
+
+    def _summary(self) -> str:
+        return text_table(self._table())
+
+    def __repr__(self) -> str:
+        return f"{self._heading()}\n{self._summary()}"
+
+    def _repr_html_(self) -> str:
+        return html_table(self._table(), self._heading())

@@ -1,18 +1,18 @@
-"""One search of the core's, and its progress bar."""
+"""The search for one kernel or routine, on one problem."""
 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, SupportsIndex
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import SupportsIndex
 
 from clblast import _core
 from clblast._parameters import Question
-from clblast.tune._result import Problem, TuningResult, count_trials
-
-if TYPE_CHECKING:
-    from tqdm import tqdm
-
-_BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+from clblast.tune._journal import Journal
+from clblast.tune._progress import Progress
+from clblast.tune._result import Outcome, Problem, Timed, TuningResult, count_trials
 
 
 class Search:
@@ -24,41 +24,89 @@ class Search:
         if not isinstance(seed, SupportsIndex):
             raise TypeError(f"seed must be an integer, not {seed!r}")
         self.problem = Problem(*_core._check_tuning(question, fraction, seconds))
+        self.name = self.problem.name
+        self.device = _core._find_device(question.device)
         self.question = question._replace(
-            device=_core._find_device(question.device), dtype=_core._dtype_name(question.dtype)
+            device=self.device, dtype=_core._dtype_name(question.dtype)
         )
-        self.options = (fraction, seconds, int(seed))
-        self.was_shown = False
+        self.fraction = None if fraction is None else float(fraction)
+        self.seconds, self.seed = seconds, int(seed)
 
-    def run(self, progress: bool | None) -> TuningResult:
-        # Imported here, because it would slow down every program's `import clblast`.
-        from tqdm.auto import tqdm
+        self.result: TuningResult | None = None
+        self.is_exhausted = False
+        self._trials: list[Timed] = []
+        self._resumed = 0
+        self._journal = Journal(self._identity())
 
-        disable = None if progress is None else not progress
-        name = self.problem.name
-        with tqdm(
-            total=1, desc=name, bar_format=_BAR_FORMAT, disable=disable, miniters=0, smoothing=0
-        ) as bar:
-            self.was_shown = not bar.disable
-            outcome = _core._tune(self.question, *self.options, lambda *now: self._show(bar, *now))
-            result = TuningResult(self.question, self.problem, outcome)
+    def _identity(self) -> dict[str, object]:
+        """What makes two searches the same. Their time limits may differ."""
+        device = self.device
+        return {
+            "device": dict(
+                name=device.name, architecture=device.architecture, driver=device.driver
+            ),
+            "kernel": self.name,
+            "dtype": self.question.dtype,
+            **self.problem.shape,
+            "math": self.problem.math,
+            "fraction": self.fraction,
+            "seed": self.seed,
+        }
+
+    def run(self, crew: object, show: Progress) -> TuningResult:
+        with self.resumed():
+            result = self.advance(crew, show, self.seconds)
             if not result.interrupted:
-                self._move(bar, 1, len(result.trials), result.call_time)
+                self.finish()
+                show(1, self._note(len(result.trials), result.call_time))
         return result
 
-    def _show(
-        self,
-        bar: tqdm[Any],
-        trials: int,
-        most_trials: int,
-        elapsed: float,
-        limit: float,
-        best: float,
-    ) -> None:
-        done = max(elapsed / limit, trials / most_trials if most_trials > 0 else 0)
-        self._move(bar, min(done, 1), trials, best)
+    @contextmanager
+    def resumed(self) -> Iterator[None]:
+        """Takes up the trials of an unfinished search. New ones are kept too, until `finish`."""
+        try:
+            self._trials = self._journal.open()
+            self._resumed = len(self._trials)
+            yield
+        finally:
+            self._journal.close(is_finished=False)
 
-    def _move(self, bar: tqdm[Any], done: float, trials: int, best: float) -> None:
+    def finish(self) -> None:
+        self._journal.close(is_finished=True)
+
+    def advance(self, crew: object, show: Progress, seconds: float | None) -> TuningResult:
+        """Searches on from the trials so far."""
+        start, earlier = time.monotonic(), tuple(self._trials)
+        offset = max((trial.elapsed for trial in earlier), default=0)
+        count, best = len(earlier), min((trial.seconds for trial in earlier), default=math.inf)
+
+        def adopt(trials: list[_core._Timed]) -> list[Timed]:
+            return [Timed(*trial[:-1], offset + trial[-1]) for trial in trials]
+
+        def report(news: list[_core._Timed], most_trials: int, time_limit: float) -> None:
+            nonlocal count, best
+            self._journal.add(trials := adopt(news))
+            count, best = count + len(trials), min([best, *(trial.seconds for trial in trials)])
+            done = max((time.monotonic() - start) / time_limit, count / (most_trials or -1))
+            show(done, self._note(count, best))
+
+        winner, before, usual, trials, size, row, self.is_exhausted, interrupted = _core._tune(
+            self.question, self.fraction, seconds, self.seed, crew, earlier, report
+        )
+        self._trials += adopt(trials)
+        outcome = Outcome(Timed(*winner), Timed(*before), Timed(*usual), row)
+        elapsed = time.monotonic() - start
+        if self.result is not None:
+            elapsed += self.result.elapsed
+            # Finals that were cut short must not undo what earlier ones proved.
+            if not outcome.speedup >= self.result.speedup:
+                outcome = self.result._outcome
+        self.result = result = TuningResult(self.question, self.problem, outcome, self._trials)
+        result.elapsed, result.interrupted, result.resumed = elapsed, interrupted, self._resumed
+        if size >= 0:
+            result.space_size = size
+        return result
+
+    def _note(self, trials: int, best: float) -> str:
         speed = f", best {self.problem.format_rate(best)}" if math.isfinite(best) else ""
-        bar.set_postfix_str(count_trials(trials) + speed, refresh=False)
-        bar.update(done - bar.n)
+        return count_trials(trials) + speed

@@ -2,8 +2,10 @@
 
 #include "database/lookup.h"
 #include "database/memo.h"
+#include "database/named.h"
 #include "database/overrides.h"
 #include "database/rejections.h"
+#include "database/shapes.h"
 #include "database/store.h"
 
 typedef struct {
@@ -16,6 +18,10 @@ const char *clb_source_name(clb_source source) {
   static const char *const names[] = {"override", "saved", "device", "architecture",
                                       "vendor",   "type",  "default"};
   return names[source];
+}
+
+bool clb_same_choice(const clb_choice *a, const clb_choice *b) {
+  return a->family == b->family && clb_parameters_equal(&a->parameters, &b->parameters);
 }
 
 static clb_fit fit_of(const question *asked, const clb_family *family) {
@@ -49,10 +55,10 @@ static bool resolve(const question *asked, const clb_family *family, clb_choice 
   return !clb_is_rejected(asked->device, asked->problem->a.dtype, family, &choice->parameters);
 }
 
-static bool choose_by_row(const question *asked, clb_choice *choice) {
-  const clb_family *family = clb_lookup_family(asked->device, asked->problem).family;
-  if (family == NULL) return false;
+static bool follow(const question *asked, const clb_row *chooser, clb_choice *choice) {
+  if (chooser == NULL) return false;
   // A win on a plain matrix says nothing about a structured one.
+  const clb_family *family = chooser->family;
   if (clb_is_structured_gemv(asked->problem) && family->tuning_form == CLB_GENERAL) return false;
   return resolve(asked, family, choice);
 }
@@ -68,6 +74,30 @@ static bool choose_by_fit(const question *asked, clb_choice *choice) {
     }
   }
   return best != CLB_DECLINES;
+}
+
+// The family that serves where the user has saved nothing, or NULL.
+static const clb_family *shipped_family(const clb_device *device, const clb_problem *problem) {
+  const question asked = {device, problem, .ignores_overrides = true};
+  clb_choice choice;
+  const bool is_served = follow(&asked, clb_lookup_chooser(device, problem, false), &choice) ||
+                         choose_by_fit(&asked, &choice);
+  return is_served ? choice.family : NULL;
+}
+
+// A saved row displaces only the family that it was measured against.
+static const clb_row *saved_chooser(const clb_device *device, const clb_problem *problem) {
+  const clb_row *row = clb_lookup_chooser(device, problem, true);
+  const clb_shape shape = clb_problem_shape(problem);
+  if (row == NULL || clb_shape_distance(&row->shape, &shape) == 0) return row;
+  clb_problem measured = clb_problem_make(problem->operation, row->dtype, row->math, row->shape);
+  measured.structure.form = problem->structure.form;
+  return shipped_family(device, problem) == shipped_family(device, &measured) ? row : NULL;
+}
+
+static bool choose_by_row(const question *asked, clb_choice *choice) {
+  return follow(asked, saved_chooser(asked->device, asked->problem), choice) ||
+         follow(asked, clb_lookup_chooser(asked->device, asked->problem, false), choice);
 }
 
 // Returns the latest pin that can serve the problem, or NULL.
@@ -144,9 +174,10 @@ clb_choice clb_choose_parameters(const clb_device *device, const clb_problem *pr
 
 const clb_family *clb_saved_family(const clb_device *device, const clb_problem *problem) {
   clb_lock(&clb_database_lock);
-  const clb_choice choice = clb_lookup_family(device, problem);
+  const clb_row *row = saved_chooser(device, problem);
+  const clb_family *family = row != NULL ? row->family : NULL;
   clb_unlock(&clb_database_lock);
-  return choice.source == CLB_FROM_SAVED ? choice.family : NULL;
+  return family;
 }
 
 int clb_known_parameters(const clb_device *device, const clb_problem *problem,

@@ -20,6 +20,7 @@ typedef struct {
   clb_source source;
 } clb_choice;
 
+bool clb_same_choice(const clb_choice *a, const clb_choice *b);  // whatever their sources
 // "override", "saved", "device", "architecture", "vendor", "type" or "default".
 const char *clb_source_name(clb_source source);
 

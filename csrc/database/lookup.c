@@ -15,6 +15,9 @@ enum {
 };
 
 static const double clear_gain = 0.96;
+// Which family is the fastest can change within a class, but seldom within one doubling of the
+// work.
+static const double near_distance = 1;
 
 // How a row stands to the problem.
 typedef struct {
@@ -32,7 +35,8 @@ typedef struct lookup {
 
   clb_shape shape;
   clb_math effective[CLB_MATH_COUNT];
-  clb_choice best;
+  const clb_row *best;
+  clb_source best_source;
   double best_penalty;
 } lookup;
 
@@ -77,39 +81,53 @@ static void consider(void *context, const clb_row *row, clb_source source) {
   if (!serves_dtype(row, source, problem->a.dtype)) return;
   const relation is = relate(search, row, source);
   const double penalty = penalty_of(search, row, &is);
-  if (search->best.family != NULL && penalty > search->best_penalty) return;
+  if (search->best != NULL && penalty > search->best_penalty) return;
   if (!search->admits(search, row, &is)) return;
   if (!clb_is_usable(search->device, problem, row->family, &row->parameters)) return;
-  search->best = (clb_choice){row->family, row->parameters, source};
+  search->best = row;
+  search->best_source = source;
   search->best_penalty = penalty;
 }
 
-static clb_choice find_best(lookup search) {
+static lookup find_best(lookup search) {
   search.shape = clb_problem_shape(search.problem);
   clb_problem variant = *search.problem;
   for (variant.math = 0; variant.math < CLB_MATH_COUNT; variant.math++) {
     search.effective[variant.math] = clb_effective_math(search.device, &variant);
   }
   clb_store_visit(search.device, consider, &search);
-  return search.best;
+  return search;
 }
 
 static bool is_exact(const relation *is) {
   return is->same_class && is->same_layout && is->same_math;
 }
 
-// A family that won under a looser math, and is allowed under this one, would win here too.
-static bool may_choose_family(const lookup *search, const clb_row *row, const relation *is) {
-  const bool applies = is->source == CLB_FROM_SAVED
-                           ? is_exact(is)
-                           : is->source <= CLB_FROM_ARCHITECTURE && is->same_class &&
-                                 (is->same_math || is->looser_math);
-  return row->chooses && applies &&
+static bool is_near(const lookup *search, const clb_row *row) {
+  return !row->is_measured || clb_shape_distance(&row->shape, &search->shape) <= near_distance;
+}
+
+static bool has_won(const lookup *search, const clb_row *row) {
+  return row->chooses &&
          clb_family_fit(row->family, search->device, search->problem) != CLB_DECLINES;
 }
 
-clb_choice clb_lookup_family(const clb_device *device, const clb_problem *problem) {
-  return find_best((lookup){device, problem, .admits = may_choose_family});
+static bool is_saved_chooser(const lookup *search, const clb_row *row, const relation *is) {
+  return is->source == CLB_FROM_SAVED && is_exact(is) && is_near(search, row) &&
+         has_won(search, row);
+}
+
+// A family that won under a looser math, and is allowed under this one, would win here too.
+static bool is_shipped_chooser(const lookup *search, const clb_row *row, const relation *is) {
+  return (is->source == CLB_FROM_DEVICE || is->source == CLB_FROM_ARCHITECTURE) && is->same_class &&
+         (is->same_math || is->looser_math) && has_won(search, row);
+}
+
+const clb_row *clb_lookup_chooser(const clb_device *device, const clb_problem *problem,
+                                  bool is_saved) {
+  const lookup search = {device, problem,
+                         .admits = is_saved ? is_saved_chooser : is_shipped_chooser};
+  return find_best(search).best;
 }
 
 static bool may_supply_parameters(const lookup *search, const clb_row *row, const relation *is) {
@@ -120,11 +138,14 @@ static bool may_supply_parameters(const lookup *search, const clb_row *row, cons
 
 clb_choice clb_lookup_parameters(const clb_device *device, const clb_problem *problem,
                                  const clb_family *family) {
-  const clb_choice best =
+  const lookup found =
       find_best((lookup){device, problem, family, .admits = may_supply_parameters});
-  if (best.family != NULL && (best.source == CLB_FROM_SAVED || !family->estimate)) return best;
   const clb_choice derived = {family, family->defaults(device, problem), CLB_FROM_LIMITS};
-  if (best.family == NULL) return derived;
+  if (found.best == NULL) return derived;
+  const clb_choice best = {family, found.best->parameters, found.best_source};
+  if (!family->estimate || (best.source == CLB_FROM_SAVED && is_near(&found, found.best))) {
+    return best;
+  }
   // A class holds shapes whose last wave of a row's tiles would leave much of the device idle.
   const double row_time = family->estimate(device, problem, best.parameters.values);
   const double derived_time = family->estimate(device, problem, derived.parameters.values);
@@ -143,10 +164,11 @@ int clb_lookup_all(const clb_device *device, const clb_problem *problem, const c
                    clb_parameters *found, int capacity) {
   int count = 0;
   for (; count < capacity; count++) {
-    const clb_choice next = find_best(
-        (lookup){device, problem, family, is_new, .excluded = found, .excluded_count = count});
-    if (next.family == NULL) break;
-    found[count] = next.parameters;
+    const lookup search = {device, problem,           family,
+                           is_new, .excluded = found, .excluded_count = count};
+    const clb_row *next = find_best(search).best;
+    if (next == NULL) break;
+    found[count] = next->parameters;
   }
   return count;
 }

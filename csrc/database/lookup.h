@@ -2,13 +2,15 @@
 #pragma once
 
 #include "database/choice.h"
+#include "database/row.h"
 
 // Whether the parameters are valid for the problem, and have not failed before.
 bool clb_is_usable(const clb_device *device, const clb_problem *problem, const clb_family *family,
                    const clb_parameters *parameters);
 
-// The best row of those that may choose the family. Without one, the choice has no family.
-clb_choice clb_lookup_family(const clb_device *device, const clb_problem *problem);
+// The best of the saved rows that may choose the family, or of the shipped ones; or NULL.
+const clb_row *clb_lookup_chooser(const clb_device *device, const clb_problem *problem,
+                                  bool is_saved);
 // The best row for one family's parameters, else its defaults.
 clb_choice clb_lookup_parameters(const clb_device *device, const clb_problem *problem,
                                  const clb_family *family);

@@ -57,6 +57,7 @@ clb_status clb_override_set(const clb_device *device, const clb_family *family, 
 void clb_override_restore(const clb_override *previous) {
   clb_lock(&clb_database_lock);
   clb_override *slot = find_slot(previous->device, previous->family, previous->dtype);
+  if (slot == NULL) slot = add_slot(previous->device, previous->family, previous->dtype);
   if (slot != NULL) *slot = *previous;
   clb_memo_clear();
   clb_unlock(&clb_database_lock);

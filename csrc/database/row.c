@@ -113,24 +113,34 @@ static void print_size(clb_text *text, const char *name, int64_t size) {
   if (size != 1) clb_text_add(text, " %s=%" PRId64, name, size);
 }
 
-void clb_row_print(clb_text *text, const clb_row *row) {
+static void print_problem(clb_text *text, const clb_row *row) {
   const clb_shape *shape = &row->shape;
-  clb_text_add(text, "%s %s", row->family->name, clb_dtype_name(row->dtype));
   print_size(text, "m", shape->m);
   print_size(text, "n", shape->n);
   print_size(text, "k", shape->k);
   print_size(text, "batch", shape->batch);
-  clb_text_add(text, " layout=%s math=%s |", layouts[2 * shape->trans_a + shape->trans_b],
+  clb_text_add(text, " layout=%s math=%s", layouts[2 * shape->trans_a + shape->trans_b],
                clb_math_name(row->math));
-  clb_parameters_print(text, row->family, &row->parameters);
+}
+
+static void print_result(clb_text *text, const clb_row *row) {
   // In integers, because %f follows the locale.
   const long long nanoseconds = llround(row->seconds * 1e9);
-  clb_text_add(text, " | us=%lld.%03lld chooses=%s\n", nanoseconds / 1000, nanoseconds % 1000,
+  clb_text_add(text, " | us=%lld.%03lld chooses=%s", nanoseconds / 1000, nanoseconds % 1000,
                row->chooses ? "yes" : "no");
+}
+
+void clb_row_print(clb_text *text, const clb_row *row) {
+  clb_text_add(text, "%s %s", row->family->name, clb_dtype_name(row->dtype));
+  if (row->is_measured) print_problem(text, row);
+  clb_text_add(text, " |");
+  clb_parameters_print(text, row->family, &row->parameters);
+  if (row->is_measured) print_result(text, row);
+  clb_text_add(text, "\n");
 }
 
 bool clb_row_replaces(const clb_row *row, const clb_row *other) {
   return row->family == other->family && row->dtype == other->dtype && row->math == other->math &&
-         row->is_measured && other->is_measured &&
-         clb_shape_distance(&row->shape, &other->shape) == 0;
+         row->is_measured == other->is_measured &&
+         (!row->is_measured || clb_shape_distance(&row->shape, &other->shape) == 0);
 }

@@ -3,8 +3,7 @@
 
 #include "database/table.h"
 
-// Adds a measured row to the device's saved file, whose path it gives. The next call uses it.
-clb_status clb_store_save(const clb_device *device, const clb_row *row, char path[CLB_PATH_SIZE]);
+bool clb_saved_folder(char folder[CLB_PATH_SIZE]);  // false if there is none
 
 // The rest needs clb_database_lock.
 

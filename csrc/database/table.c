@@ -151,6 +151,30 @@ clb_status clb_table_parse(const char *path, const char *text, clb_table *table)
   return CLB_OK;
 }
 
+clb_status clb_table_read(const char *path, char **text) {
+  size_t size = 0;
+  CLB_TRY(clb_file_read(path, CLB_MAX_TABLE_BYTES, text, &size));
+  if (strlen(*text) == size) return CLB_OK;
+  free(*text);
+  *text = NULL;
+  return clb_fail(CLB_FILE_ERROR, "%s is not UTF-8 text", path);
+}
+
+clb_status clb_table_load(const char *path, clb_table *table) {
+  *table = (clb_table){0};
+  char *text = NULL;
+  CLB_TRY(clb_table_read(path, &text));
+  const bool is_blank = clb_span_is_blank(start_reading(path, text).rest);
+  const clb_status status = is_blank ? CLB_OK : clb_table_parse(path, text, table);
+  free(text);
+  return status;
+}
+
+bool clb_table_is_of(const clb_table *table, const clb_device *device) {
+  const clb_heading own = clb_heading_of(device);
+  return clb_heading_match(&table->heading, &own) == CLB_FROM_DEVICE;
+}
+
 // A driver's text must not end the line, or start a comment.
 static void print_fact(clb_text *text, const char *key, const char *value) {
   if (value[0] == '\0') return;
@@ -159,7 +183,7 @@ static void print_fact(clb_text *text, const char *key, const char *value) {
   clb_text_add(text, "\n");
 }
 
-static void print_heading(clb_text *text, const clb_device *device) {
+void clb_heading_print(clb_text *text, const clb_device *device) {
   clb_text_add(text, "format: %d\n", CLB_TABLE_FORMAT);
   print_fact(text, "device", name_of(device));
   print_fact(text, "vendor", device->vendor);
@@ -170,34 +194,46 @@ static void print_heading(clb_text *text, const clb_device *device) {
 }
 
 static clb_status check_heading(reader file, const clb_device *device) {
-  clb_heading heading;
-  CLB_TRY(read_heading(&file, &heading));
-  const clb_heading own = clb_heading_of(device);
-  if (clb_heading_match(&heading, &own) == CLB_FROM_DEVICE) return CLB_OK;
+  clb_table table = {0};
+  CLB_TRY(read_heading(&file, &table.heading));
+  if (clb_table_is_of(&table, device)) return CLB_OK;
   return clb_fail(CLB_FILE_ERROR, "%s speaks of another device than %s", file.path, device->name);
 }
 
-static void copy_other_lines(clb_span text, const clb_row *row, clb_text *copy) {
+static bool is_removed(clb_span line, const clb_edit *edit) {
+  clb_row old;
+  if (clb_row_parse(without_comment(line), &old) != CLB_OK) return false;
+  for (int i = 0; i < edit->added_count; i++) {
+    if (clb_row_replaces(&edit->added[i], &old)) return true;
+  }
+  return edit->drops && edit->drops(edit->context, &old);
+}
+
+static void copy_other_lines(clb_span text, const clb_edit *edit, clb_text *copy) {
   while (clb_span_length(text) > 0) {
     const clb_span line = clb_take_line(&text);
-    clb_row old;
-    if (clb_row_parse(without_comment(line), &old) == CLB_OK && clb_row_replaces(row, &old)) {
-      continue;
-    }
+    if (is_removed(line, edit)) continue;
     const bool is_ended = line.end[-1] == '\n' || line.end[-1] == '\r';
     clb_text_add(copy, "%.*s%s", clb_span_length(line), line.start, is_ended ? "" : "\n");
   }
 }
 
 clb_status clb_table_update(const char *path, const char *text, const clb_device *device,
-                            const clb_row *row, clb_text *updated) {
+                            const clb_edit *edit, clb_text *updated) {
   const reader file = start_reading(path, text);
   if (clb_span_is_blank(file.rest)) {
-    print_heading(updated, device);
+    clb_heading_print(updated, device);
   } else {
     CLB_TRY(check_heading(file, device));
-    copy_other_lines(file.rest, row, updated);
+    copy_other_lines(file.rest, edit, updated);
   }
-  clb_row_print(updated, row);
+  for (int i = 0; i < edit->added_count; i++) clb_row_print(updated, &edit->added[i]);
   return clb_text_status(updated);
+}
+
+bool clb_table_has_body(const char *text) {
+  reader file = start_reading("", text);
+  clb_heading heading;
+  return strchr(text, '#') || read_heading(&file, &heading) != CLB_OK ||
+         !clb_span_is_blank(file.rest);
 }

@@ -1,7 +1,6 @@
 // The families, the parameters in force, and overrides. clblast._parameters wraps these.
 #include "python/parameters_shared.h"
 
-#include "database/named.h"
 #include "database/overrides.h"
 #include "tuner/field.h"
 
@@ -69,25 +68,6 @@ static PyObject *in_force(PyObject *Py_UNUSED(module), PyObject *question) {
                        clb_source_name(choice.source));
 }
 
-static bool read_value(PyObject *key, PyObject *value, clb_named *named) {
-  const char *name = NULL;
-  if (!clbpy_read_text(key, "a parameter's name", &name)) return false;
-  if (!PyLong_CheckExact(value)) {
-    return clbpy_fail(PyExc_TypeError, "%s must be an integer, not %.100R", name, value);
-  }
-  return clbpy_check(clb_named_set(named, name, PyNumber_AsSsize_t(value, NULL)));
-}
-
-static bool read_values(PyObject *dict, const clb_family *family, clb_parameters *parameters) {
-  clb_named named = {.family = family};
-  PyObject *key = NULL;
-  PyObject *value = NULL;
-  for (Py_ssize_t at = 0; PyDict_Next(dict, &at, &key, &value);) {
-    if (!read_value(key, value, &named)) return false;
-  }
-  return clbpy_check(clb_named_finish(&named, parameters));
-}
-
 static void free_capsule(PyObject *capsule) {
   PyMem_Free(PyCapsule_GetPointer(capsule, override_capsule));
 }
@@ -102,7 +82,7 @@ static PyObject *set_override(PyObject *Py_UNUSED(module), PyObject *arguments) 
   if (!PyArg_ParseTuple(arguments, "O&O!p", clbpy_read_question, &asked, &PyDict_Type, &dict,
                         &pin) ||
       !clbpy_check(clb_family_find(asked.name, &family)) ||
-      !read_values(dict, family, &parameters)) {
+      !clbpy_read_values(dict, family, &parameters)) {
     return NULL;
   }
   clb_override *previous = PyMem_Malloc(sizeof *previous);

@@ -1,5 +1,7 @@
 #include "python/parameters_shared.h"
 
+#include "database/named.h"
+
 static bool read_size(PyObject *object, const char *name, int64_t *size) {
   if (!clbpy_is_given(object)) return true;
   if (PyBool_Check(object) || !PyIndex_Check(object)) {
@@ -38,6 +40,25 @@ int clbpy_read_question(PyObject *question, void *tuning) {
          read_layout(fields[TRANS_B], "trans_b", &shape->trans_b) &&
          clbpy_read_math(fields[MATH], &sample->math) &&
          clbpy_read_device(fields[DEVICE], &asked->device);
+}
+
+static bool read_value(PyObject *key, PyObject *value, clb_named *named) {
+  const char *name = NULL;
+  if (!clbpy_read_text(key, "a parameter's name", &name)) return false;
+  if (!PyLong_CheckExact(value)) {
+    return clbpy_fail(PyExc_TypeError, "%s must be an integer, not %.100R", name, value);
+  }
+  return clbpy_check(clb_named_set(named, name, PyNumber_AsSsize_t(value, NULL)));
+}
+
+bool clbpy_read_values(PyObject *dict, const clb_family *family, clb_parameters *parameters) {
+  clb_named named = {.family = family};
+  PyObject *key = NULL;
+  PyObject *value = NULL;
+  for (Py_ssize_t at = 0; PyDict_Next(dict, &at, &key, &value);) {
+    if (!read_value(key, value, &named)) return false;
+  }
+  return clbpy_check(clb_named_finish(&named, parameters));
 }
 
 PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters *parameters) {

@@ -1,9 +1,11 @@
 // The tuner. clblast.tune wraps these.
 #include "python/parameters_shared.h"
 
-#include "database/store.h"
 #include "families/operation.h"
+#include "tuner/crew.h"
 #include "tuner/field.h"
+
+static const char crew_capsule[] = "clblast.crew";
 
 // A tuning, with the numbers that it points to.
 typedef struct {
@@ -44,79 +46,152 @@ static PyObject *check_tuning(PyObject *Py_UNUSED(module), PyObject *arguments) 
                        clb_problem_work(problem), clb_rate_unit(problem->operation));
 }
 
+// The workers run `code` in the Python `program`. Returns a capsule, to be dismissed once.
+static PyObject *hire(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  const char *program = NULL;
+  const char *code = NULL;
+  int size = 0;
+  double time_limit = 0;
+  clb_crew *crew = NULL;
+  if (!PyArg_ParseTuple(arguments, "yyid", &program, &code, &size, &time_limit) ||
+      !clbpy_check(clb_crew_of_processes((const char *[]){program, "-P", "-c", code, NULL}, size,
+                                         time_limit, &crew))) {
+    return NULL;
+  }
+  PyObject *capsule = PyCapsule_New(crew, crew_capsule, NULL);
+  if (!capsule) clb_crew_free(crew);
+  return capsule;
+}
+
+static PyObject *dismiss(PyObject *Py_UNUSED(module), PyObject *capsule) {
+  clb_crew *crew = PyCapsule_GetPointer(capsule, crew_capsule);
+  return crew && CLBPY_CORE((clb_crew_free(crew), CLB_OK)) ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+  clb_serve();
+  Py_RETURN_NONE;
+}
+
+static PyObject *describe_timed(const clb_timed *timed, const char *error, double elapsed) {
+  const clb_choice *choice = &timed->choice;
+  return Py_BuildValue("(sNdNd)", choice->family->name,
+                       clbpy_parameters_object(choice->family, &choice->parameters), timed->seconds,
+                       error ? PyUnicode_FromFormat("%s", error) : Py_NewRef(Py_None), elapsed);
+}
+
+static PyObject *describe_trials(const clb_tuned *tuned, int64_t first) {
+  PyObject *trials = PyList_New(0);
+  for (int64_t i = first; trials && i < tuned->trial_count; i++) {
+    const clb_trial *trial = &tuned->trials[i];
+    clbpy_append(&trials, describe_timed(&trial->timed, trial->error.data, trial->elapsed));
+  }
+  return trials;
+}
+
 typedef struct {
   PyObject *callback;
+  int64_t trials_told;
   bool was_interrupted;
 } listener;
+
+static void absorb_interrupt(listener *self) {
+  if (!PyErr_Occurred() || !PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) return;
+  PyErr_Clear();
+  self->was_interrupted = true;
+}
 
 // Ctrl-C ends the search with its best so far. Any other exception stays raised.
 static bool report(void *context, const clb_tuned *so_far) {
   listener *self = context;
   const PyGILState_STATE state = PyGILState_Ensure();
-  if (!PyErr_Occurred() && PyErr_CheckSignals() == 0) {
-    Py_XDECREF(PyObject_CallFunction(self->callback, "LLddd", (long long)so_far->trial_count,
-                                     (long long)so_far->trial_limit, so_far->elapsed,
-                                     so_far->time_limit, so_far->best.seconds));
-  }
-  if (PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) {
-    PyErr_Clear();
-    self->was_interrupted = true;
+  if (!PyErr_Occurred()) PyErr_CheckSignals();
+  absorb_interrupt(self);
+  if (!PyErr_Occurred()) {
+    PyObject *news = describe_trials(so_far, self->trials_told);
+    self->trials_told = so_far->trial_count;
+    Py_XDECREF(PyObject_CallFunction(self->callback, "NLd", news, (long long)so_far->trial_limit,
+                                     so_far->time_limit));
+    absorb_interrupt(self);
   }
   const bool goes_on = !self->was_interrupted && !PyErr_Occurred();
   PyGILState_Release(state);
   return goes_on;
 }
 
-static PyObject *describe_timed(const clb_timed *timed, const char *error) {
-  const clb_choice *choice = &timed->choice;
-  return Py_BuildValue("(sNdN)", choice->family->name,
-                       clbpy_parameters_object(choice->family, &choice->parameters), timed->seconds,
-                       error ? PyUnicode_FromFormat("%s", error) : Py_NewRef(Py_None));
-}
-
 static PyObject *describe_result(const clb_device *device, const clb_tuned *tuned,
                                  bool was_interrupted) {
-  PyObject *trials = PyList_New(0);
-  for (int64_t i = 0; trials && i < tuned->trial_count; i++) {
-    clbpy_append(&trials, describe_timed(&tuned->trials[i].timed, tuned->trials[i].error.data));
-  }
-  const clb_row row = clb_tuned_row(device, tuned);
   clb_text line = {0};
-  clb_row_print(&line, &row);
-  PyObject *result = NULL;
-  if (trials && clbpy_check(clb_text_status(&line))) {
-    result = Py_BuildValue(
-        "(NNNOLdsN)", describe_timed(&tuned->best, NULL), describe_timed(&tuned->before, NULL),
-        describe_timed(&tuned->usual, NULL), trials, (long long)tuned->space_size, tuned->elapsed,
-        line.data, PyBool_FromLong(was_interrupted));
+  if (isfinite(tuned->best.seconds)) {
+    const clb_row row = clb_tuned_row(device, tuned);
+    clb_row_print(&line, &row);
   }
-  Py_XDECREF(trials);
+  PyObject *result = NULL;
+  if (clbpy_check(clb_text_status(&line))) {
+    result = Py_BuildValue("(NNNNLzNN)", describe_timed(&tuned->best, NULL, 0),
+                           describe_timed(&tuned->before, NULL, 0),
+                           describe_timed(&tuned->usual, NULL, 0), describe_trials(tuned, 0),
+                           (long long)tuned->space_size, line.data,
+                           PyBool_FromLong(tuned->is_exhausted), PyBool_FromLong(was_interrupted));
+  }
   clb_text_free(&line);
   return result;
 }
 
-static PyObject *tune(PyObject *Py_UNUSED(module), PyObject *arguments) {
-  listener listening = {0};
-  request asked = {.tuning = {.report = report, .listener = &listening}};
-  PyObject *fraction = NULL;
-  PyObject *seconds = NULL;
-  unsigned long long seed = 0;
-  if (!PyArg_ParseTuple(arguments, "O&OOKO", clbpy_read_question, &asked.tuning, &fraction,
-                        &seconds, &seed, &listening.callback) ||
-      !read_limits(fraction, seconds, &asked)) {
-    return NULL;
-  }
-  asked.tuning.seed = seed;
+static PyObject *run_search(clb_tuning *tuning, PyObject *callback) {
+  listener listening = {.callback = callback};
+  tuning->report = report;
+  tuning->listener = &listening;
   clb_tuned tuned;
   PyThreadState *thread = PyEval_SaveThread();
-  const clb_status status = clb_tune(&asked.tuning, &tuned);
+  const clb_status status = clb_tune(tuning, &tuned);
   PyEval_RestoreThread(thread);
 
   PyObject *result = NULL;
   if (!PyErr_Occurred() && clbpy_check(status)) {
-    result = describe_result(asked.tuning.device, &tuned, listening.was_interrupted);
+    result = describe_result(tuning->device, &tuned, listening.was_interrupted);
   }
   clb_tuned_free(&tuned);
+  return result;
+}
+
+static bool read_trial(PyObject *trial, clb_timed *timed) {
+  const char *kernel = NULL;
+  PyObject *values = NULL;
+  PyObject *unused = NULL;
+  clb_choice *choice = &timed->choice;
+  return PyArg_ParseTuple(trial, "sO!dOO", &kernel, &PyDict_Type, &values, &timed->seconds, &unused,
+                          &unused) &&
+         clbpy_check(clb_family_find(kernel, &choice->family)) &&
+         clbpy_read_values(values, choice->family, &choice->parameters);
+}
+
+static PyObject *tune(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  request asked = {0};
+  clb_tuning *tuning = &asked.tuning;
+  PyObject *fraction = NULL;
+  PyObject *seconds = NULL;
+  unsigned long long seed = 0;
+  PyObject *crew = NULL;
+  PyObject *trials = NULL;
+  PyObject *callback = NULL;
+  if (!PyArg_ParseTuple(arguments, "O&OOKOO!O", clbpy_read_question, tuning, &fraction, &seconds,
+                        &seed, &crew, &PyTuple_Type, &trials, &callback) ||
+      !read_limits(fraction, seconds, &asked) ||
+      (crew != Py_None && !(tuning->crew = PyCapsule_GetPointer(crew, crew_capsule)))) {
+    return NULL;
+  }
+  tuning->seed = seed;
+  tuning->earlier_count = PyTuple_GET_SIZE(trials);
+  clb_timed *earlier = PyMem_Calloc(tuning->earlier_count, sizeof *earlier);
+  if (!earlier) return PyErr_NoMemory();
+  tuning->earlier = earlier;
+  bool ok = true;
+  for (int64_t i = 0; ok && i < tuning->earlier_count; i++) {
+    ok = read_trial(PyTuple_GET_ITEM(trials, i), &earlier[i]);
+  }
+  PyObject *result = ok ? run_search(tuning, callback) : NULL;
+  PyMem_Free(earlier);
   return result;
 }
 
@@ -135,41 +210,9 @@ static PyObject *space_size(PyObject *Py_UNUSED(module), PyObject *question) {
   return PyLong_FromLongLong(size);
 }
 
-// Up to `count` different sets of a family's space, for tests.
-static PyObject *random_sets(PyObject *Py_UNUSED(module), PyObject *arguments) {
-  clb_tuning asked = {0};
-  int count = 0;
-  unsigned long long seed = 0;
-  clb_field field;
-  if (!PyArg_ParseTuple(arguments, "O&iK", clbpy_read_question, &asked, &count, &seed) ||
-      !CLBPY_CORE(clb_field_find(&asked, &field))) {
-    return NULL;
-  }
-  const clb_space space = {asked.device, &field.problem, field.families[0]};
-  clb_walk walk = clb_walk_start(&space, seed);
-  PyObject *sets = PyList_New(0);
-  for (clb_parameters set; sets && count-- > 0 && clb_walk_next(&walk, &space, &set);) {
-    clbpy_append(&sets, clbpy_parameters_object(space.family, &set));
-  }
-  return sets;
-}
-
-static clb_status save_line(const clb_device *device, const char *line, char path[CLB_PATH_SIZE]) {
-  clb_row row;
-  CLB_TRY(clb_row_parse(clb_span_of(line), &row));
-  if (!row.is_measured) return clb_fail(CLB_BAD_VALUE, "not a measured row: %s", line);
-  return clb_store_save(device, &row, path);
-}
-
-static PyObject *save_row(PyObject *Py_UNUSED(module), PyObject *arguments) {
-  PyObject *device_object = NULL;
-  const char *line = NULL;
-  clb_device *device = NULL;
+static PyObject *cache_folder(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
   char path[CLB_PATH_SIZE];
-  if (!PyArg_ParseTuple(arguments, "Os", &device_object, &line) ||
-      !clbpy_read_device(device_object, &device) || !CLBPY_CORE(save_line(device, line, path))) {
-    return NULL;
-  }
+  if (!clb_user_folder(path, "CLBLAST_CACHE", "XDG_CACHE_HOME", ".cache")) Py_RETURN_NONE;
   return PyUnicode_DecodeFSDefault(path);
 }
 
@@ -177,11 +220,14 @@ static PyMethodDef functions[] = {
     {"_check_tuning", check_tuning, METH_VARARGS, NULL},
     {"_tune", tune, METH_VARARGS, NULL},
     {"_space_size", space_size, METH_O, NULL},
-    {"_random_sets", random_sets, METH_VARARGS, NULL},
-    {"_save_row", save_row, METH_VARARGS, NULL},
+    {"_hire", hire, METH_VARARGS, NULL},
+    {"_dismiss", dismiss, METH_O, NULL},
+    {"_serve", serve, METH_NOARGS, NULL},
+    {"_cache_folder", cache_folder, METH_NOARGS, NULL},
     {0},
 };
 
 bool clbpy_add_tuning(PyObject *module) {
-  return PyModule_AddFunctions(module, functions) == 0;
+  return PyModule_AddFunctions(module, functions) == 0 && clbpy_add_search_hooks(module) &&
+         clbpy_add_saved_rows(module);
 }

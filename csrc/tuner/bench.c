@@ -40,20 +40,32 @@ clb_status clb_bench_open(clb_bench *bench, clb_queue *queue, const clb_problem 
   bench->example = calloc(1, sizeof *bench->example);
   if (!bench->example) return clb_fail(CLB_NO_MEMORY, "no memory for the tuner's operands");
   clb_example_make(problem, bench->example);
-  return make_operands(bench, bench->example);
+  CLB_TRY(make_operands(bench, bench->example));
+  return clb_queue_finish(queue);
 }
 
 void clb_bench_close(clb_bench *bench) {
+  if (!bench->queue) return;
   const clb_problem *problem = &bench->problem;
   const clb_buffer buffers[] = {problem->a.buffer,   problem->b.buffer, problem->c.buffer,
                                 bench->a.table,      bench->b.table,    bench->c_before.table,
                                 bench->c_after.table};
   for (int i = 0; i < CLB_COUNT(buffers); i++) clb_pool_give(bench->queue, buffers[i]);
   free(bench->example);
+  *bench = (clb_bench){0};
 }
 
-static clb_status call(clb_bench *bench, const clb_choice *choice) {
-  clb_request request = {.call.stream = {.queue = bench->queue, .is_trial = true},
+clb_status clb_bench_restore(clb_bench *bench) {
+  const clb_problem *problem = &bench->problem;
+  CLB_TRY(clb_pattern_write(bench->queue, &bench->a, &problem->a));
+  if (!clb_view_is_empty(&problem->b)) {
+    CLB_TRY(clb_pattern_write(bench->queue, &bench->b, &problem->b));
+  }
+  return clb_queue_finish(bench->queue);
+}
+
+static clb_status call(clb_bench *bench, const clb_choice *choice, clb_mode mode) {
+  clb_request request = {.call.stream = {.queue = bench->queue, .mode = mode, .is_trial = true},
                          .forced = choice};
   const clb_problem *problem = &bench->problem;
   const bool is_plain =
@@ -64,7 +76,7 @@ static clb_status call(clb_bench *bench, const clb_choice *choice) {
 static clb_status time_calls(clb_bench *bench, const clb_choice *choice, int count,
                              double *seconds) {
   const double start = clb_seconds();
-  for (int i = 0; i < count; i++) CLB_TRY(call(bench, choice));
+  for (int i = 0; i < count; i++) CLB_TRY(call(bench, choice, CLB_RUN));
   CLB_TRY(clb_queue_finish(bench->queue));
   *seconds = (clb_seconds() - start) / count;
   return CLB_OK;
@@ -76,10 +88,6 @@ static int calls_per_timing(double seconds) {
 
 double clb_bench_timing_cost(double seconds) {
   return calls_per_timing(seconds) * seconds;
-}
-
-clb_status clb_bench_time(clb_bench *bench, const clb_choice *choice, double *seconds) {
-  return time_calls(bench, choice, calls_per_timing(*seconds), seconds);
 }
 
 // Reads c through `wide`, which is complex, in the precision that the device is sure to have.
@@ -111,10 +119,27 @@ static clb_status check_on_host(clb_bench *bench) {
 
 // This first call is never timed: drivers finish compiling in it.
 static clb_status check(clb_bench *bench, const clb_choice *choice) {
-  CLB_TRY(clb_pattern_write(bench->queue, &bench->c_before, &bench->problem.c));
-  CLB_TRY(call(bench, choice));
-  if (bench->example->is_right) return check_on_host(bench);
-  return clb_pattern_compare(bench->queue, &bench->c_after, &bench->problem.c);
+  for (int i = 0; i < CLB_REMEMBERED_CHECKS; i++) {
+    if (clb_same_choice(choice, &bench->passed[i])) return CLB_OK;
+  }
+  const clb_view *c = &bench->problem.c;
+  CLB_TRY(clb_pattern_write(bench->queue, &bench->c_before, c));
+  CLB_TRY(call(bench, choice, CLB_RUN));
+  CLB_TRY(bench->example->is_right ? check_on_host(bench)
+                                   : clb_pattern_compare(bench->queue, &bench->c_after, c));
+  bench->passed[bench->pass_count++ % CLB_REMEMBERED_CHECKS] = *choice;
+  return CLB_OK;
+}
+
+// A CPU's driver compiles most at the first launch, and its workers are paused during a timing.
+clb_status clb_bench_prepare(clb_bench *bench, const clb_choice *choice) {
+  if (bench->queue->device->type == CLB_CPU) return check(bench, choice);
+  return call(bench, choice, CLB_COMPILE);
+}
+
+clb_status clb_bench_time_again(clb_bench *bench, const clb_choice *choice, double *seconds) {
+  CLB_TRY(check(bench, choice));
+  return time_calls(bench, choice, calls_per_timing(*seconds), seconds);
 }
 
 clb_status clb_bench_try(clb_bench *bench, const clb_choice *choice, double to_beat,
@@ -125,7 +150,7 @@ clb_status clb_bench_try(clb_bench *bench, const clb_choice *choice, double to_b
   const int timings = *seconds > long_call_seconds ? 1 : MAX_TIMINGS;
   for (int i = 0; i < timings && *seconds < hopeless; i++) {
     double again = *seconds;
-    CLB_TRY(clb_bench_time(bench, choice, &again));
+    CLB_TRY(clb_bench_time_again(bench, choice, &again));
     *seconds = fmin(*seconds, again);
     hopeless = 1.3 * to_beat;
   }

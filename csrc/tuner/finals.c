@@ -7,25 +7,32 @@
 
 enum { MAX_FINALISTS = CLB_MAX_CHALLENGERS + 2 };
 
-static const double least_gain = 1.01;  // below this, what the user had stays
-// Rounds as short as this are all run, even where compiling has used up the time.
-static const double cheap_round_seconds = 5e-3;
+// Below these, what the user had stays.
+static const double least_gain = 1.01;
+static const double least_gain_without_finals = 1.1;
+// The finals may overrun the time limit by this share, and take this long in any case.
+static const double most_overrun = 0.05;
+static const double least_seconds = 0.1;
 
 typedef struct {
-  clb_timed timed;
+  clb_timed timed;  // with the median of its timings, once it has any
   double timings[CLB_FINAL_ROUNDS];
+  int timing_count;
 } finalist;
 
 typedef struct {
+  clb_session *session;
+  double grace;
+  bool is_over;
   finalist entries[MAX_FINALISTS];
   int count;
 } finals;
 
-static const clb_timed *enter(finals *all, clb_timed timed) {
+static finalist *enter(finals *all, clb_timed timed) {
   int i = 0;
   while (i < all->count && !clb_same_choice(&all->entries[i].timed.choice, &timed.choice)) i++;
   if (i == all->count) all->entries[all->count++].timed = timed;
-  return &all->entries[i].timed;
+  return &all->entries[i];
 }
 
 static int compare_seconds(const void *a, const void *b) {
@@ -34,48 +41,65 @@ static int compare_seconds(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
-// Leaves the finalist with the median of its timings.
-static void time_again(clb_bench *bench, finalist *entry, int round) {
+static clb_status time_again(finals *all, finalist *entry) {
   clb_timed *timed = &entry->timed;
-  if (isinf(timed->seconds)) return;
-  entry->timings[round] = timed->seconds;
-  if (clb_bench_time(bench, &timed->choice, &entry->timings[round]) != CLB_OK) {
-    timed->seconds = INFINITY;
-    return;
+  if (!isfinite(timed->seconds)) return CLB_OK;
+  const clb_job job = {.choice = timed->choice, .estimate = timed->seconds};
+  clb_outcome outcome;
+  CLB_TRY(clb_session_run(all->session, &job, 1, all->grace, &outcome));
+  all->is_over = isnan(outcome.reply.seconds);
+  if (isfinite(outcome.reply.seconds)) {
+    entry->timings[entry->timing_count++] = outcome.reply.seconds;
+    qsort(entry->timings, entry->timing_count, sizeof(double), compare_seconds);
+    timed->seconds = entry->timings[(entry->timing_count - 1) / 2];
+  } else if (!all->is_over) {
+    // A mishap that may not be its fault is no reason to replace what the user had.
+    const bool is_excused = entry == all->entries && outcome.reply.status != CLB_WRONG_RESULT;
+    if (!is_excused) timed->seconds = INFINITY;
   }
-  qsort(entry->timings, round + 1, sizeof(double), compare_seconds);
-  timed->seconds = entry->timings[round / 2];
+  return CLB_OK;
 }
 
-static void run_rounds(clb_session *session, finals *all) {
-  double round_seconds = 0;
-  for (int round = 0; round < CLB_FINAL_ROUNDS; round++) {
-    if (round_seconds > fmax(clb_session_time_left(session), cheap_round_seconds)) return;
-    const double start = clb_seconds();
-    for (int i = 0; i < all->count; i++) {
-      time_again(&session->bench, &all->entries[(i + round) % all->count], round);
+// Whether its time says enough, beside the time of what the user had.
+static bool is_proven(const finalist *entry, const finalist *before) {
+  if (entry->timing_count == 0) return false;
+  const double gain = entry->timing_count >= 3 ? least_gain : least_gain_without_finals;
+  return entry->timed.seconds * gain < before->timed.seconds;
+}
+
+static clb_timed pick_winner(const finals *all, const finalist *fallback) {
+  const clb_family *named = all->session->field.named;
+  const finalist *before = all->entries;
+  clb_timed best = before->timed;
+  for (const finalist *entry = before + 1; entry < all->entries + all->count; entry++) {
+    if (named && entry->timed.choice.family != named) continue;
+    const bool wins_by_far = entry == fallback && entry->timed.seconds * least_gain_without_finals <
+                                                      before->timed.seconds;
+    if ((wins_by_far || is_proven(entry, before)) && entry->timed.seconds < best.seconds) {
+      best = entry->timed;
     }
-    round_seconds = clb_seconds() - start;
-    clb_session_report(session);
   }
+  return best;
 }
 
-void clb_run_finals(clb_session *session, const clb_timed *challengers, int count) {
+clb_status clb_run_finals(clb_session *session, const clb_timed *challengers, int count,
+                          clb_timed fallback) {
   clb_tuned *tuned = session->tuned;
-  finals all = {0};
-  const clb_timed *before = enter(&all, tuned->before);
-  const clb_timed *usual = enter(&all, tuned->usual);
-  for (int i = 0; i < count; i++) enter(&all, challengers[i]);
-  run_rounds(session, &all);
+  const double late = -clb_session_time_left(session);
+  finals all = {.session = session,
+                .grace = fmax(most_overrun * tuned->time_limit, late + least_seconds)};
+  const finalist *before = enter(&all, tuned->before);
+  const finalist *fallback_entry = enter(&all, fallback);
+  const finalist *usual = enter(&all, tuned->usual);
+  for (int i = 0; i < count && all.count < MAX_FINALISTS; i++) enter(&all, challengers[i]);
 
-  const clb_family *named = session->field.named;
-  const clb_timed *best = before;
-  for (int i = 0; i < all.count; i++) {
-    const clb_timed *timed = &all.entries[i].timed;
-    if (named && timed->choice.family != named) continue;
-    if (timed->seconds < fmin(best->seconds, before->seconds / least_gain)) best = timed;
+  for (int round = 0; round < CLB_FINAL_ROUNDS; round++) {
+    for (int i = 0; i < all.count && !all.is_over; i++) {
+      CLB_TRY(time_again(&all, &all.entries[(i + round) % all.count]));
+    }
   }
-  tuned->before = *before;
-  tuned->usual = *usual;
-  tuned->best = *best;
+  tuned->before = before->timed;
+  tuned->usual = usual->timed;
+  tuned->best = pick_winner(&all, fallback_entry);
+  return CLB_OK;
 }

@@ -1,105 +1,171 @@
 // The search among kernels: each family has a lane, and the faster ones get more of the time.
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "tuner/session.h"
 
 // A family that is twice as slow as the best gets 2^-5 of its time, and one 4 times as slow 2^-10.
 static const double handicap_power = 5;
-static const double most_for_finals = 0.2;  // of the time limit
 static const double challenger_margin = 1.25;
+static const double finals_overhead = 1;    // seconds to find a worker and load the finalists
+static const double most_for_finals = 0.1;  // of the time limit
 
 typedef struct {
   clb_search search;
   double spent;
-  bool is_exhausted;
+  int64_t paid_count;  // the trials that it was spent on
+  bool is_waiting;     // has nothing to try until one of its trials ends
 } lane;
 
 typedef struct {
   clb_session *session;
   lane lanes[CLB_MAX_RIVALS];
   int lane_count;
+  int pending_count;
+  double spent;
+  int64_t paid_count;
 } race;
 
-static double lane_best(const lane *runner) {
-  return runner->search.leader_count > 0 ? runner->search.leaders[0].seconds : INFINITY;
+static lane *lane_of(race *state, const clb_family *family) {
+  for (int i = 0; i < state->lane_count; i++) {
+    if (state->lanes[i].search.space.family == family) return &state->lanes[i];
+  }
+  return NULL;
+}
+
+static double mean_cost(const race *state) {
+  return state->spent / (double)clb_max(1, state->paid_count);
+}
+
+// A lane that has only failed so far counts as twice as slow.
+static double charge_of(const race *state, const lane *runner) {
+  const clb_history *history = &runner->search.history;
+  const double own_best = clb_history_best(history);
+  const double slowness = isinf(own_best) ? 2 : own_best / state->session->tuned->best.seconds;
+  const double unpaid = (double)(history->count - runner->paid_count) * mean_cost(state);
+  return (runner->spent + unpaid) * pow(slowness, handicap_power);
 }
 
 // Every lane has a first trial, in the field's order, before any has a second.
 static lane *next_lane(race *state) {
-  const double best = state->session->tuned->best.seconds;
   lane *next = NULL;
-  double least_charge = INFINITY;
-  for (int i = 0; i < state->lane_count; i++) {
-    lane *runner = &state->lanes[i];
-    if (runner->is_exhausted) continue;
-    if (runner->search.tried_count == 0) return runner;
-    // One that has only failed so far counts as twice as slow.
-    const double slowness = isinf(lane_best(runner)) ? 2 : lane_best(runner) / best;
-    const double charge = runner->spent * pow(slowness, handicap_power);
-    if (!next || charge < least_charge) {
-      next = runner;
-      least_charge = charge;
-    }
+  for (lane *runner = state->lanes; runner < state->lanes + state->lane_count; runner++) {
+    if (runner->is_waiting) continue;
+    if (runner->search.history.count == 0) return runner;
+    if (!next || charge_of(state, runner) < charge_of(state, next)) next = runner;
   }
   return next;
 }
 
-static clb_timed measure_once(clb_session *session, clb_choice choice, double to_beat) {
-  const clb_timed *known[] = {&session->tuned->before, &session->tuned->usual};
-  for (int i = 0; i < CLB_COUNT(known); i++) {
-    if (clb_same_choice(&choice, &known[i]->choice) && isfinite(known[i]->seconds))
-      return *known[i];
-  }
-  return clb_measure(&session->bench, choice, to_beat);
+static clb_status record(race *state, lane *runner, const clb_outcome *outcome) {
+  clb_tuned *tuned = state->session->tuned;
+  if (outcome->reply.seconds < tuned->best.seconds) tuned->best = clb_timed_of(outcome);
+  runner->spent += outcome->cost;
+  runner->paid_count++;
+  runner->is_waiting = false;
+  state->spent += outcome->cost;
+  state->paid_count++;
+  return clb_session_record(state->session, &runner->search, outcome);
 }
 
-static clb_status run_trial(clb_session *session, lane *runner) {
-  clb_choice choice = {.family = runner->search.space.family};
-  runner->is_exhausted = !clb_search_next(&runner->search, &choice.parameters);
-  if (runner->is_exhausted) return CLB_OK;
-  const double start = clb_seconds();
-  const clb_timed timed = measure_once(session, choice, session->tuned->best.seconds);
-  // A set that was timed already costs as much as its two calls would have.
-  runner->spent += fmax(clb_seconds() - start, isinf(timed.seconds) ? 0 : 2 * timed.seconds);
-  return clb_session_record(session, &runner->search, timed);
+// Times what the user has. That gets a second chance, as all else is judged against it.
+static clb_status open_race(race *state) {
+  clb_session *session = state->session;
+  clb_tuned *tuned = session->tuned;
+  const clb_job jobs[] = {{.choice = tuned->before.choice, .to_beat = INFINITY},
+                          {.choice = tuned->usual.choice, .to_beat = INFINITY}};
+  const int count = clb_same_choice(&jobs[0].choice, &jobs[1].choice) ? 1 : 2;
+  clb_outcome outcomes[2];
+  CLB_TRY(clb_session_run(session, jobs, count, INFINITY, outcomes));
+  if (outcomes[0].reply.status == CL_DEVICE_NOT_AVAILABLE) {
+    clb_outcome again;
+    CLB_TRY(clb_session_run(session, jobs, 1, 0, &again));
+    if (isfinite(again.reply.seconds)) outcomes[0] = again;
+  }
+  tuned->best = tuned->before = clb_timed_of(&outcomes[0]);
+  tuned->usual = clb_timed_of(&outcomes[count - 1]);
+
+  for (int i = 0; i < count; i++) {
+    lane *runner = lane_of(state, outcomes[i].choice.family);
+    if (!runner || isnan(outcomes[i].reply.seconds) || clb_session_trials_left(session) <= 0 ||
+        clb_history_has(&runner->search.history, &outcomes[i].choice.parameters) ||
+        (i > 0 && runner->search.space.family->is_staged)) {
+      continue;
+    }
+    CLB_TRY(record(state, runner, &outcomes[i]));
+  }
+  return CLB_OK;
 }
 
 static double cost_of(const clb_timed *timed) {
-  return isinf(timed->seconds) ? 0 : clb_bench_timing_cost(timed->seconds);
+  return isfinite(timed->seconds) ? clb_bench_timing_cost(timed->seconds) : 0;
 }
 
-static double time_for_finals(const clb_tuned *tuned) {
+// The seconds until the finals must begin. There is no end before one set has been tried.
+static double time_for_trials(const race *state) {
+  const clb_session *session = state->session;
+  const clb_tuned *tuned = session->tuned;
+  if (session->is_stopped) return 0;
+  if (tuned->trial_count + session->resumed_count == 0) return INFINITY;
   const double round = cost_of(&tuned->before) + cost_of(&tuned->usual) +
                        CLB_MAX_CHALLENGERS * cost_of(&tuned->best);
-  return fmin(CLB_FINAL_ROUNDS * round, most_for_finals * tuned->time_limit);
+  return clb_session_time_left(session) -
+         fmin(finals_overhead + CLB_FINAL_ROUNDS * round, most_for_finals * tuned->time_limit);
 }
 
-static bool has_room_for_trial(const clb_session *session, const lane *runner) {
-  if (session->is_stopped || !clb_session_has_trials_left(session)) return false;
-  const int64_t tried = runner->search.tried_count;
-  const double half_a_trial = tried > 0 ? runner->spent / (double)tried / 2 : 0;
-  return session->tuned->trial_count == 0 ||
-         clb_session_time_left(session) > time_for_finals(session->tuned) + half_a_trial;
+// Gives every free worker a set to try.
+static clb_status start_trials(race *state) {
+  clb_session *session = state->session;
+  const int64_t allowed = clb_session_trials_left(session);
+  for (lane *runner = next_lane(state);
+       runner && state->pending_count < allowed && clb_crew_has_room(session->crew, allowed);
+       runner = next_lane(state)) {
+    clb_job job = {.choice.family = runner->search.space.family,
+                   .to_beat = session->tuned->best.seconds};
+    runner->is_waiting = !clb_search_next(&runner->search, &job.choice.parameters);
+    if (runner->is_waiting) continue;
+    CLB_TRY(clb_history_record(&runner->search.history, (clb_tried){job.choice.parameters, NAN}));
+    clb_crew_give(session->crew, &job);
+    state->pending_count++;
+  }
+  return CLB_OK;
 }
 
-// Takes the fastest leaders of all lanes, as long as they are close to the best.
+static clb_status run_trials(race *state) {
+  clb_session *session = state->session;
+  for (;;) {
+    session->tuned->is_exhausted =
+        state->pending_count == 0 && (clb_session_trials_left(session) <= 0 || !next_lane(state));
+    if (session->tuned->is_exhausted || time_for_trials(state) <= 0) return CLB_OK;
+    CLB_TRY(start_trials(state));
+    clb_outcome outcome;
+    CLB_TRY(clb_session_wait(session, &outcome));
+    if (!outcome.choice.family) continue;
+    state->pending_count--;
+    CLB_TRY(record(state, lane_of(state, outcome.choice.family), &outcome));
+  }
+}
+
+// Takes the fastest leaders of all lanes, as long as they are close to the first.
 static int pick_challengers(const race *state, clb_timed challengers[CLB_MAX_CHALLENGERS]) {
   int taken[CLB_MAX_RIVALS] = {0};
   for (int count = 0; count < CLB_MAX_CHALLENGERS; count++) {
     int from = -1;
-    double seconds = challenger_margin * state->session->tuned->best.seconds;
+    double seconds = count > 0 ? challenger_margin * challengers[0].seconds : INFINITY;
     for (int i = 0; i < state->lane_count; i++) {
-      const clb_search *search = &state->lanes[i].search;
-      if (taken[i] == search->leader_count || search->leaders[taken[i]].seconds > seconds) continue;
+      const clb_history *history = &state->lanes[i].search.history;
+      if (taken[i] == history->leader_count || history->leaders[taken[i]].seconds > seconds) {
+        continue;
+      }
       from = i;
-      seconds = search->leaders[taken[i]].seconds;
+      seconds = history->leaders[taken[i]].seconds;
     }
     if (from < 0) return count;
     const clb_search *search = &state->lanes[from].search;
     challengers[count] =
         (clb_timed){.choice = {.family = search->space.family,
-                               .parameters = search->leaders[taken[from]++].parameters},
+                               .parameters = search->history.leaders[taken[from]++].parameters},
                     .seconds = seconds};
   }
   return CLB_MAX_CHALLENGERS;
@@ -107,28 +173,25 @@ static int pick_challengers(const race *state, clb_timed challengers[CLB_MAX_CHA
 
 static clb_status run_race(race *state) {
   clb_session *session = state->session;
-  clb_tuned *tuned = session->tuned;
-  tuned->before = clb_measure(&session->bench, tuned->before.choice, INFINITY);
-  tuned->best = tuned->before;
-  tuned->usual = measure_once(session, tuned->usual.choice, INFINITY);
-  clb_session_report(session);
-
-  for (lane *runner = next_lane(state); runner && has_room_for_trial(session, runner);
-       runner = next_lane(state)) {
-    CLB_TRY(run_trial(session, runner));
+  for (int i = 0; i < state->lane_count; i++) {
+    CLB_TRY(clb_session_search(session, session->field.families[i], &state->lanes[i].search));
   }
+  CLB_TRY(open_race(state));
+  if (isnan(session->tuned->before.seconds)) return CLB_OK;
+  CLB_TRY(run_trials(state));
+  clb_crew_abandon(session->crew);
   clb_timed challengers[CLB_MAX_CHALLENGERS];
   const int count = pick_challengers(state, challengers);
-  clb_run_finals(session, challengers, count);
-  return CLB_OK;
+  return clb_run_finals(session, challengers, count, session->tuned->best);
 }
 
 clb_status clb_race_kernels(clb_session *session) {
-  race state = {.session = session, .lane_count = session->field.count};
-  for (int i = 0; i < state.lane_count; i++) {
-    state.lanes[i].search = clb_session_search(session, session->field.families[i]);
-  }
-  const clb_status status = run_race(&state);
-  for (int i = 0; i < state.lane_count; i++) clb_search_free(&state.lanes[i].search);
+  race *state = calloc(1, sizeof *state);
+  if (!state) return clb_fail(CLB_NO_MEMORY, "no memory for a search");
+  state->session = session;
+  state->lane_count = session->field.count;
+  const clb_status status = run_race(state);
+  for (int i = 0; i < state->lane_count; i++) clb_search_free(&state->lanes[i].search);
+  free(state);
   return status;
 }

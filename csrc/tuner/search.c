@@ -1,3 +1,5 @@
+// Each step draws candidates, near the fastest sets and anywhere, and takes the most promising.
+
 #include "tuner/search.h"
 
 #include <math.h>
@@ -6,20 +8,29 @@
 #include "database/named.h"
 #include "tuner/random.h"
 
-// Constraints tie parameters together, so a search for a valid neighbour changes ever more at once.
-enum { MAX_CHANGES = 4, ATTEMPTS_PER_CHANGE = 64 };
+enum {
+  NEIGHBOURS = 96,
+  STRANGERS = 64,
+  MOST_DRAWS = 8192,  // of each kind, as constraints can rule out nearly all
+  // Constraints also tie parameters together, so a valid neighbour may differ in several.
+  MAX_CHANGES = 5,
+  FIRST_AT_RANDOM = 3,
+};
 
-static const double share_at_random = 0.15;
-static const double share_of_leaps = 0.25;  // changes to any value, and not to an adjacent one
+static const double share_of_ventures = 0.1;  // steps that look at strangers alone
+static const double share_of_leaps = 0.25;    // changes to any value, and not to an adjacent one
+static const double parent_decay = 0.75;      // how likely a leader is, beside the one before it
 
-clb_search clb_search_start(clb_space space, uint64_t seed) {
-  clb_search search = {.space = space, .random = seed};
-  search.walk = clb_walk_start(&space, clb_random(&search.random));
-  return search;
+clb_status clb_search_start(clb_search *search, clb_space space, uint64_t seed) {
+  *search = (clb_search){.space = space, .stage_share = 1, .random = seed};
+  search->walk = clb_walk_start(&space, clb_random(&search->random));
+  search->model = calloc(1, sizeof *search->model);
+  return search->model ? CLB_OK : clb_fail(CLB_NO_MEMORY, "no memory for a search");
 }
 
 void clb_search_free(clb_search *search) {
-  free(search->tried);
+  clb_history_free(&search->history);
+  free(search->model);
 }
 
 void clb_search_suggest(clb_search *search, const clb_parameters *parameters) {
@@ -29,12 +40,9 @@ void clb_search_suggest(clb_search *search, const clb_parameters *parameters) {
   if (search->start_count < CLB_MAX_STARTS) search->starts[search->start_count++] = *parameters;
 }
 
-static bool is_untried(const clb_search *search, const clb_parameters *parameters) {
-  const int64_t index = clb_space_index(&search->space, parameters);
-  for (int64_t i = 0; index >= 0 && i < search->tried_count; i++) {
-    if (search->tried[i] == index) return false;
-  }
-  return index >= 0;
+static bool is_untried(const clb_search *search, const clb_parameters *listed) {
+  return clb_space_admits(&search->space, listed->values) &&
+         !clb_history_has(&search->history, listed);
 }
 
 static int changed_place(uint64_t *random, int place, int count) {
@@ -43,71 +51,106 @@ static int changed_place(uint64_t *random, int place, int count) {
   return (int)clb_min(rises ? place + 1 : place - 1, count - 1);
 }
 
-static clb_parameters mutate(clb_search *search, const clb_parameters *parent, int changes) {
+static clb_point draw_neighbour(clb_search *search) {
   const clb_family *family = search->space.family;
-  int places[CLB_MAX_PARAMETERS] = {0};
-  for (int i = 0; i < family->parameter_count; i++) {
-    places[i] = clb_nearest_place(&family->parameters[i], parent->values[i]);
-  }
-  for (; changes > 0; changes--) {
-    const int64_t i = clb_random_below(&search->random, family->parameter_count);
-    places[i] = changed_place(&search->random, places[i], family->parameters[i].value_count);
-  }
-  clb_parameters child = {0};
-  for (int i = 0; i < family->parameter_count; i++) {
-    child.values[i] = family->parameters[i].values[places[i]];
-  }
-  return child;
-}
-
-// Each leader is half as likely a parent as the one before it.
-static const clb_parameters *pick_parent(clb_search *search) {
+  const clb_history *history = &search->history;
   int rank = 0;
-  while (rank < search->leader_count - 1 && clb_random_below(&search->random, 2)) rank++;
-  return &search->leaders[rank].parameters;
+  while (rank < history->leader_count - 1 && clb_random_share(&search->random) < parent_decay) {
+    rank++;
+  }
+  clb_point point = clb_point_of(family, &history->leaders[rank].parameters);
+  for (int64_t left = clb_random_below(&search->random, MAX_CHANGES); left >= 0; left--) {
+    const int64_t i = clb_random_below(&search->random, family->parameter_count);
+    point.places[i] =
+        changed_place(&search->random, point.places[i], family->parameters[i].value_count);
+  }
+  return point;
 }
 
-static bool next_neighbour(clb_search *search, clb_parameters *parameters) {
-  if (search->leader_count == 0 || search->space.family->parameter_count == 0) return false;
-  const clb_parameters *parent = pick_parent(search);
-  for (int changes = 1 + (int)clb_random_below(&search->random, 2); changes <= MAX_CHANGES;
-       changes++) {
-    for (int attempt = 0; attempt < changes * ATTEMPTS_PER_CHANGE; attempt++) {
-      *parameters = mutate(search, parent, changes);
-      if (is_untried(search, parameters)) return true;
-    }
+static clb_point draw_stranger(clb_search *search) {
+  const clb_family *family = search->space.family;
+  clb_point point = {0};
+  for (int i = 0; i < family->parameter_count; i++) {
+    point.places[i] = (int)clb_random_below(&search->random, family->parameters[i].value_count);
+  }
+  return point;
+}
+
+// Replaces *best with any untried candidate that promises more.
+static void consider(clb_search *search, clb_point (*draw)(clb_search *), int wanted,
+                     clb_parameters *best, double *best_promise) {
+  for (int draws = 0; draws < MOST_DRAWS && wanted > 0; draws++) {
+    const clb_point point = draw(search);
+    const clb_parameters candidate = clb_parameters_at(search->space.family, &point);
+    if (!is_untried(search, &candidate)) continue;
+    wanted--;
+    const double promise = clb_model_promise(search->model, &point);
+    if (promise <= *best_promise) continue;
+    *best = candidate;
+    *best_promise = promise;
+  }
+}
+
+static bool next_by_model(clb_search *search, clb_parameters *parameters) {
+  const clb_history *history = &search->history;
+  const clb_family *family = search->space.family;
+  if (history->leader_count == 0 || family->parameter_count == 0) return false;
+  if (search->start_count == 0 && history->count < FIRST_AT_RANDOM) return false;
+  clb_model_fit(search->model, family, history, &search->random);
+  double promise = -INFINITY;
+  consider(search, draw_stranger, STRANGERS, parameters, &promise);
+  if (clb_random_share(&search->random) >= share_of_ventures) {
+    consider(search, draw_neighbour, NEIGHBOURS, parameters, &promise);
+  }
+  return isfinite(promise);
+}
+
+// The stage's line runs through the best set so far, and is tried outwards from it.
+static bool next_in_stage(clb_search *search, clb_parameters *parameters) {
+  const clb_parameter *varied = &search->space.family->parameters[search->stage];
+  const int centre = clb_nearest_place(varied, search->stage_base.values[search->stage]);
+  int allowed = (int)ceil(search->stage_share * varied->value_count);
+  *parameters = search->stage_base;
+  for (int step = 0; step < 2 * varied->value_count && allowed > 0; step++) {
+    const int place = centre + (step % 2 ? (step + 1) / 2 : -step / 2);
+    if (place < 0 || place >= varied->value_count) continue;
+    parameters->values[search->stage] = varied->values[place];
+    if (is_untried(search, parameters)) return true;
+    allowed -= clb_history_has(&search->history, parameters);
   }
   return false;
+}
+
+// The fastest set, or failing that the first, moved into the space.
+static clb_parameters find_stage_base(const clb_search *search) {
+  const clb_history *history = &search->history;
+  const clb_family *family = search->space.family;
+  const bool has_leader = search->stage > 0 && history->leader_count > 0;
+  const clb_point point =
+      clb_point_of(family, has_leader ? &history->leaders[0].parameters : &search->starts[0]);
+  return clb_parameters_at(family, &point);
+}
+
+static bool next_staged(clb_search *search, clb_parameters *parameters) {
+  if (search->stage == 0) search->stage_base = find_stage_base(search);
+  while (!next_in_stage(search, parameters)) {
+    const bool is_last = search->stage == search->space.family->parameter_count - 1;
+    if (is_last || search->history.pending_count > 0) return false;
+    search->stage++;
+    search->stage_base = find_stage_base(search);
+  }
+  return true;
 }
 
 bool clb_search_next(clb_search *search, clb_parameters *parameters) {
-  if (search->starts_taken < search->start_count) {
-    *parameters = search->starts[search->starts_taken++];
-    return true;
+  if (search->space.family->is_staged) return next_staged(search, parameters);
+  for (int i = 0; i < search->start_count; i++) {
+    *parameters = search->starts[i];
+    if (!clb_history_has(&search->history, parameters)) return true;
   }
-  if (clb_random_share(&search->random) >= share_at_random && next_neighbour(search, parameters)) {
-    return true;
-  }
+  if (next_by_model(search, parameters)) return true;
   while (clb_walk_next(&search->walk, &search->space, parameters)) {
-    if (is_untried(search, parameters)) return true;
+    if (!clb_history_has(&search->history, parameters)) return true;
   }
   return false;
-}
-
-static void rank(clb_search *search, clb_leader entrant) {
-  int at = search->leader_count;
-  if (search->leader_count < CLB_MAX_LEADERS) search->leader_count++;
-  for (; at > 0 && search->leaders[at - 1].seconds > entrant.seconds; at--) {
-    if (at < CLB_MAX_LEADERS) search->leaders[at] = search->leaders[at - 1];
-  }
-  if (at < CLB_MAX_LEADERS) search->leaders[at] = entrant;
-}
-
-clb_status clb_search_record(clb_search *search, const clb_parameters *parameters, double seconds) {
-  int64_t *tried = realloc(search->tried, (search->tried_count + 1) * sizeof *tried);
-  if (!tried) return clb_fail(CLB_NO_MEMORY, "no memory to record a trial");
-  search->tried = tried;
-  tried[search->tried_count++] = clb_space_index(&search->space, parameters);
-  if (isfinite(seconds)) rank(search, (clb_leader){*parameters, seconds});
-  return CLB_OK;
 }

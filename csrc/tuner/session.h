@@ -1,7 +1,7 @@
-// What the stages of one search share: its operands, its budget and its record.
+// What the stages of one search share: its workers, its budget and its record.
 #pragma once
 
-#include "tuner/bench.h"
+#include "tuner/crew.h"
 #include "tuner/field.h"
 #include "tuner/search.h"
 
@@ -9,29 +9,41 @@ typedef struct {
   const clb_tuning *tuning;
   clb_tuned *tuned;
   clb_field field;
-  clb_bench bench;
+  clb_crew *crew;
   double start;
   bool is_stopped;  // by the listener
+  double stop;      // when that was
+  int64_t resumed_count;
 } clb_session;
 
-// Seconds until the limit; none once the listener has stopped the search.
+// Seconds until the limit, or until the listener stopped the search. Negative after that.
 double clb_session_time_left(const clb_session *session);
 void clb_session_report(clb_session *session);
-// Whether the fraction allows another trial.
-bool clb_session_has_trials_left(const clb_session *session);
+// How many more trials the fraction allows.
+int64_t clb_session_trials_left(const clb_session *session);
 
-// A search of one family that starts from the parameters in force, and then from other known ones.
-clb_search clb_session_search(const clb_session *session, const clb_family *family);
-// Tells the search of a trial, lists it and reports. If it failed, clb_last_error() says why.
-clb_status clb_session_record(clb_session *session, clb_search *search, clb_timed timed);
+// Waits a moment for the workers, and reports.
+clb_status clb_session_wait(clb_session *session, clb_outcome *outcome);
+// Runs jobs of different choices, at once where it can. It gives up `grace` seconds after the
+// limit, and soon after a stop; the jobs that are left then have NaN for their seconds.
+clb_status clb_session_run(clb_session *session, const clb_job *jobs, int count, double grace,
+                           clb_outcome *outcomes);
 
-// Checks and times a choice on a bench. If that fails, its seconds are infinite.
-clb_timed clb_measure(clb_bench *bench, clb_choice choice, double to_beat);
-bool clb_same_choice(const clb_choice *a, const clb_choice *b);
+// A search of one family that knows the earlier trials. It starts from the parameters in force,
+// and then from other known ones. The caller frees it, even after a failure.
+clb_status clb_session_search(clb_session *session, const clb_family *family, clb_search *search);
+// Tells the search of a trial, and lists it.
+clb_status clb_session_record(clb_session *session, clb_search *search, const clb_outcome *outcome);
+
+static inline clb_timed clb_timed_of(const clb_outcome *outcome) {
+  return (clb_timed){outcome->choice, outcome->reply.seconds};
+}
 
 // The two kinds of search. Each sets the result's `best`, and the times of `before` and `usual`.
 clb_status clb_race_kernels(clb_session *session);
 clb_status clb_find_threshold(clb_session *session);  // of a family that picks
-// Times `before`, `usual` and the challengers in turn, and makes the fastest the best.
-void clb_run_finals(clb_session *session, const clb_timed *challengers, int count);
-enum { CLB_MAX_CHALLENGERS = 3, CLB_FINAL_ROUNDS = 9 };
+// Times `before`, `usual` and the challengers in turn, and makes the fastest the best. Where the
+// time is too short for that, `fallback` is the only challenger, and must win by far.
+clb_status clb_run_finals(clb_session *session, const clb_timed *challengers, int count,
+                          clb_timed fallback);
+enum { CLB_MAX_CHALLENGERS = 4, CLB_FINAL_ROUNDS = 9 };

@@ -6,7 +6,7 @@
 
 // A combination is a number whose digits are places in the parameters' lists, the first lowest.
 
-static bool admits(const clb_space *space, const int *values) {
+bool clb_space_admits(const clb_space *space, const int *values) {
   const clb_family *family = space->family;
   if (family->objection(space->device, space->problem, values)) return false;
   return !family->is_pointless || !family->is_pointless(space->problem, values);
@@ -20,15 +20,13 @@ int clb_nearest_place(const clb_parameter *parameter, int value) {
   return nearest;
 }
 
-int64_t clb_space_index(const clb_space *space, const clb_parameters *parameters) {
-  int64_t index = 0;
-  for (int i = space->family->parameter_count - 1; i >= 0; i--) {
+bool clb_space_holds(const clb_space *space, const clb_parameters *parameters) {
+  for (int i = 0; i < space->family->parameter_count; i++) {
     const clb_parameter *parameter = &space->family->parameters[i];
-    const int place = clb_nearest_place(parameter, parameters->values[i]);
-    if (parameter->values[place] != parameters->values[i]) return -1;
-    index = index * parameter->value_count + place;
+    const int value = parameters->values[i];
+    if (parameter->values[clb_nearest_place(parameter, value)] != value) return false;
   }
-  return admits(space, parameters->values) ? index : -1;
+  return clb_space_admits(space, parameters->values);
 }
 
 static int64_t combination_count(const clb_family *family) {
@@ -41,7 +39,7 @@ static int64_t combination_count(const clb_family *family) {
 // listed values, as it finds them, so an objection to the tightening ones holds for all of theirs.
 static int64_t count_from(const clb_space *space, int *values, int first) {
   const clb_family *family = space->family;
-  if (first == family->parameter_count) return admits(space, values);
+  if (first == family->parameter_count) return clb_space_admits(space, values);
   if (first >= family->parameter_count - family->tightening_count &&
       family->objection(space->device, space->problem, values)) {
     return 0;
@@ -55,11 +53,24 @@ static int64_t count_from(const clb_space *space, int *values, int first) {
   return count;
 }
 
+// The lines cross at sets that are tried once.
+static int64_t count_stages(const clb_space *space, int *values) {
+  int64_t count = clb_space_admits(space, values);
+  for (int i = 0; i < space->family->parameter_count; i++) {
+    const clb_parameter *parameter = &space->family->parameters[i];
+    for (int place = parameter->value_count - 1; place >= 0; place--) {
+      values[i] = parameter->values[place];
+      count += place > 0 && clb_space_admits(space, values);
+    }
+  }
+  return count;
+}
+
 int64_t clb_space_size(const clb_space *space) {
   const clb_family *family = space->family;
   int values[CLB_MAX_PARAMETERS] = {0};
   for (int i = 0; i < family->parameter_count; i++) values[i] = family->parameters[i].values[0];
-  return count_from(space, values, 0);
+  return family->is_staged ? count_stages(space, values) : count_from(space, values, 0);
 }
 
 static bool are_coprime(int64_t a, int64_t b) {
@@ -101,7 +112,7 @@ bool clb_walk_next(clb_walk *walk, const clb_space *space, clb_parameters *param
       walk->places[i] = sum - carry * parameter->value_count;
       parameters->values[i] = parameter->values[walk->places[i]];
     }
-    if (admits(space, parameters->values)) return true;
+    if (clb_space_admits(space, parameters->values)) return true;
   }
   return false;
 }

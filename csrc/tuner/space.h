@@ -10,8 +10,11 @@ typedef struct {
   const clb_family *family;
 } clb_space;
 
-// A combination's number, which no other has, or -1 if it is outside the space.
-int64_t clb_space_index(const clb_space *space, const clb_parameters *parameters);
+bool clb_space_holds(const clb_space *space, const clb_parameters *parameters);
+// The same, and faster, for values that are all listed.
+bool clb_space_admits(const clb_space *space, const int *values);
+// The sets that an exhaustive search tries. For a staged family, that is one line through the
+// space for each parameter.
 int64_t clb_space_size(const clb_space *space);
 // The place of the listed value that is nearest to this one.
 int clb_nearest_place(const clb_parameter *parameter, int value);

@@ -31,24 +31,43 @@ static const clb_timed *find_pick(const rung *step, const clb_family *family) {
   return NULL;
 }
 
-static void time_pick(const ladder *state, clb_bench *bench, rung *step,
-                      const clb_parameters *set) {
+static void add_pick(const ladder *state, rung *step, const clb_parameters *set) {
   const clb_family *family = state->picker->pick(&step->problem, set->values);
   if (find_pick(step, family) || step->pick_count == MAX_PICKS) return;
   const clb_device *device = state->session->tuning->device;
-  const clb_choice choice = clb_choose_parameters(device, &step->problem, family);
-  step->picks[step->pick_count++] = clb_measure(bench, choice, INFINITY);
+  step->picks[step->pick_count++].choice = clb_choose_parameters(device, &step->problem, family);
 }
 
-// Times every kernel that the parameters in force, or any of the space, would pick.
-static void add_rung(ladder *state, clb_bench *bench) {
-  const clb_session *session = state->session;
-  rung *step = &state->rungs[state->rung_count++];
-  step->problem = bench->problem;
-  time_pick(state, bench, step, &session->tuned->before.choice.parameters);
+// Times every kernel that the parameters in force, or any of the space, would pick. The first rung
+// also times the usual choice, and has no time limit. Another is left out unless it is whole.
+static clb_status add_rung(ladder *state, const clb_problem *problem) {
+  clb_session *session = state->session;
+  clb_tuned *tuned = session->tuned;
+  const bool is_first = state->rung_count == 0;
+  rung *step = &state->rungs[state->rung_count];
+  *step = (rung){.problem = *problem};
+  add_pick(state, step, &tuned->before.choice.parameters);
   const clb_space space = {session->tuning->device, &session->field.problem, state->picker};
   clb_walk walk = clb_walk_start(&space, 0);
-  for (clb_parameters set; clb_walk_next(&walk, &space, &set);) time_pick(state, bench, step, &set);
+  for (clb_parameters set; clb_walk_next(&walk, &space, &set);) add_pick(state, step, &set);
+
+  clb_job jobs[MAX_PICKS + 1];
+  int usual = step->pick_count;
+  for (int i = 0; i < step->pick_count; i++) {
+    jobs[i] = (clb_job){.choice = step->picks[i].choice, .to_beat = INFINITY};
+    if (clb_same_choice(&jobs[i].choice, &tuned->usual.choice)) usual = i;
+  }
+  jobs[usual] = (clb_job){.choice = tuned->usual.choice, .to_beat = INFINITY};
+  const int count = step->pick_count + (is_first && usual == step->pick_count);
+  clb_outcome outcomes[MAX_PICKS + 1];
+  CLB_TRY(clb_session_run(session, jobs, count, is_first ? INFINITY : 0, outcomes));
+  if (is_first) tuned->usual = clb_timed_of(&outcomes[usual]);
+  for (int i = 0; i < step->pick_count; i++) {
+    if (isnan(outcomes[i].reply.seconds)) return CLB_OK;
+    step->picks[i] = clb_timed_of(&outcomes[i]);
+  }
+  state->rung_count++;
+  return CLB_OK;
 }
 
 static clb_problem scaled(const clb_problem *problem, double scale) {
@@ -64,19 +83,16 @@ static clb_problem scaled(const clb_problem *problem, double scale) {
 // Leaves out rungs that do not fit the time or the device's memory.
 static void climb(ladder *state) {
   clb_session *session = state->session;
-  add_rung(state, &session->bench);
   double own_cost = 0;
   for (int i = 0; i < state->rungs[0].pick_count; i++) {
     const double seconds = state->rungs[0].picks[i].seconds;
     if (isfinite(seconds)) own_cost += 4 * seconds;
   }
   for (int i = 1; i < CLB_COUNT(scales); i++) {
-    clb_session_report(session);
     if (clb_session_time_left(session) <= own_cost * pow(scales[i], 3)) continue;
     const clb_problem problem = scaled(&session->field.problem, scales[i]);
-    clb_bench bench;
-    if (clb_bench_open(&bench, session->bench.queue, &problem) == CLB_OK) add_rung(state, &bench);
-    clb_bench_close(&bench);
+    clb_crew_begin(session->crew, session->tuning->device, &problem);
+    if (add_rung(state, &problem) != CLB_OK) clb_crew_abandon(session->crew);
   }
 }
 
@@ -97,34 +113,45 @@ static double score(const ladder *state, const clb_parameters *set) {
   return exp(sum / state->rung_count);
 }
 
+static void judge(const ladder *state, clb_timed timed) {
+  clb_tuned *tuned = state->session->tuned;
+  if (timed.seconds <= tuned->before.seconds &&
+      score(state, &timed.choice.parameters) < score(state, &tuned->best.choice.parameters)) {
+    tuned->best = timed;
+  }
+}
+
 static clb_status judge_sets(const ladder *state, clb_search *search) {
   clb_session *session = state->session;
-  clb_tuned *tuned = session->tuned;
-  clb_timed best = tuned->before;
+  CLB_TRY(clb_session_search(session, state->picker, search));
   clb_choice choice = {.family = state->picker};
-  while (clb_session_has_trials_left(session) && clb_search_next(search, &choice.parameters)) {
-    const clb_timed timed = {choice, seconds_on(state, 0, &choice.parameters)};
-    if (timed.seconds <= tuned->before.seconds &&
-        score(state, &choice.parameters) < score(state, &best.choice.parameters)) {
-      best = timed;
+  while (clb_session_trials_left(session) > 0 && clb_search_next(search, &choice.parameters)) {
+    clb_outcome outcome = {.choice = choice,
+                           .reply.seconds = seconds_on(state, 0, &choice.parameters)};
+    if (isinf(outcome.reply.seconds)) {
+      outcome.reply = clb_reply_failure(clb_fail(CLB_WRONG_RESULT, "the kernel it picks failed"));
     }
-    if (isinf(timed.seconds)) clb_set_error("the kernel that it picks failed");
-    CLB_TRY(clb_session_record(session, search, timed));
+    CLB_TRY(clb_session_record(session, search, &outcome));
   }
-  tuned->best = best;
+  for (int64_t i = 0; i < search->history.count; i++) {
+    choice.parameters = search->history.sets[i].parameters;
+    judge(state, (clb_timed){choice, seconds_on(state, 0, &choice.parameters)});
+  }
+  session->tuned->is_exhausted = true;
   return CLB_OK;
 }
 
 clb_status clb_find_threshold(clb_session *session) {
   clb_tuned *tuned = session->tuned;
   ladder state = {.session = session, .picker = session->field.named};
-  climb(&state);
+  tuned->best = tuned->before;
+  CLB_TRY(add_rung(&state, &session->field.problem));
+  if (state.rung_count == 0) return CLB_OK;
   tuned->before.seconds = seconds_on(&state, 0, &tuned->before.choice.parameters);
-  const clb_timed *usual = find_pick(&state.rungs[0], tuned->usual.choice.family);
-  const bool is_timed = usual && clb_same_choice(&usual->choice, &tuned->usual.choice);
-  tuned->usual = is_timed ? *usual : clb_measure(&session->bench, tuned->usual.choice, INFINITY);
+  tuned->best = tuned->before;
+  climb(&state);
 
-  clb_search search = clb_session_search(session, state.picker);
+  clb_search search = {0};
   const clb_status status = judge_sets(&state, &search);
   clb_search_free(&search);
   return status;

@@ -22,37 +22,44 @@ static void set_budget(const clb_session *session) {
 
 static clb_status require_winner(const clb_session *session) {
   const clb_tuned *tuned = session->tuned;
-  if (isfinite(tuned->best.seconds)) return CLB_OK;
+  if (isfinite(tuned->best.seconds) || session->is_stopped) return CLB_OK;
   const char *reason = tuned->trial_count > 0 ? tuned->trials[0].error.data : NULL;
-  return clb_fail(CLB_WRONG_RESULT, "no parameters that were tried for %s work on %s: %s",
-                  session->tuning->name, session->tuning->device->name,
-                  reason ? reason : clb_last_error());
+  return clb_fail(CLB_WRONG_RESULT, "no parameters that were tried for %s work on %s%s%s",
+                  session->tuning->name, session->tuning->device->name, reason ? ": " : "",
+                  reason ? reason : "");
+}
+
+static clb_status run_session(clb_session *session) {
+  set_budget(session);
+  clb_crew_begin(session->crew, session->tuning->device, &session->field.problem);
+  const clb_family *named = session->field.named;
+  CLB_TRY(named && named->pick ? clb_find_threshold(session) : clb_race_kernels(session));
+  clb_session_report(session);
+  return require_winner(session);
+}
+
+static clb_status run_in_this_thread(clb_session *session) {
+  clb_queue *queue = session->tuning->queue;
+  if (!queue) CLB_TRY(clb_device_queue(session->tuning->device, &queue));
+  CLB_TRY(clb_crew_of_one(queue, &session->crew));
+  const clb_status status = run_session(session);
+  clb_crew_free(session->crew);
+  return status;
 }
 
 clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned) {
-  const clb_timed untimed = {.seconds = INFINITY};
+  const clb_timed untimed = {.seconds = NAN};
   *tuned = (clb_tuned){
       .best = untimed, .before = untimed, .usual = untimed, .space_size = -1, .trial_limit = -1};
-  clb_session session = {.tuning = tuning, .tuned = tuned, .start = clb_seconds()};
-  clb_queue *queue = tuning->queue;
+  clb_session session = {
+      .tuning = tuning, .tuned = tuned, .crew = tuning->crew, .start = clb_seconds()};
   CLB_TRY(clb_field_find(tuning, &session.field));
   CLB_TRY(clb_field_in_force(tuning->device, &session.field, &tuned->before.choice));
   CLB_TRY(
       clb_choose_without_overrides(tuning->device, &session.field.problem, &tuned->usual.choice));
-  if (!queue) CLB_TRY(clb_device_queue(tuning->device, &queue));
   tuned->problem = session.field.problem;
   tuned->is_routine = !session.field.named;
-
-  clb_status status = clb_bench_open(&session.bench, queue, &tuned->problem);
-  if (status == CLB_OK) {
-    set_budget(&session);
-    const clb_family *named = session.field.named;
-    status = named && named->pick ? clb_find_threshold(&session) : clb_race_kernels(&session);
-  }
-  clb_bench_close(&session.bench);
-  CLB_TRY(status);
-  clb_session_report(&session);
-  return require_winner(&session);
+  return tuning->crew ? run_session(&session) : run_in_this_thread(&session);
 }
 
 void clb_tuned_free(clb_tuned *tuned) {

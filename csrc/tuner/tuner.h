@@ -7,12 +7,13 @@
 
 typedef struct {
   clb_choice choice;
-  double seconds;  // of one call; infinite if it failed
+  double seconds;  // of one call; infinite if it failed, and NaN if the search ended before it
 } clb_timed;
 
 typedef struct {
   clb_timed timed;
   clb_text error;  // why it failed
+  double elapsed;  // from the start of the search to its end
 } clb_trial;
 
 typedef struct {
@@ -22,14 +23,16 @@ typedef struct {
   clb_timed usual;   // what serves the routine's call when nothing is overridden
   bool is_routine;   // whether all families competed
 
-  // Sets of the space only. A starting point outside it competes, but is not listed.
+  // This search's own. With a fraction, a starting point outside the space is not listed.
   clb_trial *trials;
   int64_t trial_count;
   int64_t space_size;   // counted only for a fraction, else -1
-  int64_t trial_limit;  // the fraction of that, else -1
+  int64_t trial_limit;  // the fraction of that, earlier trials included, else -1
+  bool is_exhausted;    // whether no set is left that the fraction allows
   double time_limit, elapsed;
 } clb_tuned;
 
+// All but the device, the name and the sample may be zero.
 typedef struct {
   clb_device *device;
   clb_queue *queue;  // for the trials; NULL means the device's own
@@ -38,7 +41,11 @@ typedef struct {
   const double *fraction;  // if not NULL, the share of the space to try
   const double *seconds;   // if not NULL, the time to take; with neither, it is a minute
   uint64_t seed;
-  // If set, is called between measurements, and ends the search early by returning false.
+
+  struct clb_crew *crew;     // runs the trials, in place of this thread and the queue
+  const clb_timed *earlier;  // the trials of a search that this one continues
+  int64_t earlier_count;
+  // Is called many times a second, and ends the search early by returning false.
   bool (*report)(void *listener, const clb_tuned *so_far);
   void *listener;
 } clb_tuning;

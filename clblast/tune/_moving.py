@@ -1,0 +1,139 @@
+"""Importing, exporting and forgetting saved results."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from clblast import _core
+from clblast._parameters import (
+    PRECISIONS,
+    Family,
+    format_parameters,
+    override_parameters,
+    retrieve_parameters,
+)
+from clblast.tune._journal import forget_journals
+
+if TYPE_CHECKING:
+    from clblast._core import Device
+
+MOST_BYTES = 256 << 20  # CLBlast's reports list every trial
+
+# What CLBlast's tuners call the kernels, where that is not our name. A stage's number may follow.
+_CLBLAST_FAMILIES = {
+    "gemm_routine": "GemmRoutine",
+    "gemm_routine_single_size": "GemmRoutine",
+    "trsv_routine": "Xtrsv",
+}
+
+
+class Report(NamedTuple):
+    """The best parameters in a JSON file of CLBlast's tuners."""
+
+    path: Path
+    kernel: str
+    dtype: str
+    device: Device
+    parameters: dict[str, int]
+    milliseconds: float
+
+
+def _squeezed(name: str) -> str:
+    return re.sub("[^a-z0-9]", "", name.lower())
+
+
+def _device_named(name: str) -> Device:
+    """Drivers add prefixes to a device's name, and CLBlast keeps them."""
+    for device in _core.devices():
+        if _squeezed(device.name) and _squeezed(name).endswith(_squeezed(device.name)):
+            return device
+    raise ValueError(f"it is for '{name}', which this machine lacks; name a device with --device")
+
+
+def _parse_report(path: Path, text: bytes, device: Device | None) -> Report:
+    fields = {key.strip().lower(): value for key, value in json.loads(text).items()}
+    family = re.sub(r"_\d+$", "", fields["kernel_family"].strip().lower())
+    pairs = re.findall(r"(\w+)\s*=\s*(\S+)", fields["best_parameters"].upper())
+    if not pairs:
+        raise ValueError("it has no best parameters")
+    return Report(
+        path,
+        _core._kernel_name(_CLBLAST_FAMILIES.get(family, family)),
+        PRECISIONS[int(fields["precision"])],
+        device or _device_named(fields["device"]),
+        {name: int(value) for name, value in pairs},
+        float(fields.get("best_time", math.inf)),
+    )
+
+
+def _read_report(path: Path, device: Device | None) -> Report | None:
+    """None if the file is not JSON."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise ValueError(f"it is larger than the limit of {MOST_BYTES} bytes")
+        text = path.read_bytes()
+        is_json = text.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+        return _parse_report(path, text, device) if is_json else None
+    except OSError as error:
+        raise ValueError(f"could not read {path}: {error.strerror}") from None
+    except (LookupError, AttributeError, TypeError, RecursionError) as error:
+        raise ValueError(f"{path} is not a report of CLBlast's tuners: {error!r}") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _rows_of(reports: list[Report]) -> dict[tuple[Device, str, str], dict[str, int]]:
+    """Merges the stages of each kernel. Of two that set one parameter, the faster wins."""
+    rows: dict[tuple[Device, str, str], dict[str, int]] = {}
+    for path, kernel, dtype, device, parameters, _ in sorted(
+        reports, key=lambda r: -r.milliseconds
+    ):
+        key = device, kernel, dtype
+        try:
+            if kernel == "Xdot":  # the only one whose reports are partial
+                others = rows.get(key) or retrieve_parameters(kernel, dtype=dtype, device=device)
+                parameters = others | parameters
+            with override_parameters(kernel, parameters, dtype=dtype, device=device, pin=False):
+                rows[key] = retrieve_parameters(kernel, dtype=dtype, device=device)
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
+    return rows
+
+
+def count_rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
+def import_files(paths: list[Path], device: Device | None) -> list[str]:
+    """Takes exported files and CLBlast's reports. Returns a line on each thing that was saved."""
+    reports = {path: _read_report(path, device) for path in paths}
+    rows = _rows_of([report for report in reports.values() if report])
+    notes = []
+    for path in (path for path, report in reports.items() if report is None):
+        count, saved = _core._import_rows(os.fsencode(path), device)
+        notes.append(f"imported {count_rows(count)} from {path} into {saved}")
+    # CLBlast's timings are of its own kernels, so these rows have none, and suit every shape.
+    for (owner, kernel, dtype), parameters in rows.items():
+        row = f"{kernel} {dtype} | {format_parameters(parameters)}"
+        notes.append(f"imported {row} into {_core._save_row(owner, row)}")
+    return notes
+
+
+def export_file(path: Path, device: Device) -> str:
+    count, text = _core._export_rows(device)
+    if count == 0:
+        raise ValueError(f"there are no saved results to export for {device.name}")
+    path.write_bytes(text)
+    return f"exported {count_rows(count)} for {device.name} to {path}"
+
+
+def reset(device: Device, forgotten: list[Family], dtype: str | None) -> str:
+    kernels = {family.name for family in forgotten}
+    count = _core._drop_rows(device, f" {' '.join(kernels)} ", dtype)
+    forget_journals(device.name, kernels | {family.operation for family in forgotten}, dtype)
+    return f"forgot {count_rows(count)} for {device.name}"

@@ -1,0 +1,28 @@
+"""What the function and the command share: from a question to a result."""
+
+from typing import SupportsIndex
+
+from clblast._parameters import Question
+from clblast.tune._device_search import NAME, DeviceSearch
+from clblast.tune._progress import progress_bar
+from clblast.tune._result import TuningResult, TuningResults
+from clblast.tune._search import Search
+from clblast.tune._workers import Workers
+
+
+def means_all(kernel: object) -> bool:
+    return isinstance(kernel, str) and kernel.lower() == NAME
+
+
+def make_search(
+    question: Question, fraction: float | None, seconds: float | None, seed: SupportsIndex
+) -> Search | DeviceSearch:
+    kind = DeviceSearch if means_all(question.kernel) else Search
+    return kind(question, fraction, seconds, seed)
+
+
+def run_search(
+    search: Search | DeviceSearch, workers: Workers, shows_progress: bool
+) -> TuningResult | TuningResults:
+    with workers.hired() as crew, progress_bar(search.name, shows_progress) as show:
+        return search.run(crew, show)

@@ -1,0 +1,173 @@
+"""A search outlives its candidates, stops when told to, and resumes."""
+
+import json
+import math
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from reference import run_process
+
+import clblast
+from clblast import tune
+
+TESTS = Path(__file__).parent
+LONG_SEARCH = dict(kernel="Xaxpy", n=1000, fraction=1)
+LONG_COMMAND = ["-m", "clblast.tune", "xaxpy", "-n", "1000", "--fraction", "1", "--json"]
+
+pytestmark = pytest.mark.usefixtures("database")
+
+
+@pytest.fixture(autouse=True)
+def journals(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "searches"
+
+
+def journal_lines(journals):
+    return [line for path in journals.glob("*") for line in path.read_bytes().split(b"\n")[1:-1]]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def state_and_parent(process):
+    try:
+        state, parent = (process / "stat").read_text().rpartition(")")[2].split()[:2]
+    except OSError:
+        return "X", 0
+    return state, int(parent)
+
+
+def children(parent):
+    return [each for each in Path("/proc").glob("[0-9]*") if state_and_parent(each)[1] == parent]
+
+
+def are_gone(processes):
+    return all(state_and_parent(process)[0] in "XZ" for process in processes)
+
+
+@contextmanager
+def search_under_way(arguments, journals):
+    """A process that has made two trials. It has a terminal's process group to itself."""
+    environment = os.environ | {"PYTHONPATH": str(Path(clblast.__file__).parents[1])}
+    with subprocess.Popen(
+        [sys.executable, *arguments],
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell may ignore it
+    ) as process:
+        try:
+            wait_until(lambda: len(journal_lines(journals)) >= 2 or process.poll() is not None)
+            yield process
+        finally:
+            process.kill()
+
+
+def test_no_fault_of_a_candidate_ends_the_search(tmp_path, monkeypatch):
+    library = tmp_path / "faulty.so"
+    build = ["cc", "-shared", "-fPIC", f"-I{TESTS.parent / 'csrc'}", TESTS / "faulty_driver.c"]
+    subprocess.run([*build, "-o", library, "-Wl,--no-as-needed", "-lOpenCL", "-ldl"], check=True)
+    search = dict(kernel="Xtrsv", n=1000, fraction=1)
+    tune(**search | dict(fraction=1e-9))  # so that the driver has a good set in its cache
+
+    monkeypatch.setenv("LD_PRELOAD", str(library))
+    monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path / "no programs"))
+    result = tune(**search, trial_seconds=8, workers=2)
+    errors = {trial["TRSV_BLOCK_SIZE"]: trial["error"] for trial in result.trials}
+    assert len(errors) == len(result.trials) == result.space_size
+    assert "crashed (Abort" in errors[8]
+    assert "could not build" in errors[16] and "no such luck" in errors[16]
+    assert errors[24] == "the result is wrong"
+    assert errors[32] == "timed out after 8 s"
+    assert "CL_OUT_OF_RESOURCES" in errors[64]
+    assert errors[result["TRSV_BLOCK_SIZE"]] is None
+    assert all(math.isnan(trial["rate"]) == bool(trial["error"]) for trial in result.trials)
+
+
+def test_a_worker_that_cannot_start_is_an_error(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/bin/false")
+    with pytest.raises(clblast.Error, match=r"could not begin.*exit status 1"):
+        tune(**LONG_SEARCH)
+    monkeypatch.setattr(sys, "executable", "/no/such/python")
+    with pytest.raises(OSError, match="could not start '/no/such/python'"):
+        tune(**LONG_SEARCH)
+
+
+def test_ctrl_c_saves_the_best_so_far_and_the_search_resumes(journals, database):
+    with search_under_way(LONG_COMMAND, journals) as process:
+        workers = children(process.pid)
+        os.killpg(process.pid, signal.SIGINT)
+        output, notes = process.communicate(timeout=30)
+    assert process.returncode == 130 and b"saved in" in notes and b"Traceback" not in notes
+    wait_until(lambda: are_gone(workers))
+    first = json.loads(output)
+    clblast._core._forget_choices()
+    assert clblast.retrieve_parameters("Xaxpy", n=1000) == first["parameters"]
+
+    second = json.loads(run_process([sys.executable, *LONG_COMMAND, "--seconds", "1e-6"]).stdout)
+    assert second["resumed"] == first["trials"] >= 2
+    assert not list(journals.iterdir())
+
+
+def test_a_killed_search_leaves_no_worker_and_resumes(journals, tmp_path):
+    script = tmp_path / "with no main guard.py"
+    script.write_text(f"import clblast\nclblast.tune(**{LONG_SEARCH})\n")
+    with search_under_way([script], journals) as process:
+        workers = children(process.pid)
+    assert workers
+    wait_until(lambda: are_gone(workers))
+    kept = [json.loads(line)[1] for line in journal_lines(journals)]
+    (journal,) = journals.iterdir()
+    journal.write_bytes(journal.read_bytes() + b'\n["Xaxpy", {"WGS": 0}, 1, null, 1]\n["Xax')
+
+    assert tune(**LONG_SEARCH, seconds=1e-6, seed=1, workers=0).resumed == 0
+    result = tune(**LONG_SEARCH, seconds=2, workers=0)
+    tried = [{name: trial[name] for name in result} for trial in result.trials]
+    assert result.resumed == len(kept) and tried[: len(kept)] == kept
+    assert all(tried.count(each) == 1 for each in tried)
+    elapsed = [trial["elapsed"] for trial in result.trials]
+    assert elapsed == sorted(elapsed)
+
+
+def test_reset_forgets_an_unfinished_search(journals):
+    with search_under_way(LONG_COMMAND, journals):
+        pass
+    for kernel, count in (("xgemm", 1), ("axpy", 0)):
+        run_process([sys.executable, "-m", "clblast.tune", "--reset", kernel])
+        assert len(list(journals.iterdir())) == count
+
+
+@pytest.mark.parametrize("kernel", ["Xaxpy", "GemmRoutine", "all"])
+def test_ctrl_c_before_any_timing_saves_nothing(kernel, database, tmp_path, monkeypatch):
+    """The worker interrupts its parent, and then hangs."""
+    worker = tmp_path / "worker"
+    worker.write_text("#!/bin/sh\nkill -USR1 $PPID\nsleep 100\n")
+    worker.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(worker))
+    previous = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        result = tune(kernel, save=True, workers=1)
+    finally:
+        signal.signal(signal.SIGUSR1, previous)
+    assert result.interrupted and result.trials == [] and "interrupted" in repr(result)
+    assert result == ([] if kernel == "all" else clblast.retrieve_parameters(kernel))
+    with pytest.raises(ValueError, match="nothing to save"):
+        result.save()
+    assert not list(database.iterdir())
+
+
+def test_a_cache_that_cannot_be_written_does_not_stop_a_search(journals):
+    journals.parent.write_text("a file")
+    assert len(tune("Xaxpy", 1000, fraction=1e-9, workers=0).trials) == 1
