@@ -67,7 +67,8 @@ static void refuse(const char *function, const char *parameters, const clb_class
 }
 
 void clb_cblas_call(const char *function, const char *parameters, clb_classic *call) {
-  if (clb_classic_describe(call) == CLB_ARG_NONE) {
+  (void)clb_classic_describe(call);
+  if (call->fault == CLB_ARG_NONE) {
     clb_cblas_report(function, clb_run_on_host_memory(call, clb_classic_run));
   } else {
     refuse(function, parameters, call);

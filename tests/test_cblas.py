@@ -1,0 +1,240 @@
+"""libclblast_cblas.so under Netlib's twelve testers, and in what they leave out."""
+
+import ctypes
+import mmap
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import c_double, c_float, c_size_t
+from pathlib import Path
+
+import numpy as np
+import pytest
+from reference import assert_close, assert_product, random, run_process, same_bits, widen
+
+import clblast
+
+PACKAGE = Path(clblast._core.__file__).parent
+LIBRARY = PACKAGE / "lib" / "libclblast_cblas.so"
+HEADER = PACKAGE / "include" / "clblast_cblas.h"
+TESTERS = [f"x{precision}cblat{level}" for level in "123" for precision in "sdcz"]
+ROW_MAJOR, COLUMN_MAJOR, NO_TRANS, UPPER, LOWER = 101, 102, 111, 121, 122
+
+
+@pytest.fixture(scope="module")
+def netlib():
+    """The folder of Debian's libblas-test, unless NETLIB_TESTERS names another."""
+    found = [path.parent for path in Path("/usr/lib").glob("*/blas/xscblat1")]
+    folder = os.environ.get("NETLIB_TESTERS") or next(iter(found), None)
+    assert folder, "Netlib's testers were not found: install libblas-test"
+    return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def run_tester(netlib, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stand_in")
+    source = Path(__file__).parent / "programs" / "cblas_stand_in.c"
+    options = ["-shared", "-fPIC", f"-I{HEADER.parent}", f"-Wl,-rpath,{LIBRARY.parent}"]
+    subprocess.run(["cc", *options, source, LIBRARY, "-o", folder / "libblas.so.3"], check=True)
+    path = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
+
+    def run(tester, **environment):
+        settings = os.devnull if tester[-1] == "1" else netlib / f"{tester[1]}in{tester[-1]}"
+        command = ["sh", "-c", 'exec "$0" < "$1"', netlib / tester, settings]
+        return run_process(command, LD_LIBRARY_PATH=path, LD_BIND_NOW=1, **environment)
+
+    return run
+
+
+@pytest.mark.parametrize("tester", TESTERS)
+def test_netlibs_tester_passes(netlib, run_tester, tester):
+    """A tester exits with 0 even if it fails, so each routine must be seen to pass."""
+    process = run_tester(tester)
+    report = process.stdout
+    assert process.returncode == 0 and not process.stderr, report + process.stderr
+    assert not re.search(r"FAIL|FATAL|SUSPECT|\*\*\*", report), report
+    if tester.endswith("1"):
+        assert report.count("----- PASS -----") == report.count("Test of subprogram") == 10
+        return
+    routines = re.findall(r"^cblas_\w+", (netlib / f"{tester[1]}in{tester[-1]}").read_text(), re.M)
+    assert len(routines) >= 6 and "END OF TESTS" in report
+    assert report.count("PASSED THE TESTS OF ERROR-EXITS") == len(routines), report
+    for routine in routines:  # once for each layout
+        assert len(re.findall(rf"{routine} +PASSED THE .*COMPUTATIONAL", report)) == 2, report
+
+
+@pytest.mark.parametrize("tester", TESTERS)
+def test_a_tester_has_no_blas_but_ours_and_ours_none_but_the_device(run_tester, tester):
+    process = run_tester(tester, CLBLAST_DEVICE="no such device", LD_DEBUG="bindings")
+    bindings = re.findall(r" to (\S+) \[\d+\]: normal symbol `(cblas_\w+)", process.stderr)
+    providers = {Path(file).name for file, symbol in bindings if symbol != "cblas_xerbla"}
+    assert providers == {LIBRARY.name}
+    # The testers of levels 2 and 3 have an error handler of their own, which returns.
+    if tester.endswith("1"):
+        assert process.returncode == 1 and "no device matches" in process.stderr
+    else:
+        assert "FAIL" in process.stdout and "COMPUTATIONAL TESTS (" not in process.stdout
+
+
+def symbols(path):
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", path], text=True)
+    return {line.split()[-1] for line in listing.splitlines()}
+
+
+def test_the_library_and_its_header_have_netlibs_functions_and_no_others(netlib):
+    theirs = {name for name in symbols(netlib / "libblas.so.3") if name.startswith("cblas_")}
+    assert len(theirs) > 140
+    assert symbols(LIBRARY) == theirs | {"RowMajorStrg"}
+    assert set(re.findall(r"(cblas_\w+)\(", HEADER.read_text())) == theirs
+
+
+@pytest.mark.parametrize("language", [["c", "-std=c89"], ["c++"]], ids=["C", "C++"])
+def test_the_header_stands_alone(language):
+    options = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
+    subprocess.run(["cc", *options, "-x", *language, HEADER], check=True)
+
+
+def call(name, *arguments, returns=None):
+    """Arrays go as pointers to their first elements."""
+    function = ctypes.CDLL(LIBRARY)[f"cblas_{name}"]
+    function.restype = returns
+    return function(*(x.ctypes if isinstance(x, np.ndarray) else x for x in arguments))
+
+
+def test_a_wrong_argument_is_named_and_ends_the_program():
+    """On gerc, in whose turn Netlib's testers try the error exits of geru."""
+    code = (
+        f"import ctypes; ctypes.CDLL({str(LIBRARY)!r})"
+        ".cblas_cgerc(101, 2, 3, bytes(8), None, 1, None, 1, None, 2); print('went on')"
+    )
+    process = run_process([sys.executable, "-c", code])
+    assert (process.returncode, process.stdout) == (1, "")
+    assert process.stderr.startswith("Parameter 10 to routine cblas_cgerc was incorrect\nlda is ")
+
+
+def test_the_mixed_dots_sum_in_double_precision():
+    x, y = np.float32([1 << 24, 9, 1, 9, -(1 << 24)]), np.float32([1, 1 + 2**-20, 1])
+    assert call("dsdot", 3, x, 2, y, -1, returns=c_double) == 1 + 2**-20
+    assert call("sdsdot", 2, c_float(-(1 << 24)), x, 2, y, 1, returns=c_float) == 1 + 2**-20
+    assert call("sdsdot", 0, c_float(5), None, 1, None, 1, returns=c_float) == 5
+
+
+@pytest.mark.parametrize(("letter", "real"), [("s", c_float), ("d", c_double)])
+def test_a_modified_rotation_zeroes_its_second_element(letter, real):
+    d1, d2, x1, param = (np.array(values, real) for values in ([1], [1], [2], [9] * 5))
+    call(f"{letter}rotmg", d1, d2, x1, real(1), param)
+    assert (x1[0], param.tolist()) == (2.5, [0, 9, -0.5, 0.5, 9])
+    x, y = np.array([2, 7, 4], real), np.array([0, 1], real)
+    call(f"{letter}rotm", 2, x, 2, y, -1, param)
+    assert (x.tolist(), y.tolist()) == ([2.5, 7, 4], [-2, 0])
+
+
+@pytest.mark.parametrize(("dtype", "real"), [("complex64", c_float), ("complex128", c_double)])
+def test_complex_rotations_and_magnitudes(dtype, real):
+    letter, part = "cs" if real is c_float else "zd"
+    a, b, s = (np.array([value], dtype) for value in (3j, 4, 0))
+    c = np.zeros(1, real)
+    call(f"{letter}rotg", a, b, c, s)
+    assert_close(np.hstack([a, b, c, s]), np.array([5j, 4, 0.6, 0.8j]), 5, 1)
+    x, y = np.array([1 + 2j], dtype), np.array([4j], dtype)
+    call(f"{letter}{part}rot", 1, x, 1, y, 1, real(0.5), real(0.25))
+    assert (x[0], y[0]) == (0.5 + 2j, -0.25 + 1.5j)
+    assert call(f"{part}cabs1", y, returns=real) == 1.75
+
+
+def test_level_1_with_increments_of_zero():
+    x, y = np.float32([1, 2, 4]), np.float32([10, 20, 30])
+    call("saxpy", 3, c_float(2), x, 0, y, 1)
+    assert y.tolist() == [12, 22, 32]
+    call("saxpy", 3, c_float(2), x, 1, y, 0)
+    assert y.tolist() == [26, 22, 32]
+    call("scopy", 3, x, 1, y, 0)
+    assert y.tolist() == [4, 22, 32]
+    call("sswap", 3, x, 0, y, 1)
+    assert (x.tolist(), y.tolist()) == ([32, 2, 4], [1, 4, 22])
+    assert call("sdot", 3, x, 0, y, 1, returns=c_float) == 32 * 27
+
+
+@pytest.mark.parametrize(("n", "step"), [(-1, 1), (0, 1), (2, 0), (2, -1)])
+def test_level_1_does_nothing_where_reference_blas_does_nothing(n, step):
+    x = np.float32([3, 4])
+    call("sscal", n, c_float(2), x, step)
+    assert x.tolist() == [3, 4]
+    assert call("sasum", n, x, step, returns=c_float) == 0
+    assert call("isamax", n, x, step, returns=c_size_t) == 0
+
+
+def test_an_empty_complex_dot_is_zero():
+    dot = np.complex64([np.nan])
+    call("cdotc_sub", 0, None, 1, None, 1, dot)
+    assert dot[0] == 0
+
+
+def test_what_a_zero_factor_leaves_unread_may_be_null_or_nan():
+    a, c = np.float32([[2]]), np.float32([[np.nan]])
+    shape = (ROW_MAJOR, NO_TRANS, NO_TRANS, 1, 1, 1)
+    call("sgemm", *shape, c_float(1), a, 1, a, 1, c_float(0), c, 1)
+    call("sgemm", *shape, c_float(0), None, 1, None, 1, c_float(2), c, 1)
+    assert c[0, 0] == 8
+
+
+def fenced(data, shift):
+    """A copy, `shift` bytes into pages of its own, with a page that faults after every row."""
+    page = mmap.PAGESIZE
+    memory = mmap.mmap(-1, 2 * page * len(data))
+    copy = np.ndarray(data.shape, data.dtype, memory, shift, (2 * page, data.itemsize))
+    copy[...] = data
+    for row in range(len(data)):
+        fence = ctypes.c_void_p(copy[row].ctypes.data - shift + page)
+        assert ctypes.CDLL(None).mprotect(fence, c_size_t(page), 0) == 0
+    return copy
+
+
+# Complex numbers that are aligned only as their parts are go through a copy, even on a CPU.
+@pytest.mark.parametrize("shift", [0, 8], ids=["aligned", "half aligned"])
+class TestGapsAreNotTouched:
+    LD = 2 * mmap.PAGESIZE // 16
+    ALPHA, BETA = np.array([0.5 - 1j]), np.array([2 + 1j])
+
+    def test_gemm(self, shift):
+        given = [random(shape, "complex128", 1) for shape in [(5, 7), (7, 3), (5, 3)]]
+        a, b, c = (fenced(x, shift) for x in given)
+        operands = (self.ALPHA, a, self.LD, b, self.LD, self.BETA, c, self.LD)
+        call("zgemm", ROW_MAJOR, NO_TRANS, NO_TRANS, 5, 3, 7, *operands)
+        assert_product(c.copy(), *given, self.ALPHA[0], self.BETA[0])
+
+    def test_vectors_that_run_backwards(self, shift):
+        given = [random((6, 1), "complex128", seed) for seed in (1, 2)]
+        x, y = (fenced(each, shift) for each in given)
+        call("zaxpy", 6, self.ALPHA, x, self.LD, y, -self.LD)
+        term = self.ALPHA * widen(given[0][::-1])
+        assert_close(y.copy(), term + given[1], abs(term) + abs(given[1]), 1)
+
+    @pytest.mark.parametrize("layout", [ROW_MAJOR, COLUMN_MAJOR])
+    @pytest.mark.parametrize("triangle", [UPPER, LOWER])
+    def test_the_other_triangle(self, shift, layout, triangle):
+        before, a = random((4, 4), "complex128"), random((4, 1), "complex128")
+        c = fenced(before, shift)
+        lda = 1 if layout == ROW_MAJOR else 4
+        operands = (self.ALPHA, a, lda, np.array([0j]), c, self.LD)
+        call("zsyrk", layout, triangle, NO_TRANS, 4, 1, *operands)
+        below = np.tri(4, dtype=bool)
+        written = below if (triangle == LOWER) == (layout == ROW_MAJOR) else below.T
+        exact = self.ALPHA * widen(a) * a.T
+        assert_close(c[written], exact[written], abs(exact[written]), 2)
+        assert same_bits(c[~written], before[~written])
+
+
+def test_threads_fill_interleaved_blocks_of_one_matrix():
+    m, n, k, width = 150, 8 * 37, 90, 37
+    a, b, c = random((m, k)), random((k, n), seed=1), np.full((m, n), np.nan, "float32")
+
+    def fill(first):
+        operands = (c_float(1), a, k, b[:, first:], n, c_float(0), c[:, first:], n)
+        call("sgemm", ROW_MAJOR, NO_TRANS, NO_TRANS, m, width, k, *operands)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(fill, range(0, n, width)))
+    assert_product(c, a, b)
