@@ -31,6 +31,8 @@ _Output = TypeVar("_Output", bound=Array | NDArray[Any])
 class Error(RuntimeError):
     status: int
 
+class DownloadWarning(RuntimeWarning): ...
+
 @final
 class Device:
     @property

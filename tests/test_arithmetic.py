@@ -199,7 +199,7 @@ def test_an_iteration_never_leaves_the_device():
     root = random((n, n)).astype(float)
     a, b = root @ root.T / n + np.eye(n), random(n)
     matrix, r = asarray(a, "float32"), asarray(b)
-    x, p = np.zeros_like(r), r.copy()
+    x, p = 0 * r, r.copy()
     with clblast.profile() as calls:
         square = r @ r
         for _ in range(12):

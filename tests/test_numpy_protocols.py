@@ -17,15 +17,12 @@ CALLS = {
     "dot with a number": lambda a, b: np.dot(a[0, 0], b),
     "dot of batches": lambda a, b: np.dot(a.reshape(2, 2, 6), b.reshape(2, 6, 2)),
     "vdot": lambda a, b: np.vdot(a, b[::-1]),
-    "outer": lambda a, b: np.outer(a[0], b),
     "norm": lambda a, b: np.linalg.norm(a.T),
     "norm of a vector": lambda a, b: np.linalg.norm(a[:, 1], 2, axis=-1),
     "Frobenius norm": lambda a, b: np.linalg.norm(a[1:, 1:], "fro", (0, 1), keepdims=True),
-    "sum": lambda a, b: np.sum(a),
-    "ufuncs": lambda a, b: np.divide(np.subtract(np.add(a, b), 3), np.multiply(b, b) + 4),
-    "unary ufuncs": lambda a, b: np.negative(np.positive(np.conj(a))),
-    "shapes": lambda a, b: np.reshape(np.ravel(np.transpose(np.copy(a))), (3, 8)),
-    "zeros_like": lambda a, b: np.zeros_like(a, dtype="float32"),
+    "ufuncs": lambda a, b: np.divide(
+        np.subtract(np.add(np.negative(a), b), 3), np.multiply(b, b) + 4
+    ),
 }
 
 
@@ -46,12 +43,10 @@ def test_functions_stay_on_the_device(name, dtype):
 
 def test_out_and_mixed_operands():
     a = random((4, 4))
-    x, out, host = asarray(a), clblast.empty((4, 4), "float32"), a.copy()
+    x, out = asarray(a), clblast.empty((4, 4), "float32")
     assert np.matmul(a, x, out=out) is out
     assert_product(out.numpy(), a, a)
-    assert np.add(a, a, out=out) is out and same_bits(out.numpy(), a + a)
-    host += x
-    assert isinstance(host, np.ndarray) and same_bits(host, a + a)
+    assert np.add(a, x, out=out) is out and same_bits(out.numpy(), a + a)
     assert float(np.linalg.norm(asarray(np.float32([3, -4])), 1)) == 7
     assert float(np.linalg.norm(asarray([3, -4]))) == 5
     with pytest.raises(TypeError, match="cannot hold"):
@@ -62,33 +57,68 @@ def test_questions_need_no_data():
     x = asarray(random((2, 3), "complex64"))
     with clblast.profile() as calls:
         answers = np.shape(x), np.ndim(x), np.size(x), np.result_type(x, 1.0), np.iscomplexobj(x)
+        assert same_bits(np.zeros_like(x), np.zeros((2, 3), "complex64"))
     assert answers == ((2, 3), 2, 6, np.complex64, True) and len(calls) == 0
+
+
+def add_to_numpy(x):
+    total = np.ones((2, 2))
+    total += x
+    return total
 
 
 @pytest.mark.parametrize(
     "call",
     [
         np.sin,
+        np.sum,
         np.mean,
+        np.copy,
+        np.transpose,
         np.add.reduce,
-        np.linalg.svd,
+        np.linalg.inv,
+        add_to_numpy,
+        lambda x: np.sqrt(x[0, 0] * x[0, 0]),
         lambda x: np.concatenate([x, x]),
-        lambda x: np.add(x, x, where=True),
+        lambda x: np.reshape(x, 4, order="F"),
+        lambda x: np.add(x, x, dtype="float64"),
         lambda x: np.linalg.norm(x, 2),
         lambda x: np.linalg.norm(x, axis=0),
-        lambda x: np.sum(x, dtype=float),
-        lambda x: np.transpose(x, (0, 1)),
-        lambda x: np.ones((2, 2)) < x,
+        lambda x: np.dot(x, x, out=np.empty((2, 2), "float32")),
+        lambda x: np.less(np.zeros((2, 2)), x),
+        lambda x: np.float32(2) ** x,
+        lambda x: x + np.ones(2, "longdouble"),
+        lambda x: np.ones(2, "longdouble") * x,
+        lambda x: x.astype("int64") + np.arange(2),
+        lambda x: np.negative(x.astype("int64")),
     ],
 )
-def test_the_rest_says_that_it_is_not_supported(call):
-    x = asarray(random((2, 2)))
-    with (
-        clblast.profile() as calls,
-        pytest.raises(TypeError, match=r"np\..*not supported.*numpy\(\)"),
-    ):
-        call(x)
-    assert len(calls) == 0
+def test_the_rest_runs_on_the_host_and_says_so(call):
+    a = random((2, 2))
+    with pytest.warns(clblast.DownloadWarning, match=r"np\..*not supported.*numpy\(\)") as caught:
+        result = call(asarray(a))
+    assert [each.filename for each in caught] == [__file__]
+    assert type(result) is type(call(a))
+    np.testing.assert_array_equal(result, call(a), strict=True)
+    with clblast.profile() as calls, pytest.raises(clblast.DownloadWarning):  # an error in tests
+        call(asarray(a))
+    assert not any(each.downloaded for each in calls)
+
+
+@pytest.mark.filterwarnings("ignore::clblast.DownloadWarning")
+def test_the_host_keeps_masks_and_never_writes_to_a_copy(device):
+    x = asarray(np.ones((2, 2), "float32"))
+    masked = np.ma.array([1, 2], mask=[True, False])
+    assert (x + masked).tolist() == (masked + x).tolist() == [[None, 3]] * 2
+    assert np.add(x, asarray(x, device=device._twin())).tolist() == [[2, 2]] * 2
+    for write in [
+        lambda: np.sin(x, out=x),
+        lambda: np.add.at(x, 0, 1),
+        lambda: np.copyto(x, 0),
+        lambda: np.cumsum(x, 0, None, x),
+    ]:
+        with pytest.raises(TypeError):
+            write()
 
 
 def test_results_can_be_checked_and_saved(tmp_path):

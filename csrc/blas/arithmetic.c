@@ -11,8 +11,9 @@ typedef struct {
 } division;
 
 static division divide_work(const clb_device *device, clb_dtype dtype) {
-  if (device->type == CLB_CPU) return (division){1, 1 << 14, clb_dtype_is_complex(dtype) ? 4 : 16};
-  return (division){clb_group_size(device, 256), 4, 4};
+  if (device->type != CLB_CPU) return (division){clb_group_size(device, 256), 4, 4};
+  // Long blocks of the other dtypes would only take long to compile.
+  return (division){1, 1 << 14, dtype == CLB_FLOAT32 || dtype == CLB_FLOAT64 ? 16 : 2};
 }
 
 static clb_status launch(clb_stream *stream, clb_operator sign, const clb_view views[3],

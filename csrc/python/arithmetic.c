@@ -118,8 +118,7 @@ static clbpy_array *compute(operation *work, clbpy_array *target) {
   return result;
 }
 
-static PyObject *operate(clb_operator sign, PyObject *a, PyObject *b, bool is_in_place) {
-  if (!clbpy_is_operand(a) || !clbpy_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
+static PyObject *operate_on_device(clb_operator sign, PyObject *a, PyObject *b, bool is_in_place) {
   operation work = {.sign = sign,
                     .inputs = {{.name = "the left operand", .given = a},
                                {.name = "the right operand", .given = b}}};
@@ -133,6 +132,27 @@ static PyObject *operate(clb_operator sign, PyObject *a, PyObject *b, bool is_in
     Py_XDECREF(work.inputs[i].staged);
   }
   return (PyObject *)result;
+}
+
+// A masked array or an np.matrix gives the operators a meaning of its own, and so has a priority.
+static bool is_plain(PyObject *object) {
+  return clbpy_is_operand(object) && !(PyArray_Check(object) && PyArray_GetPriority(object, 0) > 0);
+}
+
+static bool is_numpys(PyObject *object) {
+  return PyArray_Check(object) || PyArray_IsScalar(object, Generic);
+}
+
+static PyObject *operate(clb_operator sign, PyObject *a, PyObject *b, bool is_in_place) {
+  if (!is_plain(a) || !is_plain(b)) Py_RETURN_NOTIMPLEMENTED;
+  PyObject *result = operate_on_device(sign, a, b, is_in_place);
+  if (result || is_in_place || !PyErr_ExceptionMatches(PyExc_TypeError) ||
+      !(is_numpys(a) || is_numpys(b))) {
+    return result;
+  }
+  PyErr_Clear();  // NumPy has dtypes that the device lacks
+  return clbpy_call_python("clblast._numpy", "operate_on_host", "(sOO)", operator_names[sign], a,
+                           b);
 }
 
 #define OPERATOR(name, sign)                                    \

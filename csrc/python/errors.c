@@ -103,6 +103,16 @@ PyObject *clbpy_call_python(const char *module, const char *function, const char
   return result;
 }
 
+static bool add_download_warning(PyObject *module) {
+  PyObject *type = PyErr_NewExceptionWithDoc(
+      "clblast.DownloadWarning",
+      "A NumPy function that the device cannot do has downloaded an Array to run on the host.",
+      PyExc_RuntimeWarning, NULL);
+  const bool ok = PyModule_AddObjectRef(module, "DownloadWarning", type) == 0;
+  Py_XDECREF(type);
+  return ok;
+}
+
 bool clbpy_add_errors(PyObject *module) {
   PyObject *attributes = Py_BuildValue("{sO}", "status", Py_None);
   if (!attributes) return false;
@@ -111,5 +121,5 @@ bool clbpy_add_errors(PyObject *module) {
       PyExc_RuntimeError, attributes);
   Py_DECREF(attributes);
   clb_set_warning_handler(keep_warning);
-  return PyModule_AddObjectRef(module, "Error", error_type) == 0;
+  return PyModule_AddObjectRef(module, "Error", error_type) == 0 && add_download_warning(module);
 }
