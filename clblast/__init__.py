@@ -1,5 +1,6 @@
 """A fast BLAS for any OpenCL device."""
 
+import importlib as _importlib
 import pkgutil as _pkgutil
 import typing as _typing
 
@@ -11,10 +12,18 @@ from clblast._explain import explain as explain
 from clblast._parameters import override_parameters as override_parameters
 from clblast._parameters import retrieve_parameters as retrieve_parameters
 from clblast._profile import profile as profile
+from clblast._scipy import aslinearoperator as aslinearoperator
 from clblast.tune import tune as tune
 
 __version__ = "0.1.0"
 
 # Type checkers go by the imports, and would take a computed list for an empty one.
-if not _typing.TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
+    from clblast import dask as dask
+else:
     __all__ = [name for name in dir() if not name.startswith("_")]
+
+    def __getattr__(name: str) -> object:
+        if name == "dask":  # imported at its first use, since Dask is optional and slow to load
+            return _importlib.import_module("clblast.dask")
+        raise AttributeError(f"module 'clblast' has no attribute {name!r}")

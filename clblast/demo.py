@@ -1,24 +1,13 @@
 """`python -m clblast.demo`: multiplies on the default device, checks, and compares with NumPy."""
 
 import sys
-import time
-from collections.abc import Callable
 
 import numpy as np
 
 import clblast
+from clblast._measuring import best_seconds, checked_error
 
 __all__: list[str] = []
-
-
-def _best_seconds(work: Callable[[], object]) -> float:
-    """The shortest of as many runs as fit in a second, and three at least."""
-    times: list[float] = []
-    while len(times) < 3 or sum(times) < 1:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def _main() -> None:
@@ -33,14 +22,11 @@ def _main() -> None:
     plan = clblast.explain(clblast.gemm, *on_device)
     print(f"Kernel:   {plan.kernel} (parameters: {plan.source})")
 
-    exact = a.astype(np.float64) @ b.astype(np.float64)
-    error = np.linalg.norm(c - exact) / np.linalg.norm(exact)
-    if not error < np.sqrt(n) * np.finfo(np.float32).eps:
-        sys.exit(f"The result is wrong: its relative error against float64 is {error:.1e}")
+    error = checked_error(a, b, c)
     print(f"Result:   correct (relative error {error:.1e} against float64)", flush=True)
 
-    ours = _best_seconds(lambda: clblast.gemm(*on_device).device.synchronize())
-    theirs = _best_seconds(lambda: np.matmul(a, b, out=c))
+    ours = best_seconds(lambda: clblast.gemm(*on_device).device.synchronize(), 1)
+    theirs = best_seconds(lambda: np.matmul(a, b, out=c), 1)
     gigaflops = 2 * n**3 / 1e9
     print(f"clblast:  {gigaflops / ours:,.0f} GFLOP/s, {theirs / ours:.2f} x NumPy")
     print(f"NumPy:    {gigaflops / theirs:,.0f} GFLOP/s")
@@ -49,5 +35,5 @@ def _main() -> None:
 if __name__ == "__main__":
     try:
         _main()
-    except (clblast.Error, ValueError, MemoryError) as failure:
+    except (clblast.Error, ValueError, MemoryError, ArithmeticError) as failure:
         sys.exit(f"clblast: {failure}")

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+import scipy.sparse.linalg as solvers
+from reference import assert_product, random
+
+import clblast
+from clblast import asarray, aslinearoperator
+
+
+@pytest.mark.parametrize(
+    ("solver", "dtype"), [("cg", "float64"), ("gmres", "complex64"), ("bicg", "float32")]
+)
+def test_iterative_solvers(solver, dtype):
+    root = random((80, 80), dtype)
+    a, b = (root @ root.conj().T / 80 + np.eye(80)).astype(dtype), random(80, dtype)
+    x, failure = getattr(solvers, solver)(aslinearoperator(a), b, rtol=1e-5)
+    assert not failure
+    np.testing.assert_allclose(x, np.linalg.solve(a.astype(complex), b), atol=1e-4)
+
+
+def test_rectangular_problems():
+    a, b = random((60, 25), "float64"), random(60, "float64")
+    operator = aslinearoperator(asarray(a))
+    x = solvers.lsqr(operator, b, atol=1e-12, btol=1e-12)[0]
+    np.testing.assert_allclose(x, np.linalg.lstsq(a, b, rcond=None)[0], atol=1e-9)
+    values = solvers.svds(operator, 3, return_singular_vectors=False)
+    np.testing.assert_allclose(sorted(values), np.linalg.svd(a, compute_uv=False)[2::-1])
+
+
+def test_products_and_adjoints():
+    a, x, y = (random(shape, "complex64") for shape in [(7, 5), (5, 3), (7, 3)])
+    operator = aslinearoperator(a)
+    assert (operator.shape, operator.dtype) == (a.shape, a.dtype)
+    assert_product(operator @ x, a, x)
+    assert_product(operator.matvec(x[:, :1]), a, x[:, :1])
+    assert_product(operator.H @ y, a.conj().T, y)
+    assert_product(operator.T @ y[:, 0], a.T, y[:, 0])
+
+
+def test_a_wider_vector_never_copies_the_matrix():
+    a, x = random((50, 40)), random(40, "complex128")
+    operator = aslinearoperator(a)
+    with clblast.profile() as calls:
+        y = operator @ x
+    assert y.dtype == x.dtype and {call.dtype for call in calls} == {"float32"}
+    assert all(call.uploaded < a.nbytes for call in calls)
+    np.testing.assert_allclose(y, a @ x, atol=1e-5)
+
+
+def test_other_matrices():
+    assert (aslinearoperator([[1, 2], [3, 4]]) @ np.array([1, 1])).tolist() == [3, 7]
+    assert aslinearoperator(random((2, 2), "float16")).dtype == "float32"
+    with pytest.raises(ValueError, match="must be a matrix"):
+        aslinearoperator(np.ones(3))
