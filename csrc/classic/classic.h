@@ -108,9 +108,22 @@ void clb_classic_vector(clb_classic *call, clb_operand *vector, int64_t length, 
 void clb_classic_matrix(clb_classic *call, clb_operand *matrix, int trans, int64_t rows,
                         int64_t cols, int access);
 
+// These make a described operand the first of a batch, and widen its extent to match. A negative
+// stride or offset makes that INT64_MAX.
+void clb_classic_repeat(clb_operand *operand, int64_t count, int64_t stride);
+void clb_classic_spread(clb_operand *operand, int64_t count, const int64_t *offsets);
+
 // run.c
 
 // Runs a described call with no fault, on its operands' views.
 clb_status clb_classic_run(clb_request *request, const clb_classic *call);
+// The same for a batch of axpy or gemm by lists. Offsets count from each operand's view.
+typedef struct {
+  int64_t count;
+  const clb_scalar *alphas, *betas;
+  const int64_t *offsets[CLB_CLASSIC_OPERANDS];
+} clb_classic_lists;
+clb_status clb_classic_run_listed(clb_request *request, const clb_classic *call,
+                                  const clb_classic_lists *lists);
 // op(matrix), whatever the layout.
 clb_view clb_classic_apply(const clb_classic *call, const clb_operand *matrix, int trans);

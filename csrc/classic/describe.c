@@ -84,6 +84,27 @@ void clb_classic_matrix(clb_classic *call, clb_operand *matrix, int trans, int64
   columns(call, matrix, is_turned ? cols : rows, is_turned ? rows : cols, access);
 }
 
+static void widen(clb_operand *operand, int64_t count, int64_t distance) {
+  if (count == 0 || operand->extent == 0) return;
+  operand->extent = distance < 0 ? INT64_MAX : saturated(count, distance, operand->extent);
+}
+
+void clb_classic_repeat(clb_operand *operand, int64_t count, int64_t stride) {
+  operand->view.batch = count;
+  operand->view.batch_stride = count > 1 && operand->extent > 0 ? stride : 0;
+  if (count == 0) operand->extent = 0;
+  widen(operand, count - 1, stride);
+}
+
+void clb_classic_spread(clb_operand *operand, int64_t count, const int64_t *offsets) {
+  int64_t farthest = 0;
+  for (int64_t i = 0; i < count && farthest >= 0; i++) {
+    if (offsets[i] < 0 || offsets[i] > farthest) farthest = offsets[i];
+  }
+  if (count == 0) operand->extent = 0;
+  widen(operand, 1, farthest);
+}
+
 // Level 2's matrix, in any storage.
 static void special(clb_classic *call, int64_t m, int64_t n, int access) {
   const clb_structure *is = &call->structure;

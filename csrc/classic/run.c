@@ -1,4 +1,5 @@
 // From a described call to the core's routine.
+#include "blas/batches.h"
 #include "blas/level1.h"
 #include "blas/level2.h"
 #include "blas/level3.h"
@@ -110,4 +111,24 @@ static clb_status run_level3(clb_request *request, const clb_classic *call) {
 clb_status clb_classic_run(clb_request *request, const clb_classic *call) {
   if (call->routine < CLB_BLAS_GEMV) return run_level1(request, call);
   return (call->routine < CLB_BLAS_GEMM ? run_level2 : run_level3)(request, call);
+}
+
+static clb_list list_of(const clb_classic *call, const clb_classic_lists *lists,
+                        const clb_operand *operand, int trans) {
+  const bool is_vector = operand == &call->x || operand == &call->y;
+  return (clb_list){is_vector ? operand->view : clb_classic_apply(call, operand, trans),
+                    lists->offsets[operand - call->operands]};
+}
+
+clb_status clb_classic_run_listed(clb_request *request, const clb_classic *call,
+                                  const clb_classic_lists *lists) {
+  if (call->routine == CLB_BLAS_AXPY) {
+    return clb_axpy_listed(request, lists->count, lists->alphas,
+                           list_of(call, lists, &call->x, CLB_NO_TRANS),
+                           list_of(call, lists, &call->y, CLB_NO_TRANS));
+  }
+  return clb_gemm_listed(request, lists->count, lists->alphas,
+                         list_of(call, lists, &call->a, call->trans_a),
+                         list_of(call, lists, &call->b, call->trans_b), lists->betas,
+                         list_of(call, lists, &call->c, CLB_NO_TRANS), call->math);
 }
