@@ -35,42 +35,28 @@ static int place_of(const char *name, const char *parameters) {
   return place;
 }
 
-static void refuse(const char *function, const char *parameters, const clb_classic *call) {
+static void refuse(const char *function, const char *parameters, clb_argument fault) {
   static const char option[] = "is none of the values that it may have";
   static const char size[] = "is negative";
   static const char dimension[] = "is less than 1, or than the length of a stored row or column";
   static const char increment[] = "is zero";
-  static const struct {
-    const char *name, *complaint;
-  } faults[] = {
-      [CLB_ARG_LAYOUT] = {"layout", option},
-      [CLB_ARG_SIDE] = {"side", option},
-      [CLB_ARG_TRIANGLE] = {"uplo", option},
-      [CLB_ARG_TRANS_A] = {"trans", option},
-      [CLB_ARG_TRANS_B] = {"trans_b", option},
-      [CLB_ARG_DIAGONAL] = {"diag", option},
-      [CLB_ARG_M] = {"m", size},
-      [CLB_ARG_N] = {"n", size},
-      [CLB_ARG_K] = {"k", size},
-      [CLB_ARG_KL] = {"kl", size},
-      [CLB_ARG_KU] = {"ku", size},
-      [CLB_ARG_A] = {"lda", dimension},
-      [CLB_ARG_B] = {"ldb", dimension},
-      [CLB_ARG_C] = {"ldc", dimension},
-      [CLB_ARG_X] = {"incx", increment},
-      [CLB_ARG_Y] = {"incy", increment},
-  };
-  const char *name = faults[call->fault].name;
+  const char *complaint = fault >= CLB_ARG_X   ? increment
+                          : fault >= CLB_ARG_A ? dimension
+                          : fault >= CLB_ARG_M ? size
+                                               : option;
+  // In the order of clb_argument.
+  static const char names[][8] = {"",     "layout", "side", "uplo", "trans", "trans_b",
+                                  "diag", "m",      "n",    "k",    "kl",    "ku",
+                                  "lda",  "ldb",    "ldc",  "incx", "incy"};
   RowMajorStrg = 0;
-  cblas_xerbla(place_of(name, parameters), function, "%s %s\n", name,
-               faults[call->fault].complaint);
+  cblas_xerbla(place_of(names[fault], parameters), function, "%s %s\n", names[fault], complaint);
 }
 
 void clb_cblas_call(const char *function, const char *parameters, clb_classic *call) {
-  (void)clb_classic_describe(call);
-  if (call->fault == CLB_ARG_NONE) {
+  const clb_argument fault = clb_classic_describe(call);
+  if (fault == CLB_ARG_NONE) {
     clb_cblas_report(function, clb_run_on_host_memory(call, clb_classic_run));
   } else {
-    refuse(function, parameters, call);
+    refuse(function, parameters, fault);
   }
 }
