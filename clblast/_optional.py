@@ -4,7 +4,7 @@ import importlib
 from types import ModuleType
 
 
-def require(module: str, *, extra: str) -> ModuleType:
+def require(module: str, extra: str) -> ModuleType:
     """Imports a module, or says which extra of clblast installs it."""
     try:
         return importlib.import_module(module)

@@ -1,6 +1,8 @@
 // Array's attributes, methods and operators.
 #include "python/array.h"
 
+#include "python/pyopencl.h"
+
 static PyObject *get_shape(clbpy_array *self, void *Py_UNUSED(unused)) {
   return clbpy_tuple_of(self->tensor.shape.sizes, self->tensor.shape.ndim, 1);
 }
@@ -240,6 +242,9 @@ static PyMethodDef methods[] = {
      "astype($self, /, dtype)\n--\n\nA copy in another dtype, on the same device."},
     {"numpy", CLBPY_FUNCTION(array_numpy), METH_NOARGS,
      "numpy($self, /)\n--\n\nWait for the elements, and copy them to a new NumPy array."},
+    {"to_pyopencl", CLBPY_FUNCTION(clbpy_array_to_pyopencl), METH_NOARGS,
+     "to_pyopencl($self, /)\n--\n\n"
+     "A pyopencl array over the same elements, on the queue that the Array's work goes to."},
     {"item", CLBPY_FUNCTION(array_only_item), METH_NOARGS,
      "item($self, /)\n--\n\nWait for the only element, and return it as a Python number."},
     {"__array__", CLBPY_FUNCTION(array_for_numpy), METH_FASTCALL | METH_KEYWORDS, NULL},

@@ -11,6 +11,7 @@ typedef struct clbpy_array {
   bool is_read_only;
   struct clbpy_array *owner;  // of the buffer; NULL if that is this array
   PyArrayObject *shared;      // the NumPy array whose memory the buffer is, if any
+  PyObject *lender;           // pyopencl's object that owns the buffer, if any
   PyObject *weak_references;
 } clbpy_array;
 

@@ -35,8 +35,9 @@ clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_o
 
 bool clbpy_require_writable(const clbpy_array *array, const char *name) {
   if (array->is_read_only) return clbpy_fail(PyExc_ValueError, "%s is read-only", name);
-  // Only shared memory can have strides that slicing did not make.
-  return !array->tensor.buffer.host || !clbpy_tensor_overlaps_itself(&array->tensor, 1) ||
+  // Only others' memory can have strides that slicing did not make.
+  const bool is_ours = !array->tensor.buffer.host && !array->lender;
+  return is_ours || !clbpy_tensor_overlaps_itself(&array->tensor, 1) ||
          clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", name);
 }
 

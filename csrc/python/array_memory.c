@@ -11,6 +11,7 @@ clbpy_array *clbpy_array_wrap(clb_queue *queue, const clbpy_tensor *tensor) {
   array->is_read_only = false;
   array->owner = NULL;
   array->shared = NULL;
+  array->lender = NULL;
   array->weak_references = NULL;
   return array;
 }
@@ -58,6 +59,8 @@ void clbpy_array_free(clbpy_array *self) {
   if (self->weak_references) PyObject_ClearWeakRefs((PyObject *)self);
   if (self->owner) {
     Py_DECREF(self->owner);
+  } else if (self->lender) {
+    Py_DECREF(self->lender);
   } else if (self->shared) {
     PyThreadState *state = PyEval_SaveThread();
     clb_buffer_unshare(self->queue, self->tensor.buffer);

@@ -2,6 +2,7 @@
 
 #include "python/products.h"
 #include "python/profile.h"
+#include "python/pyopencl.h"
 
 #include "runtime/transfer.h"
 
@@ -148,6 +149,9 @@ static PyObject *plan(clbpy_call *call) {
 
 PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
                              clb_request *request) {
+  if (clbpy_has_pyopencl_argument(arguments)) {
+    return clbpy_call_on_pyopencl(routine, arguments, request);
+  }
   PyObject *values[CLBPY_MAX_ARGUMENTS];
   if (!clbpy_parse(&routine->signature, arguments, values)) return NULL;
   if (routine->call_on_numbers) return routine->call_on_numbers(request, values);

@@ -31,6 +31,7 @@ bool clbpy_add_parameters(PyObject *module);
 bool clbpy_add_tuning(PyObject *module);
 bool clbpy_add_ptx_hook(PyObject *module);
 bool clbpy_add_batch_hooks(PyObject *module);
+bool clbpy_add_pyclblast(PyObject *module);
 
 // Evaluates a clb_status without the GIL. Then it emits the core's warnings as RuntimeWarnings, and
 // raises unless the status is CLB_OK. A callback from the core may use PyGILState_Ensure.

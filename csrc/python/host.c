@@ -1,6 +1,7 @@
 // NumPy data to and from the device. Data that is already laid out right is not copied on the host.
 #include "python/array.h"
 #include "python/profile.h"
+#include "python/pyopencl.h"
 
 #include "runtime/pool.h"
 #include "runtime/transfer.h"
@@ -68,6 +69,8 @@ static PyObject *to_ndarray(PyObject *object) {
 }
 
 PyArrayObject *clbpy_read_host(PyObject *object, const char *name) {
+  if (clbpy_is_pyopencl_array(object))
+    return (PyArrayObject *)clbpy_pyopencl_to_numpy(object, name);
   PyObject *any = to_ndarray(object);
   if (!any) {
     name_value_error(name);

@@ -151,6 +151,13 @@ void clb_pool_give(clb_queue *queue, clb_buffer buffer) {
   if (room < 0) clReleaseMemObject(buffer.handle);
 }
 
+void clb_pool_disown(clb_queue *queue, clb_buffer buffer) {
+  clb_lock(&queue->pool->lock);
+  queue->pool->usage.used_bytes -= (int64_t)buffer.bytes;
+  clb_unlock(&queue->pool->lock);
+  clReleaseMemObject(buffer.handle);
+}
+
 void clb_pool_trim(clb_queue *queue) {
   clb_lock(&queue->pool->lock);
   shrink_idle(queue->pool, 0, 0);

@@ -20,6 +20,8 @@ size_t clb_pool_size_class(const clb_device *device, size_t bytes);
 clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer);
 // Never waits for the device. Ignores a buffer with no handle.
 void clb_pool_give(clb_queue *queue, clb_buffer buffer);
+// Lets go of a taken buffer for good. It lives on for whoever has retained it.
+void clb_pool_disown(clb_queue *queue, clb_buffer buffer);
 // Returns the idle buffers to the driver.
 void clb_pool_trim(clb_queue *queue);
 clb_pool_usage clb_pool_measure(clb_queue *queue);

@@ -1,0 +1,211 @@
+#include "python/loan.h"
+
+#include "runtime/borrowing.h"
+
+static const char *const class_names[] = {"Device", "CommandQueue", "MemoryObjectHolder", "Buffer",
+                                          "Event"};
+
+// NULL until the program has imported it.
+static PyTypeObject *find_array_type(void) {
+  PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), "pyopencl.array");
+  PyObject *type = module ? PyObject_GetAttrString(module, "Array") : NULL;
+  if (!type) PyErr_Clear();
+  if (type && !PyType_Check(type)) Py_CLEAR(type);
+  return (PyTypeObject *)type;
+}
+
+bool clbpy_is_pyopencl_array(PyObject *object) {
+  static PyTypeObject *type;
+  if (!PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_HEAPTYPE)) return false;
+  if (!type) type = find_array_type();
+  return type && PyObject_TypeCheck(object, type);
+}
+
+// Borrowed.
+static PyObject *class_of(clbpy_cl_class kind) {
+  static PyObject *classes[CLB_COUNT(class_names)];
+  if (classes[kind]) return classes[kind];
+  PyObject *module = PyImport_ImportModule("pyopencl");
+  classes[kind] = module ? PyObject_GetAttrString(module, class_names[kind]) : NULL;
+  Py_XDECREF(module);
+  return classes[kind];
+}
+
+PyObject *clbpy_adopt(clbpy_cl_class kind, void *handle) {
+  PyObject *type = class_of(kind);
+  return type ? PyObject_CallMethod(type, "from_int_ptr", "nO", (Py_ssize_t)handle, Py_False)
+              : NULL;
+}
+
+bool clbpy_read_handle(clbpy_cl_class kind, PyObject *object, const char *name, void **handle) {
+  PyObject *type = class_of(kind);
+  if (!type) return false;
+  if (!PyObject_TypeCheck(object, (PyTypeObject *)type)) {
+    return clbpy_fail(PyExc_TypeError, "%s: expected a pyopencl.%s, not %s", name,
+                      class_names[kind], Py_TYPE(object)->tp_name);
+  }
+  PyObject *number = PyObject_GetAttrString(object, "int_ptr");
+  *handle = number ? PyLong_AsVoidPtr(number) : NULL;
+  Py_XDECREF(number);
+  return *handle || !PyErr_Occurred();
+}
+
+static clb_status begin(clb_stream *stream, cl_command_queue handle) {
+  CLB_TRY(clb_queue_borrow(handle, &stream->queue));
+  stream->keeps_event = true;
+  return clb_stream_begin(stream, 0, NULL);
+}
+
+bool clbpy_open_loan(clbpy_loan *loan, PyObject *queue, clb_stream *stream) {
+  loan->stream = stream;
+  loan->queue = queue;
+  loan->count = 0;
+  void *handle = NULL;
+  if (clbpy_read_handle(CLBPY_CL_QUEUE, queue, "queue", &handle) &&
+      CLBPY_CORE(begin(stream, handle))) {
+    return true;
+  }
+  if (stream->queue) clb_queue_release(stream->queue);
+  return false;
+}
+
+// The stream follows its own queue's events already.
+static clb_status follow(clb_stream *stream, cl_event event) {
+  const clb_queue *queue = stream->queue;
+  cl_command_queue source = NULL;
+  cl_int progress = CL_QUEUED;
+  clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), (void *)&source, NULL);
+  if (source && (source == queue->handle || source == queue->borrowed)) return CLB_OK;
+  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL);
+  if (progress == CL_COMPLETE) return CLB_OK;
+  if (source) clFlush(source);  // or the event might never come
+  return clb_stream_begin(stream, 1, &event);
+}
+
+static bool follow_all(clb_stream *stream, PyObject *events, const char *name) {
+  for (Py_ssize_t i = 0; i < PyList_GET_SIZE(events); i++) {
+    void *event = NULL;
+    if (!clbpy_read_handle(CLBPY_CL_EVENT, PyList_GET_ITEM(events, i), name, &event)) return false;
+    if (!clbpy_check(follow(stream, event))) return false;
+  }
+  return true;
+}
+
+static bool read_layout(clbpy_lent *lent, PyObject *shape, PyObject *strides, const char *name) {
+  clbpy_tensor *tensor = &lent->tensor;
+  const int64_t width = (int64_t)PyDataType_ELSIZE(lent->descr);
+  clbpy_shape steps;
+  if (!clbpy_read_shape(shape, &tensor->shape) || !clbpy_read_shape(strides, &steps)) return false;
+  bool is_whole = width > 0 && steps.ndim == tensor->shape.ndim && tensor->offset % width == 0;
+  for (int i = 0; is_whole && i < steps.ndim; i++) {
+    is_whole = tensor->shape.sizes[i] <= 1 || steps.sizes[i] % width == 0;
+    tensor->strides[i] = steps.sizes[i] / width;
+  }
+  if (!is_whole) {
+    return clbpy_fail(PyExc_ValueError,
+                      "%s has offset %lld and strides %R, which are not whole elements of %S", name,
+                      (long long)tensor->offset, strides, lent->descr);
+  }
+  tensor->offset /= width;
+  return true;
+}
+
+// In floating point, since nothing bounds the strides.
+static bool lies_in_buffer(const clbpy_lent *lent) {
+  const clbpy_tensor *tensor = &lent->tensor;
+  double lowest = (double)tensor->offset;
+  double highest = lowest;
+  for (int i = 0; i < tensor->shape.ndim; i++) {
+    const double distance = (double)(tensor->shape.sizes[i] - 1) * (double)tensor->strides[i];
+    *(distance < 0 ? &lowest : &highest) += distance;
+  }
+  return lowest >= 0 &&
+         (highest + 1) * (double)PyDataType_ELSIZE(lent->descr) <= (double)tensor->buffer.bytes;
+}
+
+static bool read_buffer(const clb_queue *queue, clbpy_lent *lent, const char *name) {
+  if (!clbpy_shape_is_addressable(&lent->tensor.shape, CLB_COMPLEX128)) {
+    return clbpy_fail(PyExc_ValueError, "%s has more elements than any memory", name);
+  }
+  if (clbpy_shape_size(&lent->tensor.shape) == 0) return true;
+  void *handle = NULL;
+  if (!clbpy_read_handle(CLBPY_CL_MEMORY, lent->base_data, name, &handle)) return false;
+  if (clb_buffer_borrow(queue, handle, &lent->tensor.buffer) != CLB_OK) {
+    return clbpy_fail(PyExc_ValueError, "%s cannot be used: %s", name, clb_last_error());
+  }
+  cl_mem_flags flags = 0;
+  clGetMemObjectInfo(handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+  lent->is_read_only = (flags & CL_MEM_READ_ONLY) != 0;
+  return lies_in_buffer(lent) ||
+         clbpy_fail(PyExc_ValueError, "%s reaches outside its buffer of %zu bytes", name,
+                    lent->tensor.buffer.bytes);
+}
+
+static bool read_array(clbpy_loan *loan, clbpy_lent *lent, PyObject *fields, const char *name) {
+  PyObject *shape = NULL;
+  PyObject *strides = NULL;
+  PyObject *queue = NULL;
+  PyObject *events = NULL;
+  long long offset = 0;
+  if (!PyArg_ParseTuple(fields, "O!OOLOOO!", &PyArrayDescr_Type, &lent->descr, &shape, &strides,
+                        &offset, &lent->base_data, &queue, &PyList_Type, &events)) {
+    return false;
+  }
+  lent->tensor.offset = offset;
+  lent->is_elsewhere = queue != loan->queue;
+  if (!PyDataType_ISNOTSWAPPED(lent->descr)) {
+    return clbpy_fail(PyExc_TypeError, "%s has dtype %R, whose bytes are swapped", name,
+                      lent->descr);
+  }
+  return read_layout(lent, shape, strides, name) && read_buffer(loan->stream->queue, lent, name) &&
+         follow_all(loan->stream, events, name);
+}
+
+static PyObject *fields_of(PyObject *array) {
+  static PyObject *getter;
+  if (!getter) {
+    getter = clbpy_call_python("operator", "attrgetter", "(sssssss)", "dtype", "shape", "strides",
+                               "offset", "base_data", "queue", "events");
+  }
+  return getter ? PyObject_CallOneArg(getter, array) : NULL;
+}
+
+clbpy_lent *clbpy_borrow(clbpy_loan *loan, PyObject *array, const char *name) {
+  clbpy_lent *lent = &loan->arrays[loan->count];
+  *lent = (clbpy_lent){.array = array};
+  PyObject *fields = fields_of(array);
+  const bool ok = fields && read_array(loan, lent, fields, name);
+  if (ok) {
+    Py_INCREF(lent->array);
+    Py_INCREF(lent->base_data);
+    Py_INCREF(lent->descr);
+    loan->count++;
+  }
+  Py_XDECREF(fields);
+  return ok ? lent : NULL;
+}
+
+// An input on another queue needs the event too, or that queue could overwrite it too soon.
+static bool add_event(const clbpy_lent *lent, PyObject *event) {
+  if (!lent->is_written && !lent->is_elsewhere) return true;
+  PyObject *none = PyObject_CallMethod(lent->array, "add_event", "O", event);
+  Py_XDECREF(none);
+  return none != NULL;
+}
+
+PyObject *clbpy_close_loan(clbpy_loan *loan, bool ok) {
+  cl_event handle = NULL;
+  const clb_status status = clb_stream_end(loan->stream, CLB_OK, ok ? &handle : NULL);
+  clb_queue_release(loan->stream->queue);
+  PyObject *event = NULL;
+  if (ok && clbpy_check(status))
+    event = handle ? clbpy_adopt(CLBPY_CL_EVENT, handle) : Py_NewRef(Py_None);
+  for (const clbpy_lent *lent = loan->arrays; lent < loan->arrays + loan->count; lent++) {
+    if (event && handle && !add_event(lent, event)) Py_CLEAR(event);
+    Py_XDECREF(lent->stand_in);
+    Py_DECREF(lent->array);
+    Py_DECREF(lent->base_data);
+    Py_DECREF(lent->descr);
+  }
+  return event;
+}

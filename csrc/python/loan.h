@@ -1,0 +1,49 @@
+// For the length of one call, pyopencl lends us a queue and some arrays. The call's work follows
+// the arrays' events, and its own event joins them.
+#pragma once
+
+#include "python/array.h"
+
+#include "runtime/launch.h"
+
+typedef struct {
+  PyObject *array;      // pyopencl's
+  PyObject *base_data;  // what owns its buffer
+  PyArray_Descr *descr;
+  clbpy_tensor tensor;  // with no dtype, since not all of pyopencl's have one
+  bool is_elsewhere;    // its own queue is not the loan's
+  bool is_read_only;
+
+  // For the borrower to set:
+  bool is_written;
+  PyObject *stand_in;  // which the loan releases
+} clbpy_lent;
+
+typedef struct {
+  clb_stream *stream;
+  PyObject *queue;  // pyopencl's; borrowed
+  int count;
+  clbpy_lent arrays[CLBPY_MAX_ARGUMENTS];
+} clbpy_loan;
+
+// Never imports pyopencl: whoever has one of its arrays has done so.
+bool clbpy_is_pyopencl_array(PyObject *object);
+
+// Sets the stream's queue. After a success, clbpy_close_loan must follow.
+bool clbpy_open_loan(clbpy_loan *loan, PyObject *queue, clb_stream *stream);
+// Checks that an array lies in its buffer, and makes the stream wait for its events.
+clbpy_lent *clbpy_borrow(clbpy_loan *loan, PyObject *array, const char *name);
+// Returns pyopencl's event for the work, None for a plan, or NULL unless `ok`.
+PyObject *clbpy_close_loan(clbpy_loan *loan, bool ok);
+
+// Classes of pyopencl, each of which stands for one kind of OpenCL object.
+typedef enum {
+  CLBPY_CL_DEVICE,
+  CLBPY_CL_QUEUE,
+  CLBPY_CL_MEMORY,
+  CLBPY_CL_BUFFER,
+  CLBPY_CL_EVENT
+} clbpy_cl_class;
+// Takes over one reference to the OpenCL object.
+PyObject *clbpy_adopt(clbpy_cl_class kind, void *handle);
+bool clbpy_read_handle(clbpy_cl_class kind, PyObject *object, const char *name, void **handle);
