@@ -1,11 +1,14 @@
 """The tuner: how soon it finds the best, what it keeps to, and how a device fares without it."""
 
+import _thread
 import json
 import math
 import os
+import shlex
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from functools import partial
 from pathlib import Path
@@ -134,6 +137,18 @@ def test_budget(table, kernel, seconds):
     table.add(row)
 
 
+def test_ctrl_c(table):
+    """The slowest of three returns: while the workers start, and early and late in a search."""
+    delays = []
+    for moment in (0.2, 2, 4):
+        timer = threading.Timer(moment, _thread.interrupt_main)
+        start = time.perf_counter()
+        timer.start()
+        assert clblast.tune("Xgemm").interrupted
+        delays.append(time.perf_counter() - start - moment)
+    table.add(Row("return from tune after Ctrl-C", "s", max(delays)).aim_at_time(2))
+
+
 MEMORY_PROBE = """
 import resource, sys, clblast
 def peak(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -149,6 +164,8 @@ def test_memory(table):
     (xgemm,) = (family for family in families() if family.name == "Xgemm")
     combinations = math.prod(len(parameter.searched) for parameter in xgemm.parameters)
     assert combinations >= 1e9
-    mebibytes = float(subprocess.check_output([sys.executable, "-c", MEMORY_PROBE]))
+    # Through a shell, because a direct child would inherit this process's peak.
+    probe = shlex.join([sys.executable, "-c", MEMORY_PROBE])
+    mebibytes = float(subprocess.check_output(f"{probe}; exit", shell=True))
     work = f"memory to search {combinations:.2g} configurations"
     table.add(Row(work, "MiB", mebibytes).aim_at_time(200))

@@ -204,7 +204,7 @@ def _plan(
 
 _Question: TypeAlias = tuple[object, ...]
 _Timed: TypeAlias = tuple[str, dict[str, int], float, str | None, float]
-_Outcome: TypeAlias = tuple[_Timed, _Timed, _Timed, list[_Timed], int, str | None, bool, bool]
+_Outcome: TypeAlias = tuple[_Timed, _Timed, _Timed, list[_Timed], int, str | None, bool, bool, bool]
 
 def clear_overrides() -> None: ...
 def _families() -> list[

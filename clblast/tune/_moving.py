@@ -26,8 +26,6 @@ MOST_BYTES = 256 << 20  # CLBlast's reports list every trial
 
 # What CLBlast's tuners call the kernels, where that is not our name. A stage's number may follow.
 _CLBLAST_FAMILIES = {
-    "gemm_routine": "GemmRoutine",
-    "gemm_routine_single_size": "GemmRoutine",
     "trsv_routine": "Xtrsv",
 }
 

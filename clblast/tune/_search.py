@@ -90,16 +90,17 @@ class Search:
             done = max((time.monotonic() - start) / time_limit, count / (most_trials or -1))
             show(done, self._note(count, best))
 
-        winner, before, usual, trials, size, row, self.is_exhausted, interrupted = _core._tune(
+        *finalists, trials, size, row, is_confirmed, self.is_exhausted, interrupted = _core._tune(
             self.question, self.fraction, seconds, self.seed, crew, earlier, report
         )
         self._trials += adopt(trials)
-        outcome = Outcome(Timed(*winner), Timed(*before), Timed(*usual), row)
+        winner, before, usual = (Timed(*each) for each in finalists)
+        outcome = Outcome(winner, before, usual, row)
         elapsed = time.monotonic() - start
         if self.result is not None:
             elapsed += self.result.elapsed
             # Finals that were cut short must not undo what earlier ones proved.
-            if not outcome.speedup >= self.result.speedup:
+            if not (is_confirmed or outcome.speedup >= self.result.speedup):
                 outcome = self.result._outcome
         self.result = result = TuningResult(self.question, self.problem, outcome, self._trials)
         result.elapsed, result.interrupted, result.resumed = elapsed, interrupted, self._resumed

@@ -128,11 +128,12 @@ static PyObject *describe_result(const clb_device *device, const clb_tuned *tune
   }
   PyObject *result = NULL;
   if (clbpy_check(clb_text_status(&line))) {
-    result = Py_BuildValue("(NNNNLzNN)", describe_timed(&tuned->best, NULL, 0),
-                           describe_timed(&tuned->before, NULL, 0),
-                           describe_timed(&tuned->usual, NULL, 0), describe_trials(tuned, 0),
-                           (long long)tuned->space_size, line.data,
-                           PyBool_FromLong(tuned->is_exhausted), PyBool_FromLong(was_interrupted));
+    result =
+        Py_BuildValue("(NNNNLzNNN)", describe_timed(&tuned->best, NULL, 0),
+                      describe_timed(&tuned->before, NULL, 0),
+                      describe_timed(&tuned->usual, NULL, 0), describe_trials(tuned, 0),
+                      (long long)tuned->space_size, line.data, PyBool_FromLong(tuned->is_confirmed),
+                      PyBool_FromLong(tuned->is_exhausted), PyBool_FromLong(was_interrupted));
   }
   clb_text_free(&line);
   return result;

@@ -2,21 +2,23 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tuner/session.h"
 
-enum { MAX_FINALISTS = CLB_MAX_CHALLENGERS + 2 };
+enum { MAX_FINALISTS = CLB_MAX_CHALLENGERS + 2, ENOUGH_ROUNDS = 3 };
 
 // Below these, what the user had stays.
 static const double least_gain = 1.01;
-static const double least_gain_without_finals = 1.1;
+static const double least_gain_in_few_rounds = 1.1;
+static const double least_share_won = 0.75;  // of the rounds
 // The finals may overrun the time limit by this share, and take this long in any case.
 static const double most_overrun = 0.05;
 static const double least_seconds = 0.1;
 
 typedef struct {
-  clb_timed timed;  // with the median of its timings, once it has any
-  double timings[CLB_FINAL_ROUNDS];
+  clb_timed timed;                   // with the median of its timings, once it has any
+  double timings[CLB_FINAL_ROUNDS];  // by round
   int timing_count;
 } finalist;
 
@@ -41,6 +43,13 @@ static int compare_seconds(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
+static double quantile(const finalist *entry, double share) {
+  double sorted[CLB_FINAL_ROUNDS];
+  memcpy(sorted, entry->timings, sizeof sorted);
+  qsort(sorted, entry->timing_count, sizeof(double), compare_seconds);
+  return sorted[(int)(share * (entry->timing_count - 1))];
+}
+
 static clb_status time_again(finals *all, finalist *entry) {
   clb_timed *timed = &entry->timed;
   if (!isfinite(timed->seconds)) return CLB_OK;
@@ -50,8 +59,7 @@ static clb_status time_again(finals *all, finalist *entry) {
   all->is_over = isnan(outcome.reply.seconds);
   if (isfinite(outcome.reply.seconds)) {
     entry->timings[entry->timing_count++] = outcome.reply.seconds;
-    qsort(entry->timings, entry->timing_count, sizeof(double), compare_seconds);
-    timed->seconds = entry->timings[(entry->timing_count - 1) / 2];
+    timed->seconds = quantile(entry, 0.5);
   } else if (!all->is_over) {
     // A mishap that may not be its fault is no reason to replace what the user had.
     const bool is_excused = entry == all->entries && outcome.reply.status != CLB_WRONG_RESULT;
@@ -60,11 +68,15 @@ static clb_status time_again(finals *all, finalist *entry) {
   return CLB_OK;
 }
 
-// Whether its time says enough, beside the time of what the user had.
-static bool is_proven(const finalist *entry, const finalist *before) {
-  if (entry->timing_count == 0) return false;
-  const double gain = entry->timing_count >= 3 ? least_gain : least_gain_without_finals;
-  return entry->timed.seconds * gain < before->timed.seconds;
+// On a busy machine, medians mislead. A winner is also ahead at its fastest, and in most rounds.
+static bool has_beaten(const finalist *entry, const finalist *before) {
+  const int rounds = (int)clb_min(entry->timing_count, before->timing_count);
+  const double gain = rounds >= ENOUGH_ROUNDS ? least_gain : least_gain_in_few_rounds;
+  int wins = 0;
+  for (int i = 0; i < rounds; i++) wins += entry->timings[i] < before->timings[i];
+  return entry->timed.seconds * gain < before->timed.seconds &&
+         (rounds == 0 || isinf(before->timed.seconds) ||
+          (wins >= least_share_won * rounds && quantile(entry, 0) < quantile(before, 0)));
 }
 
 static clb_timed pick_winner(const finals *all, const finalist *fallback) {
@@ -73,11 +85,8 @@ static clb_timed pick_winner(const finals *all, const finalist *fallback) {
   clb_timed best = before->timed;
   for (const finalist *entry = before + 1; entry < all->entries + all->count; entry++) {
     if (named && entry->timed.choice.family != named) continue;
-    const bool wins_by_far = entry == fallback && entry->timed.seconds * least_gain_without_finals <
-                                                      before->timed.seconds;
-    if ((wins_by_far || is_proven(entry, before)) && entry->timed.seconds < best.seconds) {
-      best = entry->timed;
-    }
+    if (entry->timing_count == 0 && entry != fallback) continue;
+    if (has_beaten(entry, before) && entry->timed.seconds < best.seconds) best = entry->timed;
   }
   return best;
 }
@@ -94,10 +103,12 @@ clb_status clb_run_finals(clb_session *session, const clb_timed *challengers, in
   for (int i = 0; i < count && all.count < MAX_FINALISTS; i++) enter(&all, challengers[i]);
 
   for (int round = 0; round < CLB_FINAL_ROUNDS; round++) {
+    if (round >= ENOUGH_ROUNDS && clb_session_time_left(session) <= 0) break;
     for (int i = 0; i < all.count && !all.is_over; i++) {
       CLB_TRY(time_again(&all, &all.entries[(i + round) % all.count]));
     }
   }
+  tuned->is_confirmed = fallback_entry->timing_count >= ENOUGH_ROUNDS;
   tuned->before = before->timed;
   tuned->usual = usual->timed;
   tuned->best = pick_winner(&all, fallback_entry);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static const double moment_seconds = 0.05;
-static const double grace_after_stop = 0.7;
+static const double grace_after_stop = 1.1;
 
 double clb_session_time_left(const clb_session *session) {
   const double end =
@@ -32,7 +32,8 @@ clb_status clb_session_wait(clb_session *session, clb_outcome *outcome) {
 }
 
 static bool is_overdue(const clb_session *session, double grace) {
-  return -clb_session_time_left(session) > (session->is_stopped ? grace_after_stop : grace);
+  if (session->is_stopped) grace = isinf(grace) ? 0 : grace_after_stop;
+  return -clb_session_time_left(session) > grace;
 }
 
 clb_status clb_session_run(clb_session *session, const clb_job *jobs, int count, double grace,

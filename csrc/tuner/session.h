@@ -25,7 +25,8 @@ int64_t clb_session_trials_left(const clb_session *session);
 // Waits a moment for the workers, and reports.
 clb_status clb_session_wait(clb_session *session, clb_outcome *outcome);
 // Runs jobs of different choices, at once where it can. It gives up `grace` seconds after the
-// limit, and soon after a stop; the jobs that are left then have NaN for their seconds.
+// limit. After a stop it gives up soon, or at once if there was no limit to keep. The jobs that
+// are left then have NaN for their seconds.
 clb_status clb_session_run(clb_session *session, const clb_job *jobs, int count, double grace,
                            clb_outcome *outcomes);
 
@@ -46,4 +47,4 @@ clb_status clb_find_threshold(clb_session *session);  // of a family that picks
 // time is too short for that, `fallback` is the only challenger, and must win by far.
 clb_status clb_run_finals(clb_session *session, const clb_timed *challengers, int count,
                           clb_timed fallback);
-enum { CLB_MAX_CHALLENGERS = 4, CLB_FINAL_ROUNDS = 9 };
+enum { CLB_MAX_CHALLENGERS = 4, CLB_FINAL_ROUNDS = 15 };

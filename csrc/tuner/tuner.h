@@ -18,10 +18,11 @@ typedef struct {
 
 typedef struct {
   clb_problem problem;
-  clb_timed best;    // right, and no slower than `before`
-  clb_timed before;  // what was in force for the family, or the routine
-  clb_timed usual;   // what serves the routine's call when nothing is overridden
-  bool is_routine;   // whether all families competed
+  clb_timed best;     // right, and no slower than `before`
+  clb_timed before;   // what was in force for the family, or the routine
+  clb_timed usual;    // what serves the routine's call when nothing is overridden
+  bool is_confirmed;  // whether there was time to compare those three afresh
+  bool is_routine;    // whether all families competed
 
   // This search's own. With a fraction, a starting point outside the space is not listed.
   clb_trial *trials;
