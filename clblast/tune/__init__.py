@@ -6,14 +6,14 @@ import sys
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
 
 from clblast._parameters import Question
+from clblast.tune._result import TuningResult, TuningResults
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
     from clblast._core import _DeviceLike, _Math, _Trans
-    from clblast.tune._result import TuningResult, TuningResults
 
-__all__ = ["tune"]
+__all__ = ["TuningResult", "TuningResults", "tune"]
 
 
 @overload
