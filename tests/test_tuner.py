@@ -374,4 +374,8 @@ def test_ctrl_c_ends_a_search_that_has_no_workers():
 
 
 def test_tune_stays_a_function():
-    run_python("import clblast.tune; assert callable(clblast.tune)")
+    run_python("""
+        import clblast.tune
+        from clblast.tune import TuningResult
+        assert callable(clblast.tune) and issubclass(TuningResult, dict)
+    """)

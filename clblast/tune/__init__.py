@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
 
 from clblast._parameters import Question
-from clblast.tune._result import TuningResult, TuningResults
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
     from clblast._core import _DeviceLike, _Math, _Trans
+    from clblast.tune._result import TuningResult, TuningResults
 
 __all__ = ["TuningResult", "TuningResults", "tune"]
+
+
+def __getattr__(name: str) -> object:
+    """The results' classes are imported when needed, to keep `import clblast` quick."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module("clblast.tune._result"), name)
 
 
 @overload
