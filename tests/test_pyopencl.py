@@ -3,8 +3,10 @@
 import dataclasses
 import functools
 import gc
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
@@ -273,3 +275,10 @@ def test_the_process_exits_cleanly_with_work_queued():
         y = clblast.copy(x)
         z = clblast.asarray([1.0]).to_pyopencl()
     """)
+
+
+def test_the_pages_examples():
+    page = (Path(__file__).parents[1] / "docs" / "pyopencl.md").read_text()
+    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert len(examples) == 3
+    exec("".join(examples), {})
