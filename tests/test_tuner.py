@@ -1,10 +1,12 @@
 """The search. No test here depends on which candidate is the fastest."""
 
+import collections
 import contextlib
 import itertools
 import math
 import sys
 from functools import partial
+from unittest.mock import Mock
 
 import matplotlib
 import numpy as np
@@ -16,6 +18,8 @@ from reference import DTYPES, check_axpy, check_gemm, check_gemv, random, run_py
 import clblast
 from clblast import empty, explain, override_parameters, retrieve_parameters
 from clblast._parameters import Question, families
+from clblast.tune._device_search import DeviceSearch
+from clblast.tune._search import Search
 
 matplotlib.use("agg")
 
@@ -186,6 +190,26 @@ def test_all_tunes_every_routine_and_saves_each(database):
     assert path.read_text().count(" us=") == len(results)
     assert all(label in repr(results) and label in results._repr_html_() for label in labels)
     assert len(results.plot().axes[0].patches) == len(results)
+
+
+def test_all_spends_its_budget_where_it_gains(monkeypatch):
+    """With a clock and searches of the test's own: dot keeps gaining, and axpy has no more sets."""
+    spent = collections.Counter()
+
+    def advance(search, crew, show, seconds):
+        spent[search.problem.label] += seconds
+        own = spent[search.problem.label]
+        speedup = 1.05**own if search.name == "dot" else 1
+        search.is_exhausted = search.name == "axpy"
+        search.result = Mock(elapsed=own, speedup=speedup, interrupted=False)
+        return search.result
+
+    monkeypatch.setattr(Search, "advance", advance)
+    monkeypatch.setattr(DeviceSearch, "_elapsed", lambda self: spent.total())
+    assert len(tune("all", seconds=120)) == len(spent)
+    assert spent.total() == pytest.approx(120)
+    assert spent.most_common(1)[0][0].startswith("dot")
+    assert sum(seconds for label, seconds in spent.items() if "axpy" in label) < 5
 
 
 def test_all_says_what_its_budget_did_not_reach():

@@ -131,11 +131,12 @@ static double time_limit(const clb_crew *crew, const worker *doer) {
   if (doer->step == CLB_OPEN) return base_limits[CLB_OPEN];
   if (crew->time_limit > 0) return crew->time_limit;
   const clb_setting *setting = &crew->setting;
-  const double known = doer->job.estimate > 0 ? doer->job.estimate : doer->job.to_beat;
+  const clb_job *job = &doer->job;
+  const double base = fmin(base_limits[doer->step], job->patience > 0 ? job->patience : INFINITY);
+  const double known = job->estimate > 0 ? job->estimate : job->to_beat;
+  if (isfinite(known)) return base + slowest_ratio * known;
   const double slowest_rate = slowest_unit_rate * setting->device.compute_units;
-  return base_limits[doer->step] + (isfinite(known)
-                                        ? slowest_ratio * known
-                                        : clb_problem_work(&setting->problem) / slowest_rate);
+  return base + clb_problem_work(&setting->problem) / slowest_rate;
 }
 
 // If the worker has died, the next wait finds that out.

@@ -10,6 +10,9 @@ static const double handicap_power = 5;
 static const double challenger_margin = 1.25;
 static const double finals_overhead = 1;    // seconds to find a worker and load the finalists
 static const double most_for_finals = 0.1;  // of the time limit
+// A short search cannot wait long for a compiler that may have hung.
+static const double patience_share = 0.25;
+static const double least_patience = 5;
 
 typedef struct {
   clb_search search;
@@ -122,7 +125,8 @@ static clb_status start_trials(race *state) {
        runner && state->pending_count < allowed && clb_crew_has_room(session->crew, allowed);
        runner = next_lane(state)) {
     clb_job job = {.choice.family = runner->search.space.family,
-                   .to_beat = session->tuned->best.seconds};
+                   .to_beat = session->tuned->best.seconds,
+                   .patience = fmax(least_patience, patience_share * session->tuned->time_limit)};
     runner->is_waiting = !clb_search_next(&runner->search, &job.choice.parameters);
     if (runner->is_waiting) continue;
     CLB_TRY(clb_history_record(&runner->search.history, (clb_tried){job.choice.parameters, NAN}));

@@ -18,6 +18,7 @@ typedef struct {
   clb_choice choice;
   double to_beat;   // a choice that is far slower gets fewer timings; may be infinite
   double estimate;  // if not zero, the choice was timed so before, and gets just one more timing
+  double patience;  // if not zero, shortens the usual time limit for compiling to this
 } clb_job;
 
 typedef enum {
