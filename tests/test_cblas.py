@@ -198,11 +198,12 @@ class TestGapsAreNotTouched:
     LD = 2 * mmap.PAGESIZE // 16
     ALPHA, BETA = np.array([0.5 - 1j]), np.array([2 + 1j])
 
-    def test_gemm(self, shift):
-        given = [random(shape, "complex128", 1) for shape in [(5, 7), (7, 3), (5, 3)]]
+    @pytest.mark.parametrize("n", [3, 40], ids=["short rows", "long rows"])
+    def test_gemm(self, shift, n):
+        given = [random(shape, "complex128", 1) for shape in [(5, 7), (7, n), (5, n)]]
         a, b, c = (fenced(x, shift) for x in given)
         operands = (self.ALPHA, a, self.LD, b, self.LD, self.BETA, c, self.LD)
-        call("zgemm", ROW_MAJOR, NO_TRANS, NO_TRANS, 5, 3, 7, *operands)
+        call("zgemm", ROW_MAJOR, NO_TRANS, NO_TRANS, 5, n, 7, *operands)
         assert_product(c.copy(), *given, self.ALPHA[0], self.BETA[0])
 
     def test_vectors_that_run_backwards(self, shift):

@@ -8,6 +8,8 @@
 #include "runtime/pool.h"
 #include "runtime/transfer.h"
 
+enum { LEAST_COLUMN_BYTES = 512 };  // shorter ones are packed faster than a driver gathers them
+
 typedef enum { WHOLE, UPPER, LOWER } region;
 
 static size_t bytes_of(const clb_view *view, int64_t count) {
@@ -43,36 +45,35 @@ static void exchange(const clb_view *view, char *packed, region part, bool unpac
   }
 }
 
-static clb_status make_packed(const clb_view *view, char **packed) {
-  *packed = malloc(bytes_of(view, clb_view_size(view)));
-  return *packed ? CLB_OK : clb_fail(CLB_NO_MEMORY, "the host is out of memory");
-}
-
-static clb_status upload(clb_queue *queue, const clb_operand *from, clb_buffer to) {
-  const clb_view *view = &from->view;
-  if (!has_gaps(from)) {
-    return clb_upload(queue, to, 0, view->buffer.host, bytes_of(view, from->extent));
-  }
-  char *packed = NULL;
-  CLB_TRY(make_packed(view, &packed));
-  exchange(view, packed, WHOLE, false);
-  const clb_status status = clb_upload(queue, to, 0, packed, bytes_of(view, clb_view_size(view)));
-  free(packed);
+static clb_status move_packed(clb_queue *queue, const clb_view *view, region part,
+                              clb_transfer transfer) {
+  transfer.row_bytes = transfer.pitch = bytes_of(view, clb_view_size(view));
+  transfer.host = malloc(transfer.row_bytes);
+  if (!transfer.host) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+  if (!transfer.is_download) exchange(view, transfer.host, part, false);
+  const clb_status status = clb_transfer_run(queue, &transfer);
+  if (transfer.is_download && status == CLB_OK) exchange(view, transfer.host, part, true);
+  free(transfer.host);
   return status;
 }
 
-static clb_status download(clb_queue *queue, clb_buffer from, const clb_operand *to, region part) {
-  const clb_view *view = &to->view;
-  if (!has_gaps(to) && part == WHOLE) {
-    return clb_download(queue, view->buffer.host, from, 0, bytes_of(view, to->extent));
+// Between the caller's operand and its copy on the device.
+static clb_status move(clb_queue *queue, const clb_operand *given, region part, clb_buffer copy,
+                       bool is_download) {
+  const clb_view *view = &given->view;
+  const size_t column_bytes = bytes_of(view, view->rows);
+  clb_transfer transfer = {
+      .buffer = copy, .host = view->buffer.host, .rows = 1, .is_download = is_download};
+  if (part == WHOLE && !has_gaps(given)) {
+    transfer.row_bytes = transfer.pitch = bytes_of(view, given->extent);
+  } else if (part == WHOLE && view->cols > 1 && column_bytes >= LEAST_COLUMN_BYTES) {
+    transfer.rows = (size_t)view->cols;
+    transfer.row_bytes = column_bytes;
+    transfer.pitch = bytes_of(view, view->col_stride);
+  } else {
+    return move_packed(queue, view, part, transfer);
   }
-  char *packed = NULL;
-  CLB_TRY(make_packed(view, &packed));
-  const clb_status status =
-      clb_download(queue, packed, from, 0, bytes_of(view, clb_view_size(view)));
-  if (status == CLB_OK) exchange(view, packed, part, true);
-  free(packed);
-  return status;
+  return clb_transfer_run(queue, &transfer);
 }
 
 // Kernels take a complex number to be aligned as a whole, and C only as its parts are.
@@ -91,7 +92,7 @@ static clb_status stage(clb_queue *queue, const clb_operand *given, clb_view *st
     staged->col_stride = staged->rows;
   }
   CLB_TRY(clb_pool_take(queue, bytes_of(staged, count), &staged->buffer));
-  return given->access & CLB_READS ? upload(queue, given, staged->buffer) : CLB_OK;
+  return given->access & CLB_READS ? move(queue, given, WHOLE, staged->buffer, false) : CLB_OK;
 }
 
 static clb_status stage_and_run(clb_queue *queue, const clb_classic *given, clb_classic *staged,
@@ -105,7 +106,7 @@ static clb_status stage_and_run(clb_queue *queue, const clb_classic *given, clb_
     const clb_buffer buffer = staged->operands[i].view.buffer;
     needs_wait |= buffer.host != NULL;
     if (buffer.host || !(given->operands[i].access & CLB_WRITES)) continue;
-    CLB_TRY(download(queue, buffer, &given->operands[i], written_region(given)));
+    CLB_TRY(move(queue, &given->operands[i], written_region(given), buffer, true));
   }
   return needs_wait ? clb_queue_finish(queue) : CLB_OK;
 }
