@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import sys
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
 
 from clblast._parameters import Question
@@ -83,7 +82,7 @@ def tune(
     `trial_seconds`, only fails its trial. With `workers=0` they run in this process.
     """
     # Imported here, because they would slow down every program's `import clblast`.
-    from clblast.tune._progress import is_wanted
+    from clblast.tune._progress import is_wanted, show_summary
     from clblast.tune._running import make_search, run_search
     from clblast.tune._workers import Workers
 
@@ -91,7 +90,7 @@ def tune(
     search = make_search(question, fraction, seconds, seed)
     result = run_search(search, Workers(workers, trial_seconds), is_wanted(progress))
     if is_wanted(progress):
-        print(result._summary(), file=sys.stderr)
+        show_summary(result._summary())
     if save and result._is_timed:
         result.save()
     return result

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +24,9 @@ _BEST = "tab:red"
 def _new_figure(height: float) -> Figure:
     pyplot = require("matplotlib.pyplot", extra="plot")
     figure: Figure = pyplot.figure(figsize=(_WIDTH, height), layout="constrained")
+    if "inline" in pyplot.get_backend():
+        # As a cell's value it is displayed, which calls this; pyplot must then not show it again.
+        vars(figure)["_repr_html_"] = partial(pyplot.close, figure)
     return figure
 
 

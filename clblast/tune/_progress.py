@@ -14,11 +14,18 @@ class Progress(Protocol):
         """Shows the share of the work that is done, and a note on it."""
 
 
+def _is_notebook() -> bool:
+    return type(sys.stderr).__module__.startswith("ipykernel")
+
+
 def is_wanted(progress: bool | None) -> bool:
     if progress is not None:
         return bool(progress)
-    is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
-    return is_notebook or (sys.stderr is not None and sys.stderr.isatty())
+    return _is_notebook() or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def show_summary(text: str) -> None:
+    print(text, file=sys.stdout if _is_notebook() else sys.stderr)  # which a notebook paints red
 
 
 @contextmanager

@@ -8,6 +8,7 @@
 
 enum { LEARNING_STEPS = 6 };
 
+static const double pi = 3.141592653589793;
 static const double typical_weight = 0.15;
 static const double weight_spread = 1;  // of its logarithm
 static const double smoothness = 1.5;   // from 1 for jagged to 2
@@ -130,5 +131,5 @@ double clb_model_promise(const clb_model *model, const clb_point *point) {
   double row[CLB_MODEL_SIZE];
   const double deviation = sqrt(model->variance * explain(model, point, model->count, row));
   const double z = (dot(row, model->whitened, model->count) - model->best_speed) / deviation;
-  return deviation * (z * erfc(-z * M_SQRT1_2) / 2 + exp(-z * z / 2) / sqrt(2 * M_PI));
+  return deviation * (z * erfc(-z / sqrt(2)) / 2 + exp(-z * z / 2) / sqrt(2 * pi));
 }
