@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/compiler.h"
+#include "runtime/exit.h"
 
 // The buckets are prime in number, since most defines are powers of two. Only a long search
 // reaches the limit on programs; the table then starts afresh.
@@ -110,6 +111,7 @@ static clb_status build_kernel(clb_queue *queue, const clb_program *program, boo
   *kernel = clCreateKernel(built, program->entry, &code);
   clReleaseProgram(built);  // the kernel keeps it alive
   CLB_TRY(clb_check(code, "make a kernel"));
+  clb_wait_at_exit(queue->device);
   insert(queue->programs, program, *kernel, was_cached);
   return CLB_OK;
 }
