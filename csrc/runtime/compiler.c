@@ -75,22 +75,26 @@ static clb_status ask(const build *job, cl_program_info what, size_t size, void 
   return clb_check(clGetProgramInfo(job->program, what, size, to, NULL), "read a program's binary");
 }
 
-// A program has a slot for each device of its context. The caller frees *binary, which ends with a
-// zero.
+// A program has a slot for each device of its context, and was built for one. Drivers disagree on
+// which slot that fills, and PoCL writes even to those that are NULL. The caller frees *binary,
+// which ends with a zero.
 static clb_status read_binary(const build *job, char **binary, size_t *size) {
-  cl_device_id ids[MAX_CONTEXT_DEVICES] = {0};
+  cl_uint count = 0;
   size_t sizes[MAX_CONTEXT_DEVICES] = {0};
-  char *binaries[MAX_CONTEXT_DEVICES] = {0};
-  CLB_TRY(ask(job, CL_PROGRAM_DEVICES, sizeof ids, (void *)ids));
+  char *slots[MAX_CONTEXT_DEVICES] = {0};
+  CLB_TRY(ask(job, CL_PROGRAM_NUM_DEVICES, sizeof count, &count));
   CLB_TRY(ask(job, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes));
-  int slot = MAX_CONTEXT_DEVICES - 1;
-  while (slot > 0 && ids[slot] != job->queue->device->id) slot--;
-  *size = sizes[slot];
-  *binary = binaries[slot] = calloc(*size + 1, 1);
+  *size = 0;
+  for (int i = 0; i < MAX_CONTEXT_DEVICES; i++) {
+    if (*size && sizes[i] && sizes[i] != *size) {
+      return clb_fail(CL_INVALID_BINARY, "the driver gives binaries for other devices too");
+    }
+    if (sizes[i]) *size = sizes[i];
+  }
+  *binary = calloc(*size + 1, 1);
   if (!*binary) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
-  size_t count = 1;
-  while (count < MAX_CONTEXT_DEVICES && ids[count]) count++;
-  return ask(job, CL_PROGRAM_BINARIES, count * sizeof *binaries, (void *)binaries);
+  for (int i = 0; i < MAX_CONTEXT_DEVICES; i++) slots[i] = *binary;
+  return ask(job, CL_PROGRAM_BINARIES, count * sizeof *slots, (void *)slots);
 }
 
 static clb_status rebuild_for_hopper(build *job) {
