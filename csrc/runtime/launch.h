@@ -49,6 +49,8 @@ typedef struct {
   // work must end with a launch, if it has any.
   bool keeps_event;
   cl_event last_launch;
+  // If set, temporaries are parts of this buffer while they fit in it.
+  const clb_buffer *lent;
 
   int temporary_count;
   clb_buffer temporaries[CLB_MAX_TEMPORARIES];

@@ -1,0 +1,41 @@
+// What the functions of clblast_c.h share. Until a function returns, CLBlast's statuses travel as
+// a clb_status, in which they are negative like the driver's.
+#pragma once
+
+#include "classic/classic.h"
+#include "clblast_c.h"
+
+typedef struct {
+  clb_classic blas;  // of its buffers, only the handles are set
+  cl_command_queue *queue;
+  cl_event *event;
+  // Where CLBlast's statuses call an operand by another's name.
+  clb_argument reported_as[CLB_CLASSIC_OPERANDS];
+
+  clb_request request;
+  bool has_begun;
+} clb_api_call;
+
+typedef void clb_api_describer(clb_classic *blas);
+void clb_api_describe_blas(clb_classic *blas);
+// Checks the call's options and sizes, and gives its operands their views.
+void clb_api_describe(clb_api_call *call, clb_api_describer *describe);
+clb_status clb_api_check_count(size_t count);  // of a batch
+// Makes a described operand the first of a batch.
+void clb_api_repeat(clb_operand *operand, size_t count, size_t stride);
+
+// Describes the call if there is a describer, borrows the queue, reports the first wrong argument,
+// and gives the views their buffers.
+clb_status clb_api_open(clb_api_call *call, clb_api_describer *describe);
+// Nothing is enqueued before this.
+clb_status clb_api_begin(clb_api_call *call);
+// Both of those.
+clb_status clb_api_start(clb_api_call *call, clb_api_describer *describe);
+// Ends every call, however far it got.
+CLBlastStatusCode clb_api_end(clb_api_call *call, clb_status outcome);
+
+clb_status clb_api_math(clb_math *math);
+CLBlastStatusCode clb_api_status(clb_status status);
+
+// Reads an element of an array of scalars.
+clb_scalar clb_api_scalar(clb_dtype dtype, const void *values, size_t index);

@@ -1,0 +1,49 @@
+// gemm with its workspace in a buffer of the caller's.
+#include "api/define.h"
+#include "runtime/borrowing.h"
+
+// The size is asked for without scalars, so it is planned with fixed ones, and with no buffers. If
+// the real call should need more, as when c overlaps an input, the pool gives the rest.
+static clb_status plan(const clb_api_call *call, size_t *bytes) {
+  clb_classic blas = call->blas;
+  blas.alpha = blas.beta = (clb_scalar){1, 0};
+  blas.a.view.buffer = blas.b.view.buffer = blas.c.view.buffer = (clb_buffer){0};
+  clb_request request = {.call.stream = {.queue = call->request.call.stream.queue,
+                                         .mode = CLB_PLAN,
+                                         .lent = &(clb_buffer){0}}};
+  CLB_TRY(clb_classic_run(&request, &blas));
+  *bytes = (size_t)request.call.stream.peak_workspace_bytes;
+  return CLB_OK;
+}
+
+static clb_status measure(clb_api_call *call, size_t *bytes) {
+  if (!bytes) return clb_fail(CLB_BAD_VALUE, "temp_buffer_size is NULL");
+  call->request.call.stream.mode = CLB_PLAN;
+  CLB_TRY(clb_api_open(call, clb_api_describe_blas));
+  return plan(call, bytes);
+}
+
+static clb_status multiply(clb_api_call *call, cl_mem handle, clb_buffer *lent) {
+  clb_stream *stream = &call->request.call.stream;
+  CLB_TRY(clb_api_open(call, clb_api_describe_blas));
+  size_t needed = 0;
+  if (handle) CLB_TRY(plan(call, &needed));
+  if (needed > 0) {
+    CLB_TRY(clb_buffer_borrow(stream->queue, handle, lent));
+    stream->lent = lent;
+  }
+  if (lent->bytes < needed) {
+    return clb_fail(CLBlastInsufficientMemoryTemp, "temp_buffer has %zu bytes, but must have %zu",
+                    lent->bytes, needed);
+  }
+  CLB_TRY(clb_api_begin(call));
+  return clb_classic_run(&call->request, &call->blas);
+}
+
+#define UNBUFFERED(name) .name = OPERAND(NULL, name##_offset, name##_ld)
+
+SDCZH(CLBLAST_GEMM_WITH_TEMP_BUFFER, gemmWithTempBuffer,
+      RUN_WITH(multiply, (temp_buffer, &(clb_buffer){0}), GEMM_ARGUMENTS))
+SDCZH(CLBLAST_GEMM_TEMP_BUFFER_SIZE, GemmTempBufferSize, cl_event *event = NULL;
+      RUN_WITH(measure, (temp_buffer_size), GEMM_SHAPE, UNBUFFERED(a), UNBUFFERED(b),
+               UNBUFFERED(c)))
