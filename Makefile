@@ -5,6 +5,7 @@ VENV ?= .venv
 
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 SOURCE_FOLDERS := $(wildcard csrc kernels clblast/include tests benchmarks examples)
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.c')
 CXX_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.cpp')
@@ -28,17 +29,21 @@ install = $(if $(strip $(1)), \
 tidy = printf '%s\n' $(1) | xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- \
   $(WARNINGS) $(INCLUDES) -fno-caret-diagnostics
 
-.PHONY: run test bench lint build toolchain driver c-tools clean
+.PHONY: run test bench compare lint build compiler toolchain driver c-tools clean
 
 run: driver
 	@$(BIN)/python -m clblast.demo
 
 # Most of the tests' time is the driver compiling, which it does on one core.
 test: driver c-tools
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
 
 bench: driver c-tools
 	$(BIN)/python -m pytest benchmarks $(ARGS)
+
+# Every C function on this library and on Debian's CLBlast, which takes minutes to compile them.
+compare: driver c-tools
+	$(PYTEST) tests/compare_with_clblast.py $(ARGS)
 
 lint: build c-tools
 	@$(call install,$(foreach tool,clang clang-format clang-tidy,$(call need,command -v $(tool),$(tool))))
@@ -54,10 +59,13 @@ lint: build c-tools
 
 build: $(VENV)/built
 
-toolchain:
+compiler:
 	@$(call install, \
 	  $(call need,$(call has_header,stdio.h),gcc libc6-dev) \
-	  $(call need,$(call has_header,csrc/runtime/opencl.h),ocl-icd-opencl-dev) \
+	  $(call need,$(call has_header,csrc/runtime/opencl.h),ocl-icd-opencl-dev))
+
+toolchain: compiler
+	@$(call install, \
 	  $(call need,$(PYTHON) -c 'import ensurepip',python3-venv) \
 	  $(call need,test -f $(call python_headers,$(PYTHON))/Python.h,python3-dev))
 
@@ -87,3 +95,5 @@ $(VENV)/built: $(VENV)/created setup.py pyproject.toml $(shell find $(wildcard c
 
 clean:
 	rm -rf build clblast/_core.*.so clblast/lib *.egg-info
+
+include csrc/packaging/libraries.mk

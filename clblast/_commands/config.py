@@ -1,0 +1,30 @@
+"""Print what a C or C++ program needs to build with the libraries in this package."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+INCLUDE, LIB = PACKAGE / "include", PACKAGE / "lib"
+
+# Without the run path, the loader would take the system's CLBlast, which has the same name.
+LINK_FLAGS = [f"-L{LIB}", f"-Wl,-rpath,{LIB}", "-lclblast", "-lOpenCL"]
+ANSWERS = {
+    "--cflags": ("the compiler's flags", shlex.quote(f"-I{INCLUDE}")),
+    "--libs": ("the linker's flags", shlex.join(LINK_FLAGS)),
+    "--includedir": ("the folder of the headers", str(INCLUDE)),
+    "--libdir": ("the folder of the libraries", str(LIB)),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for flag, (meaning, answer) in ANSWERS.items():
+        parser.add_argument(flag, action="append_const", dest="answers", const=answer, help=meaning)
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.answers:
+        print(*options.answers)
+    else:
+        for flag, (_, answer) in ANSWERS.items():
+            print(f"{flag:<13} {answer}")

@@ -1,0 +1,17 @@
+# find_package(CLBlast) gives the targets `clblast`, as CLBlast's own package does, and `clblast_cblas`.
+include(CMakeFindDependencyMacro)
+find_dependency(OpenCL)
+
+if(NOT TARGET clblast)
+  get_filename_component(_clblast_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+  add_library(clblast SHARED IMPORTED)
+  set_target_properties(clblast PROPERTIES
+    IMPORTED_LOCATION "${_clblast_prefix}/lib/libclblast.so.1"
+    INTERFACE_INCLUDE_DIRECTORIES "${_clblast_prefix}/include"
+    INTERFACE_LINK_LIBRARIES OpenCL::OpenCL)
+  add_library(clblast_cblas SHARED IMPORTED)
+  set_target_properties(clblast_cblas PROPERTIES
+    IMPORTED_LOCATION "${_clblast_prefix}/lib/libclblast_cblas.so"
+    INTERFACE_INCLUDE_DIRECTORIES "${_clblast_prefix}/include")
+  unset(_clblast_prefix)
+endif()
