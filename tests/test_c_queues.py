@@ -1,0 +1,167 @@
+"""The C library on its caller's queues, contexts and buffers."""
+
+import ctypes
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyopencl as cl
+import pytest
+from c_calls import Call
+from c_library import default_device, default_queue, ours
+from reference import run_python
+
+OUT_OF_ORDER = cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+COMPLETE = cl.command_execution_status.COMPLETE
+in_both_orders = pytest.mark.parametrize("order", [0, OUT_OF_ORDER], ids=["in", "out of"])
+
+# These take several launches, and temporaries.
+LONG_CALLS = {
+    "Sgemm": dict(m=40, n=40, k=20000, tight=True),
+    "Sdot": dict(n=1 << 20, tight=True),
+    "Strsm": dict(m=200, n=70),
+    "SgemmBatched": {},
+}
+
+
+def new_queue(order=0):
+    return cl.CommandQueue(default_queue().context, properties=order)
+
+
+def enqueue(call, queue, buffers, **changes):
+    """Returns the call's event."""
+    event = ctypes.pointer(ctypes.c_void_p())
+    assert call.enqueue(ours(), queue, buffers, event=event, **changes) == "Success"
+    queue.flush()
+    return cl.Event.from_int_ptr(event[0], retain=False)
+
+
+@in_both_orders
+@pytest.mark.parametrize("function", LONG_CALLS)
+def test_the_event_covers_the_whole_routine(function, order):
+    call, queue = Call(function, **LONG_CALLS[function]), new_queue(order)
+    for _ in range(3):
+        buffers = call.upload(queue.context)
+        event = enqueue(call, queue, buffers)
+        assert event.command_queue == queue
+        event.wait()
+        assert call.mistakes(call.download(default_queue(), buffers)) == []
+
+
+@in_both_orders
+@pytest.mark.parametrize("n", [0, 9], ids=["nothing to do", "one launch"])
+def test_a_call_follows_earlier_commands_without_waiting_for_them(order, n):
+    call, queue = Call("Saxpy", n=n), new_queue(order)
+    call.check(ours())
+    buffers = call.upload(queue.context)
+    source, buffers["x"] = buffers["x"], cl.Buffer(queue.context, 0, buffers["x"].size)
+    gate = cl.UserEvent(queue.context)
+    cl.enqueue_copy(queue, buffers["x"], source, wait_for=[gate])
+    try:
+        event = enqueue(call, queue, buffers)
+        time.sleep(0.05)
+        assert event.command_execution_status != COMPLETE
+    finally:
+        gate.set_status(COMPLETE)
+    assert call.mistakes(call.download(queue, buffers)) == []
+    event.wait()
+
+
+def test_the_event_can_be_profiled():
+    call, queue = Call("Sgemm"), new_queue(cl.command_queue_properties.PROFILING_ENABLE)
+    event = enqueue(call, queue, call.upload(queue.context))
+    event.wait()
+    assert event.command_type == cl.command_type.NDRANGE_KERNEL
+    assert event.profile.end > event.profile.start
+
+
+@in_both_orders
+@pytest.mark.parametrize("queue_count", [1, 40])
+def test_threads(order, queue_count):
+    queues = [new_queue(order) for _ in range(queue_count)]
+    calls = [Call(function, **sizes) for function, sizes in LONG_CALLS.items()]
+
+    def work(turn):
+        calls[turn % len(calls)].check(ours(), on=queues[turn % queue_count])
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(48)))
+
+
+def test_a_buffer_of_another_context_is_refused():
+    other = cl.Context([default_device()])
+    status, _ = Call("Saxpy").run(ours(), x=cl.Buffer(other, 0, 1024))
+    assert status == "InvalidVectorX"
+    assert "another context" in ours().last_error()
+
+
+def test_the_callers_own_memory_may_have_any_alignment():
+    queue, n = default_queue(), 4096
+    x, y = (np.arange(n + 1, dtype="f")[1:] for _ in range(2))
+    buffers = [cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=each) for each in (x, y)]
+    call = Call("Saxpy", n=n, alpha=2, tight=True)
+    assert call.run(ours(), x=buffers[0], y=buffers[1])[0] == "Success"
+    result = np.empty_like(y)
+    cl.enqueue_copy(queue, result, buffers[1])
+    assert np.array_equal(result, 3 * x)
+
+
+def test_contexts_come_and_go_in_bounded_memory():
+    run_python(
+        """
+        import resource
+        import pyopencl as cl
+        from c_calls import Call
+        from c_library import default_device, ours
+
+        call = Call("Sgemm", m=300, n=300, k=300, tight=True)
+        is_cpu = default_device().type & cl.device_type.CPU
+
+        def peak_after(count):
+            for turn in range(count):
+                queue = cl.CommandQueue(cl.Context([default_device()]), properties=turn % 2)
+                call.check(ours(), on=queue)
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+        before, after = peak_after(6), peak_after(60 if is_cpu else 12)
+        assert after - before < (10 if is_cpu else 100), (before, after)
+        """
+    )
+
+
+def test_an_abandoned_context_is_let_go():
+    context, call = cl.Context([default_device()]), Call("Saxpy")
+    untouched = context.reference_count
+    call.check(ours(), on=cl.CommandQueue(context))
+    assert context.reference_count > untouched
+    call.check(ours(), on=new_queue())
+    assert context.reference_count == untouched
+
+
+def test_a_new_queue_reuses_its_contexts_programs(tmp_path, monkeypatch):
+    context, call = cl.Context([default_device()]), Call("Saxpy")
+    call.check(ours(), on=cl.CommandQueue(context))
+    monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path))  # where a build would leave its binary
+    for _ in range(3):
+        call.check(ours(), on=cl.CommandQueue(context))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_context_of_several_devices(tmp_path):
+    """PoCL shows the CPU twice. Elsewhere, the platform may have just one device."""
+    run_python(
+        """
+        import os
+        import pyopencl as cl
+        from c_calls import Call
+        from c_library import default_device, ours
+
+        devices = default_device().platform.get_devices()
+        for context in [cl.Context(devices), cl.Context(devices)]:
+            for device in devices[::-1]:
+                Call("Saxpy").check(ours(), on=cl.CommandQueue(context, device))
+                assert any(files for _, _, files in os.walk(os.environ["CLBLAST_CACHE"]))
+        """,
+        POCL_DEVICES="pthread pthread",
+        CLBLAST_CACHE=tmp_path,
+    )

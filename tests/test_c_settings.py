@@ -1,0 +1,159 @@
+"""Overrides, tuning, the math mode and the caches, in C. Each test has a library of its own."""
+
+import ctypes
+import os
+import shutil
+from pathlib import Path
+
+import pyopencl as cl
+import pytest
+from c_calls import Call
+from c_library import LIB, Library, default_device, default_queue
+
+import clblast
+
+AXPY = dict(WGS=32, WPT=2, VW=2)
+
+
+class Parameters(ctypes.Structure):
+    _fields_ = (
+        ("count", ctypes.c_size_t),
+        ("names", ctypes.c_char_p * 64),
+        ("values", ctypes.c_size_t * 64),
+    )
+
+
+@pytest.fixture
+def library(tmp_path):
+    return Library(shutil.copy(LIB / "libclblast.so.1", tmp_path))
+
+
+def override(library, kernel, parameters, precision="Single"):
+    return library(
+        "OverrideParameters",
+        device=default_device(),
+        kernel_name=kernel,
+        precision=precision,
+        num_parameters=len(parameters),
+        parameters_names=list(parameters),
+        parameters_values=list(parameters.values()),
+    )
+
+
+def ask(library, function, kernel, precision="Single", **arguments):
+    """The parameters that a function gives, or its status if it fails."""
+    found = Parameters()
+    arguments |= dict(device=default_device(), queue=default_queue(), precision=precision)
+    status = library(function, kernel_name=kernel, parameters=ctypes.pointer(found), **arguments)
+    parameters = {found.names[i].decode(): found.values[i] for i in range(found.count)}
+    return parameters if status == "Success" else status
+
+
+def retrieve(library, kernel, precision="Single"):
+    return ask(library, "RetrieveParameters", kernel, precision)
+
+
+def test_the_parameters_in_force_are_those_that_python_sees(library):
+    names = "Xaxpy Xdot Xgemv XgemvFast XgemvFastRot Xger Xtrsv TrsvRoutine Xgemm XgemmDirect Copy"
+    names += " Pad Transpose Padtranspose Invert Xconvgemm GemmRoutine"
+    for kernel in names.split():
+        for precision, dtype in [("Half", "float16"), ("ComplexSingle", "complex64")]:
+            expected = dict(clblast.retrieve_parameters(kernel, dtype=dtype))
+            assert retrieve(library, kernel, precision) == expected
+
+
+def test_an_override_ignores_extra_names_and_serves_the_next_call(library, tmp_path, monkeypatch):
+    Call("Saxpy").check(library)
+    other = retrieve(library, "Xaxpy", "Double")
+    assert override(library, "Xaxpy", AXPY | dict(PRECISION=32, MWG=0)) == "Success"
+    assert (retrieve(library, "Xaxpy"), retrieve(library, "Xaxpy", "Double")) == (AXPY, other)
+    monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path / "cache"))
+    Call("Saxpy").check(library)
+    assert (tmp_path / "cache").exists(), "no new program was built"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "parameters", "precision", "status", "message"),
+    [
+        ("Xaxpy", dict(WGS=64, WPT=1), "Single", "MissingOverrideParameter", "VW"),
+        ("Xaxpy", dict(WGS=64, WPT=1, WV=1), "Single", "MissingOverrideParameter", "VW"),
+        ("Xaxpy", {}, "Single", "MissingOverrideParameter", "WGS"),
+        ("Xnothing", AXPY, "Single", "InvalidOverrideKernel", "Xgemm"),
+        (None, AXPY, "Single", "InvalidOverrideKernel", "Xgemm"),
+        ("Xaxpy", AXPY | dict(WGS=0), "Single", "InvalidValue", "WGS"),
+        ("Xaxpy", AXPY | dict(WGS=2**32 + 64), "Single", "InvalidValue", "WGS"),
+        ("Xaxpy", AXPY | dict(VW=3), "Single", "InvalidValue", "VW"),
+        ("Xaxpy", AXPY, 31, "InvalidValue", "precision"),
+    ],
+)
+def test_a_refused_override_changes_nothing(
+    library, kernel, parameters, precision, status, message
+):
+    before = retrieve(library, "Xaxpy")
+    assert override(library, kernel, parameters, precision) == status
+    assert message in library.last_error()
+    assert retrieve(library, "Xaxpy") == before
+
+
+def test_tuning_xgemv_gives_one_set_for_three_overrides(library):
+    kernels = ["Xgemv", "XgemvFast", "XgemvFastRot"]
+    before = [retrieve(library, kernel) for kernel in kernels]
+    tuned = ask(library, "Tune", "Xgemv", m=67, n=131, k=0, fraction=1e-9)
+    assert list(tuned) == [name for parameters in before for name in parameters]
+    assert [retrieve(library, kernel) for kernel in kernels] == before
+    for kernel in kernels:
+        assert override(library, kernel, tuned) == "Success"
+    Call("Sgemv", m=67, n=131, tight=True).check(library)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "n", "fraction", "status"),
+    [
+        *(("Xaxpy", 64, fraction, "InvalidValue") for fraction in (0, -1, 2, float("nan"))),
+        ("Xaxpy", -1, 0.5, "InvalidDimension"),
+        ("Xaxpy", 2**60, 0.5, "TempBufferAllocFailure"),
+        ("Xnothing", 64, 0.5, "InvalidOverrideKernel"),
+    ],
+)
+def test_bad_tuning_requests(library, kernel, n, fraction, status):
+    assert ask(library, "Tune", kernel, m=0, n=n, k=0, fraction=fraction) == status
+
+
+def math_of(library):
+    math = (ctypes.c_int * 1)()
+    status = library("GetMath", math=math)
+    return ["Ieee", "Accurate", "Fast"][math[0]] if status == "Success" else status
+
+
+@pytest.mark.parametrize(
+    ("variable", "expected"), [("", "Accurate"), ("fast", "Fast"), ("sloppy", "InvalidValue")]
+)
+def test_the_math_mode(library, monkeypatch, variable, expected):
+    monkeypatch.setenv("CLBLAST_MATH", variable)
+    assert math_of(library) == expected
+    assert library("SetMath", math="Ieee") == "Success"
+    assert library("SetMath", math=3) == "InvalidValue"
+    assert math_of(library) == "Ieee"
+    Call("Sgemm").check(library)
+
+
+def test_clearing_the_cache_lets_go_of_programs_and_contexts(library, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path / "cache"))
+    queue = cl.CommandQueue(cl.Context([default_device()]))
+    untouched = queue.context.reference_count
+    for _ in range(2):
+        Call("Saxpy").check(library, on=queue)
+        assert any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
+        assert library("ClearCache") == "Success"
+        assert not any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
+        assert queue.context.reference_count == untouched
+
+
+def test_filling_the_cache_compiles_ahead(library):
+    assert library("FillCache", device=None) == cl.status_code.INVALID_DEVICE
+    assert library("FillCache", device=default_device()) == "Success"
+    cache = Path(os.environ["CLBLAST_CACHE"])
+    filled = set(cache.rglob("*"))
+    for letter in "SDCZH":
+        Call(f"{letter}gemm", m=256, n=256, k=256, alpha=1, tight=True).check(library)
+    assert set(cache.rglob("*")) == filled

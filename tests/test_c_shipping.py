@@ -1,0 +1,160 @@
+"""How the C libraries reach programs: their symbols, the package, `make install`, the examples."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from c_library import (
+    INCLUDE,
+    LIB,
+    ORIGINAL,
+    ORIGINAL_INCLUDE,
+    ROOT,
+    compile_program,
+    constants,
+    declarations,
+    needs_original,
+    succeed,
+)
+from reference import run_process, run_python
+
+EXAMPLE, PRODUCT = ROOT / "examples" / "sgemm.c", "58 64\n139 154\n"
+LIBRARY = LIB / "libclblast.so.1"
+
+
+def config(*flags):
+    return succeed(sys.executable, "-m", "clblast", "config", *flags).strip()
+
+
+def loaded_clblast(program, **environment):
+    found = re.search(r"libclblast.so.1 => (.*) \(", succeed("ldd", program, **environment))
+    return Path(found[1]).resolve()
+
+
+def test_the_library_exports_its_interface_alone_and_has_no_python():
+    defined = succeed("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY)
+    assert set(defined.split()) == {*declarations(), "CLBlastGetLastError"}
+    assert not re.search(r"\b_?Py", succeed("nm", "--dynamic", LIBRARY))
+    dynamic = succeed("readelf", "--dynamic", LIBRARY)
+    assert "soname: [libclblast.so.1]" in dynamic
+    assert "python" not in dynamic
+
+
+@needs_original
+def test_the_header_has_all_of_clblasts_functions_and_values():
+    def types(folder):
+        return {name: [kind for kind, _ in each] for name, each in declarations(folder).items()}
+
+    assert len(types(ORIGINAL_INCLUDE)) == 235
+    assert types(ORIGINAL_INCLUDE).items() <= types(INCLUDE).items()
+    assert constants(ORIGINAL_INCLUDE).items() <= constants().items()
+
+
+@needs_original
+def test_a_binary_that_was_built_for_clblast_runs_unchanged(tmp_path):
+    link = ["-lclblast", "-lOpenCL"]
+    program = compile_program(EXAMPLE, tmp_path / "sgemm", include=ORIGINAL_INCLUDE, link=link)
+    assert loaded_clblast(program, LD_LIBRARY_PATH=None) != LIBRARY
+    assert loaded_clblast(program, LD_LIBRARY_PATH=config("--libdir")) == LIBRARY
+    assert succeed(program, LD_LIBRARY_PATH=LIB) == PRODUCT
+
+
+@pytest.mark.parametrize(
+    ("compiler", "example", "ending"),
+    [("cc", "sgemm.c", PRODUCT), ("c++", "tune_axpy.cpp", "3 * 2 + 1 = 7\n")],
+)
+def test_the_examples_build_with_the_packages_flags(tmp_path, compiler, example, ending):
+    program, flags = tmp_path / "example", shlex.split(config("--cflags", "--libs"))
+    succeed(
+        compiler, "-Wall", "-Wextra", "-Werror", ROOT / "examples" / example, *flags, "-o", program
+    )
+    assert loaded_clblast(program) == LIBRARY
+    assert succeed(program).endswith(ending)
+
+
+def test_config_names_its_folders():
+    assert Path(config("--includedir"), "clblast_c.h").exists()
+    assert Path(config("--libdir"), "libclblast.so").exists()
+    assert [line.split()[0] for line in config().splitlines()] == [
+        "--cflags",
+        "--libs",
+        "--includedir",
+        "--libdir",
+    ]
+
+
+def test_threads_race_into_the_first_call_and_work_is_left_queued(tmp_path):
+    program = compile_program(ROOT / "tests" / "programs" / "first_calls.c", tmp_path / "first")
+    # The second time, only PoCL's cache is empty, so it is still compiling at the exit.
+    for pocl in [{}, dict(POCL_CACHE_DIR=tmp_path / "pocl")]:
+        printed = succeed(program, CLBLAST_CACHE=tmp_path / "cache", **pocl)
+        assert list(map(float, printed.split())) == [100 * i * i for i in range(8)]
+
+
+@needs_original
+@pytest.mark.parametrize("first", ["the original", "the package"])
+def test_the_package_and_clblast_share_a_process(first):
+    loads = [f"ctypes.CDLL({ORIGINAL!r}, ctypes.RTLD_GLOBAL)", "import clblast"]
+    run_python(
+        f"""
+        import ctypes
+        {"; ".join(loads if first == "the original" else loads[::-1])}
+        from c_calls import Call
+        from c_library import ORIGINAL, Library, ours
+        from reference import check_axpy
+
+        original = Library(ORIGINAL)
+        for library in [original, ours(), original]:
+            check_axpy(1000)
+            Call("Saxpy").check(library)
+        assert Call("Saxpy", n=0).run(original)[0] == "InvalidDimension"
+        assert Call("Saxpy", n=0).run(ours())[0] == "Success"
+        """
+    )
+
+
+def make(*arguments):
+    """Runs make, where any use of Python would fail."""
+    command = ["make", "-C", ROOT, f"-j{os.cpu_count()}", "PYTHON=false", "VENV=/nowhere"]
+    return run_process([*command, *arguments], PREFIX=None, MAKEFLAGS=None)
+
+
+def test_install_has_no_default_prefix():
+    process = make("install")
+    assert process.returncode != 0
+    assert "PREFIX=" in process.stderr
+
+
+@pytest.mark.skipif(not shutil.which("pkg-config"), reason="`make test` installs pkg-config")
+def test_an_installation_serves_pkg_config_and_cmake(tmp_path):
+    prefix = tmp_path / "my prefix"
+    process = make("install", f"PREFIX={prefix}", f"BUILD={tmp_path / 'build'}", "CFLAGS=-O0")
+    assert process.returncode == 0, process.stderr
+    for folder, installed in [(INCLUDE, prefix / "include"), (LIB, prefix / "lib")]:
+        assert {path.name for path in folder.iterdir()} <= {
+            path.name for path in installed.iterdir()
+        }
+
+    query = ["pkg-config", "--cflags", "--libs", "clblast >= 1.5"]
+    flags = shlex.split(succeed(*query, PKG_CONFIG_PATH=prefix / "lib" / "pkgconfig"))
+    succeed("cc", EXAMPLE, *flags, "-o", tmp_path / "by_pkg_config")
+
+    (tmp_path / "CMakeLists.txt").write_text(
+        f"""
+        cmake_minimum_required(VERSION 3.16)
+        project(example C)
+        find_package(CLBlast REQUIRED)
+        add_executable(by_cmake "{EXAMPLE}")
+        target_link_libraries(by_cmake clblast)
+        """
+    )
+    succeed("cmake", "-S", tmp_path, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    succeed("cmake", "--build", tmp_path)
+
+    for program in (tmp_path / "by_pkg_config", tmp_path / "by_cmake"):
+        assert loaded_clblast(program) == prefix / "lib" / "libclblast.so.1"
+        assert succeed(program) == PRODUCT
