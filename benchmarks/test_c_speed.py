@@ -1,0 +1,136 @@
+"""One C program, c_speed.c, on our library and on the original CLBlast, in two processes.
+
+The original builds its kernels slowly, so select rows with -k: "small", "float32" or "Sgemm".
+"""
+
+import math
+import os
+import subprocess
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from c_calls import FUNCTIONS, routine_and_dtype
+from c_library import LIB, ORIGINAL, compile_program
+from operands import DEVICE, ON_CPU, tolerance
+from report import Row
+from timing import ROUND_SECONDS, Contender, medians
+
+import clblast
+
+TARGET = 0.95
+ROUNDS = 11 if ON_CPU else 5
+SECONDS = ROUND_SECONDS / (1 if ON_CPU else 2)
+LACKING = "rotg rotmg rot rotm tbsv tpsv"  # in the original
+
+
+def routines(names, small, large, elements):
+    return dict.fromkeys(names.split(), ({"small": small, "large": large}, elements))
+
+
+# The two sizes of each routine, and the most elements that an operand of size n has.
+LEVEL1 = "swap scal copy axpy dot dotu dotc nrm2 asum sum iamax iamin imax imin had"
+LEVEL2 = "gemv gbmv symv sbmv spmv hemv hbmv hpmv trmv tbmv tpmv trsv omatcopy"
+UPDATES = "ger geru gerc syr spr her hpr syr2 spr2 her2 hpr2"
+LEVEL3 = "gemm gemmWithTempBuffer symm hemm syrk herk syr2k her2k trmm trsm"
+ROUTINES = {
+    **routines(LEVEL1, 1024, 2**24, lambda n: n),
+    **routines(f"{LEVEL2} {UPDATES}", 64, 4096, lambda n: n * max(n, 65)),
+    **routines(LEVEL3, 64, 1024 if ON_CPU else 2048, lambda n: n * n),
+    **routines("im2col col2im convgemm", 16, 256, lambda n: 256 * n * n),
+    **routines("axpyBatched", 64, 2**16 if ON_CPU else 2**18, lambda n: 64 * n),
+    **routines("gemmBatched gemmStridedBatched", 16, 128 if ON_CPU else 512, lambda n: 64 * n * n),
+}
+
+
+class Program(Contender):
+    def __init__(self, program, library):
+        environment = os.environ | {"LD_PRELOAD": str(library)}
+        pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen([program, DEVICE.name], env=environment, **pipes)
+
+    def ask(self, *words):
+        print(*words, file=self.process.stdin, flush=True)
+        answer = self.process.stdout.readline()
+        assert answer, f"the program ended with status {self.process.wait()}"
+        return np.array(answer.split(), float)
+
+    def start(self, function, n):
+        """Returns a sample of the result."""
+        return self.ask("start", function, n, ROUTINES[routine_and_dtype(function)[0]][1](n))
+
+    def seconds_per_call(self, calls):
+        return self.ask("time", calls).item()
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    source, built = Path(__file__).with_name("c_speed.c"), tmp_path_factory.mktemp("c") / "speed"
+    return compile_program(source, built, "-O1", link=[f"-L{LIB}", "-lclblast", "-lOpenCL"])
+
+
+@pytest.fixture(scope="module")
+def ours(program):
+    with (running := Program(program, LIB / "libclblast.so.1")).process:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def original(program):
+    if not ORIGINAL:
+        pytest.skip("the original CLBlast is absent")
+    with (running := Program(program, ORIGINAL)).process:
+        yield running
+
+
+def race(ours, original, function, n):
+    routine, dtype = routine_and_dtype(function)
+    mine, theirs = ours.start(function, n), original.start(function, n)
+    # A sum of n random terms may cancel, but its error does not.
+    size = max(np.linalg.norm(theirs), math.sqrt(n) * ("sum" in routine or "dot" in routine))
+    bound = tolerance(dtype.name, min(max(n, 144), 4096)) * size
+    assert np.linalg.norm(mine - theirs) <= bound, "the results differ"
+    mine, theirs = medians([ours, original], ROUNDS, SECONDS)
+    work = f"C: {function} {n} against CLBlast"
+    return Row(work, "us", mine * 1e6, ratio=theirs / mine, original=theirs * 1e6)
+
+
+@pytest.mark.parametrize(
+    ("function", "n"),
+    [
+        pytest.param(function, n, id=f"{dtype}-{function}-{size}")
+        for dtype in ["float32", "complex64", "float64", "complex128"]
+        for function in FUNCTIONS
+        for routine, own in [routine_and_dtype(function)]
+        if own == dtype and routine not in LACKING.split()
+        for size, n in ROUTINES[routine][0].items()
+    ],
+)
+def test_c_against_clblast(table, ours, original, function, n):
+    table.add(race(ours, original, function, n).aim_at_ratio(TARGET))
+
+
+def test_c_headline_gemm(table, ours, original):
+    table.add(race(ours, original, "Sgemm", 1024 if ON_CPU else 4096).aim_at_ratio(3))
+
+
+@pytest.mark.parametrize(
+    ("routine", "n", "axes", "scalars"),
+    [
+        ("axpy", 1024, (1, 1), dict(alpha=-1)),
+        ("gemv", 64, (2, 1, 1), dict(alpha=-1, beta=0.5)),
+        ("gemm", 64, (2, 2, 2), dict(alpha=-1, beta=0.5)),
+        ("syrk", 64, (2, 2), dict(alpha=-1, beta=0.5)),
+    ],
+    ids=["axpy", "gemv", "gemm", "syrk"],
+)
+def test_c_against_python(table, ours, routine, n, axes, scalars):
+    """At small sizes, where the interface is a part of the cost that can be seen."""
+    random = np.random.default_rng(0)
+    operands = [clblast.asarray(random.uniform(-1, 1, (n,) * each), "float32") for each in axes]
+    python = Contender(partial(getattr(clblast, routine), *operands, **scalars), DEVICE.synchronize)
+    ours.start(f"S{routine}", n)
+    c, python = medians([ours, python], 5 * ROUNDS, SECONDS)
+    row = Row(f"C: S{routine} {n} against Python", "us", c * 1e6, python * 1e6, python / c)
+    table.add(row.aim_at_ratio(1))
