@@ -11,8 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from c_calls import FUNCTIONS, routine_and_dtype
-from c_library import LIB, ORIGINAL, compile_program
+from c_library import FUNCTIONS, LIB, ORIGINAL, compile_program, routine_and_dtype
 from operands import DEVICE, ON_CPU, tolerance
 from report import Row
 from timing import ROUND_SECONDS, Contender, medians

@@ -6,17 +6,17 @@ values wherever the operand is not.
 
 import itertools
 import math
-import re
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pyopencl as cl
 from c_formulas import FORMULAS
-from c_library import SCALARS, declarations, default_queue
+from c_library import SCALARS, declarations, routine_and_dtype
 from reference import GUARD, epsilon, random, same_bits, widen
 
-DTYPES = dict(S="f", D="d", C="F", Z="D", H="e", Sc="F", Dz="D")
-NAME = re.compile(r"CLBlast(i?)(Sc(?=nrm2|asum|sum)|Dz|[SDCZH])([a-z]\w*)")
+import clblast
+
 OPTIONS = {
     "CLBlastLayout": ["RowMajor", "ColMajor"],
     "CLBlastTranspose": ["No", "Yes", "Conjugate"],
@@ -33,16 +33,15 @@ DEFAULTS = dict(
 )
 
 
-def routine_and_dtype(function):
-    match = NAME.fullmatch(f"CLBlast{function}")
-    return (match[1] + match[3], np.dtype(DTYPES[match[2]])) if match else (None, None)
+@cache
+def default_device():
+    devices = (device for platform in cl.get_platforms() for device in platform.get_devices())
+    return next(device for device in devices if clblast.default_device().name in device.name)
 
 
-FUNCTIONS = [
-    function
-    for function in (name.removeprefix("CLBlast") for name in declarations())
-    if routine_and_dtype(function)[0] in FORMULAS
-]
+@cache
+def default_queue():
+    return cl.CommandQueue(cl.Context([default_device()]))
 
 
 def variants(function):

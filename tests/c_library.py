@@ -9,11 +9,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pyopencl as cl
 import pytest
 from reference import run_process
 
-import clblast
 from clblast._commands.config import INCLUDE, LIB, LINK_FLAGS
 
 ROOT = Path(__file__).parents[1]
@@ -26,6 +24,8 @@ needs_original = pytest.mark.skipif(
 
 SCALARS = dict(float="f", double="d", cl_float2="F", cl_double2="D", cl_half="e")
 ARRAYS = SCALARS | {"size_t": np.uintp}
+DTYPES = dict(S="f", D="d", C="F", Z="D", H="e", Sc="F", Dz="D")
+NAME = re.compile(r"CLBlast(i?)(Sc(?=nrm2|asum|sum)|Dz|[SDCZH])([a-z]\w*)")
 OPENCL_VERSION = "-DCL_TARGET_OPENCL_VERSION=120"
 
 
@@ -50,6 +50,19 @@ def declarations(folder=INCLUDE):
 def constants(folder=INCLUDE):
     found = re.findall(r"CLBlast(\w+)\s*=\s*(-?\d+)", preprocessed(folder))
     return {name: int(value) for name, value in found}
+
+
+def routine_and_dtype(function):
+    match = NAME.fullmatch(f"CLBlast{function}")
+    return (match[1] + match[3], np.dtype(DTYPES[match[2]])) if match else (None, None)
+
+
+# The routines, without the prefix.
+FUNCTIONS = [
+    function
+    for function in (name.removeprefix("CLBlast") for name in declarations())
+    if routine_and_dtype(function)[0]
+]
 
 
 def status_name(status):
@@ -106,17 +119,6 @@ class Library:
 @cache
 def ours():
     return Library(LIB / "libclblast.so.1")
-
-
-@cache
-def default_device():
-    devices = (device for platform in cl.get_platforms() for device in platform.get_devices())
-    return next(device for device in devices if clblast.default_device().name in device.name)
-
-
-@cache
-def default_queue():
-    return cl.CommandQueue(cl.Context([default_device()]))
 
 
 def compile_program(source, output, *flags, include=INCLUDE, link=LINK_FLAGS):

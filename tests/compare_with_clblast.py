@@ -10,8 +10,8 @@ from functools import cache
 
 import numpy as np
 import pytest
-from c_calls import FUNCTIONS, Call, invalid_calls, variants
-from c_library import ORIGINAL, ROOT, Library, default_device, default_queue, ours
+from c_calls import Call, default_device, default_queue, invalid_calls, variants
+from c_library import FUNCTIONS, ORIGINAL, ROOT, Library, ours
 
 ABSENT = ("NotImplemented", "NoHalfPrecision")
 # The original checks nothing here, and the driver would crash.

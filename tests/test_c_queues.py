@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyopencl as cl
 import pytest
-from c_calls import Call
-from c_library import default_device, default_queue, ours
+from c_calls import Call, default_device, default_queue
+from c_library import ours
 from reference import run_python
 
 OUT_OF_ORDER = cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
@@ -111,8 +111,8 @@ def test_contexts_come_and_go_in_bounded_memory():
         """
         import resource
         import pyopencl as cl
-        from c_calls import Call
-        from c_library import default_device, ours
+        from c_calls import Call, default_device
+        from c_library import ours
 
         call = Call("Sgemm", m=300, n=300, k=300, tight=True)
         is_cpu = default_device().type & cl.device_type.CPU
@@ -153,8 +153,8 @@ def test_a_context_of_several_devices(tmp_path):
         """
         import os
         import pyopencl as cl
-        from c_calls import Call
-        from c_library import default_device, ours
+        from c_calls import Call, default_device
+        from c_library import ours
 
         devices = default_device().platform.get_devices()
         for context in [cl.Context(devices), cl.Context(devices)]:

@@ -5,8 +5,8 @@ import ctypes
 import numpy as np
 import pyopencl as cl
 import pytest
-from c_calls import FUNCTIONS, Call, invalid_calls, routine_and_dtype, variants
-from c_library import default_queue, ours
+from c_calls import Call, default_queue, invalid_calls, variants
+from c_library import FUNCTIONS, ours, routine_and_dtype
 
 # A routine's functions differ only in their dtype, so its first one is tried in every way.
 FIRST = list({routine_and_dtype(function)[0]: function for function in FUNCTIONS[::-1]}.values())

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pyopencl as cl
 import pytest
-from c_calls import Call
-from c_library import LIB, Library, default_device, default_queue
+from c_calls import Call, default_device, default_queue
+from c_library import LIB, Library
 
 import clblast
 
@@ -157,3 +157,18 @@ def test_filling_the_cache_compiles_ahead(library):
     for letter in "SDCZH":
         Call(f"{letter}gemm", m=256, n=256, k=256, alpha=1, tight=True).check(library)
     assert set(cache.rglob("*")) == filled
+
+
+@pytest.mark.parametrize("math", ["Ieee", "Accurate", "Fast"])
+def test_each_math_mode_gives_the_bits_that_it_does_in_python(library, math):
+    call = Call("Sgemm", m=1024, n=1024, k=256, alpha=1, beta=0, tight=True)
+    a, b = (call.operands[name].data[call.operands[name].places] for name in "ab")
+    assert library("SetMath", math=math) == "Success"
+    status, results = call.run(library)
+    expected = clblast.gemm(clblast.asarray(a), clblast.asarray(b), math=math.lower())
+    assert (status, results["c"].tobytes()) == ("Success", expected.numpy().tobytes())
+
+
+def test_saved_tuning_results_serve_c_too(library, database):
+    clblast._core._save_row(None, "Xaxpy float32 | WGS=32 WPT=2 VW=2")
+    assert retrieve(library, "Xaxpy") == AXPY

@@ -104,7 +104,7 @@ def test_the_package_and_clblast_share_a_process(first):
         import ctypes
         {"; ".join(loads if first == "the original" else loads[::-1])}
         from c_calls import Call
-        from c_library import ORIGINAL, Library, ours
+        from c_library import Library, ORIGINAL, ours
         from reference import check_axpy
 
         original = Library(ORIGINAL)

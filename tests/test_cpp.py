@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from c_calls import FUNCTIONS, Call, routine_and_dtype
+from c_calls import Call
 from c_library import (
+    FUNCTIONS,
     INCLUDE,
     ORIGINAL_INCLUDE,
     Library,
@@ -15,6 +16,7 @@ from c_library import (
     constants,
     declarations,
     needs_original,
+    routine_and_dtype,
     succeed,
 )
 
