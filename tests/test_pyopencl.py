@@ -224,6 +224,13 @@ def test_both_libraries_work_on_a_handed_array_in_turn():
     assert ours.to_pyopencl().base_data is theirs.base_data
 
 
+def test_an_array_and_its_handed_twin_are_seen_to_overlap():
+    data = np.arange(1 << 20, dtype="float32")  # on a CPU, large enough for pages of our own
+    ours = clblast.asarray(data)
+    clblast.copy(ours.to_pyopencl()[:-1], ours[1:])
+    assert same_bits(ours.numpy()[1:], data[:-1])
+
+
 def test_a_handed_array_brings_an_event_for_the_queued_work():
     a = random((300, 300))
     theirs = clblast.gemm(clblast.asarray(a), a).to_pyopencl()

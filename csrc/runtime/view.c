@@ -115,16 +115,17 @@ typedef struct {
   int64_t first, end, run, period;
 } footprint;
 
-static footprint footprint_of(const clb_view *view) {
+static footprint footprint_of(const clb_view *view, bool on_host) {
   const int64_t size = (int64_t)clb_dtype_size(view->dtype);
   const int64_t lowest = view->offset + clb_min(0, (view->rows - 1) * view->row_stride) +
                          clb_min(0, (view->cols - 1) * view->col_stride) +
                          clb_min(0, (view->batch - 1) * view->batch_stride);
   axis axes[3];
   sorted_axes(view, axes);
-  footprint covered = {.first = (int64_t)(intptr_t)view->buffer.host + lowest * size,
-                       .run = size,
-                       .period = axes[2].stride * size};
+  footprint covered = {
+      .first = (on_host ? (int64_t)(intptr_t)view->buffer.host : 0) + lowest * size,
+      .run = size,
+      .period = axes[2].stride * size};
   for (int i = 0; i < 2; i++) covered.run += (axes[i].length - 1) * axes[i].stride * size;
   covered.end = covered.first + (axes[2].length - 1) * covered.period + covered.run;
   return covered;
@@ -135,8 +136,9 @@ bool clb_views_may_overlap(const clb_view *a, const clb_view *b) {
   const bool same_buffer = a->buffer.handle && a->buffer.handle == b->buffer.handle;
   if (!(same_buffer || both_on_host) || clb_view_is_empty(a) || clb_view_is_empty(b)) return false;
 
-  const footprint x = footprint_of(a);
-  const footprint y = footprint_of(b);
+  // Of two views of one buffer, only one may know where that lies on the host.
+  const footprint x = footprint_of(a, both_on_host);
+  const footprint y = footprint_of(b, both_on_host);
   if (x.end <= y.first || y.end <= x.first) return false;
   if (x.period != y.period || x.period == 0) return true;
   // Blocks side by side in one matrix, as blocked algorithms use them, fall in each other's gaps.
