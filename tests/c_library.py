@@ -25,7 +25,7 @@ needs_original = pytest.mark.skipif(
 SCALARS = dict(float="f", double="d", cl_float2="F", cl_double2="D", cl_half="e")
 ARRAYS = SCALARS | {"size_t": np.uintp}
 DTYPES = dict(S="f", D="d", C="F", Z="D", H="e", Sc="F", Dz="D")
-NAME = re.compile(r"CLBlast(i?)(Sc(?=nrm2|asum|sum)|Dz|[SDCZH])([a-z]\w*)")
+NAME = re.compile(r"CLBlast(i?)(Sc(?=nrm2|asum|sum)|Dz|[SDCZH])(?!etMath|learCache)([a-z]\w*)")
 OPENCL_VERSION = "-DCL_TARGET_OPENCL_VERSION=120"
 
 
