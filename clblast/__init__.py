@@ -20,10 +20,11 @@ __version__ = "0.1.0"
 # Type checkers go by the imports, and would take a computed list for an empty one.
 if _typing.TYPE_CHECKING:
     from clblast import dask as dask
+    from clblast import pyclblast as pyclblast
 else:
     __all__ = [name for name in dir() if not name.startswith("_")]
 
     def __getattr__(name: str) -> object:
-        if name == "dask":  # imported at its first use, since Dask is optional and slow to load
-            return _importlib.import_module("clblast.dask")
+        if name in ("dask", "pyclblast"):  # imported at first use, since few programs need them
+            return _importlib.import_module(f"clblast.{name}")
         raise AttributeError(f"module 'clblast' has no attribute {name!r}")

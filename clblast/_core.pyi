@@ -33,7 +33,7 @@ _Output = TypeVar("_Output", bound=Array | NDArray[Any])
 class Error(RuntimeError):
     status: int
 
-class DownloadWarning(RuntimeWarning): ...
+class DownloadWarning(RuntimeWarning, TypeError): ...
 
 @final
 class Device:

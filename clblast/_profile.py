@@ -133,10 +133,10 @@ def _row(call: Call) -> list[str]:
     kernels = ": ".join(filter(None, [call.kernel, _count_names(call.launches)]))
     return [
         call.name,
-        f"{call.dtype} " + ", ".join("x".join(map(str, shape)) or "()" for shape in call.shapes),
+        f"{call.dtype} " + " ".join(map(str, call.shapes)),
         kernels,
         f"{1e3 * call.device_time:,.3f}" * bool(call.launches),
-        f"{call.rate:,.1f} {call.unit}" * bool(call.rate),
+        f"{call.rate:,.{1 if call.rate >= 1 else 3}f} {call.unit}" * bool(call.rate),
         format_bytes(call.uploaded) * bool(call.uploaded),
         format_bytes(call.downloaded) * bool(call.downloaded),
         f"{1e3 * call.transfer_time:,.3f}" * bool(call.transfers),

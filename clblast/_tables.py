@@ -13,7 +13,7 @@ class Table(NamedTuple):
 def format_bytes(count: int) -> str:
     from tqdm import tqdm  # not before it is needed: it would double the time of `import clblast`
 
-    return f"{count}B" if count < 1000 else tqdm.format_sizeof(count, "iB", 1024)
+    return f"{count}B" if count < 1000 else tqdm.format_sizeof(count, "iB", 1024).replace("k", "K")
 
 
 def text_table(table: Table) -> str:

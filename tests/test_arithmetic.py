@@ -119,7 +119,9 @@ def test_a_target_may_overlap_its_operand():
         x -= cut(x)
         assert same_bits(x.numpy(), a - cut(a))
     x = asarray(a)
-    x[1:, 2] *= 2
+    with clblast.profile() as calls:
+        x[1:, 2] *= 2
+    assert [call.name for call in calls] == ["multiply"]
     a[1:, 2] *= 2
     assert same_bits(x.numpy(), a)
 

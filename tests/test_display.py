@@ -36,7 +36,7 @@ def test_a_large_array_shows_and_downloads_only_its_corners():
     x = asarray(np.arange(300 * 200, dtype="float32").reshape(300, 200))
     with clblast.profile() as calls:
         cells = text_of(x._repr_html_())
-    assert cells[0].startswith("Array (300, 200), float32, 234kiB, on ")
+    assert cells[0].startswith("Array (300, 200), float32, 234KiB, on ")
     assert cells[1:10] == ["0", "1", "2", "3", "…", "196", "197", "198", "199"]
     assert cells[-10:] == [
         "299",

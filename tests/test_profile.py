@@ -36,7 +36,7 @@ def test_a_profile_lists_kernels_times_rates_and_transfers(device):
     assert calls.device_time == pytest.approx(product.device_time + addition.device_time)
     for text in repr(calls), calls._repr_html_():
         assert all(
-            word in text for word in ["4 calls", plan.kernel, "GFLOP/s", "234kiB", "200x300"]
+            word in text for word in ["4 calls", plan.kernel, "GFLOP/s", "234KiB", "(200, 300)"]
         )
 
 

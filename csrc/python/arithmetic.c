@@ -155,12 +155,14 @@ static PyObject *operate(clb_operator sign, PyObject *a, PyObject *b, bool is_in
                            b);
 }
 
-#define OPERATOR(name, sign)                                    \
-  PyObject *clbpy_##name(PyObject *a, PyObject *b) {            \
-    return operate(sign, a, b, false);                          \
-  }                                                             \
-  PyObject *clbpy_##name##_in_place(PyObject *a, PyObject *b) { \
-    return operate(sign, a, b, true);                           \
+typedef PyObject *object;
+
+#define OPERATOR(name, sign)                           \
+  object clbpy_##name(object a, object b) {            \
+    return operate(sign, a, b, false);                 \
+  }                                                    \
+  object clbpy_##name##_in_place(object a, object b) { \
+    return operate(sign, a, b, true);                  \
   }
 
 OPERATOR(add, CLB_PLUS)

@@ -41,6 +41,13 @@ bool clbpy_require_writable(const clbpy_array *array, const char *name) {
          clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", name);
 }
 
+// `a[key] += x` ends by assigning a view to itself.
+static bool is_same(const clbpy_tensor *x, const clbpy_tensor *y) {
+  return x->buffer.handle == y->buffer.handle && x->dtype == y->dtype && x->offset == y->offset &&
+         x->conjugate == y->conjugate &&
+         memcmp(x->strides, y->strides, x->shape.ndim * sizeof(int64_t)) == 0;
+}
+
 static bool assign_array(const clbpy_array *target, const clbpy_array *value) {
   const clbpy_shape *shape = &target->tensor.shape;
   clbpy_tensor from = value->tensor;
@@ -51,7 +58,7 @@ static bool assign_array(const clbpy_array *target, const clbpy_array *value) {
     return clbpy_fail(PyExc_ValueError, "value has shape %s, which does not broadcast to %s",
                       CLBPY_SHAPE(&value->tensor.shape), CLBPY_SHAPE(shape));
   }
-  return copy_tensor(value, &from, target);
+  return is_same(&from, &target->tensor) || copy_tensor(value, &from, target);
 }
 
 static bool assign_host(const clbpy_array *target, PyArrayObject *host) {

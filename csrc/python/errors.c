@@ -104,10 +104,14 @@ PyObject *clbpy_call_python(const char *module, const char *function, const char
 }
 
 static bool add_download_warning(PyObject *module) {
+  PyObject *bases = PyTuple_Pack(2, PyExc_RuntimeWarning, PyExc_TypeError);
+  if (!bases) return false;
   PyObject *type = PyErr_NewExceptionWithDoc(
       "clblast.DownloadWarning",
-      "A NumPy function that the device cannot do has downloaded an Array to run on the host.",
-      PyExc_RuntimeWarning, NULL);
+      "A NumPy function that the device cannot do downloads an Array, to run on the host.\n\n"
+      "Where a filter makes it an error, it is a TypeError, as other unsupported operands raise.",
+      bases, NULL);
+  Py_DECREF(bases);
   const bool ok = PyModule_AddObjectRef(module, "DownloadWarning", type) == 0;
   Py_XDECREF(type);
   return ok;
