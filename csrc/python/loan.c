@@ -44,7 +44,9 @@ bool clbpy_read_handle(clbpy_cl_class kind, PyObject *object, const char *name, 
     return clbpy_fail(PyExc_TypeError, "%s: expected a pyopencl.%s, not %s", name,
                       class_names[kind], Py_TYPE(object)->tp_name);
   }
-  PyObject *number = PyObject_GetAttrString(object, "int_ptr");
+  static PyObject *attribute;  // a call reads dozens, and CPython caches only interned names
+  if (!attribute) attribute = PyUnicode_InternFromString("int_ptr");
+  PyObject *number = attribute ? PyObject_GetAttr(object, attribute) : NULL;
   *handle = number ? PyLong_AsVoidPtr(number) : NULL;
   Py_XDECREF(number);
   return *handle || !PyErr_Occurred();
