@@ -32,8 +32,9 @@ void clb_define(clb_kernel *kernel, const char *name, int value) {
 
 static void pass(clb_kernel *kernel, const void *value, size_t size) {
   assert(kernel->argument_count < CLB_MAX_ARGUMENTS);
-  kernel->arguments[kernel->argument_count].size = size;
-  memcpy(kernel->arguments[kernel->argument_count++].bytes, value, size);
+  clb_kernel_argument *next = &kernel->arguments[kernel->argument_count++];
+  *next = (clb_kernel_argument){.size = (uint8_t)size};
+  memcpy(next->bytes, value, size);
 }
 
 void clb_pass_int(clb_kernel *kernel, int64_t value) {
@@ -62,6 +63,7 @@ void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value) {
 
 void clb_pass_buffer(clb_kernel *kernel, clb_buffer buffer) {
   pass(kernel, (const void *)&buffer.handle, sizeof(cl_mem));
+  kernel->arguments[kernel->argument_count - 1].is_buffer = true;
 }
 
 void clb_pass_view(clb_kernel *kernel, const clb_view *view) {
@@ -70,19 +72,35 @@ void clb_pass_view(clb_kernel *kernel, const clb_view *view) {
   pass(kernel, layout, sizeof layout);
 }
 
-static cl_int enqueue(clb_queue *queue, cl_kernel built, const clb_kernel *kernel,
-                      cl_event *event) {
+// A kernel keeps its arguments, and setting one can cost the driver an allocation. Buffers are
+// always set, because a new one may have the handle of an old one.
+static cl_int set_arguments(clb_built *built, const clb_kernel *kernel) {
   for (int i = 0; i < kernel->argument_count; i++) {
-    const cl_int code =
-        clSetKernelArg(built, (cl_uint)i, kernel->arguments[i].size, kernel->arguments[i].bytes);
+    const clb_kernel_argument *wanted = &kernel->arguments[i];
+    clb_kernel_argument *held = &built->arguments[i];
+    if (!wanted->is_buffer && held->size == wanted->size &&
+        memcmp(held->bytes, wanted->bytes, sizeof held->bytes) == 0) {
+      continue;
+    }
+    held->size = 0;
+    const cl_int code = clSetKernelArg(built->handle, (cl_uint)i, wanted->size, wanted->bytes);
     if (code != CL_SUCCESS) return code;
+    *held = *wanted;
   }
+  return CL_SUCCESS;
+}
+
+static cl_int enqueue(clb_queue *queue, clb_built *built, const clb_kernel *kernel,
+                      cl_event *event) {
+  const cl_int code = set_arguments(built, kernel);
+  if (code != CL_SUCCESS) return code;
   const size_t local = (size_t)kernel->group_size;
   const size_t global = (size_t)kernel->groups * local;
   if (clb_is_recording()) {
-    return clb_record_launch(queue, &kernel->program, built, global, local, event);
+    return clb_record_launch(queue, &kernel->program, built->handle, global, local, event);
   }
-  return clEnqueueNDRangeKernel(queue->handle, built, 1, NULL, &global, &local, 0, NULL, event);
+  return clEnqueueNDRangeKernel(queue->handle, built->handle, 1, NULL, &global, &local, 0, NULL,
+                                event);
 }
 
 static void replace_event(cl_event *kept, cl_event event) {
@@ -90,7 +108,7 @@ static void replace_event(cl_event *kept, cl_event event) {
   clRetainEvent(*kept = event);
 }
 
-static cl_int enqueue_in_step(clb_stream *stream, cl_kernel built, const clb_kernel *kernel) {
+static cl_int enqueue_in_step(clb_stream *stream, clb_built *built, const clb_kernel *kernel) {
   clb_queue *queue = stream->queue;
   cl_event event = NULL;
   cl_event passed = NULL;
@@ -120,17 +138,20 @@ clb_status clb_launch(clb_stream *stream, clb_kernel *kernel, int64_t groups, in
   if (stream->observe) stream->observe(stream->observer, kernel);
   if (stream->mode == CLB_PLAN) return CLB_OK;
 
-  cl_kernel built = NULL;
+  clb_built *built = NULL;
   CLB_TRY(clb_program_kernel(stream->queue, &kernel->program, stream->is_trial, &built));
   const cl_int code = stream->mode == CLB_RUN ? enqueue_in_step(stream, built, kernel) : CL_SUCCESS;
-  clReleaseKernel(built);
+  clb_built_release(built);
   return clb_check(code, "launch a kernel");
 }
 
 clb_status clb_flush(clb_stream *stream) {
+  const clb_queue *queue = stream->queue;
   // NVIDIA's driver submits at once, and a flush would only cost a microsecond.
-  if (stream->mode != CLB_RUN || stream->queue->device->nvidia_sm) return CLB_OK;
-  return clb_check(clFlush(stream->queue->handle), "submit the queued work");
+  if (stream->mode != CLB_RUN || queue->device->nvidia_sm) return CLB_OK;
+  // Callers flush their own queues. But another queue may wait for an event, which must get there.
+  if (queue->borrowed && !stream->keeps_event) return CLB_OK;
+  return clb_check(clFlush(queue->handle), "submit the queued work");
 }
 
 // Whether a temporary that lies on top of the stack, or is about to, is in the lent buffer.

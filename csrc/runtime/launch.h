@@ -4,7 +4,7 @@
 #include "runtime/program.h"
 #include "runtime/view.h"
 
-enum { CLB_MAX_ARGUMENTS = 24, CLB_MAX_TEMPORARIES = 16 };
+enum { CLB_MAX_TEMPORARIES = 16 };
 
 // A launch has one dimension, because drivers limit the others; kernels divide it up themselves.
 typedef struct {
@@ -12,10 +12,7 @@ typedef struct {
   int64_t groups;
   int group_size;
   int argument_count;
-  struct {
-    size_t size;
-    int64_t bytes[4];
-  } arguments[CLB_MAX_ARGUMENTS];
+  clb_kernel_argument arguments[CLB_MAX_ARGUMENTS];
 } clb_kernel;
 
 // Defines INPUT and OUTPUT, from which kernels/prelude.cl derives its types.

@@ -13,7 +13,7 @@ enum { BUCKETS = 251, MAX_PROGRAMS = 2048 };
 typedef struct entry {
   struct entry *next;
   clb_program program;
-  cl_kernel kernel;
+  clb_built *kernel;
 } entry;
 
 struct clb_programs {
@@ -57,14 +57,20 @@ static bool same_program(const clb_program *a, const clb_program *b) {
          memcmp((const void *)a->names, (const void *)b->names, count * sizeof a->names[0]) == 0;
 }
 
-static cl_kernel find_and_retain(clb_programs *programs, const clb_program *program) {
+static clb_built *find_and_retain(clb_programs *programs, const clb_program *program) {
   clb_lock(&programs->table_lock);
   const entry *found = *bucket_of(programs, program);
   while (found && !same_program(&found->program, program)) found = found->next;
-  cl_kernel kernel = found ? found->kernel : NULL;
-  if (kernel) clRetainKernel(kernel);
+  clb_built *kernel = found ? found->kernel : NULL;
+  if (kernel) kernel->owners++;
   clb_unlock(&programs->table_lock);
   return kernel;
+}
+
+void clb_built_release(clb_built *kernel) {
+  if (--kernel->owners > 0) return;
+  clReleaseKernel(kernel->handle);
+  free(kernel);
 }
 
 static void empty_table(clb_programs *programs) {
@@ -72,7 +78,7 @@ static void empty_table(clb_programs *programs) {
     while (programs->buckets[i]) {
       entry *first = programs->buckets[i];
       programs->buckets[i] = first->next;
-      clReleaseKernel(first->kernel);
+      clb_built_release(first->kernel);
       free(first);
     }
   }
@@ -86,11 +92,11 @@ void clb_programs_release(clb_programs *programs) {
 }
 
 // Without memory for an entry, the kernel is merely built again next time.
-static void insert(clb_programs *programs, const clb_program *program, cl_kernel kernel,
+static void insert(clb_programs *programs, const clb_program *program, clb_built *kernel,
                    bool was_cached) {
   entry *added = malloc(sizeof *added);
   if (!added) return;
-  clRetainKernel(kernel);
+  kernel->owners++;
   clb_lock(&programs->table_lock);
   if (programs->count == MAX_PROGRAMS) empty_table(programs);
   entry **bucket = bucket_of(programs, program);
@@ -103,21 +109,27 @@ static void insert(clb_programs *programs, const clb_program *program, cl_kernel
 }
 
 static clb_status build_kernel(clb_queue *queue, const clb_program *program, bool is_trial,
-                               cl_kernel *kernel) {
+                               clb_built **kernel) {
   cl_program built = NULL;
   bool was_cached = false;
   CLB_TRY(clb_compile(queue, program, is_trial, &built, &was_cached));
   cl_int code = CL_SUCCESS;
-  *kernel = clCreateKernel(built, program->entry, &code);
+  cl_kernel handle = clCreateKernel(built, program->entry, &code);
   clReleaseProgram(built);  // the kernel keeps it alive
   CLB_TRY(clb_check(code, "make a kernel"));
+  *kernel = malloc(sizeof **kernel);
+  if (!*kernel) {
+    clReleaseKernel(handle);
+    return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+  }
+  **kernel = (clb_built){.handle = handle, .owners = 1};
   clb_wait_at_exit(queue->device);
   insert(queue->programs, program, *kernel, was_cached);
   return CLB_OK;
 }
 
 clb_status clb_program_kernel(clb_queue *queue, const clb_program *program, bool is_trial,
-                              cl_kernel *kernel) {
+                              clb_built **kernel) {
   clb_programs *programs = queue->programs;
   *kernel = find_and_retain(programs, program);
   if (*kernel) return CLB_OK;

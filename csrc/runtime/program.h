@@ -4,7 +4,7 @@
 #include "runtime/queue.h"
 #include "runtime/text.h"
 
-enum { CLB_MAX_DEFINES = 40 };
+enum { CLB_MAX_DEFINES = 40, CLB_MAX_ARGUMENTS = 24 };
 
 // Names are string constants: the cache compares their addresses, and formats nothing on a hit.
 // NVIDIA's compiler is held to a define named MAX_REGISTERS.
@@ -15,6 +15,18 @@ typedef struct {
   const char *names[CLB_MAX_DEFINES];
   int values[CLB_MAX_DEFINES];
 } clb_program;
+
+typedef struct {
+  uint8_t size;
+  bool is_buffer;
+  int64_t bytes[4];
+} clb_kernel_argument;
+
+typedef struct {
+  cl_kernel handle;
+  clb_kernel_argument arguments[CLB_MAX_ARGUMENTS];  // as last set, under the launch lock
+  _Atomic int owners;
+} clb_built;
 
 typedef struct clb_programs clb_programs;
 clb_programs *clb_programs_create(void);
@@ -30,7 +42,8 @@ clb_status clb_program_source(const clb_device *device, const clb_program *progr
 // Builds the kernel unless it is cached. The caller releases it. A trial's program stays off the
 // disk, which a search would fill.
 clb_status clb_program_kernel(clb_queue *queue, const clb_program *program, bool is_trial,
-                              cl_kernel *kernel);
+                              clb_built **kernel);
+void clb_built_release(clb_built *kernel);
 
 typedef struct {
   int64_t compiled;  // from source
