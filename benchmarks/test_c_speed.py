@@ -14,13 +14,16 @@ import pytest
 from c_library import FUNCTIONS, LIB, ORIGINAL, compile_program, routine_and_dtype
 from operands import DEVICE, ON_CPU, tolerance
 from report import Row
-from timing import ROUND_SECONDS, Contender, medians
+from timing import Contender
 
 import clblast
 
 TARGET = 0.95
-ROUNDS = 11 if ON_CPU else 5
-SECONDS = ROUND_SECONDS / (1 if ON_CPU else 2)
+# On a CPU, a launch's cost swings threefold with the scheduler's mood. Many short rounds see both
+# programs through the same swings. Slow calls, and a clear lead, get the least number.
+ROUND_SECONDS = 0.002
+ROW_SECONDS = 0.8 if ON_CPU else 0.04
+LEAST_ROUNDS, CLEAR_LEAD = 3, 3
 LACKING = "rotg rotmg rot rotm tbsv tpsv"  # in the original
 
 
@@ -83,6 +86,26 @@ def original(program):
         yield running
 
 
+def plan_turn(contender):
+    """The calls in a round, and the seconds that they take."""
+    once = contender.seconds_per_call(1)
+    if once > 4 * ROUND_SECONDS:
+        return 1, once
+    return max(contender.calls_in(ROUND_SECONDS) for _ in range(3)), ROUND_SECONDS
+
+
+def take_turns(contenders, seconds=ROW_SECONDS):
+    calls, durations = zip(*map(plan_turn, contenders), strict=True)
+    if max(calls) < 2 * min(calls):  # so that both share the final wait among as many
+        calls = [max(calls)] * len(calls)
+    times = []
+    for _ in range(max(LEAST_ROUNDS, round(seconds / sum(durations)))):
+        times.append([each.seconds_per_call(n) for each, n in zip(contenders, calls, strict=True)])
+        if len(times) == LEAST_ROUNDS and all(theirs > CLEAR_LEAD * mine for mine, theirs in times):
+            break
+    return np.median(times, axis=0).tolist()
+
+
 def race(ours, original, function, n):
     routine, dtype = routine_and_dtype(function)
     mine, theirs = ours.start(function, n), original.start(function, n)
@@ -90,7 +113,7 @@ def race(ours, original, function, n):
     size = max(np.linalg.norm(theirs), math.sqrt(n) * ("sum" in routine or "dot" in routine))
     bound = tolerance(dtype.name, min(max(n, 144), 4096)) * size
     assert np.linalg.norm(mine - theirs) <= bound, "the results differ"
-    mine, theirs = medians([ours, original], ROUNDS, SECONDS)
+    mine, theirs = take_turns([ours, original])
     work = f"C: {function} {n} against CLBlast"
     return Row(work, "us", mine * 1e6, ratio=theirs / mine, original=theirs * 1e6)
 
@@ -115,21 +138,17 @@ def test_c_headline_gemm(table, ours, original):
 
 
 @pytest.mark.parametrize(
-    ("routine", "n", "axes", "scalars"),
-    [
-        ("axpy", 1024, (1, 1), dict(alpha=-1)),
-        ("gemv", 64, (2, 1, 1), dict(alpha=-1, beta=0.5)),
-        ("gemm", 64, (2, 2, 2), dict(alpha=-1, beta=0.5)),
-        ("syrk", 64, (2, 2), dict(alpha=-1, beta=0.5)),
-    ],
-    ids=["axpy", "gemv", "gemm", "syrk"],
+    ("routine", "axes"), dict(axpy=(1, 1), gemv=(2, 1, 1), gemm=(2, 2, 2), syrk=(2, 2)).items()
 )
-def test_c_against_python(table, ours, routine, n, axes, scalars):
-    """At small sizes, where the interface is a part of the cost that can be seen."""
+@pytest.mark.parametrize(("n", "target"), [(16, 1), (1024, TARGET)])
+def test_c_against_python(table, ours, routine, axes, n, target):
+    """A small call shows the interface's cost. A large one differs by noise alone."""
     random = np.random.default_rng(0)
     operands = [clblast.asarray(random.uniform(-1, 1, (n,) * each), "float32") for each in axes]
+    scalars = dict(alpha=-1) if routine == "axpy" else dict(alpha=-1, beta=0.5)
     python = Contender(partial(getattr(clblast, routine), *operands, **scalars), DEVICE.synchronize)
+    python.seconds_per_call(1)  # compiles
     ours.start(f"S{routine}", n)
-    c, python = medians([ours, python], 5 * ROUNDS, SECONDS)
+    c, python = take_turns([ours, python], 3 * ROW_SECONDS)
     row = Row(f"C: S{routine} {n} against Python", "us", c * 1e6, python * 1e6, python / c)
-    table.add(row.aim_at_ratio(1))
+    table.add(row.aim_at_ratio(target))
