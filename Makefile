@@ -84,7 +84,7 @@ c-tools:
 
 $(VENV)/created: | toolchain
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(PIP) install 'setuptools>=70.1' 'numpy>=2'
+	$(PIP) install 'setuptools>=77' 'numpy>=2'
 	@touch $@
 
 # Folders are listed too, so that removing a file rebuilds. So does a missing extension.
