@@ -4,10 +4,11 @@ import re
 import signal
 import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from reference import LAYOUTS, assert_product, check_gemm, check_gemv, random, same_bits
+from reference import LAYOUTS, Operand, assert_product, check_gemm, check_gemv, random, same_bits
 
 import clblast
 from clblast import _progress, asarray, gemm, memory_usage, profile, set_memory_limit
@@ -51,6 +52,23 @@ def test_shared_memory_is_not_copied(device):
     assert memory_usage(sharing)["peak"] <= clblast.explain(gemm, a, b.T, device=sharing).workspace
     assert_product(c, a / 2, b.T)
     assert norm == pytest.approx(np.linalg.norm(b[0].astype(float)))
+
+
+@pytest.mark.parametrize("layout", ["F", "reversed"])
+def test_every_kind_of_output_makes_the_trip(apart, layout):
+    a, b = random((9, 9)), random((9, 9), seed=1)
+    x, y = (Operand(data, layout, host=True) for data in (a, b))
+    assert_product(clblast.dot(x.view[0], y.view[1], device=apart), a[0], b[1])
+    clblast.swap(x.view[0], y.view[0], device=apart)
+    assert same_bits(x.result()[0], b[0]) and same_bits(y.result()[0], a[0])
+    x.view[...], y.view[...] = a, b
+    clblast.syrk(x.view, y.view, device=apart)
+    np.testing.assert_allclose(
+        y.result(), np.triu(a.astype(float) @ a.T) + np.tril(b, -1), atol=1e-5
+    )
+    y.view[...] = b
+    clblast.trmm(x.view, y.view, device=apart)
+    assert_product(y.result(), np.triu(a), b)
 
 
 @pytest.mark.parametrize("shape", [(3, 200), (700, 1001), (2, 1500, 1501)], ids=str)
@@ -122,6 +140,15 @@ def test_an_output_may_overlap_an_input(apart, cap):
     a = random((256, 256))
     c = a.copy()
     assert_product(gemm(c, c.T, c, beta=1, device=apart), a, a.T, a, beta=1)
+
+
+def test_threads_take_turns_at_the_memory(apart, cap):
+    cap(300 * KIB)
+    a = random((400, 400))
+    with ThreadPoolExecutor(4) as pool:
+        products = list(pool.map(lambda _: gemm(a, a, device=apart), range(8)))
+    assert_product(products[0], a, a)
+    assert all(same_bits(c, products[0]) for c in products)
 
 
 def test_memory_maps_beyond_the_largest_buffer(device, tmp_path):

@@ -166,7 +166,7 @@ static clb_status take_buffers(pipeline *job) {
   return clb_pool_take(queue, (size_t)job->plan.sum_bytes, &job->sums);
 }
 
-clb_status clb_gemm_streamed(clb_request *request, const clb_streamed *product) {
+static clb_status run(clb_request *request, const clb_streamed *product) {
   clb_queue *queue = request->call.stream.queue;
   clb_request limited = *request;
   pipeline job = {.request = &limited, .product = product};
@@ -179,5 +179,13 @@ clb_status clb_gemm_streamed(clb_request *request, const clb_streamed *product) 
     for (int copy = 0; copy < 2; copy++) clb_pool_give(queue, job.held[i].buffers[copy]);
   }
   clb_pool_give(queue, job.sums);
+  return status;
+}
+
+clb_status clb_gemm_streamed(clb_request *request, const clb_streamed *product) {
+  clb_mutex *turn = clb_pool_turn(request->call.stream.queue);
+  clb_lock(turn);
+  const clb_status status = run(request, product);
+  clb_unlock(turn);
   return status;
 }

@@ -150,7 +150,7 @@ static bool check_matmul(clbpy_call *call) {
 
 static clb_status run_matmul(clb_request *request, const clb_view *v, const clbpy_call *call) {
   if (v[2].batch > 1 || (v[2].rows > 1 && v[2].cols > 1)) return run_gemm(request, v, call);
-  if (clb_view_size(&v[2]) == 1 && v[2].dtype != CLB_BFLOAT16) {
+  if (clb_view_size(&v[2]) == 1) {
     return clb_reduce(request, CLB_DOT, clb_view_transpose(v[0]), v[1], v[2]);
   }
   if (v[2].cols == 1) return run_gemv(request, v, call);

@@ -12,7 +12,7 @@ enum {
 };
 
 struct clb_pool {
-  clb_mutex lock;
+  clb_mutex lock, turn;
   clb_pool_usage usage;
   int64_t uncapped_bytes;  // the device's memory, once a limit has been set
   int idle_count;
@@ -21,7 +21,9 @@ struct clb_pool {
 
 clb_pool *clb_pool_create(void) {
   clb_pool *pool = calloc(1, sizeof *pool);
-  if (pool) clb_mutex_init(&pool->lock);
+  if (!pool) return NULL;
+  clb_mutex_init(&pool->lock);
+  clb_mutex_init(&pool->turn);
   return pool;
 }
 
@@ -169,6 +171,10 @@ clb_pool_usage clb_pool_measure(clb_queue *queue) {
   const clb_pool_usage usage = queue->pool->usage;
   clb_unlock(&queue->pool->lock);
   return usage;
+}
+
+clb_mutex *clb_pool_turn(clb_queue *queue) {
+  return &queue->pool->turn;
 }
 
 void clb_pool_limit(clb_queue *queue, int64_t bytes) {

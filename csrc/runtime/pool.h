@@ -25,6 +25,8 @@ void clb_pool_disown(clb_queue *queue, clb_buffer buffer);
 // Returns the idle buffers to the driver.
 void clb_pool_trim(clb_queue *queue);
 clb_pool_usage clb_pool_measure(clb_queue *queue);
+// Calls that size their buffers by what is free take turns under this lock.
+clb_mutex *clb_pool_turn(clb_queue *queue);
 // Caps the memory of the queue's device, whose global_bytes it lowers, and starts the peak afresh.
 // A limit above the device's own memory lifts the cap. What is in use already stays.
 void clb_pool_limit(clb_queue *queue, int64_t bytes);
