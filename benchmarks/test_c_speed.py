@@ -111,7 +111,8 @@ def race(ours, original, function, n):
     mine, theirs = ours.start(function, n), original.start(function, n)
     # A sum of n random terms may cancel, but its error does not.
     size = max(np.linalg.norm(theirs), math.sqrt(n) * ("sum" in routine or "dot" in routine))
-    bound = tolerance(dtype.name, min(max(n, 144), 4096)) * size
+    # Both results have errors, and in a sum of squares those do not cancel.
+    bound = 8 * tolerance(dtype.name, min(max(n, 144), 4096)) * size
     assert np.linalg.norm(mine - theirs) <= bound, "the results differ"
     mine, theirs = take_turns([ours, original])
     work = f"C: {function} {n} against CLBlast"

@@ -1,7 +1,6 @@
 """A library with CLBlast's C interface, called through ctypes as its header declares it."""
 
 import ctypes
-import ctypes.util
 import os
 import re
 import subprocess
@@ -14,8 +13,15 @@ from reference import run_process
 
 from clblast._commands.config import INCLUDE, LIB, LINK_FLAGS
 
+
+def system_library(name):
+    """Its path, or None. The bare name would stand for our library, once that is loaded."""
+    path = subprocess.check_output(["cc", f"-print-file-name={name}"], text=True).strip()
+    return path if os.path.isabs(path) else None
+
+
 ROOT = Path(__file__).parents[1]
-ORIGINAL = os.environ.get("CLBLAST_ORIGINAL", ctypes.util.find_library("clblast"))
+ORIGINAL = os.environ.get("CLBLAST_ORIGINAL", system_library("libclblast.so.1"))
 ORIGINAL_INCLUDE = Path("/usr/include")
 needs_original = pytest.mark.skipif(
     not (ORIGINAL and (ORIGINAL_INCLUDE / "clblast_c.h").exists()),

@@ -21,7 +21,9 @@ UNCHECKED = ("im2col", "col2im", "convgemm")
 @cache
 def original():
     assert ORIGINAL, "install Debian's libclblast1, or name a library with CLBLAST_ORIGINAL"
-    return Library(ORIGINAL)
+    library = Library(ORIGINAL)
+    assert not hasattr(library.handle, "CLBlastGetLastError"), f"{ORIGINAL} is our own library"
+    return library
 
 
 @cache
