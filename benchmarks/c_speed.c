@@ -1,7 +1,7 @@
 // Times the routines of whichever libclblast.so.1 the loader finds. Its argument is a part of a
 // device's name. It answers each line of its input with one line:
 //
-//   start Sgemm N ELEMENTS   fills so many elements of each buffer with random numbers, makes one
+//   start Sgemm N ELEMENTS   makes new buffers of so many random elements, makes one
 //                            call of size N, and prints a sample of the result
 //   time CALLS               repeats that call, and prints the seconds that one takes
 #define CL_TARGET_OPENCL_VERSION 120
@@ -184,9 +184,9 @@ static void set_operands(bool is_double, size_t reals) {
     real_size = size;
     fill(&source, 1);
     fill(&tiny, 1e-4);
-    for (size_t i = 0; i < 3; i++) renew(operands[i], MOST_REALS * size, NULL);
   }
   for (size_t i = 0; i < 3; i++) {
+    renew(operands[i], reals * size, NULL);
     check(clEnqueueCopyBuffer(queue, source, *operands[i], i * SHIFT * size, 0, reals * size, 0,
                               NULL, NULL),
           "copy an operand");

@@ -6,24 +6,25 @@ The original builds its kernels slowly, so select rows with -k: "small", "float3
 import math
 import os
 import subprocess
-from functools import partial
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from c_library import FUNCTIONS, LIB, ORIGINAL, compile_program, routine_and_dtype
 from operands import DEVICE, ON_CPU, tolerance
+from python_speed import AXES
 from report import Row
 from timing import Contender
-
-import clblast
 
 TARGET = 0.95
 # On a CPU, a launch's cost swings threefold with the scheduler's mood. Many short rounds see both
 # programs through the same swings. Slow calls, and a clear lead, get the least number.
 ROUND_SECONDS = 0.002
-ROW_SECONDS = 0.8 if ON_CPU else 0.04
+RACE_SECONDS = 0.25 if ON_CPU else 0.03
 LEAST_ROUNDS, CLEAR_LEAD = 3, 3
+# Where a buffer's pages fall moves a result by a tenth, so a close race is run on several sets.
+CLOSE, CLOSE_RACES = 1.25, 5 if ON_CPU else 3
 LACKING = "rotg rotmg rot rotm tbsv tpsv"  # in the original
 
 
@@ -47,10 +48,9 @@ ROUTINES = {
 
 
 class Program(Contender):
-    def __init__(self, program, library):
-        environment = os.environ | {"LD_PRELOAD": str(library)}
+    def __init__(self, *command, **environment):
         pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        self.process = subprocess.Popen([program, DEVICE.name], env=environment, **pipes)
+        self.process = subprocess.Popen(command, env=os.environ | environment, **pipes)
 
     def ask(self, *words):
         print(*words, file=self.process.stdin, flush=True)
@@ -60,7 +60,8 @@ class Program(Contender):
 
     def start(self, function, n):
         """Returns a sample of the result."""
-        return self.ask("start", function, n, ROUTINES[routine_and_dtype(function)[0]][1](n))
+        _, elements = ROUTINES[routine_and_dtype(function)[0]]
+        return self.ask("start", function, n, max(64, elements(n)))
 
     def seconds_per_call(self, calls):
         return self.ask("time", calls).item()
@@ -74,7 +75,7 @@ def program(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ours(program):
-    with (running := Program(program, LIB / "libclblast.so.1")).process:
+    with (running := Program(program, DEVICE.name, LD_PRELOAD=LIB / "libclblast.so.1")).process:
         yield running
 
 
@@ -82,7 +83,13 @@ def ours(program):
 def original(program):
     if not ORIGINAL:
         pytest.skip("the original CLBlast is absent")
-    with (running := Program(program, ORIGINAL)).process:
+    with (running := Program(program, DEVICE.name, LD_PRELOAD=ORIGINAL)).process:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def python():
+    with (running := Program(sys.executable, Path(__file__).with_name("python_speed.py"))).process:
         yield running
 
 
@@ -94,19 +101,30 @@ def plan_turn(contender):
     return max(contender.calls_in(ROUND_SECONDS) for _ in range(3)), ROUND_SECONDS
 
 
-def take_turns(contenders, seconds=ROW_SECONDS):
+def take_turns(contenders):
     calls, durations = zip(*map(plan_turn, contenders), strict=True)
     if max(calls) < 2 * min(calls):  # so that both share the final wait among as many
         calls = [max(calls)] * len(calls)
     times = []
-    for _ in range(max(LEAST_ROUNDS, round(seconds / sum(durations)))):
+    for _ in range(max(LEAST_ROUNDS, round(RACE_SECONDS / sum(durations)))):
         times.append([each.seconds_per_call(n) for each, n in zip(contenders, calls, strict=True)])
         if len(times) == LEAST_ROUNDS and all(theirs > CLEAR_LEAD * mine for mine, theirs in times):
             break
     return np.median(times, axis=0).tolist()
 
 
-def race(ours, original, function, n):
+def race(contenders, function, n):
+    """The microseconds of each one's call, in the race whose ratio is the median."""
+    races = [take_turns(contenders)]
+    while races[0][1] < CLOSE * races[0][0] and len(races) < CLOSE_RACES:
+        for each in contenders:
+            each.start(function, n)
+        races.append(take_turns(contenders))
+    races.sort(key=lambda seconds: seconds[1] / seconds[0])
+    return [1e6 * seconds for seconds in races[len(races) // 2]]
+
+
+def against_clblast(ours, original, function, n):
     routine, dtype = routine_and_dtype(function)
     mine, theirs = ours.start(function, n), original.start(function, n)
     # A sum of n random terms may cancel, but its error does not.
@@ -114,9 +132,9 @@ def race(ours, original, function, n):
     # Both results have errors, and in a sum of squares those do not cancel.
     bound = 8 * tolerance(dtype.name, min(max(n, 144), 4096)) * size
     assert np.linalg.norm(mine - theirs) <= bound, "the results differ"
-    mine, theirs = take_turns([ours, original])
+    mine, theirs = race([ours, original], function, n)
     work = f"C: {function} {n} against CLBlast"
-    return Row(work, "us", mine * 1e6, ratio=theirs / mine, original=theirs * 1e6)
+    return Row(work, "us", mine, ratio=theirs / mine, original=theirs)
 
 
 @pytest.mark.parametrize(
@@ -131,25 +149,19 @@ def race(ours, original, function, n):
     ],
 )
 def test_c_against_clblast(table, ours, original, function, n):
-    table.add(race(ours, original, function, n).aim_at_ratio(TARGET))
+    table.add(against_clblast(ours, original, function, n).aim_at_ratio(TARGET))
 
 
 def test_c_headline_gemm(table, ours, original):
-    table.add(race(ours, original, "Sgemm", 1024 if ON_CPU else 4096).aim_at_ratio(3))
+    table.add(against_clblast(ours, original, "Sgemm", 1024 if ON_CPU else 4096).aim_at_ratio(3))
 
 
-@pytest.mark.parametrize(
-    ("routine", "axes"), dict(axpy=(1, 1), gemv=(2, 1, 1), gemm=(2, 2, 2), syrk=(2, 2)).items()
-)
+@pytest.mark.parametrize("function", [f"S{routine}" for routine in AXES])
 @pytest.mark.parametrize(("n", "target"), [(16, 1), (1024, TARGET)])
-def test_c_against_python(table, ours, routine, axes, n, target):
+def test_c_against_python(table, ours, python, function, n, target):
     """A small call shows the interface's cost. A large one differs by noise alone."""
-    random = np.random.default_rng(0)
-    operands = [clblast.asarray(random.uniform(-1, 1, (n,) * each), "float32") for each in axes]
-    scalars = dict(alpha=-1) if routine == "axpy" else dict(alpha=-1, beta=0.5)
-    python = Contender(partial(getattr(clblast, routine), *operands, **scalars), DEVICE.synchronize)
-    python.seconds_per_call(1)  # compiles
-    ours.start(f"S{routine}", n)
-    c, python = take_turns([ours, python], 3 * ROW_SECONDS)
-    row = Row(f"C: S{routine} {n} against Python", "us", c * 1e6, python * 1e6, python / c)
+    for each in (ours, python):
+        each.start(function, n)
+    mine, theirs = race([ours, python], function, n)
+    row = Row(f"C: {function} {n} against Python", "us", mine, theirs, theirs / mine)
     table.add(row.aim_at_ratio(target))
