@@ -1,15 +1,6 @@
 // The part of system.h that is about files.
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include "runtime/posix.h"
 #include "runtime/system.h"
 
 static const char *environment(const char *variable) {
@@ -27,7 +18,7 @@ bool clb_user_folder(char path[CLB_PATH_SIZE], const char *variable, const char 
   if (named) return fits(snprintf(path, CLB_PATH_SIZE, "%s", named));
   const char *xdg = environment(xdg_variable);
   if (xdg) return clb_path_join(path, xdg, "clblast");
-  const char *home = environment("HOME");
+  const char *home = environment(CLB_HOME_VARIABLE);
   return home && fits(snprintf(path, CLB_PATH_SIZE, "%s/%s/clblast", home, under_home));
 }
 
@@ -85,7 +76,7 @@ clb_status clb_file_read(const char *path, size_t limit, char **data, size_t *si
 }
 
 static clb_status make_folders_above(char *path) {
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+  for (char *slash = path; (slash = strpbrk(slash + 1, CLB_SEPARATORS));) {
     *slash = '\0';
     if (mkdir(path, S_IRWXU) != 0 && !clb_file_exists(path)) {
       return file_error("make the folder", path);
@@ -112,6 +103,30 @@ clb_status clb_file_write(const char *path, const void *data, size_t size) {
   return status;
 }
 
+#ifdef _WIN32
+
+// An open file cannot be replaced here. So the lock is another file, which only one can open.
+clb_status clb_file_lock(const char *path, int *lock) {
+  char beside[CLB_PATH_SIZE];
+  (void)snprintf(beside, sizeof beside, "%s.lock", path);
+  CLB_TRY(make_folders_above(beside));
+  for (;; Sleep(10)) {
+    HANDLE file = CreateFileA(beside, GENERIC_WRITE, 0, NULL, OPEN_ALWAYS, 0, NULL);
+    *lock = HandleToLong(file);
+    if (file != INVALID_HANDLE_VALUE) break;
+    if (GetLastError() != ERROR_SHARING_VIOLATION) return errno = EACCES, file_error("write", path);
+  }
+  const clb_status status = clb_file_exists(path) ? CLB_OK : clb_file_write(path, "", 0);
+  if (status != CLB_OK) clb_file_unlock(*lock);
+  return status;
+}
+
+void clb_file_unlock(int lock) {
+  CloseHandle(LongToHandle(lock));
+}
+
+#else
+
 static bool is_still_named(int file, const char *path) {
   struct stat held;
   struct stat named;
@@ -137,3 +152,5 @@ void clb_file_unlock(int lock) {
   flock(lock, LOCK_UN);  // closing is not enough if a forked child shares the descriptor
   close(lock);
 }
+
+#endif

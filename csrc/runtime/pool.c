@@ -72,7 +72,7 @@ static clb_status reserve(clb_queue *queue, clb_buffer *buffer) {
 
 static void CL_CALLBACK free_pages(cl_mem unused, void *pages) {
   (void)unused;
-  free(pages);
+  clb_free_pages(pages);
 }
 
 // CPU drivers use small pages, in which walking down a matrix's column misses the TLB at each row.
@@ -83,7 +83,7 @@ static cl_int create_in_huge_pages(clb_queue *queue, clb_buffer *buffer) {
   buffer->handle = clCreateBuffer(queue->context, CL_MEM_USE_HOST_PTR, buffer->bytes, pages, &code);
   if (code == CL_SUCCESS)
     code = clSetMemObjectDestructorCallback(buffer->handle, free_pages, pages);
-  if (code != CL_SUCCESS) free(pages);
+  if (code != CL_SUCCESS) clb_free_pages(pages);
   return code;
 }
 

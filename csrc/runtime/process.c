@@ -1,5 +1,7 @@
 #include "runtime/process.h"
 
+#ifndef _WIN32  // which has process_windows.c
+
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -137,3 +139,5 @@ void clb_process_end(clb_process *child, double seconds) {
   }
   *child = (clb_process){0};
 }
+
+#endif

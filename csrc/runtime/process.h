@@ -25,7 +25,7 @@ bool clb_process_receive(clb_process process, void *message, size_t size);
 // The index of a child that has sent something or ended, or -1 if none does within the time.
 int clb_process_await(const clb_process *children, int count, double seconds);
 
-// These reach the programs that a child has started, too.
+// Except on Windows, these reach the programs that a child has started, too.
 void clb_process_pause(clb_process child, bool pauses);
 void clb_process_kill(clb_process child);
 // Kills a child, and waits for it no longer than this. The error message then says how it ended.

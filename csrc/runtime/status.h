@@ -3,7 +3,9 @@
 
 #include <stdbool.h>
 
-#if defined(__GNUC__)
+#if defined(__MINGW32__)
+#define CLB_PRINTF(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#elif defined(__GNUC__)
 #define CLB_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 #else
 #define CLB_PRINTF(at)

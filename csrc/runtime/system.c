@@ -1,10 +1,6 @@
 #include "runtime/system.h"
 
-#include <dlfcn.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <time.h>
-#include <unistd.h>
+#include "runtime/posix.h"
 
 void clb_mutex_init(clb_mutex *mutex) {
   pthread_mutex_init(mutex, NULL);
@@ -47,11 +43,6 @@ void clb_in_parallel(int count, void (*work)(void *context, int index), void *co
   }
 }
 
-int clb_processor_count(void) {
-  const long count = sysconf(_SC_NPROCESSORS_ONLN);
-  return count > 0 ? (int)count : 1;
-}
-
 size_t clb_processor_cache_bytes(int level) {
 #ifdef _SC_LEVEL1_DCACHE_SIZE
   const long bytes = sysconf(level == 1 ? _SC_LEVEL1_DCACHE_SIZE : _SC_LEVEL2_CACHE_SIZE);
@@ -60,6 +51,41 @@ size_t clb_processor_cache_bytes(int level) {
   (void)level;
   return 0;
 #endif
+}
+
+double clb_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+long clb_process_id(void) {
+  return getpid();
+}
+
+#ifdef _WIN32
+
+int clb_processor_count(void) {
+  return (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+}
+
+void *clb_allocate_pages(size_t bytes) {
+  return _aligned_malloc(bytes, 4096);  // huge pages need a privilege here
+}
+
+void clb_free_pages(void *memory) {
+  _aligned_free(memory);
+}
+
+bool clb_library_lies_unused(const char *name) {
+  return !GetModuleHandleA(name) && SearchPathA(NULL, name, NULL, 0, NULL, NULL) > 0;
+}
+
+#else
+
+int clb_processor_count(void) {
+  const long count = sysconf(_SC_NPROCESSORS_ONLN);
+  return count > 0 ? (int)count : 1;
 }
 
 void *clb_allocate_pages(size_t bytes) {
@@ -72,6 +98,10 @@ void *clb_allocate_pages(size_t bytes) {
   return memory;
 }
 
+void clb_free_pages(void *memory) {
+  free(memory);
+}
+
 bool clb_library_lies_unused(const char *name) {
   void *loaded = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
   void *library = loaded ? loaded : dlopen(name, RTLD_LAZY);
@@ -79,12 +109,4 @@ bool clb_library_lies_unused(const char *name) {
   return library && !loaded;
 }
 
-double clb_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-long clb_process_id(void) {
-  return getpid();
-}
+#endif

@@ -20,8 +20,9 @@ int clb_processor_count(void);
 // The size of one core's level-1 or level-2 data cache, or 0 if unknown.
 size_t clb_processor_cache_bytes(int level);
 
-// Memory in huge pages where the system has them; release it with free().
+// Memory in huge pages where the system has them.
 void *clb_allocate_pages(size_t bytes);
+void clb_free_pages(void *memory);
 // Whether a shared library is installed, and not yet loaded into this process.
 bool clb_library_lies_unused(const char *name);
 

@@ -1,0 +1,57 @@
+// The POSIX calls that system.c and files.c make. MinGW-w64 lacks a few, which are made here.
+#pragma once
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifndef _WIN32
+
+#include <dlfcn.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+
+#define CLB_HOME_VARIABLE "HOME"
+#define CLB_SEPARATORS "/"
+
+#else
+
+#define WIN32_LEAN_AND_MEAN
+#include <malloc.h>
+#include <windows.h>
+
+#define CLB_HOME_VARIABLE "USERPROFILE"
+#define CLB_SEPARATORS "/\\"
+
+#define mkdir(path, mode) mkdir(path)
+#define rename(from, to) (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ? 0 : (errno = EACCES))
+
+static inline int alphasort(const void *a, const void *b) {
+  return strcmp((*(struct dirent *const *)a)->d_name, (*(struct dirent *const *)b)->d_name);
+}
+
+// Takes no filter. Without memory for every entry, it lists fewer.
+static inline int scandir(const char *path, struct dirent ***entries, const void *filter,
+                          int (*compare)(const void *, const void *)) {
+  (void)filter;
+  DIR *folder = opendir(path);
+  if (!folder) return -1;
+  int count = 0;
+  for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
+    struct dirent **grown = realloc(*entries, (count + 1) * sizeof *grown);
+    if (grown) *entries = grown;
+    if (!grown || !(grown[count] = malloc(sizeof *entry))) break;
+    *grown[count++] = *entry;
+  }
+  closedir(folder);
+  if (count > 0) qsort(*entries, count, sizeof **entries, compare);
+  return count;
+}
+
+#endif
