@@ -165,3 +165,11 @@ def test_a_context_of_several_devices(tmp_path):
         POCL_DEVICES="pthread pthread",
         CLBLAST_CACHE=tmp_path,
     )
+
+
+def test_a_part_of_a_device():
+    """Only CPUs can be divided. Any other device stands for itself."""
+    device = default_device()
+    if cl.device_partition_property.EQUALLY in device.partition_properties:
+        device = device.create_sub_devices([cl.device_partition_property.EQUALLY, 1])[0]
+    Call("Saxpy").check(ours(), on=cl.CommandQueue(cl.Context([device])))

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyopencl as cl
@@ -172,3 +173,18 @@ def test_each_math_mode_gives_the_bits_that_it_does_in_python(library, math):
 def test_saved_tuning_results_serve_c_too(library, database):
     clblast._core._save_row(None, "Xaxpy float32 | WGS=32 WPT=2 VW=2")
     assert retrieve(library, "Xaxpy") == AXPY
+
+
+def test_even_a_first_product_does_not_wait_for_the_queue(library, tmp_path, monkeypatch):
+    """A vendor's kernel first proves itself, and the host waits for that result."""
+    monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path / "cache"))
+    call = Call("Sgemm", m=1024, n=1024, k=256, tight=True)
+    queue = cl.CommandQueue(default_queue().context)
+    buffers, gate = call.upload(queue.context), cl.UserEvent(queue.context)
+    cl.enqueue_barrier(queue, wait_for=[gate])
+    with ThreadPoolExecutor() as pool:
+        try:
+            assert pool.submit(call.enqueue, library, queue, buffers).result(60) == "Success"
+        finally:
+            gate.set_status(cl.command_execution_status.COMPLETE)
+    assert call.mistakes(call.download(queue, buffers)) == []

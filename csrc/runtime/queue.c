@@ -184,6 +184,15 @@ clb_status clb_queue_borrow(cl_command_queue handle, clb_queue **queue) {
   return status;
 }
 
+clb_status clb_queue_borrow_aside(clb_queue *queue, clb_queue **aside) {
+  if (!queue->borrowed) return clb_queue_borrow(queue->handle, aside);
+  clb_queue fresh = {.device = queue->device, .context = queue->context};
+  CLB_TRY(make_handle(&fresh));
+  const clb_status status = clb_queue_borrow(fresh.handle, aside);
+  clReleaseCommandQueue(fresh.handle);
+  return status;
+}
+
 void clb_queue_hold(clb_queue *queue) {
   clb_lock(&list_lock);
   queue->holds++;

@@ -35,6 +35,9 @@ clb_queue *clb_device_queue_if_open(clb_device *device);
 // The queue that works for a caller's, or the device's own if the handle is that one's. It stays
 // open at least until each borrowing, and each clb_queue_hold, has had its clb_queue_release.
 clb_status clb_queue_borrow(cl_command_queue handle, clb_queue **queue);
+// A queue with the same programs, on which the host may wait: a caller's may be waiting for the
+// caller. It is held like a borrowed one.
+clb_status clb_queue_borrow_aside(clb_queue *queue, clb_queue **aside);
 void clb_queue_hold(clb_queue *queue);
 void clb_queue_release(clb_queue *queue);
 // Lets go of the callers' queues and contexts, but for those that are held.
