@@ -10,7 +10,7 @@ static const clb_parameter parameters[PARAMETER_COUNT] = {
 };
 
 enum {
-  LEAST_SIZE = 1 << 11,           // with fewer elements, the launch is most of the time
+  LEAST_SIZE = 1 << 7,            // with fewer elements, the launch is most of the time
   LEAST_SHARE_BYTES = 128 << 10,  // of x, for one work-item
 };
 
