@@ -12,7 +12,7 @@
 INLINE int first_line_of(const lines *a, const int task, const int tasks) {
   const int n = a->count;
   if (task == 0 || task == tasks) return task == 0 ? 0 : n;
-  if (a->diagonal == NO_DIAGONAL || max(a->before, a->after) < n - 1) return (long)n * task / tasks;
+  if (a->diagonal == NO_DIAGONAL) return (long)n * task / tasks;
   if (a->before > 0) return n * sqrt((float)task / tasks);
   return n - (int)(n * sqrt((float)(tasks - task) / tasks));
 }
@@ -43,6 +43,12 @@ INLINE void add_multiple(vector parts[PARTS], const number factor, const vector 
 #define WHOLE int
 #endif
 typedef VECTOR_OF(WHOLE) lane_places;
+
+// For each real of a vector, the number that it belongs to.
+INLINE lane_places lane_numbers(void) {
+  const WHOLE indices[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return VECTOR_OF(vload)(0, indices) / PARTS;
+}
 
 // Neighbouring lines on their way through a product: dots[s] += line . x, sums += factors[s] line.
 // x and sums are indexed by place, and reach to a multiple of LANES at both ends.
@@ -76,8 +82,7 @@ INLINE bundle bundle_of(const lines *a, const global number *x, global number *s
 INLINE void sweep_vector(const bundle *them, vector parts[STREAMS][PARTS], const lines *a,
                          const int place, const bool is_whole, const int lows[STREAMS],
                          const int highs[STREAMS], const bool is_dotted, const bool is_added) {
-  const WHOLE indices[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const lane_places places = VECTOR_OF(vload)(0, indices) / PARTS + place;
+  const lane_places places = lane_numbers() + place;
   vector added[PARTS] = {0};
   FOR_EACH_STREAM(STREAMS) {
     const lane_places counts = is_whole ? (lane_places)-1 : places >= lows[s] & places < highs[s];
@@ -164,4 +169,26 @@ OUTLINE void read_column(global number *to, const column *x, const int first, co
     store_numbers(to + i, conjugate_vector_if(x->conjugate, load_vector(x->start + i)));
   }
   UNROLL_BY(1) for (; i < end; i++) to[i] = element_of(x, i);
+}
+
+typedef struct {
+  global output *start;
+  long stride;
+  number alpha, beta;
+} result;
+
+#define PRODUCT_ARGUMENTS                                                           \
+  LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y_buffer, const layout y_at, \
+      const number alpha, const number beta, global number *workspace
+#define GIVEN_RESULT \
+  { y_buffer + y_at.offset, y_at.row_stride, alpha, beta }
+
+// y = alpha sums + beta y, from `first` up to `end`.
+OUTLINE void write_results(const result *restrict y, const int first, const int end,
+                           const global number *sums) {
+  int i = first;
+  for (; y->stride == 1 && i + LANES <= end; i += LANES) {
+    update_vector(y->start + i, y->alpha, load_numbers(sums + i), y->beta);
+  }
+  UNROLL_BY(1) for (; i < end; i++) update(y->start + i * y->stride, y->alpha, sums[i], y->beta);
 }

@@ -1,11 +1,10 @@
-// SymvCpu: y = alpha a x + beta y for a structured matrix, reading each element once.
+// SymvCpu: y = alpha a x + beta y for a full or packed triangle, reading each element once.
 //
 // A task takes a run of lines. It has `pitch` numbers of the workspace for its part of x, and as
 // many for its sums. Where the tasks' sums overlap, a second launch adds them up in order.
 
 #include "level2/cpu_lines.cl"
 
-#define PIECE_SIZE 1024  // of the vectors that stay in the cache
 #define OWN_SIZE (32 * STREAMS)
 
 typedef struct {
@@ -59,101 +58,41 @@ OUTLINE void multiply_by_lines(const lines *restrict whole, const lines *restric
   }
 }
 
-// sums += elements x, one by one. The next diagonal lies `ahead`.
-OUTLINE void add_diagonal(global number *restrict sums, const global input *elements,
-                          const long stride, const long ahead, const bool conjugate,
-                          const global number *restrict x, const int count) {
-  int i = 0;
-  for (; stride == 1 && i + LANES <= count; i += LANES) {
-    vector parts[PARTS] = {0};
-    PREFETCH(elements + i + ahead);
-    add_products(parts, load_numbers(x + i), load_vector(elements + i));
-    store_numbers(sums + i, load_numbers(sums + i) + join_parts(parts, false, conjugate));
-  }
-  UNROLL_BY(1) for (; i < count; i++) {
-    sums[i] = multiply_add(conjugate_if(conjugate, widen(elements[i * stride])), x[i], sums[i]);
-  }
-}
-
-OUTLINE void multiply_by_diagonals(const lines *a, const task *work) {
-  const long stride = a->stride + a->step;
-  for (int top = work->first; top < work->end; top += PIECE_SIZE) {
-    const int bottom = min(work->end, top + PIECE_SIZE);
-    for (int offset = max(-a->before, 1 - bottom); offset <= min(a->after, a->length - 1 - top);
-         offset++) {
-      const int line = max(top, -offset), place = line + offset;
-      const int count = min(bottom - line, a->length - place);
-      const global input *elements = line_start(a, line) + place * a->step;
-      if (a->is_dotted)
-        add_diagonal(work->sums + line, elements, stride, a->step, a->conjugate_dotted,
-                     work->x + place, count);
-      if (a->is_added)
-        add_diagonal(work->sums + place, elements, stride, a->step, a->conjugate_added,
-                     work->x + line, count);
-    }
-  }
-}
-
-OUTLINE void multiply(const lines *whole, const column *x, const task *work,
-                      const bool by_diagonals) {
-  read_column(work->x, x, work->low,
-              min(work->high, whole->is_dotted ? whole->length : whole->count));
+OUTLINE void multiply(const lines *whole, const column *x, const task *work) {
+  read_column(work->x, x, work->low, work->high);
   for (int i = work->low; i < work->high; i++) work->sums[i] = 0;
   lines a = *whole;
   drop_diagonal(&a);
-  if (by_diagonals) {
-    multiply_by_diagonals(&a, work);
-    for (int i = work->first; a.diagonal != NO_DIAGONAL && i < work->end; i++) {
-      work->sums[i] += scale(diagonal_element(&a, i), work->x[i]);
-    }
-  } else {
-    multiply_by_lines(whole, &a, work);
-  }
+  multiply_by_lines(whole, &a, work);
 }
 
-typedef struct {
-  global output *start;
-  long stride;
-  number alpha, beta;
-} result;
-
-// Sets y from `first` up to `end`, from the sums of some tasks.
-OUTLINE void finish(const result *y, const int first, const int end, const lines *a,
-                    const int2 from_tasks, const int tasks, global number *workspace,
-                    const long pitch) {
-  number piece[PIECE_SIZE];
-  for (int top = first; top < end; top += PIECE_SIZE) {
-    const int count = min(PIECE_SIZE, end - top);
-    for (int i = 0; i < count; i++) piece[i] = 0;
-    for (int index = from_tasks.x; index < from_tasks.y; index++) {
-      const task work = task_of(a, index, tasks, workspace, pitch);
-      for (int i = max(top, work.low); i < min(top + count, work.high); i++)
-        piece[i - top] += work.sums[i];
-    }
-    int i = 0;
-    for (; y->stride == 1 && i + LANES <= count; i += LANES) {
-      update_vector(y->start + top + i, y->alpha, *(const loose_vector *)(piece + i), y->beta);
-    }
-    UNROLL_BY(1)
-    for (; i < count; i++) update(y->start + (top + i) * y->stride, y->alpha, piece[i], y->beta);
+// Adds up the tasks' sums from `first` up to `end`, in those of the task that reaches all places.
+OUTLINE const global number *join_sums(const lines *a, const int first, const int end,
+                                       const int tasks, global number *workspace,
+                                       const long pitch) {
+  const int widest = a->before > 0 ? tasks - 1 : 0;
+  global number *totals = task_of(a, widest, tasks, workspace, pitch).sums;
+  for (int index = 0; index < tasks; index++) {
+    const task work = task_of(a, index, tasks, workspace, pitch);
+    if (index == widest) continue;
+    for (int i = max(first, work.low); i < min(end, work.high); i++) totals[i] += work.sums[i];
   }
+  return totals;
 }
 
 KERNEL(1)
-symv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y_buffer, const layout y_at,
-     const number alpha, const number beta, global number *workspace, const long pitch,
-     const int by_diagonals, const int is_second_launch) {
+symv(PRODUCT_ARGUMENTS, const long pitch, const int is_second_launch) {
   const lines a = GIVEN_LINES;
   const column x = GIVEN_COLUMN(x);
-  const result y = {y_buffer + y_at.offset, y_at.row_stride, alpha, beta};
+  const result y = GIVEN_RESULT;
   const int index = get_group_id(0), tasks = get_num_groups(0);
   const task work = task_of(&a, index, tasks, workspace, pitch);
-  if (!is_second_launch) multiply(&a, &x, &work, by_diagonals);
-  if (!a.is_added) {
-    finish(&y, work.first, work.end, &a, (int2)(index, index + 1), tasks, workspace, pitch);
-  } else if (is_second_launch || tasks == 1) {
+  if (is_second_launch) {
     const span share = cut(a.length, LANES, tasks, index);
-    finish(&y, share.first, share.first + share.count, &a, (int2)(0, tasks), tasks, workspace,
-           pitch);
+    const int first = share.first, end = first + share.count;
+    write_results(&y, first, end, join_sums(&a, first, end, tasks, workspace, pitch));
+  } else {
+    multiply(&a, &x, &work);
+    if (!a.is_added || tasks == 1) write_results(&y, work.first, work.end, work.sums);
   }
 }

@@ -1,8 +1,8 @@
-// TrsvCpu: solves a x = b by substitution on one core, STREAMS unknowns at a time. `rest` has the
-// right-hand sides, less what has been taken out of them, and `found` gets the unknowns.
+// TrsvCpu on a full or packed triangle: solves a x = b by substitution on one core, STREAMS
+// unknowns at a time. `rest` has the right-hand sides, less what has been taken out of them, and
+// `found` gets the unknowns.
 
-#include "level2/cpu_lines.cl"
-#include "level2/quotient.cl"
+#include "level2/cpu_solve.cl"
 
 INLINE const global input *address_of(const lines *a, const int row, const int col) {
   return line_start(a, a->is_dotted ? row : col) + (a->is_dotted ? col : row) * a->step;
@@ -12,35 +12,25 @@ INLINE number element_at(const lines *a, const int row, const int col) {
   return conjugate_if(a->conjugate_dotted, widen(*address_of(a, row, col)));
 }
 
-OUTLINE number divide_carefully(const number x, const number d) {
-  return divide(x, d);
-}
-
 INLINE number divide_by_diagonal(const lines *a, const int row, const number value) {
-  if (a->diagonal == UNIT_DIAGONAL) return value;
-  const number d = element_at(a, row, row);
-  const number quick = quick_quotient(value, d, inverse_of(d));
-  return is_finite(quick) ? quick : divide_carefully(value, d);
+  return a->diagonal == UNIT_DIAGONAL ? value : quotient(value, element_at(a, row, row));
 }
 
-// Finds `count` unknowns from `start` on. A row takes in the `depth` unknowns before it, or, if
-// that is negative, just those that this finds.
+// Finds `count` unknowns from `start` on, from each other.
 OUTLINE void solve_rows(const global number *restrict rest, global number *restrict found,
                         const lines *restrict a, const int start, const int count,
-                        const int direction, const int depth) {
-  const int reach = max(a->before, a->after);
+                        const int direction) {
   for (int i = 0, row = start; i < count; i++, row += direction) {
     number value = rest[row];
     UNROLL_BY(1)
-    for (int apart = min(depth >= 0 ? depth : i, reach); apart > 0; apart--) {
-      const int col = row - direction * apart;
+    for (int col = start; col != row; col += direction) {
       value = multiply_add(-element_at(a, row, col), found[col], value);
     }
     found[row] = divide_by_diagonal(a, row, value);
   }
 }
 
-// As solve_rows(), for a bundle with a full triangle where its lines meet their own places.
+// As solve_rows(), for a whole bundle.
 INLINE void solve_corner(const global number *rest, global number *found, const lines *a,
                          const int start, const int direction) {
   number values[STREAMS];
@@ -73,10 +63,10 @@ INLINE void substitute(global number *rest, global number *found, const lines *a
         if (s < count) rest[first + s] -= them.dots[s];
       }
     }
-    if (count == STREAMS && max(a->before, a->after) >= STREAMS - 1) {
+    if (count == STREAMS) {
       solve_corner(rest, found, a, start, direction);
     } else {
-      solve_rows(rest, found, a, start, count, direction, -1);
+      solve_rows(rest, found, a, start, count, direction);
     }
     if (!by_rows) {
       FOR_EACH_STREAM(STREAMS) them.factors[s] = -found[first + min(s, count - 1)];
@@ -94,40 +84,12 @@ OUTLINE void substitute_by_lines(global number *restrict rest, global number *re
   }
 }
 
-// For a band whose diagonals lie along memory. A vector of rows takes the far diagonals together.
-OUTLINE void substitute_by_diagonals(global number *rest, global number *found,
-                                     const lines *restrict a, const bool is_backward) {
-  const int n = a->count, reach = max(a->before, a->after), direction = is_backward ? -1 : 1;
-  const int origin = is_backward ? n - 1 : 0;
-  int done = min(n, reach);
-  solve_rows(rest, found, a, origin, done, direction, -1);
-  for (; reach >= LANES && done + LANES <= n; done += LANES) {
-    const int first = is_backward ? n - done - LANES : done;
-    vector parts[PARTS] = {0};
-    for (int apart = reach; apart >= LANES; apart--) {
-      const int col = first - direction * apart;
-      const global input *elements = address_of(a, first, col);
-      PREFETCH_FAR(elements + 2 * direction * LANES);
-      add_products(parts, load_numbers(found + col), load_vector(elements));
-    }
-    store_numbers(rest + first,
-                  load_numbers(rest + first) - join_parts(parts, false, a->conjugate_dotted));
-    solve_rows(rest, found, a, origin + done * direction, LANES, direction, LANES - 1);
-  }
-  solve_rows(rest, found, a, origin + done * direction, n - done, direction, reach);
-}
-
 KERNEL(1)
-trsv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(b), global output *x, const layout x_at, global number *rest,
-     const int pitch, const int is_backward, const int by_diagonals) {
+trsv(SOLVE_ARGUMENTS) {
   const lines a = GIVEN_LINES;
   const column b = GIVEN_COLUMN(b);
-  global number *found = rest + pitch;
+  global number *rest = workspace, *found = workspace + pitch;
   read_column(rest, &b, 0, a.count);
-  if (by_diagonals) {
-    substitute_by_diagonals(rest, found, &a, is_backward);
-  } else {
-    substitute_by_lines(rest, found, &a, is_backward);
-  }
-  UNROLL_BY(1) for (int i = 0; i < a.count; i++) x[position(x_at, 0, i, 0)] = narrow(found[i]);
+  substitute_by_lines(rest, found, &a, is_backward);
+  write_unknowns(x, x_at, 0, a.count, found);
 }

@@ -13,10 +13,20 @@ static const clb_parameter parameters[PARAMETER_COUNT] = {
 };
 
 enum {
-  NARROW_BAND = 9,                // diagonals, which are then walked one by one
   LEAST_SHARE_BYTES = 256 << 10,  // of the matrix, for one work-item
   MOST_LANES = 16,                // vectors in the workspace are whole at both ends
   LEAST_SHARE_LINES = 16,         // where each work-item has vectors of its own
+};
+
+// For bands.
+enum {
+  LEAST_BAND_BYTES = 32 << 10,  // for one work-item, which does no harm if it wakes too late
+  TASKS_PER_WORKER = 8,
+  LEAST_RESULTS = 128,  // of a task
+  MOST_RESULTS = 1024,
+  WINDOW = 4096,      // the elements of x that a task holds at once
+  PIECE_STEP = 8192,  // a solve holds a multiple of so many unknowns at once
+  SOLVE_BLOCK = 8,    // and finds at most so many between two products
 };
 
 static clb_parameters trsv_defaults(const clb_device *device, const clb_problem *problem) {
@@ -39,6 +49,11 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   return clb_is_power_of_two(values[VECTOR_WIDTH]) ? NULL : "VECTOR_WIDTH must be a power of two";
 }
 
+static clb_status take_numbers(clb_call *call, const clb_problem *problem, int64_t count,
+                               clb_buffer *workspace) {
+  return clb_take_temporary(&call->stream, count * clb_number_size(problem), workspace);
+}
+
 static void begin(clb_kernel *kernel, const char *file, const char *entry, clb_dtype dtype,
                   const int *values) {
   clb_kernel_init(kernel, file, entry, dtype, dtype);
@@ -57,46 +72,62 @@ static clb_fit symv_fit(const clb_device *device, const clb_problem *problem) {
   return clb_structure_is_plain(&problem->structure) ? CLB_DECLINES : clb_cpu_fit(device, problem);
 }
 
-typedef struct {
-  clb_lines lines;
-  int64_t tasks, pitch;
-  clb_buffer workspace;
-} product;
-
-// A band's lines may be too short for vectors, or not lie along memory.
-static bool goes_by_diagonals(const clb_problem *problem, const clb_lines *lines) {
-  return problem->structure.storage == CLB_BAND &&
-         (clb_lines_run_diagonally(lines) || clb_lines_width(lines) <= NARROW_BAND);
+// Passes PRODUCT_ARGUMENTS.
+static void pass_product(clb_kernel *kernel, const clb_problem *problem, const clb_lines *lines,
+                         clb_buffer workspace) {
+  clb_pass_lines(kernel, lines);
+  clb_pass_column(kernel, &problem->b);
+  clb_pass_view(kernel, &problem->c);
+  clb_pass_scalar(kernel, problem->a.dtype, problem->alpha);
+  clb_pass_scalar(kernel, problem->a.dtype, problem->beta);
+  clb_pass_buffer(kernel, workspace);
 }
 
-static clb_status launch_symv(clb_call *call, const clb_problem *problem, const product *plan,
-                              const int *values, bool is_second) {
+static clb_status multiply_triangle(clb_call *call, const clb_problem *problem,
+                                    const clb_lines *lines, const int *values) {
+  const int64_t tasks = count_tasks(call, lines, LEAST_SHARE_LINES, values);
+  const int64_t pitch = clb_round_up(lines->view.rows + MOST_LANES, MOST_LANES);
+  clb_buffer workspace;
+  CLB_TRY(take_numbers(call, problem, 2 * tasks * pitch, &workspace));
+  const int launches = tasks > 1 && clb_lines_are_added(lines) ? 2 : 1;
+  for (int launch = 0; launch < launches; launch++) {
+    clb_kernel kernel;
+    begin(&kernel, "level2/cpu_symv.cl", "symv", problem->a.dtype, values);
+    pass_product(&kernel, problem, lines, workspace);
+    clb_pass_long(&kernel, pitch);
+    clb_pass_int(&kernel, launch);
+    CLB_TRY(clb_launch(&call->stream, &kernel, tasks, 1));
+  }
+  return CLB_OK;
+}
+
+static clb_status multiply_band(clb_call *call, const clb_problem *problem, const clb_lines *lines,
+                                const int *values) {
+  const int64_t results = problem->c.rows;
+  const int64_t workers =
+      clb_min(clb_ceil_div(results, LEAST_RESULTS),
+              clb_cpu_workers(call->stream.queue->device, values[ITEMS_PER_CORE],
+                              clb_lines_bytes(lines) / LEAST_BAND_BYTES));
+  const int64_t share =
+      clb_round_up(clb_ceil_div(results, workers * TASKS_PER_WORKER), LEAST_RESULTS);
+  clb_buffer workspace;
+  clb_buffer counters;
+  CLB_TRY(clb_take_counters(&call->stream, &counters));
+  CLB_TRY(take_numbers(call, problem, workers * (MOST_RESULTS + WINDOW), &workspace));
   clb_kernel kernel;
-  begin(&kernel, "level2/cpu_symv.cl", "symv", problem->a.dtype, values);
-  clb_pass_lines(&kernel, &plan->lines);
-  clb_pass_column(&kernel, &problem->b);
-  clb_pass_view(&kernel, &problem->c);
-  clb_pass_scalar(&kernel, problem->a.dtype, problem->alpha);
-  clb_pass_scalar(&kernel, problem->a.dtype, problem->beta);
-  clb_pass_buffer(&kernel, plan->workspace);
-  clb_pass_long(&kernel, plan->pitch);
-  clb_pass_int(&kernel, goes_by_diagonals(problem, &plan->lines));
-  clb_pass_int(&kernel, is_second);
-  return clb_launch(&call->stream, &kernel, plan->tasks, 1);
+  begin(&kernel, "level2/cpu_gbmv.cl", "gbmv", problem->a.dtype, values);
+  clb_define(&kernel, "SHARE", MOST_RESULTS);
+  clb_define(&kernel, "WINDOW", WINDOW);
+  pass_product(&kernel, problem, lines, workspace);
+  clb_pass_int(&kernel, workers == 1 ? MOST_RESULTS : clb_min(share, MOST_RESULTS));
+  clb_pass_buffer(&kernel, counters);
+  return clb_launch(&call->stream, &kernel, workers, 1);
 }
 
 static clb_status run_symv(clb_call *call, const clb_problem *problem, const int *values) {
-  product plan = {.lines = clb_lines_of(&problem->a, &problem->structure)};
-  const clb_lines *lines = &plan.lines;
-  plan.tasks = count_tasks(call, lines, LEAST_SHARE_LINES, values);
-  const int64_t span = clb_ceil_div(lines->view.rows, plan.tasks) + lines->before + lines->after;
-  plan.pitch = clb_round_up(clb_min(span, clb_max(lines->view.rows, lines->view.cols)) + MOST_LANES,
-                            MOST_LANES);
-  CLB_TRY(clb_take_temporary(&call->stream, 2 * plan.tasks * plan.pitch * clb_number_size(problem),
-                             &plan.workspace));
-  CLB_TRY(launch_symv(call, problem, &plan, values, false));
-  if (plan.tasks == 1 || !clb_lines_are_added(lines)) return CLB_OK;
-  return launch_symv(call, problem, &plan, values, true);
+  const clb_lines lines = clb_lines_of(&problem->a, &problem->structure);
+  return problem->structure.storage == CLB_BAND ? multiply_band(call, problem, &lines, values)
+                                                : multiply_triangle(call, problem, &lines, values);
 }
 
 const clb_family clb_symv_cpu = {
@@ -133,21 +164,42 @@ const clb_family clb_ger_cpu = {
     .run = run_ger,
 };
 
+// Passes SOLVE_ARGUMENTS, with a workspace of some vectors of `pitch`, and launches.
+static clb_status launch_solve(clb_call *call, const clb_problem *problem, const clb_lines *lines,
+                               clb_kernel *kernel, int vectors, int64_t pitch) {
+  clb_buffer workspace;
+  CLB_TRY(take_numbers(call, problem, vectors * pitch, &workspace));
+  clb_pass_lines(kernel, lines);
+  clb_pass_column(kernel, &problem->b);
+  clb_pass_view(kernel, &problem->c);
+  clb_pass_buffer(kernel, workspace);
+  clb_pass_int(kernel, pitch);
+  clb_pass_int(kernel, !problem->structure.lower);
+  return clb_launch(&call->stream, kernel, 1, 1);
+}
+
+static clb_status solve_band(clb_call *call, const clb_problem *problem, const clb_lines *lines,
+                             const int *values) {
+  const clb_dtype dtype = problem->a.dtype;
+  int narrowed[] = {[VECTOR_WIDTH] = values[VECTOR_WIDTH], [STREAMS] = values[STREAMS]};
+  if (lines->view.row_stride + lines->view.col_stride != 1) {
+    narrowed[VECTOR_WIDTH] =
+        (int)clb_min(values[VECTOR_WIDTH], (int64_t)SOLVE_BLOCK * clb_dtype_parts(dtype));
+  }
+  clb_kernel kernel;
+  begin(&kernel, "level2/cpu_tbsv.cl", "tbsv", dtype, narrowed);
+  clb_define(&kernel, "LARGEST_BLOCK", SOLVE_BLOCK);
+  const int64_t pitch = clb_min(clb_round_up(clb_lines_width(lines), PIECE_STEP),
+                                clb_round_up(problem->a.rows, MOST_LANES));
+  return launch_solve(call, problem, lines, &kernel, 3, pitch);
+}
+
 static clb_status run_trsv(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_lines lines = clb_lines_of(&problem->a, &problem->structure);
-  clb_buffer workspace;
-  const int64_t pitch = clb_round_up(problem->a.rows, MOST_LANES);
-  CLB_TRY(clb_take_temporary(&call->stream, 2 * pitch * clb_number_size(problem), &workspace));
+  if (problem->structure.storage == CLB_BAND) return solve_band(call, problem, &lines, values);
   clb_kernel kernel;
   begin(&kernel, "level2/cpu_trsv.cl", "trsv", problem->a.dtype, values);
-  clb_pass_lines(&kernel, &lines);
-  clb_pass_column(&kernel, &problem->b);
-  clb_pass_view(&kernel, &problem->c);
-  clb_pass_buffer(&kernel, workspace);
-  clb_pass_int(&kernel, pitch);
-  clb_pass_int(&kernel, !problem->structure.lower);
-  clb_pass_int(&kernel, lines.curve == 0 && lines.view.row_stride + lines.view.col_stride == 1);
-  return clb_launch(&call->stream, &kernel, 1, 1);
+  return launch_solve(call, problem, &lines, &kernel, 2, clb_round_up(problem->a.rows, MOST_LANES));
 }
 
 const clb_family clb_trsv_cpu = {
