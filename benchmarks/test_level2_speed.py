@@ -1,9 +1,10 @@
 """Level 2 on structured matrices. All three libraries get the same column-major data, in BLAS's
-own argument order. A layout is the triangle (U, L) and the transposition (N, T); in layout C, we
-alone get a band in NumPy's usual order.
+own argument order. A layout is the triangle (U, L) and the transposition (N, T). With a C, we alone
+get a band in NumPy's usual order, which the peer could take only after a transposing copy.
 """
 
 import ctypes
+import itertools
 from ctypes import byref, c_char, c_double, c_float, c_int, c_size_t, c_void_p
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -11,18 +12,16 @@ from functools import lru_cache, partial
 import numpy as np
 import pytest
 import scipy.linalg.cython_blas
-from operands import DEVICE, ON_CPU, PEER, Operand, error, normal, tolerance
+from operands import ON_CPU, PEER, Operand, error, normal, tolerance
 from original import ONE, PREFIXES, ZERO, check, original, scalar
 from products import Measurement, summarise
-from report import Row
 from test_level1_speed import cublas
-from timing import ROUND_SECONDS, Contender, medians, race
+from timing import race
 
 import clblast
 
 SIDE, SOLVED_SIDE = (4096, 4096) if ON_CPU else (16384, 8192)
-SMALL_SIDE = 256
-REACH = 128  # of a band, on each side that it has
+REACHES = (2, 16, 128) if ON_CPU else (128,)  # of a band, on each side that it has
 ALPHA = 0.75
 COLUMN_MAJOR = 102
 
@@ -47,13 +46,13 @@ GPU_TARGETS = dict(ger=0.9, syr=0.7, gbmv=0.7, symv=0.7, trmv=0.7, trsv=0.5)
 
 
 @lru_cache(maxsize=1)
-def near_identity(rows, n, lower, dtype):
+def near_identity(rows, n, reach, lower, dtype):
     """Column after column, of `rows` elements or packed. Repeated products stay moderate."""
     j = np.arange(n)
     if rows is None:
         diagonal = j * n - j * (j - 1) // 2 if lower else j * (j + 3) // 2
     else:
-        diagonal = j * rows + (j if rows == n else 0 if lower else REACH)
+        diagonal = j * rows + (j if rows == n else 0 if lower else reach)
     values = PEER.normal(n * (n + 1) // 2 if rows is None else rows * n, dtype) * (0.01 / n**0.5)
     values[PEER.from_host(diagonal)] = 1
     return Operand.of(values)
@@ -65,16 +64,18 @@ class Work:
     n: int
     dtype: str
     layout: str
+    reach: int
 
     def __post_init__(self):
         self.words = ARGUMENTS[self.routine].split()
         self.lower, self.trans = "L" in self.layout, "T" in self.layout
-        reach = REACH * self.words.count("k")
-        self.rows = reach + 1 if reach else self.n if "ld" in self.words else None
+        others = self.reach * self.words.count("k")
+        self.rows = others + 1 if others else self.n if "ld" in self.words else None
         self.names = [word for word in self.words if word in ("a", "x", "y")]
 
     def operands(self):
-        a = near_identity(self.rows, self.n, self.lower and self.rows != self.n, self.dtype)
+        lower = self.lower and self.rows != self.n
+        a = near_identity(self.rows, self.n, self.reach, lower, self.dtype)
         return [a if name == "a" else normal(name, self.n, self.dtype) for name in self.names]
 
     def gigabytes(self):
@@ -85,7 +86,7 @@ class Work:
     def spell(self, arrays, *, choice, size, real, array, step):
         """The arguments, given a library's way to write each kind."""
         flags = dict(uplo=self.lower, trans=self.trans, diag=False)
-        sizes, reals = dict(n=self.n, k=REACH, ld=self.rows), dict(alpha=ALPHA, beta=0)
+        sizes, reals = dict(n=self.n, k=self.reach, ld=self.rows), dict(alpha=ALPHA, beta=0)
         arguments = []
         for word in self.words:
             if word in flags:
@@ -105,12 +106,12 @@ def our_call(work, arrays):
     arrays, at = list(arrays), work.names.index("a")
     if work.rows:
         arrays[at] = arrays[at].reshape(work.n, work.rows).T
-    if work.layout == "C":
+    if "C" in work.layout:
         arrays[at] = clblast.asarray(np.ascontiguousarray(arrays[at]))
     known = dict(uplo=("lower", work.lower), trans=("trans", work.trans), alpha=("alpha", ALPHA))
     options = dict(known[word] for word in work.words if word in known)
     if work.routine == "gbmv":
-        options |= dict(kl=REACH, ku=REACH)
+        options |= dict(kl=work.reach, ku=work.reach)
     kernel = clblast.explain(work.routine, *arrays, **options).kernel
     return partial(getattr(clblast, work.routine), *arrays, **options), kernel
 
@@ -178,31 +179,23 @@ def measure(work):
 def layouts(routine):
     words = ARGUMENTS[routine].split()
     triangles = "UL" if "uplo" in words else [""]
-    names = [u + t for u in triangles for t in ("NT" if "trans" in words else [""])]
-    return names + ["C"] * ("k" in words)
+    transes = "NT" if "trans" in words else [""]
+    orders = ["", "C"] if "k" in words else [""]
+    return ["".join(letters) for letters in itertools.product(triangles, transes, orders)]
 
 
-@pytest.mark.parametrize("routine", ARGUMENTS)
+@pytest.mark.parametrize(
+    ("routine", "reach"),
+    [(name, k) for name, words in ARGUMENTS.items() for k in (REACHES if "k" in words else [0])],
+)
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-def test_large(table, routine, dtype):
+def test_large(table, routine, reach, dtype):
     n = SOLVED_SIDE if routine.endswith("sv") else SIDE
-    works = {layout: Work(routine, n, dtype, layout) for layout in layouts(routine)}
+    works = {layout: Work(routine, n, dtype, layout, reach) for layout in layouts(routine)}
     measurements = {layout: measure(work) for layout, work in works.items()}
     gigabytes = next(iter(works.values())).gigabytes()
-    row = summarise(f"{routine} {dtype} {n}", "GB/s", lambda s: gigabytes / s, measurements)
+    name = f"{routine} {dtype} {n}" + f", k = {reach}" * (reach > 0)
+    row = summarise(name, "GB/s", lambda s: gigabytes / s, measurements)
     if seconds := original_seconds(works[row.layout]):
         row.original = gigabytes / seconds
     table.add(row.aim_at_ratio(0.7 if ON_CPU else GPU_TARGETS.get(routine)))
-
-
-@pytest.mark.parametrize("routine", ARGUMENTS)
-def test_small(table, routine):
-    """Here the peer is the original library."""
-    work = Work(routine, SMALL_SIDE, "float32", layouts(routine)[0])
-    if not (theirs := original_seconds(work)):
-        pytest.skip("the original library is absent, or lacks this routine")
-    call, kernel = our_call(work, [x.ours.copy() for x in work.operands()])
-    [ours] = medians([Contender(call, DEVICE.synchronize)], 5, ROUND_SECONDS)
-    name = f"{routine} float32 {SMALL_SIDE}, against CLBlast"
-    row = Row(name, "us", ours * 1e6, ratio=theirs / ours, original=theirs * 1e6, kernel=kernel)
-    table.add(row.aim_at_ratio(0.95))

@@ -15,13 +15,15 @@ import pytest
 from operands import DEVICE, ON_CPU, tolerance
 from original import ONE, PREFIXES, ZERO, check, original, scalar
 from report import Row
-from timing import ROUND_SECONDS, Contender, medians
+from timing import Contender, medians
 
 import clblast
 from clblast._core import _listed
 
 TARGET = 0.95
-ROUNDS = 11 if ON_CPU else 5
+ROUNDS, FEW_ROUNDS = 15 if ON_CPU else 9, 3
+SECONDS = 0.01 if ON_CPU else 0.004  # of a round
+CLEAR_LEAD = 2 if ON_CPU else 1.25  # which a few rounds are enough to show
 SHIFTS = 2**16
 BANDS, MEMBERS = 32, 64
 CHANNELS, FILTERS, IMAGES = 16, 32, 8
@@ -298,7 +300,10 @@ def test_against_clblast(table, routine, dtype, n):
         originals = download(library, buffers[routine.output], hosts[routine.output])
         check_agreement(result, originals, n, hosts[-1])
         waits = DEVICE.synchronize, lambda: check(library.cl.clFinish(library.queue))
-        ours, theirs = medians(list(map(Contender, calls, waits)), ROUNDS, ROUND_SECONDS)
+        contenders = list(map(Contender, calls, waits))
+        ours, theirs = medians(contenders, FEW_ROUNDS, SECONDS)
+        if theirs < CLEAR_LEAD * ours:
+            ours, theirs = medians(contenders, ROUNDS, SECONDS)
     work = f"{routine.name} {dtype} {n} against CLBlast"
     row = Row(work, "us", ours * 1e6, ratio=theirs / ours, original=theirs * 1e6)
     table.add(row.aim_at_ratio(TARGET))
