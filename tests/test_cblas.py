@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from c_library import compile_program
 from reference import assert_close, assert_product, random, run_process, same_bits, widen
 
 import clblast
@@ -36,8 +37,8 @@ def netlib():
 def run_tester(netlib, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stand_in")
     source = Path(__file__).parent / "programs" / "cblas_stand_in.c"
-    options = ["-shared", "-fPIC", f"-I{HEADER.parent}", f"-Wl,-rpath,{LIBRARY.parent}"]
-    subprocess.run(["cc", *options, source, LIBRARY, "-o", folder / "libblas.so.3"], check=True)
+    link = [LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"]
+    compile_program(source, folder / "libblas.so.3", "-shared", "-fPIC", link=link)
     path = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
 
     def run(tester, **environment):
@@ -239,3 +240,12 @@ def test_threads_fill_interleaved_blocks_of_one_matrix():
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(fill, range(0, n, width)))
     assert_product(c, a, b)
+
+
+def test_the_pages_example(tmp_path):
+    page = (Path(__file__).parents[1] / "docs" / "cblas.md").read_text()
+    source, commands = re.findall(r"```(?:c|sh)\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "product.c").write_text(source)
+    build = "\n".join(commands.splitlines()[:2]).replace("python", sys.executable)
+    process = run_process(["sh", "-ec", f'cd "$0"\n{build}\n./a.out', tmp_path])
+    assert process.stdout == "19 22 43 50\n", process.stderr
