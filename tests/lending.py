@@ -49,12 +49,9 @@ class LentOperand(Operand):
 
 
 @contextmanager
-def late_write(array, data):
-    """Another queue writes the array after the block, and only the array's events say so."""
-    gate, queue = cl.UserEvent(array.context), cl.CommandQueue(array.context)
-    source = lend(queue, data, array.dtype)
-    written = cl.enqueue_copy(queue, array.data, source.data, wait_for=[gate])
-    array.add_event(written)
+def closed_gate(context):
+    """An event that completes after the block, in which the host must not wait for it."""
+    gate = cl.UserEvent(context)
 
     def release():
         gate.set_status(cl.command_execution_status.COMPLETE)
@@ -62,10 +59,20 @@ def late_write(array, data):
     watchdog = threading.Timer(60, release)
     watchdog.start()
     try:
-        yield
+        yield gate
         time.sleep(0.05)  # in which work that does not wait would run
         assert watchdog.is_alive(), "the call waited for the events on the host"
     finally:
         if watchdog.is_alive():
             watchdog.cancel()
             release()
+
+
+@contextmanager
+def late_write(array, data):
+    """Another queue writes the array after the block, and only the array's events say so."""
+    queue = cl.CommandQueue(array.context)
+    source = lend(queue, data, array.dtype)
+    with closed_gate(array.context) as gate:
+        array.add_event(cl.enqueue_copy(queue, array.data, source.data, wait_for=[gate]))
+        yield

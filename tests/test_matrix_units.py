@@ -7,7 +7,9 @@ of its packing, splitting, edges and storing; each program is slow to build ther
 import itertools
 
 import numpy as np
+import pyopencl as cl
 import pytest
+from lending import closed_gate
 from nvidia import parameters_of, plan, stand_in
 from reference import LAYOUTS, assert_product, check_gemm, is_complex, random, same_bits, widen
 from table import all_rows, check_row
@@ -223,6 +225,19 @@ class TestSplit:
         split, ieee = split.view("float32"), ieee.view("float32")
         assert np.array_equal(np.isnan(split), np.isnan(ieee))
         np.testing.assert_allclose(split, ieee, rtol=1e-5, atol=1e-4)
+
+    def test_special_values_do_not_make_the_host_wait(self, dtype):
+        a = random((96, 96), dtype)
+        a[3, 5] = np.nan
+        on_device = clblast.asarray(a, device=DEVICE)
+        gemm(on_device, on_device).numpy()  # builds the programs
+        queue = on_device.to_pyopencl().queue
+        with closed_gate(queue.context) as gate:
+            cl.enqueue_barrier(queue, wait_for=[gate])
+            product = gemm(on_device, on_device)
+            end = cl.enqueue_marker(queue)
+            assert end.command_execution_status != cl.command_execution_status.COMPLETE
+        assert np.array_equal(np.isnan(product.numpy()), np.isnan(a @ a))
 
     @pytest.mark.parametrize("exponent", range(56, 64))
     def test_a_sum_overflows_only_where_ieee_does(self, dtype, exponent):
