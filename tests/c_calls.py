@@ -40,8 +40,14 @@ def default_device():
 
 
 @cache
+def default_context():
+    """Kept, because Intel's driver disowns a context that only a queue still holds."""
+    return cl.Context([default_device()])
+
+
+@cache
 def default_queue():
-    return cl.CommandQueue(cl.Context([default_device()]))
+    return cl.CommandQueue(default_context())
 
 
 def variants(function):

@@ -119,7 +119,8 @@ def test_contexts_come_and_go_in_bounded_memory():
 
         def peak_after(count):
             for turn in range(count):
-                queue = cl.CommandQueue(cl.Context([default_device()]), properties=turn % 2)
+                context = cl.Context([default_device()])
+                queue = cl.CommandQueue(context, properties=turn % 2)
                 call.check(ours(), on=queue)
             return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -172,4 +173,5 @@ def test_a_part_of_a_device():
     device = default_device()
     if cl.device_partition_property.EQUALLY in device.partition_properties:
         device = device.create_sub_devices([cl.device_partition_property.EQUALLY, 1])[0]
-    Call("Saxpy").check(ours(), on=cl.CommandQueue(cl.Context([device])))
+    context = cl.Context([device])
+    Call("Saxpy").check(ours(), on=cl.CommandQueue(context))

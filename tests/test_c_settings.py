@@ -140,7 +140,8 @@ def test_the_math_mode(library, monkeypatch, variable, expected):
 
 def test_clearing_the_cache_lets_go_of_programs_and_contexts(library, tmp_path, monkeypatch):
     monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path / "cache"))
-    queue = cl.CommandQueue(cl.Context([default_device()]))
+    context = cl.Context([default_device()])
+    queue = cl.CommandQueue(context)
     untouched = queue.context.reference_count
     for _ in range(2):
         Call("Saxpy").check(library, on=queue)

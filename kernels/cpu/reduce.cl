@@ -119,8 +119,10 @@ OUTLINE partial reduce_run(const operands of, const span run) {
     const int count = min(end - first, (long)BLOCK);
     const int dense = is_dense ? count - count % STEP : 0;
     partial block = dense > 0 ? reduce_block(of, first, dense) : nothing();
-    for (int i = dense; i < count; i += 4)
+    PRAGMA(clang loop vectorize(disable))  // Intel's vectoriser crashes on this loop
+    for (int i = dense; i < count; i += 4) {
       block = combine(block, reduce_loose_piece(of, first + i, 4));
+    }
     total = combine(total, block);
   }
   return total;
