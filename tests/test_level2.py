@@ -7,7 +7,7 @@ import pytest
 import scipy.linalg
 from reference import assert_product, epsilon, random, same_bits, widen
 from table import check_row
-from tables.level2 import ROWS, mirrored, store
+from tables.level2 import ROWS, band, mirrored, store
 
 import clblast
 from clblast import asarray, explain, override_parameters
@@ -121,6 +121,73 @@ def test_a_long_band_costs_what_it_stores(order):
     assert same_bits(clblast.tbsv(a, x), np.arange(n, dtype=np.float32) % 2)
 
 
+def band_times(a, x, above):
+    """For a square band, one diagonal at a time."""
+    n, a, x = len(x), widen(a), widen(x)
+    y = np.zeros_like(x)
+    for row, diagonal in enumerate(a):
+        shift = row - above
+        cols = slice(max(0, -shift), min(n, n - shift))
+        y[cols.start + shift : cols.stop + shift] += (diagonal * x)[cols]
+    return y
+
+
+def whole_numbers(shape, seed, dtype):
+    """From -1 to 1, so that every sum of a few of their products is exact."""
+    return np.random.default_rng(seed).integers(-1, 2, shape).astype(dtype)
+
+
+def check_triangular_band(n, k, dtype, order, lower, device):
+    """Multiplies and solves again, in place. Returns the larger workspace."""
+    a, x = whole_numbers((k + 1, n), 0, dtype), whole_numbers(n, 1, dtype)
+    a[0 if lower else k] = 3
+    ours, workspaces = asarray(x, device=device), []
+    stored = asarray(np.asarray(a, order=order), device=device)
+    for name, expected in [("tbmv", band_times(a, x, 0 if lower else k)), ("tbsv", x)]:
+        workspaces.append(explain(name, stored, ours, lower=lower).workspace)
+        getattr(clblast, name)(stored, ours, lower=lower)
+        np.testing.assert_array_equal(ours.numpy(), expected)
+    return max(workspaces)
+
+
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize(("n", "k"), [(16500, 9), (8300, 70), (8197, 300)])
+def test_a_triangular_band_of_several_pieces(device, n, k, order, lower):
+    check_triangular_band(n, k, "float32", order, lower, device)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_band_wider_than_a_cpus_window(order):
+    m, n = 4500, 45
+    a, x = whole_numbers((m, n), 0, "float32"), whole_numbers(m, 1, "float32")
+    stored = np.asarray(band(a, m - 1, n - 1), order=order)
+    options = dict(kl=m - 1, ku=n - 1, m=m)
+    np.testing.assert_array_equal(clblast.gbmv(stored, x, trans=True, **options), x @ a)
+    np.testing.assert_array_equal(clblast.gbmv(stored, x[:n], **options), a @ x[:n])
+
+
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("family", ["default", "portable"])
+def test_a_long_band_keeps_within_an_eighth_of_the_memory(device, family, lower):
+    """x alone is larger than that."""
+    memory, n = 3 << 20, 200_001
+    small = device._twin(global_bytes=memory, compute_units=2)
+    for name in ("Xgemv", "Xtrsv") if family == "portable" else []:
+        override_parameters(name, PORTABLE[name], dtype="float16", device=small)
+    assert check_triangular_band(n, 2, "float16", "F", lower, small) <= memory // 8
+
+
+@pytest.mark.parametrize("name", ["gbmv", "sbmv", "tbmv", "tbsv"])
+def test_the_plan_of_a_long_band_keeps_within_it_too(device, gpu, name):
+    memory, n = 3 << 20, 200_001
+    a, x = np.ones((2, n), np.float16), np.ones(n, np.float16)
+    options = dict(kl=1, ku=0) if name == "gbmv" else {}
+    for each in (device, gpu):
+        small = each._twin(global_bytes=memory, compute_units=2)
+        assert explain(name, a, x, device=small, **options).workspace <= memory // 8
+
+
 def ill_conditioned(n, block, condition, dtype):
     """Upper triangular, with all of its ill-conditioning in one block of the diagonal."""
     t = np.triu(widen(random((n, n), dtype))) / n + np.eye(n)
@@ -156,6 +223,13 @@ def test_each_family_of_trsv_is_backward_stable(portable):
 def test_division_is_exact_and_has_the_whole_range(portable, size):
     a = np.complex64([[size, 0], [0, size * 1j]])
     assert clblast.trsv(a, np.complex64([size, size * 2j])).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_real_division_is_exact_too(dtype):
+    d = np.array([*range(1, 200), 3e30, 3e-30, 2.0**-130], dtype)
+    assert (clblast.tbsv(d[None], d.copy()) == 1).all()
+    assert (clblast.trsv(np.diag(d), d.copy()) == 1).all()
 
 
 def test_a_zero_on_the_diagonal_gives_inf_or_nan_from_there_on(portable):

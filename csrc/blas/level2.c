@@ -85,6 +85,56 @@ static clb_status solve_with_matrix(clb_request *request, clb_problem *problem, 
   return status;
 }
 
+// x = alpha a x for the rows from `first` up to `end` of a triangular band. The rows of a smaller
+// triangle are the same, if it takes in all the elements of x that they reach.
+static clb_status multiply_panel(clb_request *request, clb_problem problem, clb_matrix a,
+                                 int64_t first, int64_t end) {
+  const clb_structure structure = structure_of(&a);
+  const clb_view x = problem.c;
+  const int64_t top = clb_max(0, first - structure.below);
+  const int64_t side = clb_min(x.rows, end + structure.above) - top;
+  a.stored = clb_view_cols(a.stored, top, side);
+  problem.b = clb_view_rows(problem.b, top, side);
+  clb_view results = clb_view_dense(x.dtype, 1, side, 1);
+  CLB_TRY(clb_take_temporary_view(&request->call.stream, &results));
+  problem.c = results;
+  CLB_TRY(solve_with_matrix(request, &problem, a));
+  const clb_choice served = request->served;
+  CLB_TRY(clb_scaled_copy(request, (clb_scalar){1, 0},
+                          clb_view_rows(results, first - top, end - first),
+                          clb_view_rows(x, first, end - first)));
+  request->served = served;
+  return CLB_OK;
+}
+
+// Each panel overwrites only elements that those after it do not need.
+static clb_status multiply_in_panels(clb_request *request, const clb_problem *problem, clb_matrix a,
+                                     int64_t length) {
+  clb_stream *stream = &request->call.stream;
+  const int kept = stream->temporary_count;
+  const int64_t n = problem->c.rows;
+  clb_status status = CLB_OK;
+  for (int64_t done = 0; done < n && status == CLB_OK; done += length) {
+    const int64_t count = clb_min(length, n - done);
+    const int64_t first = structure_of(&a).lower ? n - done - count : done;
+    status = multiply_panel(request, *problem, a, first, first + count);
+    clb_release_temporaries(stream, kept);
+  }
+  return status;
+}
+
+// A product in place needs a copy of x, which beside a narrow band may exceed the workspace.
+static int64_t panel_length(const clb_request *request, const clb_problem *problem,
+                            const clb_matrix *a) {
+  const clb_view *x = &problem->c;
+  const bool can_cut = a->structure.form == CLB_TRIANGULAR && a->structure.storage == CLB_BAND &&
+                       clb_scalar_is(problem->beta, 0) && clb_is_same_view(&problem->b, x) &&
+                       !clb_views_may_overlap(&a->stored, x);
+  if (!can_cut) return x->rows;
+  const int64_t room = clb_workspace_limit(request->call.stream.queue->device, problem) / 2;
+  return clb_max(a->stored.rows, room / (int64_t)clb_dtype_size(x->dtype) - a->stored.rows);
+}
+
 clb_status clb_structured_gemv(clb_request *request, clb_scalar alpha, clb_matrix a, clb_view x,
                                clb_scalar beta, clb_view y) {
   request->served = (clb_choice){0};
@@ -99,8 +149,10 @@ clb_status clb_structured_gemv(clb_request *request, clb_scalar alpha, clb_matri
   if (clb_view_is_empty(&view) || clb_scalar_is(alpha, 0) || clb_structure_is_plain(&a.structure)) {
     return clb_gemv(request, alpha, view, x, beta, y);
   }
-  return solve_with_matrix(
-      request, &(clb_problem){CLB_GEMV, .b = x, .c = y, .alpha = alpha, .beta = beta}, a);
+  clb_problem problem = {CLB_GEMV, .a = view, .b = x, .c = y, .alpha = alpha, .beta = beta};
+  const int64_t length = panel_length(request, &problem, &a);
+  return length < y.rows ? multiply_in_panels(request, &problem, a, length)
+                         : solve_with_matrix(request, &problem, a);
 }
 
 clb_status clb_trsv(clb_request *request, clb_matrix a, clb_view b, clb_view x) {

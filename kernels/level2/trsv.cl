@@ -22,7 +22,8 @@ typedef struct {
   lines a;
   column b;
   global number *rest;
-  int begun;  // the count of unknowns whose right-hand side has moved from b to `rest`
+  int ring_mask;  // `rest` is a ring, which holds a block and the rows that it reaches
+  int begun;      // the count of unknowns whose right-hand side has moved from b to `rest`
   bool is_backward;
 } equations;
 
@@ -42,7 +43,8 @@ INLINE int index_of(const equations *given, const int unknown) {
 
 INLINE number right_side(const equations *given, const int unknown) {
   const int index = index_of(given, unknown);
-  return unknown < given->begun ? given->rest[index] : element_of(&given->b, index);
+  return unknown < given->begun ? given->rest[index & given->ring_mask]
+                                : element_of(&given->b, index);
 }
 
 INLINE int reach_of(const lines *a) {
@@ -166,7 +168,7 @@ INLINE void eliminate(const equations *given, const column *x, const int first, 
   const number sum = team_sum(&given->a, x, &work, shares);
   const int index = work.first + item;
   if (item < results && index < work.end)
-    given->rest[index] = right_side(given, index_of(given, index)) - sum;
+    given->rest[index & given->ring_mask] = right_side(given, index_of(given, index)) - sum;
 }
 
 #if CHAINS
@@ -189,10 +191,10 @@ INLINE bool comes_last(global uint *counter, const uint count, local uint *befor
 // `lanes` is zero in a launch that only solves.
 KERNEL(GROUP_SIZE)
 trsv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(b), global output *x, const layout x_at, global number *rest,
-     const int is_backward, int2 block, const int begun, const int reached, const int lanes,
-     const int runs_diagonally, global uint *counter) {
+     const int ring_mask, const int is_backward, int2 block, const int begun, const int reached,
+     const int lanes, const int runs_diagonally, global uint *counter) {
   local panel shared;
-  equations given = {GIVEN_LINES, GIVEN_COLUMN(b), rest, begun, is_backward != 0};
+  equations given = {GIVEN_LINES, GIVEN_COLUMN(b), rest, ring_mask, begun, is_backward != 0};
   bool solves = lanes == 0;
   if (!solves) {
     const column found = {x + x_at.offset, x_at.row_stride, false};

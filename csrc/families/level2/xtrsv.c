@@ -50,7 +50,7 @@ typedef struct {
   int block;
   bool chains;
   clb_buffer rest, counters;
-  int64_t first, end, begun, reached;  // as in the kernel
+  int64_t ring, first, end, begun, reached;  // as in the kernel
 } progress;
 
 static clb_status launch(clb_call *call, const progress *now, int lanes) {
@@ -65,6 +65,7 @@ static clb_status launch(clb_call *call, const progress *now, int lanes) {
   clb_pass_column(&kernel, &problem->b);
   clb_pass_view(&kernel, &problem->c);
   clb_pass_buffer(&kernel, now->rest);
+  clb_pass_int(&kernel, now->ring - 1);
   clb_pass_int(&kernel, !problem->structure.lower);
   clb_pass_int_pair(&kernel, (int)now->first, (int)now->end);
   clb_pass_int(&kernel, now->begun);
@@ -84,8 +85,9 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
                   .chains = clb_can_merge(call->stream.queue->device, 1)};
   const int64_t reach = clb_lines_width(&now.lines) - 1;
   const int lanes = clb_team_size(&now.lines, clb_min(now.block, reach), now.block);
+  now.ring = clb_ceil_power_of_two(clb_min(n, now.block + reach));
   if (n > now.block)
-    CLB_TRY(clb_take_temporary(&call->stream, n * clb_number_size(problem), &now.rest));
+    CLB_TRY(clb_take_temporary(&call->stream, now.ring * clb_number_size(problem), &now.rest));
   if (now.chains) CLB_TRY(clb_take_counters(&call->stream, &now.counters));
   for (; now.first < n; now.first = now.end) {
     now.end = clb_min(n, now.first + now.block);
