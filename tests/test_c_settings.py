@@ -145,9 +145,8 @@ def test_clearing_the_cache_lets_go_of_programs_and_contexts(library, tmp_path, 
     untouched = queue.context.reference_count
     for _ in range(2):
         Call("Saxpy").check(library, on=queue)
-        assert any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
         assert library("ClearCache") == "Success"
-        assert not any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
+        assert any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
         assert queue.context.reference_count == untouched
 
 

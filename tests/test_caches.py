@@ -1,5 +1,9 @@
 """Compiled programs. A twin of a device starts with none in memory."""
 
+import os
+import stat
+import time
+
 import pytest
 from reference import check_axpy, check_gemm, check_gemv, run_python
 
@@ -39,15 +43,48 @@ def test_a_new_process_loads_from_the_disk(cache):
     assert run_python(code).stdout.split() == ["0", "1"]
 
 
+def rewrite(change):
+    return lambda entry: entry.write_bytes(change(entry.read_bytes()))
+
+
+def replace_by_another_drivers(entry):
+    check_axpy(100, device=clblast.default_device()._twin(driver="Another 1.0"))
+    (other,) = set(entries(entry.parent)) - {entry}
+    other.replace(entry)
+
+
+def replace_by_a_pipe(entry):
+    entry.unlink()
+    os.mkfifo(entry)
+
+
+def give_away(entry):
+    if os.geteuid() != 0:
+        pytest.skip("only root can give a file away")
+    os.chown(entry, 12345, -1)
+
+
+SPOILERS = {
+    "empty": rewrite(lambda x: b""),
+    "cut short": rewrite(lambda x: x[: len(x) // 2]),
+    "altered": rewrite(lambda x: x[:-99] + bytes(b ^ 1 for b in x[-99:])),
+    "a newer format": rewrite(lambda x: x.replace(b"cache 1", b"cache 2", 1)),
+    "another driver's": replace_by_another_drivers,
+    "another user's": give_away,
+    "writable by others": lambda entry: entry.chmod(0o666),
+    "a pipe": replace_by_a_pipe,
+    "too large to read": lambda entry: os.truncate(entry, 32 << 30),  # sparse
+}
+
+
 @pytest.mark.parametrize(
     "damage",
-    [lambda x: b"", lambda x: x[: len(x) // 2], lambda x: x[:-99] + bytes(b ^ 1 for b in x[-99:])],
-    ids=["empty", "cut short", "altered"],
+    SPOILERS,
 )
-def test_a_damaged_entry_is_rebuilt(cache, device, damage):
+def test_a_damaged_or_foreign_entry_is_rebuilt(cache, device, damage):
     check_axpy(100, device=device._twin())
     (entry,) = entries(cache)
-    entry.write_bytes(damage(entry.read_bytes()))
+    SPOILERS[damage](entry)
     for expected in ({"compiled": 1, "loaded": 0}, {"compiled": 0, "loaded": 1}):
         fresh = device._twin()
         check_axpy(100, device=fresh)
@@ -58,6 +95,51 @@ def test_an_unusable_folder_costs_only_the_caching(cache, device):
     cache.write_text("a file")
     check_axpy(100, device=device._twin())
     assert cache.read_text() == "a file"
+
+
+@pytest.mark.parametrize("home", [None, "", "/proc"], ids=["none", "empty", "read-only"])
+def test_a_bad_home_costs_only_the_caching(home, device, tmp_path, monkeypatch):
+    for name in ("CLBLAST_CACHE", "CLBLAST_DATABASE", "XDG_CACHE_HOME", "XDG_DATA_HOME", "HOME"):
+        monkeypatch.delenv(name, raising=False)
+    if home is not None:
+        monkeypatch.setenv("HOME", home)
+    monkeypatch.chdir(tmp_path)
+    clblast._core._forget_choices()
+    for fresh in (device._twin(), device._twin()):
+        check_axpy(100, device=fresh)
+        assert fresh._programs() == {"compiled": 1, "loaded": 0}
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_cache_is_private_whatever_the_umask(cache, device):
+    umask = os.umask(0)
+    try:
+        check_axpy(100, device=device._twin())
+    finally:
+        os.umask(umask)
+    assert [stat.S_IMODE(x.stat().st_mode) for x in (cache, *entries(cache))] == [0o700, 0o600]
+
+
+def test_a_full_cache_gives_up_what_has_long_gone_unused(cache, device):
+    def make(name, days_old):
+        path = cache / name
+        path.touch()
+        os.truncate(path, 60 << 20)  # sparse
+        os.utime(path, (time.time() - days_old * 86400,) * 2)
+        return path
+
+    check_axpy(100, device=device._twin())
+    (in_use,) = entries(cache)
+    os.utime(in_use, (0, 0))
+    check_axpy(100, device=device._twin())
+    by_age = [make(f"{days:016x}.clblast", days) for days in range(1, 21)]
+    draft, users = make(f"{0:016x}.clblast.a1B2c3", 30), make("notes.clblast", 40)
+
+    check_axpy(100, "complex64", device=device._twin())
+    assert sum(x.stat().st_size for x in entries(cache) if x != users) <= 512 << 20
+    kept = [path for path in by_age if path.exists()]
+    assert kept and kept == by_age[: len(kept)]
+    assert in_use.exists() and users.exists() and not draft.exists()
 
 
 def test_clear_cache_forgets_programs_and_idle_memory_and_nothing_else(cache):

@@ -68,3 +68,9 @@ def test_only_routines_can_be_explained():
         explain("gem")
     with pytest.raises(TypeError, match="routine must be"):
         explain(np.matmul)
+
+
+def test_launches_of_one_program_share_its_source(gpu):
+    a, x = np.empty((2048, 2048), "float32"), np.empty(2048, "float32")
+    sources = [launch.source for launch in explain("trsv", a, x, device=gpu).launches]
+    assert len(sources) > len(set(map(id, sources))) == len(set(sources))

@@ -40,6 +40,51 @@ def test_threads_share_kernels_and_the_pool():
         list(pool.map(work, range(64)))
 
 
+def test_eight_threads_mix_calls_overrides_and_clear_cache():
+    run_python("""
+        import warnings
+        from concurrent.futures import ThreadPoolExecutor
+        import clblast
+        from reference import check_axpy, check_gemm, check_gemv
+
+        warnings.filterwarnings("error")
+        warnings.filterwarnings("ignore", "the override pins")
+
+        def work(turn):
+            with clblast.override_parameters("Xaxpy", dict(WGS=32, WPT=1, VW=1 + turn % 2)):
+                check_axpy(1000 + turn, host=turn % 3 == 0, seed=turn)
+            check_gemm(130 + turn % 8, 140, 150, beta=1, seed=turn)
+            check_gemv(67, 131 + turn, beta=1, host=turn % 3 == 1, seed=turn)
+            if turn % 7 == 0:
+                clblast.clear_overrides()
+            if turn % 24 == 12:
+                clblast.clear_cache()
+
+        list(ThreadPoolExecutor(8).map(work, range(72)))
+    """)
+
+
+def test_arrays_outlive_all_that_names_their_device():
+    process = run_python("""
+        import atexit, builtins, gc, sys, numpy as np, clblast
+
+        device = clblast.default_device()._twin()
+        a = clblast.asarray(np.ones((300, 300), "float32"), device=device)
+        copy = False if device.type == "cpu" else None
+        shared = clblast.asarray(np.ones((300, 300), "float32"), device=device, copy=copy)
+        row = (a @ shared)[0]
+        clblast.clear_cache()
+        del device, clblast
+        for name in [name for name in sys.modules if name.startswith("clblast")]:
+            del sys.modules[name]
+        gc.collect()
+        atexit.register(lambda: print(row.numpy()[0], (a @ a).numpy()[0, 0]))
+        builtins.freed_last = cycle = [a, shared, shared @ a]
+        cycle.append(cycle)
+    """)
+    assert (process.stdout, process.stderr) == ("300.0 300.0\n", "")
+
+
 @pytest.mark.parametrize("copy", [None, False])
 def test_exit_with_work_queued(copy, tmp_path):
     """With empty caches, the driver may still be compiling as the process ends."""

@@ -639,7 +639,7 @@ CLBLAST_GEMM_TEMP_BUFFER_SIZE(CLBlastHGemmTempBufferSize, cl_half);
 
 // Compiles what common calls need, into the cache on disk.
 CLBlastStatusCode CLBlastFillCache(cl_device_id device);
-// Forgets compiled programs, in memory and on disk, and lets go of workspace, queues and contexts.
+// Forgets the compiled programs in memory, and lets go of workspace, queues and contexts.
 CLBlastStatusCode CLBlastClearCache(void);
 
 // Sets a kernel's parameters for one device and precision, and makes it serve every call that it

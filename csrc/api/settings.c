@@ -41,8 +41,7 @@ CLBlastStatusCode CLBlastFillCache(cl_device_id device) {
 }
 
 CLBlastStatusCode CLBlastClearCache(void) {
-  clb_clear_cache();
-  return CLBlastSuccess;
+  return clb_api_status(clb_release_memory());
 }
 
 const char *CLBlastGetLastError(void) {

@@ -3,6 +3,7 @@
 #include "blas/blas.h"
 #include "blas/proof.h"
 #include "runtime/disk_cache.h"
+#include "runtime/fork.h"
 #include "runtime/pool.h"
 
 static clb_status compile(clb_queue *queue, clb_operation operation, clb_dtype dtype,
@@ -44,10 +45,17 @@ static void clear_queue(clb_queue *queue) {
   clb_pool_trim(queue);
 }
 
-void clb_clear_cache(void) {
+clb_status clb_release_memory(void) {
+  if (clb_is_forked) return clb_refuse_forked();
   clb_queues_close_idle();
   clb_queues_visit(clear_queue);
+  return CLB_OK;
+}
+
+clb_status clb_clear_cache(void) {
+  CLB_TRY(clb_release_memory());
   clb_disk_cache_clear();
   clb_proofs_forget();
   clb_choices_forget();
+  return CLB_OK;
 }

@@ -173,7 +173,9 @@ static PyObject *array_html(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
 }
 
 static PyObject *array_format(clbpy_array *self, PyObject *specification) {
-  if (PyObject_Not(specification)) return PyObject_Str((PyObject *)self);
+  const char *format = NULL;
+  if (!clbpy_read_text(specification, "the format", &format)) return NULL;
+  if (!*format) return PyObject_Str((PyObject *)self);
   PyObject *item = array_only_item(self, NULL);
   PyObject *text = item ? PyObject_Format(item, specification) : NULL;
   Py_XDECREF(item);

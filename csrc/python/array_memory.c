@@ -34,9 +34,10 @@ clbpy_array *clbpy_array_plan(clb_queue *queue, const clbpy_tensor *like, clb_dt
 bool clbpy_array_allocate(clbpy_array *array) {
   clbpy_tensor *tensor = &array->tensor;
   clb_buffer *buffer = &tensor->buffer;
-  return CLBPY_CORE(array->shared
-                        ? clb_buffer_lend(array->queue, buffer->host, buffer->bytes, buffer)
-                        : clb_pool_take(array->queue, clbpy_tensor_bytes(tensor), buffer));
+  return CLBPY_CORE(
+      array->shared
+          ? clb_buffer_lend(array->queue, buffer->host, buffer->bytes, array->is_read_only, buffer)
+          : clb_pool_take(array->queue, clbpy_tensor_bytes(tensor), buffer));
 }
 
 clbpy_array *clbpy_array_new(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,

@@ -218,7 +218,7 @@ static PyObject *fill_cache(PyObject *Py_UNUSED(module), PyObject *const *values
 }
 
 static PyObject *clear_cache(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
-  return CLBPY_CORE((clb_clear_cache(), CLB_OK)) ? Py_NewRef(Py_None) : NULL;
+  return CLBPY_CORE(clb_clear_cache()) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyMethodDef functions[] = {

@@ -84,7 +84,9 @@ PyObject *clbpy_device_twin(clbpy_device *self, PyObject *arguments, PyObject *c
   PyObject *name = NULL;
   PyObject *value = NULL;
   for (Py_ssize_t at = 0; changes && PyDict_Next(changes, &at, &name, &value);) {
-    if (!set_named_fact(twin, name, value)) return NULL;
+    if (set_named_fact(twin, name, value)) continue;
+    free(twin);
+    return NULL;
   }
   return clbpy_device_object(twin);
 }

@@ -4,6 +4,7 @@
 typedef struct {
   const clb_stream *stream;
   PyObject *launches;  // NULL once an exception is raised
+  PyObject *sources;   // a dict that holds each text once, for thousands of launches may share it
 } observer;
 
 static PyObject *dict_of(const char *const *names, const int *values, int count) {
@@ -16,14 +17,21 @@ static PyObject *dict_of(const char *const *names, const int *values, int count)
   return dict;
 }
 
-static PyObject *describe_launch(const clb_device *device, const clb_kernel *kernel) {
+static PyObject *shared_text(PyObject *known, const char *text) {
+  PyObject *fresh = PyUnicode_FromString(text);
+  PyObject *shared = fresh ? Py_XNewRef(PyDict_SetDefault(known, fresh, fresh)) : NULL;
+  Py_XDECREF(fresh);
+  return shared;
+}
+
+static PyObject *describe_launch(const observer *self, const clb_kernel *kernel) {
   const clb_program *program = &kernel->program;
   clb_text source = {0};
   PyObject *launch = NULL;
-  if (clbpy_check(clb_program_source(device, program, &source))) {
+  if (clbpy_check(clb_program_source(self->stream->queue->device, program, &source))) {
     PyObject *defines = dict_of(program->names, program->values, program->define_count);
-    launch = Py_BuildValue("(sLiNs)", program->entry, (long long)kernel->groups, kernel->group_size,
-                           defines, source.data);
+    launch = Py_BuildValue("(sLiNN)", program->entry, (long long)kernel->groups, kernel->group_size,
+                           defines, shared_text(self->sources, source.data));
   }
   clb_text_free(&source);
   return launch;
@@ -33,7 +41,7 @@ static void observe(void *context, const clb_kernel *kernel) {
   observer *self = context;
   if (!self->launches) return;
   const PyGILState_STATE state = PyGILState_Ensure();
-  PyObject *launch = describe_launch(self->stream->queue->device, kernel);
+  PyObject *launch = describe_launch(self, kernel);
   if (!launch || PyList_Append(self->launches, launch) < 0) Py_CLEAR(self->launches);
   Py_XDECREF(launch);
   PyGILState_Release(state);
@@ -53,12 +61,14 @@ static PyObject *report(const clb_request *request, PyObject *launches) {
 
 PyObject *clbpy_explain(clbpy_routine *routine, clbpy_arguments arguments) {
   clb_request request = {.call.stream = {.mode = CLB_PLAN, .observe = observe}};
-  observer observer = {&request.call.stream, PyList_New(0)};
-  if (!observer.launches) return NULL;
+  observer observer = {&request.call.stream, PyList_New(0), PyDict_New()};
   request.call.stream.observer = &observer;
-  PyObject *done = clbpy_call_routine(routine, arguments, &request);
+  PyObject *done = observer.launches && observer.sources
+                       ? clbpy_call_routine(routine, arguments, &request)
+                       : NULL;
   PyObject *result = done && observer.launches ? report(&request, observer.launches) : NULL;
   Py_XDECREF(done);
   Py_XDECREF(observer.launches);
+  Py_XDECREF(observer.sources);
   return result;
 }

@@ -13,6 +13,7 @@
 #include <numpy/arrayobject.h>
 
 #include "families/problem.h"
+#include "runtime/fork.h"
 #include "runtime/integers.h"
 #include "runtime/queue.h"
 
@@ -35,7 +36,9 @@ bool clbpy_add_pyclblast(PyObject *module);
 
 // Evaluates a clb_status without the GIL. Then it emits the core's warnings as RuntimeWarnings, and
 // raises unless the status is CLB_OK. A callback from the core may use PyGILState_Ensure.
-#define CLBPY_CORE(status) (clbpy_drop_gil(), clbpy_leave_core(status))
+// In a forked child it raises at once, so whatever locks or calls the driver must go through it.
+#define CLBPY_CORE(status) \
+  (clbpy_drop_gil(), clbpy_leave_core(clb_is_forked ? clb_refuse_forked() : (status)))
 // The second half alone, for a call that never waits and so kept the GIL.
 bool clbpy_check(clb_status status);
 

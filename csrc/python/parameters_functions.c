@@ -100,18 +100,16 @@ static PyObject *set_override(PyObject *Py_UNUSED(module), PyObject *arguments) 
 static PyObject *restore(PyObject *Py_UNUSED(module), PyObject *capsule) {
   const clb_override *previous = PyCapsule_GetPointer(capsule, override_capsule);
   if (!previous) return NULL;
-  clb_override_restore(previous);
+  if (!clb_is_forked) clb_override_restore(previous);  // a child may leave its parent's `with`
   Py_RETURN_NONE;
 }
 
 static PyObject *clear_overrides(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
-  clb_overrides_clear();
-  Py_RETURN_NONE;
+  return CLBPY_CORE((clb_overrides_clear(), CLB_OK)) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *forget_choices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
-  clb_choices_forget();
-  Py_RETURN_NONE;
+  return CLBPY_CORE((clb_choices_forget(), CLB_OK)) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyMethodDef functions[] = {

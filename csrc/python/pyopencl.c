@@ -186,8 +186,10 @@ PyObject *clbpy_array_to_pyopencl(clbpy_array *self, PyObject *Py_UNUSED(unused)
     return PyErr_Format(PyExc_ValueError, "pyopencl has no %s arrays; hand it a copy()",
                         self->is_read_only ? "read-only" : "conjugated views of");
   }
-  if (!import_pyopencl()) return NULL;
-  clRetainCommandQueue(self->queue->handle);
+  if (!import_pyopencl() ||
+      !CLBPY_CORE(clb_check(clRetainCommandQueue(self->queue->handle), "share the queue"))) {
+    return NULL;
+  }
   PyObject *queue = clbpy_adopt(CLBPY_CL_QUEUE, self->queue->handle);
   PyObject *result = NULL;
   clb_stream stream = {0};

@@ -66,9 +66,9 @@ static PyObject *export_rows(PyObject *Py_UNUSED(module), PyObject *device_objec
   clb_device *device = NULL;
   if (!clbpy_read_device(device_object, &device)) return NULL;
   clb_text text = {0};
-  const int count = clb_print_saved(device, &text);
-  PyObject *result =
-      clbpy_check(clb_text_status(&text)) ? Py_BuildValue("(iy)", count, text.data) : NULL;
+  int count = 0;
+  const bool ok = CLBPY_CORE((count = clb_print_saved(device, &text), clb_text_status(&text)));
+  PyObject *result = ok ? Py_BuildValue("(iy)", count, text.data) : NULL;
   clb_text_free(&text);
   return result;
 }

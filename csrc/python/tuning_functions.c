@@ -143,9 +143,9 @@ static PyObject *run_search(clb_tuning *tuning, PyObject *callback) {
   listener listening = {.callback = callback};
   tuning->report = report;
   tuning->listener = &listening;
-  clb_tuned tuned;
+  clb_tuned tuned = {0};
   PyThreadState *thread = PyEval_SaveThread();
-  const clb_status status = clb_tune(tuning, &tuned);
+  const clb_status status = clb_is_forked ? clb_refuse_forked() : clb_tune(tuning, &tuned);
   PyEval_RestoreThread(thread);
 
   PyObject *result = NULL;

@@ -52,6 +52,8 @@ static clb_status report_failure(const build *job, cl_int code) {
   clb_set_error("the driver could not build %s (error %d): %.1000s", job->file, code,
                 log && *log ? log : "it gives no log");
   free(log);
+  // A lack of resources may pass, so it must not be stored as a verdict on the kernel.
+  if (code == CL_OUT_OF_RESOURCES) return code;
   return code == CL_OUT_OF_HOST_MEMORY ? CLB_NO_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 }
 

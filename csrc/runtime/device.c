@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "runtime/device_facts.h"
+#include "runtime/fork.h"
 #include "runtime/integers.h"
 #include "runtime/system.h"
 #include "runtime/text.h"
@@ -16,6 +17,7 @@ enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64 };
 
 static clb_mutex lock = CLB_MUTEX_INIT;
 static bool has_searched;
+static _Atomic bool has_found;  // from then on, the list stays as it is
 static clb_device storage[MAX_DEVICES];
 static clb_device *found[MAX_DEVICES];
 static int found_count;
@@ -56,21 +58,30 @@ static void search(void) {
   cl_uint count = 0;
   if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS) count = 0;
   for (int i = 0; i < clb_min(count, MAX_PLATFORMS); i++) add_devices_of(platforms[i]);
-  warn_of_unregistered_nvidia_driver();
+  if (!has_searched) warn_of_unregistered_nvidia_driver();
+  has_searched = true;
+  has_found = found_count > 0;
 }
 
-clb_status clb_devices(clb_device *const **devices, int *count) {
+// A search that finds nothing is made again, since the driver may only have lacked memory.
+static clb_status find_some(void) {
+  if (clb_is_forked) return clb_refuse_forked();
+  clb_watch_for_fork();
   clb_lock(&lock);
-  if (!has_searched) search();
-  has_searched = true;
+  if (!has_found) search();
   clb_unlock(&lock);
-  *devices = found;
-  *count = found_count;
-  if (found_count > 0) return CLB_OK;
+  if (has_found) return CLB_OK;
   return clb_fail(CL_DEVICE_NOT_FOUND,
                   "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to use "
                   "the CPU: `sudo apt install pocl-opencl-icd` on Debian and Ubuntu, or `conda "
                   "install -c conda-forge pocl`");
+}
+
+clb_status clb_devices(clb_device *const **devices, int *count) {
+  if (!has_found) CLB_TRY(find_some());
+  *devices = found;
+  *count = found_count;
+  return CLB_OK;
 }
 
 // Compute units do not compare across vendors, so a GPU with memory of its own goes first.
@@ -147,6 +158,7 @@ static clb_status find_or_add_unlisted(cl_device_id id, clb_device **device) {
 }
 
 clb_status clb_device_of(cl_device_id id, clb_device **device) {
+  if (clb_is_forked) return clb_refuse_forked();
   clb_device *const *devices = NULL;
   int count = 0;
   CLB_TRY(clb_devices(&devices, &count));

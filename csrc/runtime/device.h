@@ -25,7 +25,7 @@ typedef struct {
   int max_group_size;
   int vector_bytes;  // of a native vector of floats
   int64_t local_bytes;
-  int64_t global_bytes;
+  _Atomic int64_t global_bytes;  // see clb_pool_limit
   int64_t max_buffer_bytes;
   int64_t level1_bytes, level2_bytes;  // a CPU core's data caches
   bool has_float64;

@@ -11,6 +11,20 @@
 // From the extension cl_nv_device_attribute_query.
 enum { NVIDIA_CAPABILITY_MAJOR = 0x4000, NVIDIA_CAPABILITY_MINOR = 0x4001 };
 
+// Whether this thread's description has a hole, because the driver lacked the means to answer.
+static _Thread_local bool is_incomplete;
+
+// A property that the driver does not know is no hole.
+static bool is_answered(cl_int code) {
+  is_incomplete |= code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES;
+  return code == CL_SUCCESS;
+}
+
+static bool query(cl_device_id id, cl_device_info property, size_t room, void *answer,
+                  size_t *size) {
+  return is_answered(clGetDeviceInfo(id, property, room, answer, size));
+}
+
 // Any integer property; 0 where the driver does not know it.
 static int64_t query_number(cl_device_id id, cl_device_info property) {
   union {
@@ -18,7 +32,7 @@ static int64_t query_number(cl_device_id id, cl_device_info property) {
     cl_ulong wide;
   } value = {.wide = 0};
   size_t size = 0;
-  if (clGetDeviceInfo(id, property, sizeof value, &value, &size) != CL_SUCCESS) return 0;
+  if (!query(id, property, sizeof value, &value, &size)) return 0;
   return size == sizeof value.narrow ? value.narrow : (int64_t)value.wide;
 }
 
@@ -33,7 +47,7 @@ static void set_text(char to[CLB_NAME_SIZE], const char *from) {
 
 static void query_text(cl_device_id id, cl_device_info property, char text[CLB_NAME_SIZE]) {
   char answer[4 * CLB_NAME_SIZE] = "";
-  clGetDeviceInfo(id, property, sizeof answer - 1, answer, NULL);
+  query(id, property, sizeof answer - 1, answer, NULL);
   set_text(text, answer);
 }
 
@@ -73,8 +87,9 @@ static void describe_driver(clb_device *device) {
   cl_platform_id platform = NULL;
   char name[CLB_NAME_SIZE / 2] = "";
   char version[CLB_NAME_SIZE];
-  clGetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL);
-  clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+  query(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL);
+  if (platform)
+    is_answered(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL));
   query_text(device->id, CL_DRIVER_VERSION, version);
   (void)snprintf(device->driver, CLB_NAME_SIZE, "%s %.100s", name, version);
   if (starts_with(name, "NVIDIA CUDA")) {
@@ -107,7 +122,7 @@ static void describe_architecture(clb_device *device) {
 // Launches have one dimension, so the first one's limit counts as much as the total.
 static int max_group_size(cl_device_id id) {
   size_t sides[8] = {1};
-  clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
+  query(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
   return (int)clb_min(query_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), (int64_t)sides[0]);
 }
 
@@ -117,6 +132,7 @@ static int64_t cache_bytes(int level, int64_t usual) {
 }
 
 bool clb_device_describe(cl_device_id id, clb_device *device) {
+  is_incomplete = false;
   if (!query_number(id, CL_DEVICE_AVAILABLE) || !query_number(id, CL_DEVICE_COMPILER_AVAILABLE)) {
     return false;
   }
@@ -142,5 +158,5 @@ bool clb_device_describe(cl_device_id id, clb_device *device) {
   describe_vendor(device);
   describe_driver(device);
   describe_architecture(device);
-  return true;
+  return !is_incomplete;
 }

@@ -3,5 +3,5 @@
 
 #include "runtime/device.h"
 
-// False for a device that cannot compile and run kernels.
+// False for a device that cannot compile and run kernels, or whose driver failed to answer.
 bool clb_device_describe(cl_device_id id, clb_device *device);

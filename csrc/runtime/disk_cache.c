@@ -1,5 +1,6 @@
 // An entry is a file: a line with the format's version and a checksum of the data, then the whole
 // identity (device, driver and key), then the data. Anything else under its name is a miss.
+// So is a file that another user could have written, since a CPU's driver would run its code.
 
 #include "runtime/disk_cache.h"
 
@@ -8,12 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/integers.h"
 #include "runtime/system.h"
 #include "runtime/text.h"
 
 #define SUFFIX ".clblast"
 #define HEADER_FORMAT "clblast cache 1 %016" PRIx64 "\n"
-enum { HEADER_SIZE = 33, MAX_ENTRY_BYTES = 64 << 20 };
+enum { NAME_DIGITS = 16, HEADER_SIZE = 33 };
+enum { MAX_ENTRY_BYTES = 64 << 20, MAX_CACHE_BYTES = 512 << 20 };
 
 static bool find_folder(char folder[CLB_PATH_SIZE]) {
   return clb_user_folder(folder, "CLBLAST_CACHE", "XDG_CACHE_HOME", ".cache");
@@ -55,12 +58,56 @@ bool clb_disk_cache_load(const clb_device *device, const char *key, char **data,
   char path[CLB_PATH_SIZE];
   char *entry = NULL;
   const bool hit = locate(device, key, &identity, path) &&
-                   clb_file_read(path, MAX_ENTRY_BYTES, &entry, size) == CLB_OK &&
+                   clb_file_read_own(path, MAX_ENTRY_BYTES, &entry, size) == CLB_OK &&
                    unwrap(entry, size, &identity);
   clb_text_free(&identity);
+  if (hit) clb_file_touch(path);
   if (!hit) free(entry);
   *data = hit ? entry : NULL;
   return hit;
+}
+
+// Entries, and the drafts of them that a killed process leaves. The folder may hold other files.
+static bool is_ours(const char *path) {
+  const char *name = strrchr(path, '/') + 1;
+  const size_t digits = strspn(name, "0123456789abcdef");
+  return digits == NAME_DIGITS && strncmp(name + digits, SUFFIX, strlen(SUFFIX)) == 0;
+}
+
+// One pass over the folder. It removes the files that were last used before `earliest`, and
+// measures the rest.
+typedef struct {
+  int64_t earliest;
+  int64_t bytes, oldest, newest;
+} sweep;
+
+static void sweep_file(void *context, const char *path) {
+  sweep *pass = context;
+  int64_t bytes = 0;
+  int64_t used = 0;
+  if (!is_ours(path) || !clb_file_measure(path, &bytes, &used)) return;
+  if (used < pass->earliest) {
+    (void)remove(path);
+    return;
+  }
+  pass->bytes += bytes;
+  pass->oldest = clb_min(pass->oldest, used);
+  pass->newest = clb_max(pass->newest, used);
+}
+
+static sweep remove_before(int64_t earliest) {
+  sweep pass = {earliest, .oldest = INT64_MAX, .newest = INT64_MIN};
+  char folder[CLB_PATH_SIZE];
+  if (find_folder(folder)) clb_folder_visit(folder, "", sweep_file, &pass);
+  return pass;
+}
+
+// Each pass gives up the older half of the time that the entries span.
+static void make_room(size_t bytes) {
+  sweep pass = remove_before(INT64_MIN);
+  while (pass.bytes + (int64_t)bytes > MAX_CACHE_BYTES) {
+    pass = remove_before(pass.oldest + (pass.newest - pass.oldest) / 2 + 1);
+  }
 }
 
 void clb_disk_cache_store(const clb_device *device, const char *key, const void *data,
@@ -69,8 +116,9 @@ void clb_disk_cache_store(const clb_device *device, const char *key, const void 
   char path[CLB_PATH_SIZE];
   const bool located = locate(device, key, &identity, path);
   const size_t start = HEADER_SIZE + identity.length;
-  char *entry = located ? malloc(start + size) : NULL;
+  char *entry = located && start + size <= MAX_ENTRY_BYTES ? malloc(start + size) : NULL;
   if (entry) {
+    make_room(start + size);
     make_header(entry, data, size);
     memcpy(entry + HEADER_SIZE, identity.data, identity.length);
     memcpy(entry + start, data, size);
@@ -80,12 +128,6 @@ void clb_disk_cache_store(const clb_device *device, const char *key, const void 
   clb_text_free(&identity);
 }
 
-static void remove_entry(void *unused, const char *path) {
-  (void)unused;
-  (void)remove(path);
-}
-
 void clb_disk_cache_clear(void) {
-  char folder[CLB_PATH_SIZE];
-  if (find_folder(folder)) clb_folder_visit(folder, SUFFIX, remove_entry, NULL);
+  remove_before(INT64_MAX);
 }

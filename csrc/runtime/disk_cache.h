@@ -1,4 +1,5 @@
 // Small blobs that outlive the process, in the folder CLBLAST_CACHE. Every failure is a miss.
+// The folder is bounded in size: what has long gone unused makes room.
 #pragma once
 
 #include <stdbool.h>

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "runtime/fork.h"
 #include "runtime/queue.h"
 
 // Longer than a compilation. The work may also be endless, or wait for an event that nobody sets.
 static const double most_seconds = 10;
 
-static _Atomic long process;  // a forked child has none of the driver's threads
 static double deadline;
 
 static bool is_pending(cl_event event) {
@@ -31,16 +31,15 @@ static void wait_for(clb_queue *queue) {
 }
 
 static void wait_for_all(void) {
-  if (process != clb_process_id()) return;
+  if (clb_is_forked) return;
   deadline = clb_seconds() + most_seconds;
   clb_queues_visit(wait_for);
 }
 
 // Handlers run in reverse, so this one comes before those that the compiler has registered so far.
 void clb_wait_at_exit(const clb_device *device) {
-  long none = 0;
-  if (device->type == CLB_CPU &&
-      atomic_compare_exchange_strong(&process, &none, clb_process_id())) {
+  static atomic_flag is_registered = ATOMIC_FLAG_INIT;
+  if (device->type == CLB_CPU && !atomic_flag_test_and_set(&is_registered)) {
     (void)atexit(wait_for_all);
   }
 }

@@ -52,27 +52,68 @@ static clb_status file_error(const char *action, const char *path) {
   return clb_fail(CLB_FILE_ERROR, "could not %s %s: %s", action, path, strerror(errno));
 }
 
-clb_status clb_file_read(const char *path, size_t limit, char **data, size_t *size) {
+// The open file is judged rather than its name, which another user might move meanwhile.
+static clb_status check_file(int file, const char *path, size_t limit, bool must_be_own,
+                             size_t *size) {
   struct stat facts;
-  if (stat(path, &facts) != 0) return file_error("read", path);
+  if (fstat(file, &facts) != 0) return file_error("read", path);
   if (!S_ISREG(facts.st_mode)) return clb_fail(CLB_FILE_ERROR, "%s is not a file", path);
-  if ((size_t)facts.st_size > limit) {
+  if ((uint64_t)facts.st_size > limit) {
     return clb_fail(CLB_FILE_ERROR, "%s is larger than the limit of %zu bytes", path, limit);
   }
-  char *contents = malloc((size_t)facts.st_size + 1);
-  if (!contents) return clb_fail(CLB_NO_MEMORY, "no memory to read %s", path);
+  if (must_be_own && !clb_is_own(&facts)) {
+    return clb_fail(CLB_FILE_ERROR, "another user can write %s", path);
+  }
+  *size = (size_t)facts.st_size;
+  return CLB_OK;
+}
 
-  FILE *file = fopen(path, "rb");
-  *size = file ? fread(contents, 1, (size_t)facts.st_size, file) : 0;
-  const clb_status status = file && !ferror(file) ? CLB_OK : file_error("read", path);
-  if (file) (void)fclose(file);
-  if (status != CLB_OK) {
+static clb_status read_contents(int file, const char *path, char **data, size_t *size) {
+  char *contents = malloc(*size + 1);
+  if (!contents) return clb_fail(CLB_NO_MEMORY, "no memory to read %s", path);
+  size_t done = 0;
+  ssize_t count = 0;
+  while (done < *size && (count = read(file, contents + done, *size - done)) > 0)
+    done += (size_t)count;
+  if (count < 0) {
+    const clb_status status = file_error("read", path);
     free(contents);
     return status;
   }
-  contents[*size] = '\0';
+  contents[done] = '\0';
   *data = contents;
+  *size = done;
   return CLB_OK;
+}
+
+static clb_status read_file(const char *path, size_t limit, bool must_be_own, char **data,
+                            size_t *size) {
+  const int file = open(path, CLB_OPEN_TO_READ);
+  if (file < 0) return file_error("read", path);
+  clb_status status = check_file(file, path, limit, must_be_own, size);
+  if (status == CLB_OK) status = read_contents(file, path, data, size);
+  close(file);
+  return status;
+}
+
+clb_status clb_file_read(const char *path, size_t limit, char **data, size_t *size) {
+  return read_file(path, limit, false, data, size);
+}
+
+clb_status clb_file_read_own(const char *path, size_t limit, char **data, size_t *size) {
+  return read_file(path, limit, true, data, size);
+}
+
+bool clb_file_measure(const char *path, int64_t *bytes, int64_t *changed) {
+  struct stat facts;
+  if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode)) return false;
+  *bytes = facts.st_size;
+  *changed = facts.st_mtime;
+  return true;
+}
+
+void clb_file_touch(const char *path) {
+  utime(path, NULL);
 }
 
 static clb_status make_folders_above(char *path) {

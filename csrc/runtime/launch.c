@@ -164,12 +164,16 @@ static clb_status take_lent(const clb_stream *stream, clb_buffer *buffer) {
   cl_mem lent = stream->lent->handle;
   cl_mem whole = NULL;
   cl_buffer_region region = {.size = buffer->bytes};
-  clGetMemObjectInfo(lent, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), (void *)&whole, NULL);
-  clGetMemObjectInfo(lent, CL_MEM_OFFSET, sizeof region.origin, &region.origin, NULL);
+  cl_int code =
+      clGetMemObjectInfo(lent, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), (void *)&whole, NULL);
+  if (code == CL_SUCCESS) {
+    code = clGetMemObjectInfo(lent, CL_MEM_OFFSET, sizeof region.origin, &region.origin, NULL);
+  }
   region.origin += (size_t)stream->workspace_bytes;
-  cl_int code = CL_SUCCESS;
-  buffer->handle =
-      clCreateSubBuffer(whole ? whole : lent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+  if (code == CL_SUCCESS) {
+    buffer->handle =
+        clCreateSubBuffer(whole ? whole : lent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+  }
   return clb_check(code, "use the given workspace");
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/fork.h"
 #include "runtime/integers.h"
 
 enum {
@@ -75,6 +76,11 @@ static void CL_CALLBACK free_pages(cl_mem unused, void *pages) {
   clb_free_pages(pages);
 }
 
+static void drop_handle(clb_buffer *buffer) {
+  if (buffer->handle) clReleaseMemObject(buffer->handle);
+  buffer->handle = NULL;
+}
+
 // CPU drivers use small pages, in which walking down a matrix's column misses the TLB at each row.
 static cl_int create_in_huge_pages(clb_queue *queue, clb_buffer *buffer) {
   void *pages = clb_allocate_pages(buffer->bytes);
@@ -83,7 +89,9 @@ static cl_int create_in_huge_pages(clb_queue *queue, clb_buffer *buffer) {
   buffer->handle = clCreateBuffer(queue->context, CL_MEM_USE_HOST_PTR, buffer->bytes, pages, &code);
   if (code == CL_SUCCESS)
     code = clSetMemObjectDestructorCallback(buffer->handle, free_pages, pages);
-  if (code != CL_SUCCESS) clb_free_pages(pages);
+  if (code == CL_SUCCESS) return code;
+  drop_handle(buffer);  // before the memory that it lies in
+  clb_free_pages(pages);
   return code;
 }
 
@@ -100,8 +108,7 @@ static cl_int create(clb_queue *queue, clb_buffer *buffer) {
   const bool wants_huge_pages = queue->device->type == CLB_CPU && buffer->bytes >= HUGE_PAGE;
   const cl_int code =
       wants_huge_pages ? create_in_huge_pages(queue, buffer) : create_on_device(queue, buffer);
-  if (code != CL_SUCCESS && buffer->handle) clReleaseMemObject(buffer->handle);
-  if (code != CL_SUCCESS) buffer->handle = NULL;
+  if (code != CL_SUCCESS) drop_handle(buffer);
   return code;
 }
 
@@ -139,7 +146,7 @@ clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
 }
 
 void clb_pool_give(clb_queue *queue, clb_buffer buffer) {
-  if (!buffer.handle) return;
+  if (!buffer.handle || clb_is_forked) return;
   clb_pool *pool = queue->pool;
   const int64_t room = queue->device->global_bytes / IDLE_SHARE - (int64_t)buffer.bytes;
   clb_lock(&pool->lock);
@@ -189,11 +196,14 @@ void clb_pool_limit(clb_queue *queue, int64_t bytes) {
   clb_unlock(&pool->lock);
 }
 
-clb_status clb_buffer_lend(clb_queue *queue, void *host, size_t bytes, clb_buffer *buffer) {
+clb_status clb_buffer_lend(clb_queue *queue, void *host, size_t bytes, bool is_read_only,
+                           clb_buffer *buffer) {
   *buffer = (clb_buffer){.bytes = bytes, .host = host};
   if (bytes == 0) return CLB_OK;
   cl_int code = CL_SUCCESS;
-  buffer->handle = clCreateBuffer(queue->context, CL_MEM_USE_HOST_PTR, bytes, host, &code);
+  // A driver that may write pins the pages for writing, or copies its mirror back to them.
+  const cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (is_read_only ? CL_MEM_READ_ONLY : 0);
+  buffer->handle = clCreateBuffer(queue->context, flags, bytes, host, &code);
   return clb_check(code, "share the host's memory");
 }
 
@@ -212,11 +222,11 @@ clb_status clb_buffer_share(clb_queue *queue, void *host, size_t bytes, clb_buff
     return clb_fail(CLB_BAD_VALUE, "copy=False: the device '%s' cannot share the host's memory",
                     queue->device->name);
   }
-  return clb_buffer_lend(queue, host, bytes, buffer);
+  return clb_buffer_lend(queue, host, bytes, false, buffer);
 }
 
 void clb_buffer_unshare(clb_queue *queue, clb_buffer buffer) {
-  if (!buffer.handle) return;
+  if (!buffer.handle || clb_is_forked) return;
   clFinish(queue->handle);
   clReleaseMemObject(buffer.handle);
 }

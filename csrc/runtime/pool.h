@@ -33,7 +33,8 @@ void clb_pool_limit(clb_queue *queue, int64_t bytes);
 
 // A buffer over the host's memory, which the driver may mirror: the host leaves that memory alone
 // meanwhile, and reads what the device wrote only after clb_buffer_collect, which waits.
-clb_status clb_buffer_lend(clb_queue *queue, void *host, size_t bytes, clb_buffer *buffer);
+clb_status clb_buffer_lend(clb_queue *queue, void *host, size_t bytes, bool is_read_only,
+                           clb_buffer *buffer);
 clb_status clb_buffer_collect(clb_queue *queue, clb_buffer buffer);
 // A buffer over the user's own memory; an error where the device cannot share it.
 clb_status clb_buffer_share(clb_queue *queue, void *host, size_t bytes, clb_buffer *buffer);

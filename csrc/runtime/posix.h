@@ -4,12 +4,14 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <utime.h>
 
 #ifndef _WIN32
 
@@ -19,6 +21,11 @@
 
 #define CLB_HOME_VARIABLE "HOME"
 #define CLB_SEPARATORS "/"
+#define CLB_OPEN_TO_READ (O_RDONLY | O_CLOEXEC | O_NONBLOCK)  // a pipe would wait for a writer
+
+static inline bool clb_is_own(const struct stat *file) {
+  return (file->st_uid == geteuid() || file->st_uid == 0) && !(file->st_mode & (S_IWGRP | S_IWOTH));
+}
 
 #else
 
@@ -28,6 +35,8 @@
 
 #define CLB_HOME_VARIABLE "USERPROFILE"
 #define CLB_SEPARATORS "/\\"
+#define CLB_OPEN_TO_READ (O_RDONLY | O_BINARY | O_NOINHERIT)
+#define clb_is_own(file) true  // stat does not tell; a user's profile is private
 
 #define mkdir(path, mode) mkdir(path)
 #define rename(from, to) (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ? 0 : (errno = EACCES))

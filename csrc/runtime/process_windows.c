@@ -26,7 +26,7 @@ static void add_argument(clb_text *line, const char *argument) {
 static bool make_pipe(HANDLE ends[2]) {
   static atomic_int count;
   char name[64];
-  (void)snprintf(name, sizeof name, "\\\\.\\pipe\\clblast-%ld-%d", clb_process_id(), count++);
+  (void)snprintf(name, sizeof name, "\\\\.\\pipe\\clblast-%lu-%d", GetCurrentProcessId(), count++);
   ends[0] = CreateNamedPipeA(name, PIPE_ACCESS_DUPLEX | FILE_FLAG_FIRST_PIPE_INSTANCE,
                              PIPE_REJECT_REMOTE_CLIENTS, 1, PIPE_BYTES, PIPE_BYTES, 0, NULL);
   if (ends[0] == INVALID_HANDLE_VALUE) return false;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/fork.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
 #include "runtime/transfer.h"
@@ -101,6 +102,7 @@ static clb_status open_queue(clb_device *device, cl_command_queue handle, clb_qu
 }
 
 clb_queue *clb_device_queue_if_open(clb_device *device) {
+  if (clb_is_forked) return NULL;
   clb_lock(&list_lock);
   clb_queue *queue = device->queue;
   clb_unlock(&list_lock);
@@ -110,6 +112,7 @@ clb_queue *clb_device_queue_if_open(clb_device *device) {
 clb_status clb_device_queue(clb_device *device, clb_queue **queue) {
   *queue = clb_device_queue_if_open(device);
   if (*queue) return CLB_OK;
+  if (clb_is_forked) return clb_refuse_forked();
 
   clb_lock(&opening_lock);
   const clb_status status = device->queue ? CLB_OK : open_queue(device, NULL, &device->queue);
@@ -173,6 +176,7 @@ static clb_queue *find_and_hold(cl_command_queue handle) {
 }
 
 clb_status clb_queue_borrow(cl_command_queue handle, clb_queue **queue) {
+  if (clb_is_forked) return clb_refuse_forked();
   *queue = find_and_hold(handle);
   if (*queue) return CLB_OK;
 

@@ -29,7 +29,7 @@ typedef struct clb_queue {
 
 // The device's own queue, made at the first call. It lives as long as the process.
 clb_status clb_device_queue(clb_device *device, clb_queue **queue);
-// The same if it has been made, else NULL.
+// The same if it has been made and can be used, else NULL.
 clb_queue *clb_device_queue_if_open(clb_device *device);
 
 // The queue that works for a caller's, or the device's own if the handle is that one's. It stays

@@ -59,10 +59,6 @@ double clb_seconds(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-long clb_process_id(void) {
-  return getpid();
-}
-
 #ifdef _WIN32
 
 int clb_processor_count(void) {

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "runtime/status.h"
 
@@ -27,7 +28,6 @@ void clb_free_pages(void *memory);
 bool clb_library_lies_unused(const char *name);
 
 double clb_seconds(void);  // from a monotonic clock
-long clb_process_id(void);
 
 enum { CLB_PATH_SIZE = 4096 };
 // The folder that `variable` names, else "clblast" under the XDG folder `xdg_variable`, whose
@@ -41,6 +41,11 @@ void clb_folder_visit(const char *folder, const char *suffix,
                       void (*visit)(void *context, const char *path), void *context);
 // Reads a whole file of at most `limit` bytes, and ends it with a zero. The caller frees *data.
 clb_status clb_file_read(const char *path, size_t limit, char **data, size_t *size);
+// The same, but it refuses a file that anyone but this user and root could have written.
+clb_status clb_file_read_own(const char *path, size_t limit, char **data, size_t *size);
+// A file's size, and the second of its last change or clb_file_touch. False if it is no file.
+bool clb_file_measure(const char *path, int64_t *bytes, int64_t *changed);
+void clb_file_touch(const char *path);
 // Replaces a file atomically, making its folders, which only their owner may enter.
 clb_status clb_file_write(const char *path, const void *data, size_t size);
 // Waits until no other process or thread holds the file, which is made empty if it is missing. The

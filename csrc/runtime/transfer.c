@@ -223,6 +223,8 @@ clb_status clb_transfer_run(clb_queue *queue, const clb_transfer *transfer) {
   cl_command_queue handle = queue->handle;
   cl_int code = transfer->is_aside ? clb_open_lane(queue, CLB_TRANSFER_LANE, &handle) : CL_SUCCESS;
   if (code == CL_SUCCESS) code = (clb_is_recording() ? run_recorded : run)(queue, handle, transfer);
+  // A blocking write may return once it has copied the host's memory, before that has arrived.
+  if (code == CL_SUCCESS && transfer->is_aside && !transfer->is_download) code = clFinish(handle);
   return clb_check(code, transfer->is_download ? "copy from the device" : "copy to the device");
 }
 
