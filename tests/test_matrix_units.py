@@ -270,3 +270,17 @@ def test_operands_that_fill_most_of_the_device_go_in_panels(kernel, dtype):
     assert 0 < planned.workspace <= memory // 8 and len(planned.launches) > 2
     a, b = random((side, side), dtype), random((side, side), dtype, 1)
     assert_product(clblast.gemm(a, b, device=device), a, b)
+
+
+def test_a_family_with_no_room_for_its_proof_gives_way_for_that_call(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path))
+    device = DEVICE._twin(shares_host_memory=False)
+    pin("GemmMma", "float16")
+    parameters = clblast.retrieve_parameters("GemmMma", dtype="float16", device=DEVICE)
+    clblast.override_parameters("GemmMma", parameters, dtype="float16", device=device)
+    a = random((64, 64), "float16")
+    for limit in (100 << 10, None):
+        clblast.set_memory_limit(limit, device)
+        with clblast.profile() as calls:
+            assert_product(clblast.gemm(a, a, device=device), a, a)
+        assert (calls[0].kernel == "GemmMma") == (limit is None)

@@ -166,12 +166,13 @@ static clb_status solve(clb_request *request, const clb_problem *problem, int64_
   const clb_device *device = request->call.stream.queue->device;
   const clb_choice *forced = request->forced;
   if (forced && forced->family->operation != problem->operation) forced = NULL;
+  clb_status (*choose)(const clb_device *, const clb_problem *, clb_choice *) = clb_choose;
   for (;;) {
     clb_choice choice;
     if (forced) {
       choice = *forced;
     } else {
-      CLB_TRY(clb_choose(device, problem, &choice));
+      CLB_TRY(choose(device, problem, &choice));
     }
     if (clb_is_offer(problem) && !takes_offer(&request->call, problem, &choice, limit)) {
       request->served = (clb_choice){0};
@@ -181,8 +182,14 @@ static clb_status solve(clb_request *request, const clb_problem *problem, int64_
     const clb_status status = attempt(request, problem, &choice, limit, &axis);
     if (axis != CUT_NOTHING) return solve_halves(request, problem, axis, limit);
     request->served = choice;
-    if (forced || !clb_is_kernel_fault(status)) return status;
-    clb_choice_reject(device, problem, &choice);
+    if (forced) return status;
+    if (status == CLB_NO_MEMORY && choice.family->is_vendor) {
+      choose = clb_choose_without_vendors;  // which need no room for a proof, and less for packing
+    } else if (clb_is_kernel_fault(status)) {
+      clb_choice_reject(device, problem, &choice);
+    } else {
+      return status;
+    }
   }
 }
 

@@ -86,16 +86,20 @@ static size_t encode(void *stored, const clb_view *view, const int *values) {
   return (size_t)clb_view_size(view) * clb_dtype_size(view->dtype);
 }
 
-static clb_status place(clb_stream *stream, clb_view *view, const int *values, void *stored) {
-  CLB_TRY(clb_take_temporary_view(stream, view));
-  return clb_upload(stream->queue, view->buffer, 0, stored, encode(stored, view, values));
+static clb_status place(clb_queue *queue, const clb_view *view, const int *values, void *stored) {
+  return clb_upload(queue, view->buffer, 0, stored, encode(stored, view, values));
 }
 
 static clb_status run_and_compare(clb_request *request, clb_problem *trial, known_product *known) {
   clb_stream *stream = &request->call.stream;
-  CLB_TRY(place(stream, &trial->a, &known->a[0][0][0], known->stored));
-  CLB_TRY(place(stream, &trial->b, &known->b[0][0][0], known->stored));
+  CLB_TRY(clb_take_temporary_view(stream, &trial->a));
+  CLB_TRY(clb_take_temporary_view(stream, &trial->b));
   CLB_TRY(clb_take_temporary_view(stream, &trial->c));
+  const clb_dtype dtype = trial->a.dtype;
+  const bool is_split = clb_dtype_real(dtype) == CLB_FLOAT32 && trial->math != CLB_MATH_FAST;
+  multiply(known, (int)clb_dtype_parts(dtype), is_split ? THREE_PARTS : 1);
+  CLB_TRY(place(stream->queue, &trial->a, &known->a[0][0][0], known->stored));
+  CLB_TRY(place(stream->queue, &trial->b, &known->b[0][0][0], known->stored));
   CLB_TRY(clb_zero(stream->queue, trial->c.buffer, trial->c.buffer.bytes));
   CLB_TRY(clb_solve(request, trial));
 
@@ -107,18 +111,16 @@ static clb_status run_and_compare(clb_request *request, clb_problem *trial, know
 
 // In the user's layout and with the user's parameters, so that its programs are not wasted.
 static clb_status examine(clb_queue *queue, const clb_problem *problem, const clb_choice *choice) {
-  known_product *known = calloc(1, sizeof *known);
-  if (!known) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
-  const clb_dtype dtype = problem->a.dtype;
-  const bool is_split = clb_dtype_real(dtype) == CLB_FLOAT32 && problem->math != CLB_MATH_FAST;
-  multiply(known, (int)clb_dtype_parts(dtype), is_split ? THREE_PARTS : 1);
-
   const clb_shape given = clb_problem_shape(problem);
   const clb_shape shape = {M, N, K, 1, given.trans_a, given.trans_b};
-  clb_problem trial = clb_problem_make(CLB_GEMM, dtype, problem->math, shape);
-  clb_request request = {.call.stream.queue = queue, .forced = choice};
-  const clb_status status = run_and_compare(&request, &trial, known);
+  clb_problem trial = clb_problem_make(CLB_GEMM, problem->a.dtype, problem->math, shape);
+  clb_request request = {.forced = choice};
+  CLB_TRY(clb_queue_borrow_aside(queue, &request.call.stream.queue));
+  known_product *known = calloc(1, sizeof *known);
+  const clb_status status = known ? run_and_compare(&request, &trial, known)
+                                  : clb_fail(CLB_NO_MEMORY, "the host is out of memory");
   clb_release_temporaries(&request.call.stream, 0);
+  clb_queue_release(request.call.stream.queue);
   free(known);
   return status;
 }

@@ -11,7 +11,7 @@
 typedef struct {
   const clb_device *device;
   const clb_problem *problem;
-  bool ignores_overrides;
+  bool ignores_overrides, avoids_vendors;
 } question;
 
 const char *clb_source_name(clb_source source) {
@@ -25,6 +25,7 @@ bool clb_same_choice(const clb_choice *a, const clb_choice *b) {
 }
 
 static clb_fit fit_of(const question *asked, const clb_family *family) {
+  if (asked->avoids_vendors && family->is_vendor) return CLB_DECLINES;
   if (clb_is_rejected(asked->device, asked->problem->a.dtype, family, NULL)) return CLB_DECLINES;
   return clb_family_fit(family, asked->device, asked->problem);
 }
@@ -155,12 +156,21 @@ clb_status clb_choose(const clb_device *device, const clb_problem *problem, clb_
   return status;
 }
 
-clb_status clb_choose_without_overrides(const clb_device *device, const clb_problem *problem,
-                                        clb_choice *choice) {
+static clb_status decide_afresh(const question *asked, clb_choice *choice) {
   clb_lock(&clb_database_lock);
-  const clb_status status = decide(&(question){device, problem, .ignores_overrides = true}, choice);
+  const clb_status status = decide(asked, choice);
   clb_unlock(&clb_database_lock);
   return status;
+}
+
+clb_status clb_choose_without_overrides(const clb_device *device, const clb_problem *problem,
+                                        clb_choice *choice) {
+  return decide_afresh(&(question){device, problem, .ignores_overrides = true}, choice);
+}
+
+clb_status clb_choose_without_vendors(const clb_device *device, const clb_problem *problem,
+                                      clb_choice *choice) {
+  return decide_afresh(&(question){device, problem, .avoids_vendors = true}, choice);
 }
 
 clb_choice clb_choose_parameters(const clb_device *device, const clb_problem *problem,

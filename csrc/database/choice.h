@@ -29,6 +29,9 @@ clb_status clb_choose(const clb_device *device, const clb_problem *problem, clb_
 // The same as another process would make it: as if nothing were overridden.
 clb_status clb_choose_without_overrides(const clb_device *device, const clb_problem *problem,
                                         clb_choice *choice);
+// The same among the families that need no proof.
+clb_status clb_choose_without_vendors(const clb_device *device, const clb_problem *problem,
+                                      clb_choice *choice);
 // The parameters in force for one family, whether or not it would be chosen.
 clb_choice clb_choose_parameters(const clb_device *device, const clb_problem *problem,
                                  const clb_family *family);
