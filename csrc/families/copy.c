@@ -64,8 +64,8 @@ static clb_fit copy_fit(const clb_device *device, const clb_problem *problem) {
 
 static clb_parameters copy_defaults(const clb_device *device, const clb_problem *problem) {
   clb_parameters chosen = default_group(device);
-  chosen.values[COPY_VW] = clb_vector_width(problem->a.dtype);
-  chosen.values[COPY_WPT] = clb_dtype_size(problem->a.dtype) == 2 ? 4 : 2;  // 32 bytes in flight
+  chosen.values[COPY_VW] = 16 / (int)clb_dtype_size(problem->a.dtype);
+  chosen.values[COPY_WPT] = 2;
   return chosen;
 }
 
