@@ -32,7 +32,7 @@ def test_products_and_adjoints():
     operator = aslinearoperator(a)
     assert (operator.shape, operator.dtype) == (a.shape, a.dtype)
     assert_product(operator @ x, a, x)
-    assert_product(operator.matvec(x[:, :1]), a, x[:, :1])
+    assert_product(operator.matvec(x[:, 0]), a, x[:, 0])
     assert_product(operator.H @ y, a.conj().T, y)
     assert_product(operator.T @ y[:, 0], a.T, y[:, 0])
 
