@@ -43,13 +43,14 @@ def test_shared_memory_is_not_copied(device):
     tracemalloc.start()
     with profile() as calls:
         c = gemm(a, b.T, device=sharing)
+        peak = memory_usage(sharing)["peak"]
         clblast.axpy(a, a, device=sharing)
         norm = clblast.nrm2(b[0], device=sharing)
     _, host_peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert [call.transfers for call in calls] == [(), (), ()]
     assert host_peak < c.nbytes + a.nbytes / 2
-    assert memory_usage(sharing)["peak"] <= clblast.explain(gemm, a, b.T, device=sharing).workspace
+    assert peak <= clblast.explain(gemm, a, b.T, device=sharing).workspace
     assert_product(c, a / 2, b.T)
     assert norm == pytest.approx(np.linalg.norm(b[0].astype(float)))
 
@@ -109,6 +110,15 @@ def test_products_of_four_times_the_cap(apart, cap, shape, layout):
 def test_options_in_blocks(apart, cap, options):
     cap(200 * KIB)
     check_gemm(150, 160, 900, host=True, device=apart, **options)
+
+
+@pytest.mark.parametrize("layout", ["padded", "F", "strided"])
+@pytest.mark.parametrize("shape", [(900, 1000, 1100), (20_000, 100, 90)], ids=str)
+def test_blocks_that_travel_while_others_are_multiplied(apart, cap, shape, layout):
+    """Large enough for pinned memory, and outside a profile, which would wait for each block."""
+    cap(3 * MIB)
+    for beta in (0, -1):
+        check_gemm(*shape, beta=beta, layouts=layout, host=True, device=apart)
 
 
 def test_batches_vectors_and_casts_in_blocks(apart, cap):

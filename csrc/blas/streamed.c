@@ -1,14 +1,12 @@
 #include "blas/streamed.h"
 
 #include "runtime/pool.h"
-#include "runtime/transfer.h"
 
-// An operand's block: the latest that was asked for.
+// A host operand's buffers, which its blocks take in turn.
 typedef struct {
   clb_buffer buffers[2];
   int turn;
-  clb_view part;   // of the operand
-  clb_view block;  // on the device
+  clb_view part;  // of the operand: the latest that was asked for
 } holder;
 
 typedef struct {
@@ -17,14 +15,16 @@ typedef struct {
   clb_blocks plan;
   holder held[CLB_OPERANDS];
   clb_buffer sums;
+  clb_courier *courier;
 } pipeline;
 
-// A step that has been enqueued.
+// The product of one pair of blocks.
 typedef struct {
-  cl_event done;
-  double flops;
-  bool has_result;  // which has yet to come down
-  clb_view part, block;
+  clb_view parts[CLB_OPERANDS];   // of the operands
+  clb_view blocks[CLB_OPERANDS];  // the same on the device
+  bool is_first, is_last;         // along k
+  int64_t awaited;                // the count of transfers that must arrive before it starts
+  cl_event done;                  // while it is in flight
 } step;
 
 static clb_view part_of(clb_view view, const int64_t first[3], const int64_t most[3]) {
@@ -49,86 +49,83 @@ static bool is_same_part(const clb_view *x, const clb_view *y) {
   return x->offset == y->offset && x->batch == y->batch && x->rows == y->rows && x->cols == y->cols;
 }
 
-static clb_status move(const pipeline *job, int operand, const clb_view *part,
-                       const clb_view *block, bool is_download) {
-  const clb_view distinct[] = {clb_view_distinct(*part), clb_view_distinct(*block)};
+static clb_status move(const pipeline *job, const step *each, int operand, bool is_download) {
+  const clb_view part = clb_view_distinct(each->parts[operand]);
+  const clb_view block = clb_view_distinct(each->blocks[operand]);
   const clb_streamed *product = job->product;
-  return product->move(product->context, operand, &distinct[0], &distinct[1], is_download);
+  return product->move(product->context, job->courier, operand, &part, &block, is_download);
 }
 
-// Gives a part its block: in the buffer that the step in flight does not use, if there are two.
-static clb_status hold(pipeline *job, int operand, clb_view part) {
+// Gives a step's part its block: in the buffer that the step before does not use, if there are two.
+static clb_status hold(pipeline *job, step *each, int operand) {
+  const clb_view *part = &each->parts[operand];
+  each->blocks[operand] = *part;
+  if (!clb_is_on_host(job->product, operand)) return CLB_OK;
   holder *held = &job->held[operand];
-  const clb_view latest = held->part;
-  held->part = part;
-  if (!clb_is_on_host(job->product, operand)) {
-    held->block = part;
-    return CLB_OK;
-  }
-  const clb_view distinct[] = {clb_view_distinct(latest), clb_view_distinct(part)};
-  const bool is_there = is_same_part(&distinct[0], &distinct[1]);
+  const clb_view distinct = clb_view_distinct(*part);
+  const bool is_there = is_same_part(&held->part, &distinct);
+  held->part = distinct;
   if (!is_there) held->turn = (held->turn + 1) % job->plan.copies[operand];
-  held->block = block_like(&part, part.dtype, held->buffers[held->turn]);
+  each->blocks[operand] = block_like(part, part->dtype, held->buffers[held->turn]);
   const clb_scalar factor = operand == CLB_C ? job->product->beta : job->product->alpha;
   if (is_there || clb_scalar_is(factor, 0)) return CLB_OK;
-  return move(job, operand, &part, &held->block, false);
+  CLB_TRY(move(job, each, operand, false));
+  each->awaited = job->courier->sent;
+  return CLB_OK;
 }
 
-static clb_status multiply(pipeline *job, bool is_first, bool is_last) {
-  const clb_streamed *product = job->product;
-  const clb_view c = job->held[CLB_C].block;
-  const bool has_sums = job->sums.handle != NULL;
-  const clb_view sums = has_sums ? block_like(&c, CLB_FLOAT32, job->sums) : c;
-  const clb_scalar beta = is_first ? product->beta : (clb_scalar){1, 0};
-  if (has_sums && is_first && !clb_scalar_is(beta, 0)) CLB_TRY(clb_copy(job->request, c, sums));
-  CLB_TRY(clb_gemm(job->request, product->alpha, job->held[CLB_A].block, job->held[CLB_B].block,
-                   beta, sums, product->math));
-  return has_sums && is_last ? clb_copy(job->request, sums, c) : CLB_OK;
-}
-
-static clb_status mark(const pipeline *job, cl_event *done) {
-  cl_command_queue handle = job->request->call.stream.queue->handle;
-  CLB_TRY(clb_check(clEnqueueMarkerWithWaitList(handle, 0, NULL, done), "mark a step"));
-  return clb_check(clFlush(handle), "submit the queued work");
-}
-
-// Waits for a step, fetches its result and reports it. A second call does nothing.
-static clb_status finish(pipeline *job, step *earlier) {
-  if (!earlier->done) return CLB_OK;
-  cl_int code = CL_SUCCESS;
-  clb_settle_event(&earlier->done, &code);
-  CLB_TRY(clb_check(code, "multiply a block"));
-  if (earlier->has_result) CLB_TRY(move(job, CLB_C, &earlier->part, &earlier->block, true));
-  return job->product->report(job->product->context, earlier->flops);
-}
-
-// Enqueues the step that starts at `at`, and finishes the one in flight, whose place it takes.
-static clb_status take_step(pipeline *job, const clb_blocks *at, step *in_flight) {
+// Describes the step that starts at `at`, and sends for its inputs.
+static clb_status prepare(pipeline *job, const clb_blocks *at, step *each) {
   const clb_view *views = job->product->views;
   const clb_blocks *size = &job->plan;
-  const bool is_first = at->k == 0;
-  const bool is_last = at->k + size->k >= views[CLB_A].cols;
   const int64_t firsts[][3] = {
       {at->batch, at->m, at->k}, {at->batch, at->k, at->n}, {at->batch, at->m, at->n}};
   const int64_t sizes[][3] = {{size->batch, size->m, size->k},
                               {size->batch, size->k, size->n},
                               {size->batch, size->m, size->n}};
-  for (int i = 0; i < CLB_OPERANDS; i++) {
-    if (i == CLB_C && is_first && size->copies[i] == 1) CLB_TRY(finish(job, in_flight));
-    CLB_TRY(hold(job, i, part_of(views[i], firsts[i], sizes[i])));
+  *each = (step){.is_first = at->k == 0,
+                 .is_last = at->k + size->k >= views[CLB_A].cols,
+                 .awaited = job->courier->sent};
+  for (int i = 0; i < CLB_OPERANDS; i++) each->parts[i] = part_of(views[i], firsts[i], sizes[i]);
+  CLB_TRY(hold(job, each, CLB_A));
+  return hold(job, each, CLB_B);
+}
+
+static clb_status multiply(pipeline *job, const step *each) {
+  const clb_streamed *product = job->product;
+  const clb_view *blocks = each->blocks;
+  const clb_view c = blocks[CLB_C];
+  const bool has_sums = job->sums.handle != NULL;
+  const clb_view sums = has_sums ? block_like(&c, CLB_FLOAT32, job->sums) : c;
+  const clb_scalar beta = each->is_first ? product->beta : (clb_scalar){1, 0};
+  if (has_sums && each->is_first && !clb_scalar_is(beta, 0)) {
+    CLB_TRY(clb_copy(job->request, c, sums));
   }
-  CLB_TRY(multiply(job, is_first, is_last));
-  const holder *c = &job->held[CLB_C];
-  step earlier = *in_flight;
-  *in_flight = (step){
-      .flops = clb_product_flops(c->part.dtype, &c->part, job->held[CLB_A].part.cols),
-      .has_result = is_last && clb_is_on_host(job->product, CLB_C),
-      .part = c->part,
-      .block = c->block,
-  };
-  const clb_status status = mark(job, &in_flight->done);
-  const clb_status finished = finish(job, &earlier);
-  return status != CLB_OK ? status : finished;
+  CLB_TRY(clb_gemm(job->request, product->alpha, blocks[CLB_A], blocks[CLB_B], beta, sums,
+                   product->math));
+  return has_sums && each->is_last ? clb_copy(job->request, sums, c) : CLB_OK;
+}
+
+static clb_status launch(pipeline *job, step *each) {
+  CLB_TRY(clb_courier_await(job->courier, each->awaited));  // c's buffer is free after this
+  CLB_TRY(hold(job, each, CLB_C));
+  CLB_TRY(clb_courier_await(job->courier, each->awaited));
+  CLB_TRY(multiply(job, each));
+  cl_command_queue handle = job->request->call.stream.queue->handle;
+  CLB_TRY(clb_check(clEnqueueMarkerWithWaitList(handle, 0, NULL, &each->done), "mark a step"));
+  return clb_check(clFlush(handle), "submit the queued work");
+}
+
+// Waits for a step, if it is in flight. Sends its result home, and reports it.
+static clb_status finish(pipeline *job, step *each) {
+  if (!each->done) return CLB_OK;
+  cl_int code = CL_SUCCESS;
+  clb_settle_event(&each->done, &code);
+  CLB_TRY(clb_check(code, "multiply a block"));
+  if (each->is_last && clb_is_on_host(job->product, CLB_C)) CLB_TRY(move(job, each, CLB_C, true));
+  const clb_view *c = &each->parts[CLB_C];
+  return job->product->report(job->product->context,
+                              clb_product_flops(c->dtype, c, each->parts[CLB_A].cols));
 }
 
 // k runs fastest, then n, m and the batch. False after the last step.
@@ -143,17 +140,57 @@ static bool advance(const pipeline *job, clb_blocks *at) {
   return (at->batch += job->plan.batch) < c->batch;
 }
 
-static clb_status take_steps(pipeline *job) {
-  // Transfers pass the queued work, which may still use the buffers that the pool gave.
-  clb_status status = clb_queue_finish(job->request->call.stream.queue);
-  step in_flight = {0};
-  clb_blocks at = {0};
-  for (bool has_more = true; has_more && status == CLB_OK; has_more = advance(job, &at)) {
-    status = take_step(job, &at, &in_flight);
+// Launches the current step. The other one is finished, and its buffers and its place go to the
+// step at `next`, if there is one. Of the device and the courier, the slower gets its work first.
+static clb_status take_step(pipeline *job, step *current, step *other, const clb_blocks *next) {
+  const bool needs_others_c = current->is_first && job->plan.copies[CLB_C] == 1;
+  if (!needs_others_c && clb_courier_has_delivered(job->courier, current->awaited)) {
+    CLB_TRY(launch(job, current));
   }
-  if (status == CLB_OK) return finish(job, &in_flight);
-  if (in_flight.done) clReleaseEvent(in_flight.done);
+  CLB_TRY(finish(job, other));
+  if (needs_others_c) current->awaited = job->courier->sent;
+  if (!current->done && clb_courier_has_delivered(job->courier, current->awaited)) {
+    CLB_TRY(launch(job, current));
+  }
+  if (next) CLB_TRY(prepare(job, next, other));
+  return current->done ? CLB_OK : launch(job, current);
+}
+
+static clb_status take_steps(pipeline *job, step *current, step *other) {
+  clb_blocks at = {0};
+  CLB_TRY(prepare(job, &at, current));
+  while (advance(job, &at)) {
+    CLB_TRY(take_step(job, current, other, &at));
+    step *launched = current;
+    current = other;
+    other = launched;
+  }
+  CLB_TRY(take_step(job, current, other, NULL));
+  return finish(job, current);
+}
+
+static clb_status stream(clb_courier *courier, void *context) {
+  pipeline *job = context;
+  job->courier = courier;
+  // Transfers pass the queued work, which may still use the buffers that the pool gave.
+  CLB_TRY(clb_queue_finish(job->request->call.stream.queue));
+  step steps[2] = {0};
+  const clb_status status = take_steps(job, &steps[0], &steps[1]);
+  for (int i = 0; i < 2; i++) {
+    if (steps[i].done) clReleaseEvent(steps[i].done);
+  }
   return status;
+}
+
+static int64_t bytes_on_host(const clb_streamed *product) {
+  int64_t bytes = 0;
+  for (int i = 0; i < CLB_OPERANDS; i++) {
+    const clb_view view = clb_view_distinct(product->views[i]);
+    if (clb_is_on_host(product, i)) {
+      bytes += clb_view_size(&view) * (int64_t)clb_dtype_size(view.dtype);
+    }
+  }
+  return bytes;
 }
 
 static clb_status take_buffers(pipeline *job) {
@@ -173,7 +210,7 @@ static clb_status run(clb_request *request, const clb_streamed *product) {
   const int64_t room = clb_room_for_operands(queue, &limited.workspace_ceiling);
   CLB_TRY(clb_plan_blocks(queue->device, product, room, &job.plan));
   clb_status status = take_buffers(&job);
-  if (status == CLB_OK) status = take_steps(&job);
+  if (status == CLB_OK) status = clb_with_courier(queue, bytes_on_host(product), stream, &job);
   request->served = limited.served;
   for (int i = 0; i < CLB_OPERANDS; i++) {
     for (int copy = 0; copy < 2; copy++) clb_pool_give(queue, job.held[i].buffers[copy]);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "blas/blas.h"
+#include "runtime/transfer.h"
 
 enum { CLB_A, CLB_B, CLB_C, CLB_OPERANDS };
 
@@ -13,9 +14,9 @@ typedef struct {
   clb_scalar alpha, beta;
   clb_math math;
 
-  // Moves a part of a host operand to or from a dense block, aside from the queued work.
-  clb_status (*move)(void *context, int operand, const clb_view *part, const clb_view *block,
-                     bool is_download);
+  // Has the courier move a part of a host operand to or from a dense block.
+  clb_status (*move)(void *context, clb_courier *courier, int operand, const clb_view *part,
+                     const clb_view *block, bool is_download);
   // Hears the floating-point operations of each step once it is done. An error ends the product.
   clb_status (*report)(void *context, double flops);
   void *context;

@@ -4,6 +4,8 @@
 #include "python/arguments.h"
 #include "python/tensor.h"
 
+#include "runtime/transfer.h"
+
 typedef struct clbpy_array {
   PyObject ob_base;
   clb_queue *queue;
@@ -72,9 +74,9 @@ PyArrayObject *clbpy_host_like(const clbpy_tensor *tensor);
 // Between NumPy data of any layout and dtype and a dense array of its shape, or an array over it.
 bool clbpy_upload(PyArrayObject *from, const clbpy_array *to);
 bool clbpy_download(const clbpy_array *from, PyArrayObject *to);
-// The same, passing the queued work.
-bool clbpy_move_aside(clb_queue *queue, PyArrayObject *host, const clbpy_tensor *tensor,
-                      bool is_download);
+// The same for a dense tensor. With a courier, it may still be on its way when this returns.
+bool clbpy_move(clb_queue *queue, clb_courier *courier, PyArrayObject *host,
+                const clbpy_tensor *tensor, bool is_download);
 PyObject *clbpy_array_to_numpy(clbpy_array *array);
 // For an array that is not used again: if it is over a NumPy array, that one rather than a copy.
 PyObject *clbpy_array_into_numpy(clbpy_array *array);

@@ -4,7 +4,6 @@
 #include "python/pyopencl.h"
 
 #include "runtime/pool.h"
-#include "runtime/transfer.h"
 
 enum { LEAST_ROW_BYTES = 512 };  // NumPy packs shorter rows faster than a driver gathers them
 
@@ -141,31 +140,31 @@ static bool find_rows(PyArrayObject *host, const clbpy_tensor *tensor, clb_trans
   return PyArray_ISNOTSWAPPED(host);
 }
 
-// NumPy casts and rearranges what the device cannot take as it lies.
-static bool move(clb_queue *queue, PyArrayObject *host, const clbpy_tensor *tensor,
-                 clb_transfer transfer) {
-  if (clbpy_shape_size(&tensor->shape) == 0) return true;
-  transfer.buffer = tensor->buffer;
-  transfer.offset = (size_t)tensor->offset * clb_dtype_size(tensor->dtype);
-  if (find_rows(host, tensor, &transfer)) return CLBPY_CORE(clb_transfer_run(queue, &transfer));
-  PyArrayObject *packed = clbpy_host_like(tensor);
-  const bool ok = packed && (transfer.is_download || PyArray_CopyInto(packed, host) == 0) &&
-                  move(queue, packed, tensor, transfer) &&
-                  (!transfer.is_download || PyArray_CopyInto(host, packed) == 0);
-  Py_XDECREF(packed);
-  return ok;
+static clb_status send_rows(clb_queue *queue, clb_courier *courier, const clb_transfer *transfer) {
+  return courier ? clb_courier_send(courier, transfer) : clb_transfer_run(queue, transfer);
 }
 
-bool clbpy_move_aside(clb_queue *queue, PyArrayObject *host, const clbpy_tensor *tensor,
-                      bool is_download) {
-  return move(queue, host, tensor, (clb_transfer){.is_download = is_download, .is_aside = true});
+// NumPy casts and rearranges what the device cannot take as it lies.
+bool clbpy_move(clb_queue *queue, clb_courier *courier, PyArrayObject *host,
+                const clbpy_tensor *tensor, bool is_download) {
+  if (clbpy_shape_size(&tensor->shape) == 0) return true;
+  clb_transfer transfer = {.buffer = tensor->buffer,
+                           .offset = (size_t)tensor->offset * clb_dtype_size(tensor->dtype),
+                           .is_download = is_download};
+  if (find_rows(host, tensor, &transfer)) return CLBPY_CORE(send_rows(queue, courier, &transfer));
+  PyArrayObject *packed = clbpy_host_like(tensor);
+  const bool ok = packed && (is_download || PyArray_CopyInto(packed, host) == 0) &&
+                  clbpy_move(queue, courier, packed, tensor, is_download) &&
+                  (!courier || CLBPY_CORE(clb_courier_await(courier, courier->sent))) &&
+                  (!is_download || PyArray_CopyInto(host, packed) == 0);
+  Py_XDECREF(packed);
+  return ok;
 }
 
 static bool move_array(PyArrayObject *host, const clbpy_array *array, bool is_download) {
   clbpy_record record;
   clbpy_begin_record(&record);
-  const bool ok =
-      move(array->queue, host, &array->tensor, (clb_transfer){.is_download = is_download});
+  const bool ok = clbpy_move(array->queue, NULL, host, &array->tensor, is_download);
   return clbpy_end_record(&record, ok, is_download ? "download" : "upload",
                           (const clbpy_array *[3]){array});
 }

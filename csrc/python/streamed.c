@@ -172,8 +172,8 @@ static void close_bar(PyObject *bar) {
 
 // The next three run without the GIL. Any status serves to carry an exception out of the core.
 
-static clb_status move(void *context, int operand, const clb_view *part, const clb_view *block,
-                       bool is_download) {
+static clb_status move(void *context, clb_courier *courier, int operand, const clb_view *part,
+                       const clb_view *block, bool is_download) {
   const stream *job = context;
   npy_intp sizes[] = {part->batch, part->rows, part->cols};
   npy_intp strides[] = {part->batch_stride, part->row_stride, part->col_stride};
@@ -188,8 +188,8 @@ static clb_status move(void *context, int operand, const clb_view *part, const c
   PyObject *piece = PyArray_NewFromDescr(
       &PyArray_Type, (PyArray_Descr *)Py_NewRef(PyArray_DESCR(whole)), 3, sizes, strides,
       PyArray_BYTES(whole) + part->offset, is_download ? NPY_ARRAY_WRITEABLE : 0, NULL);
-  const bool ok =
-      piece && clbpy_move_aside(queue_of(job->call), (PyArrayObject *)piece, &tensor, is_download);
+  const bool ok = piece && clbpy_move(queue_of(job->call), courier, (PyArrayObject *)piece, &tensor,
+                                      is_download);
   Py_XDECREF(piece);
   PyGILState_Release(state);
   return ok ? CLB_OK : CLB_BAD_VALUE;

@@ -5,7 +5,7 @@
 #include "runtime/fork.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
-#include "runtime/transfer.h"
+#include "runtime/staging.h"
 
 // An open queue retains the caller's handle and context, so that no new one can take its address
 // and find stale programs. OpenCL 1.2 does not say when the caller lets go, so each newcomer

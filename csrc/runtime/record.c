@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "runtime/transfer.h"
+#include "runtime/staging.h"
 
 static _Thread_local clb_record *current;
 

@@ -14,6 +14,14 @@ void clb_unlock(clb_mutex *mutex) {
   pthread_mutex_unlock(mutex);
 }
 
+void clb_wait(clb_condition *condition, clb_mutex *held) {
+  pthread_cond_wait(condition, held);
+}
+
+void clb_wake_all(clb_condition *condition) {
+  pthread_cond_broadcast(condition);
+}
+
 typedef struct {
   void (*work)(void *context, int index);
   void *context;

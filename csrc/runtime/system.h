@@ -14,7 +14,13 @@ void clb_mutex_init(clb_mutex *mutex);
 void clb_lock(clb_mutex *mutex);
 void clb_unlock(clb_mutex *mutex);
 
-// Calls work(context, i) for each i below count, on threads of their own where it gets them.
+typedef pthread_cond_t clb_condition;
+#define CLB_CONDITION_INIT PTHREAD_COND_INITIALIZER
+void clb_wait(clb_condition *condition, clb_mutex *held);
+void clb_wake_all(clb_condition *condition);
+
+// Calls work(context, i) for each i below count: 0 on this thread, and the others on threads of
+// their own. Those that get none follow on this thread.
 enum { CLB_MAX_THREADS = 8 };
 void clb_in_parallel(int count, void (*work)(void *context, int index), void *context);
 int clb_processor_count(void);

@@ -1,32 +1,7 @@
 // Bytes to and from the device. Offsets count bytes.
 #pragma once
 
-#include "runtime/queue.h"
-#include "runtime/view.h"
-
-typedef struct clb_staging clb_staging;
-clb_staging *clb_staging_create(void);
-// Frees the queue's, if it has one. Never waits.
-void clb_staging_destroy(clb_queue *queue);
-
-// Command queues beside the queue's own, which keep no order with it. Made at the first call.
-typedef enum {
-  CLB_TRANSFER_LANE,
-  CLB_TIMED_LANE,  // its events have timestamps
-  CLB_LANE_COUNT
-} clb_lane;
-cl_int clb_open_lane(clb_queue *queue, clb_lane lane, cl_command_queue *handle);
-
-// Between a range of a buffer, and the same bytes on the host in rows that may have gaps.
-typedef struct {
-  clb_buffer buffer;
-  size_t offset;
-  void *host;
-  size_t rows, row_bytes, pitch;  // the pitch is at least a row's bytes
-  bool is_download;
-  // Passes the queued work rather than follow it. The caller knows that none of it uses the range.
-  bool is_aside;
-} clb_transfer;
+#include "runtime/conveyor.h"
 
 // All three have finished with the host's memory when they return.
 clb_status clb_transfer_run(clb_queue *queue, const clb_transfer *transfer);
@@ -34,8 +9,23 @@ clb_status clb_upload(clb_queue *queue, clb_buffer to, size_t offset, const void
                       size_t bytes);
 clb_status clb_download(clb_queue *queue, void *to, clb_buffer from, size_t offset, size_t bytes);
 
-// Waits for an event, if there is one, and releases it. *code keeps the first error.
-void clb_settle_event(cl_event *event, cl_int *code);
+// Takes a series of transfers, which pass the queued work rather than follow it. Its user knows
+// that none of that work uses their ranges, and keeps the host's memory until they have arrived.
+typedef struct {
+  int64_t sent;  // the count of transfers so far
+  // Private:
+  clb_queue *queue;
+  cl_command_queue handle;
+  clb_conveyor *conveyor;  // without one, each transfer ends before the next begins
+} clb_courier;
+
+// Calls `errand` with a courier for about `bytes` in all, and waits for what it has sent.
+typedef clb_status clb_errand(clb_courier *courier, void *context);
+clb_status clb_with_courier(clb_queue *queue, int64_t bytes, clb_errand *errand, void *context);
+clb_status clb_courier_send(clb_courier *courier, const clb_transfer *transfer);
+// These two are about the first `count` transfers.
+bool clb_courier_has_delivered(const clb_courier *courier, int64_t count);
+clb_status clb_courier_await(const clb_courier *courier, int64_t count);
 
 // Zeroes the first `bytes` of a buffer, without waiting.
 clb_status clb_zero(clb_queue *queue, clb_buffer buffer, size_t bytes);

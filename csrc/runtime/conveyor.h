@@ -1,0 +1,32 @@
+// A device with memory of its own reads pinned memory several times as fast as ordinary memory.
+// A conveyor moves transfers in chunks through pinned slots, which several threads fill or empty
+// while the device works on the others. It goes from one transfer to the next without a pause.
+#pragma once
+
+#include "runtime/queue.h"
+#include "runtime/view.h"
+
+// Between a range of a buffer, and the same bytes on the host in rows that may have gaps.
+typedef struct {
+  clb_buffer buffer;
+  size_t offset;
+  void *host;
+  size_t rows, row_bytes, pitch;  // the pitch is at least a row's bytes
+  bool is_download;
+} clb_transfer;
+
+typedef struct clb_conveyor clb_conveyor;
+
+// Calls `feed` on this thread, with a conveyor that suits about `bytes` in all, and returns once
+// all that was added has arrived. The conveyor is NULL where the driver's own path should serve.
+void clb_conveyor_run(clb_queue *queue, cl_command_queue handle, int64_t bytes,
+                      void (*feed)(clb_conveyor *conveyor, void *context), void *context);
+
+// The rest is for `feed` alone. Transfers are counted in the order of adding, and none is empty.
+void clb_conveyor_add(clb_conveyor *conveyor, const clb_transfer *transfer);
+bool clb_conveyor_has_delivered(clb_conveyor *conveyor, int64_t count);
+// Helps until the first `count` have arrived. Returns the first error of any transfer.
+cl_int clb_conveyor_await(clb_conveyor *conveyor, int64_t count);
+
+// Waits for an event, if there is one, and releases it. *code keeps the first error.
+void clb_settle_event(cl_event *event, cl_int *code);
