@@ -22,6 +22,7 @@ import clblast
 
 SIDE, SOLVED_SIDE = (4096, 4096) if ON_CPU else (16384, 8192)
 REACHES = (2, 16, 128) if ON_CPU else (128,)  # of a band, on each side that it has
+ROUNDS = 7 if ON_CPU else 9  # for each of some 200 layouts
 ALPHA = 0.75
 COLUMN_MAJOR = 102
 
@@ -173,7 +174,7 @@ def measure(work):
     call(), peer_call()
     distance = error(PEER.from_host(ours.numpy()), PEER.widen(peers))
     assert distance <= tolerance(work.dtype, work.n), "the result is wrong"
-    return Measurement(*race(call, peer_call), distance, None, kernel)
+    return Measurement(*race(call, peer_call, rounds=ROUNDS), distance, None, kernel)
 
 
 def layouts(routine):

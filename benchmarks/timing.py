@@ -40,8 +40,10 @@ def medians(contenders: list[Contender], rounds: int, seconds: float) -> list[fl
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def race(ours: Call, peers: Call, seconds: float = ROUND_SECONDS) -> list[float]:
+def race(
+    ours: Call, peers: Call, seconds: float = ROUND_SECONDS, rounds: int = ROUNDS
+) -> list[float]:
     """The seconds that one of our calls takes, and one of the peer's."""
     PEER.synchronize()
     contenders = [Contender(ours, DEVICE.synchronize), Contender(peers, PEER.synchronize)]
-    return medians(contenders, ROUNDS, seconds)
+    return medians(contenders, rounds, seconds)
