@@ -152,7 +152,7 @@ def check_triangular_band(n, k, dtype, order, lower, device):
 
 @pytest.mark.parametrize("lower", [False, True])
 @pytest.mark.parametrize("order", "CF")
-@pytest.mark.parametrize(("n", "k"), [(16500, 9), (8300, 70), (8197, 300)])
+@pytest.mark.parametrize(("n", "k"), [(16500, 9), (8300, 70), (8197, 300), (65536, 6), (65537, 7)])
 def test_a_triangular_band_of_several_pieces(device, n, k, order, lower):
     check_triangular_band(n, k, "float32", order, lower, device)
 

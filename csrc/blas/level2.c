@@ -71,8 +71,9 @@ static clb_status check_output(const char *name, const clb_view *output) {
 
 // Completes a product or a solve, and runs it.
 static clb_status solve_with_matrix(clb_request *request, clb_problem *problem, clb_matrix a) {
-  const bool is_in_place =
-      problem->operation == CLB_TRSV && clb_is_same_view(&problem->b, &problem->c);
+  const bool is_in_place = problem->operation == CLB_TRSV
+                               ? clb_is_same_view(&problem->b, &problem->c)
+                               : problem->variant == CLB_IN_PLACE;
   clb_stream *stream = &request->call.stream;
   const int kept = stream->temporary_count;
   clb_status status = clb_protect(request, &a.stored, &problem->c);
@@ -123,16 +124,24 @@ static clb_status multiply_in_panels(clb_request *request, const clb_problem *pr
   return status;
 }
 
-// A product in place needs a copy of x, which beside a narrow band may exceed the workspace.
-static int64_t panel_length(const clb_request *request, const clb_problem *problem,
-                            const clb_matrix *a) {
+static bool is_band_in_place(const clb_problem *problem, const clb_matrix *a) {
   const clb_view *x = &problem->c;
-  const bool can_cut = a->structure.form == CLB_TRIANGULAR && a->structure.storage == CLB_BAND &&
-                       clb_scalar_is(problem->beta, 0) && clb_is_same_view(&problem->b, x) &&
-                       !clb_views_may_overlap(&a->stored, x);
-  if (!can_cut) return x->rows;
+  return a->structure.form == CLB_TRIANGULAR && a->structure.storage == CLB_BAND &&
+         clb_scalar_is(problem->beta, 0) && clb_is_same_view(&problem->b, x) &&
+         !clb_views_may_overlap(&a->stored, x);
+}
+
+// Unless the family takes x as it is, x needs a copy, which may exceed the workspace.
+static clb_status multiply_band_in_place(clb_request *request, clb_problem *problem, clb_matrix a) {
+  clb_problem offer = *problem;
+  offer.variant = CLB_IN_PLACE;
+  CLB_TRY(solve_with_matrix(request, &offer, a));
+  if (request->served.family) return CLB_OK;
   const int64_t room = clb_workspace_limit(request->call.stream.queue->device, problem) / 2;
-  return clb_max(a->stored.rows, room / (int64_t)clb_dtype_size(x->dtype) - a->stored.rows);
+  const int64_t width = a.stored.rows;
+  const int64_t length = clb_max(width, room / (int64_t)clb_dtype_size(a.stored.dtype) - width);
+  return length < problem->c.rows ? multiply_in_panels(request, problem, a, length)
+                                  : solve_with_matrix(request, problem, a);
 }
 
 clb_status clb_structured_gemv(clb_request *request, clb_scalar alpha, clb_matrix a, clb_view x,
@@ -150,9 +159,8 @@ clb_status clb_structured_gemv(clb_request *request, clb_scalar alpha, clb_matri
     return clb_gemv(request, alpha, view, x, beta, y);
   }
   clb_problem problem = {CLB_GEMV, .a = view, .b = x, .c = y, .alpha = alpha, .beta = beta};
-  const int64_t length = panel_length(request, &problem, &a);
-  return length < y.rows ? multiply_in_panels(request, &problem, a, length)
-                         : solve_with_matrix(request, &problem, a);
+  return is_band_in_place(&problem, &a) ? multiply_band_in_place(request, &problem, a)
+                                        : solve_with_matrix(request, &problem, a);
 }
 
 clb_status clb_trsv(clb_request *request, clb_matrix a, clb_view b, clb_view x) {

@@ -61,10 +61,14 @@ static inline bool clb_is_structured_gemv(const clb_problem *problem) {
   return problem->operation == CLB_GEMV && !clb_structure_is_plain(&problem->structure);
 }
 
+// The variant of a structured gemv whose b is the very view c.
+enum { CLB_IN_PLACE = 1 };
+
 // A gemm with a structure is an offer, which is left undone unless the chosen family accepts it.
 // One view has a `triangle`, and nothing counts beyond it: a triangular a or b is zero there,
-// whatever is stored, and a symmetric c is not written there.
+// whatever is stored, and a symmetric c is not written there. So is a gemv in place.
 static inline bool clb_is_offer(const clb_problem *problem) {
+  if (problem->operation == CLB_GEMV) return problem->variant == CLB_IN_PLACE;
   return problem->operation == CLB_GEMM && problem->structure.form != CLB_GENERAL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "level2/cpu_lines.cl"
 
-#define FEW_DIAGONALS (LANES / 4)  // which would fill too little of a tile
+#define FEW_DIAGONALS (7 / PARTS)  // which would fill too little of a tile
 // A compiler's own vectors would gather their elements, which is slower than none.
 #define SCALAR_LOOP PRAGMA(clang loop vectorize(disable) unroll(disable))
 
@@ -78,35 +78,54 @@ OUTLINE void add_streams(const global input *elements, const long across, const 
   add_vectors(elements, across, STREAMS, conjugate, count, x, sums);
 }
 
+// The same for up to STREAMS diagonals of any stride, an element at a time.
+OUTLINE void add_elements(const band *restrict a, const global input *elements, const int diagonals,
+                          const long count, const global number *restrict x,
+                          global number *restrict sums) {
+  const long along = a->row_stride + a->col_stride;
+  SCALAR_LOOP
+  for (long i = 0; i < count; i++, elements += along) {
+    number sum = sums[i];
+    FOR_EACH_STREAM(STREAMS) {
+      if (s == diagonals) break;
+      const number element = widen(elements[s * a->col_stride]);
+      sum = multiply_add(conjugate_if(a->conjugate, element), x[i + s], sum);
+    }
+    sums[i] = sum;
+  }
+}
+
 OUTLINE void add_diagonal(const band *restrict a, const int offset, int top, int bottom,
                           const global number *restrict x, global number *restrict sums) {
   top = max(top, a->left - offset);
   bottom = min(bottom, a->right - offset);
   if (top >= bottom) return;
-  const long along = a->row_stride + a->col_stride,
-             count = along == 1 ? (bottom - top) & -LANES : 0;
+  const long count = runs_diagonally(a) ? (bottom - top) & -LANES : 0;
   const global input *elements = address_in(a, top, top + offset);
   x += top + offset;
   sums += top;
   add_vectors(elements, 0, 1, a->conjugate, count, x, sums);
-  SCALAR_LOOP
-  for (long i = count; i < bottom - top; i++) {
-    sums[i] = multiply_add(conjugate_if(a->conjugate, widen(elements[i * along])), x[i], sums[i]);
-  }
+  if (top + count < bottom)
+    add_elements(a, elements + count, 1, bottom - top - count, x + count, sums + count);
 }
 
 // STREAMS diagonals go together through the rows that they all have, and the rest one by one.
 OUTLINE void add_diagonals(const band *a, const global number *x, global number *sums) {
   const int end = min(a->high, a->right - a->top);
   int offset = max(a->low, a->left - a->bottom + 1);
-  for (; runs_diagonally(a) && offset + STREAMS <= end; offset += STREAMS) {
-    const int top = max(a->top, a->left - offset);
-    const int count = max(0, min(a->bottom, a->right - offset - (STREAMS - 1)) - top) & -LANES;
-    add_streams(address_in(a, top, top + offset), a->col_stride, a->conjugate, count,
-                x + top + offset, sums + top);
+  for (; offset + (runs_diagonally(a) ? STREAMS : 1) <= end; offset += STREAMS) {
+    const int diagonals = min(STREAMS, end - offset), top = max(a->top, a->left - offset);
+    const global input *elements = address_in(a, top, top + offset);
+    int count = max(0, min(a->bottom, a->right - offset - (diagonals - 1)) - top);
+    if (runs_diagonally(a)) {
+      count &= -LANES;
+      add_streams(elements, a->col_stride, a->conjugate, count, x + top + offset, sums + top);
+    } else {
+      add_elements(a, elements, diagonals, count, x + top + offset, sums + top);
+    }
     if (count == a->bottom - a->top) continue;
     UNROLL_BY(1)
-    for (int s = 0; s < STREAMS; s++) {
+    for (int s = 0; s < diagonals; s++) {
       add_diagonal(a, offset + s, a->top, top, x, sums);
       add_diagonal(a, offset + s, top + count, a->bottom, x, sums);
     }

@@ -1,13 +1,24 @@
 // SymvCpu on a band: y = alpha a x + beta y, in one launch. A task makes `share` results, and a
-// work-item has SHARE numbers of the workspace for their sums and WINDOW for a piece of x.
+// work-item has WINDOW numbers of the workspace for a piece of x, and SHARE for their sums. If y is
+// x, all the sums wait in the workspace instead, and the last work-item to finish writes them.
 
 #include "level2/cpu_band.cl"
 
+// A CPU's caches are coherent, but some drivers' mem_fence() is not even an instruction.
+INLINE void fence_cores(void) {
+#ifdef __aarch64__
+  __sync_synchronize();
+#else
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
 // A band is soon done, so the time that a core takes to wake matters. Rather than have equal
-// shares, work-items draw tasks until none is left. The last draw sets the counter back to zero.
-INLINE int draw_task(global uint *counter, const uint tasks) {
-  const uint drawn = atomic_inc(counter);
-  if (drawn == tasks + get_num_groups(0) - 1) atomic_xchg(counter, 0);
+// shares, work-items draw tasks until none is left. The last draw follows all the tasks' work.
+INLINE int draw_task(global uint *counter) {
+  fence_cores();
+  const int drawn = atomic_inc(counter);
+  fence_cores();
   return drawn;
 }
 
@@ -41,18 +52,24 @@ OUTLINE void add_own_diagonal(const lines *restrict a, const column *restrict x,
 }
 
 KERNEL(1)
-gbmv(PRODUCT_ARGUMENTS, const int share, global uint *counter) {
+gbmv(PRODUCT_ARGUMENTS, const int share, const int is_in_place, global uint *counter) {
   const lines a = GIVEN_LINES;
   const column x = GIVEN_COLUMN(x);
   const result y = GIVEN_RESULT;
   const int results = a.is_dotted ? a.count : a.length, tasks = CEIL_DIV(results, share);
-  global number *sums = workspace + get_group_id(0) * (SHARE + WINDOW), *window = sums + SHARE;
-  for (int task = draw_task(counter, tasks); task < tasks; task = draw_task(counter, tasks)) {
+  const int item = get_group_id(0), items = get_num_groups(0);
+  global number *window = workspace + item * WINDOW, *all_sums = workspace + items * WINDOW;
+  int task;
+  while ((task = draw_task(counter)) < tasks) {
     const int top = task * share, bottom = min(results, top + share);
-    for (int i = 0; i < bottom - top; i++) sums[i] = 0;
-    if (a.is_dotted) add_results(&a, true, &x, top, bottom, window, sums - top);
-    if (a.is_added) add_results(&a, false, &x, top, bottom, window, sums - top);
-    if (has_own_diagonal(&a)) add_own_diagonal(&a, &x, top, bottom, sums - top);
-    write_results(&y, top, bottom, sums - top);
+    global number *sums = is_in_place ? all_sums : all_sums + item * SHARE - top;
+    for (int i = top; i < bottom; i++) sums[i] = 0;
+    if (a.is_dotted) add_results(&a, true, &x, top, bottom, window, sums);
+    if (a.is_added) add_results(&a, false, &x, top, bottom, window, sums);
+    if (has_own_diagonal(&a)) add_own_diagonal(&a, &x, top, bottom, sums);
+    if (!is_in_place) write_results(&y, top, bottom, sums);
   }
+  if (task < tasks + items - 1) return;
+  atomic_xchg(counter, 0);
+  if (is_in_place) write_results(&y, 0, results, all_sums);
 }

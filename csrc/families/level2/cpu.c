@@ -24,6 +24,7 @@ enum {
   TASKS_PER_WORKER = 8,
   LEAST_RESULTS = 128,  // of a task
   MOST_RESULTS = 1024,
+  MOST_HELD = 65536,  // results that wait in the workspace, for one core to write them over x
   WINDOW = 4096,      // the elements of x that a task holds at once
   PIECE_STEP = 8192,  // a solve holds a multiple of so many unknowns at once
   SOLVE_BLOCK = 8,    // and finds at most so many between two products
@@ -110,16 +111,19 @@ static clb_status multiply_band(clb_call *call, const clb_problem *problem, cons
                               clb_lines_bytes(lines) / LEAST_BAND_BYTES));
   const int64_t share =
       clb_round_up(clb_ceil_div(results, workers * TASKS_PER_WORKER), LEAST_RESULTS);
+  const bool is_in_place = problem->variant == CLB_IN_PLACE;
+  const int64_t sums = is_in_place ? results : workers * MOST_RESULTS;
   clb_buffer workspace;
   clb_buffer counters;
   CLB_TRY(clb_take_counters(&call->stream, &counters));
-  CLB_TRY(take_numbers(call, problem, workers * (MOST_RESULTS + WINDOW), &workspace));
+  CLB_TRY(take_numbers(call, problem, workers * WINDOW + sums, &workspace));
   clb_kernel kernel;
   begin(&kernel, "level2/cpu_gbmv.cl", "gbmv", problem->a.dtype, values);
   clb_define(&kernel, "SHARE", MOST_RESULTS);
   clb_define(&kernel, "WINDOW", WINDOW);
   pass_product(&kernel, problem, lines, workspace);
   clb_pass_int(&kernel, workers == 1 ? MOST_RESULTS : clb_min(share, MOST_RESULTS));
+  clb_pass_int(&kernel, is_in_place);
   clb_pass_buffer(&kernel, counters);
   return clb_launch(&call->stream, &kernel, workers, 1);
 }
@@ -128,6 +132,10 @@ static clb_status run_symv(clb_call *call, const clb_problem *problem, const int
   const clb_lines lines = clb_lines_of(&problem->a, &problem->structure);
   return problem->structure.storage == CLB_BAND ? multiply_band(call, problem, &lines, values)
                                                 : multiply_triangle(call, problem, &lines, values);
+}
+
+static bool accepts_in_place(const clb_problem *problem) {
+  return problem->structure.storage == CLB_BAND && problem->c.rows <= MOST_HELD;
 }
 
 const clb_family clb_symv_cpu = {
@@ -141,6 +149,7 @@ const clb_family clb_symv_cpu = {
     .fit = symv_fit,
     .defaults = defaults,
     .objection = objection,
+    .accepts = accepts_in_place,
     .run = run_symv,
 };
 
