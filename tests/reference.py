@@ -6,6 +6,7 @@ the result, and all that surrounds an output must keep its bits.
 
 import math
 import os
+import resource
 import subprocess
 import sys
 import textwrap
@@ -206,6 +207,10 @@ def check_axpy(shape, dtype="float32", *, alpha=1, layouts="C", host=False, devi
     x, y = alpha * widen(x), widen(y)
     assert_close(result, x + y, abs(x) + abs(y), 1)
     return result
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
 def run_process(command, **environment):

@@ -2,22 +2,15 @@ import contextlib
 import gc
 import itertools
 import pickle
-import resource
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
-from reference import assert_product, random, same_bits
+from reference import assert_product, random, run_python, same_bits
 
-import clblast
 from clblast import asarray, axpy, empty, explain, gemm, gemv
 
 MIB = 1 << 20
-
-
-def resident_bytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
 def test_freed_buffers_are_taken_again(device):
@@ -27,22 +20,6 @@ def test_freed_buffers_are_taken_again(device):
     usage = fresh._memory()
     assert usage["used_bytes"] == 0
     assert 400_000 <= usage["idle_bytes"] == usage["peak_bytes"] < 500_000
-
-
-def test_memory_stays_flat_over_ten_thousand_calls(device):
-    a, x = asarray(random((64, 64))), asarray(random(64))
-
-    def usage_after(rounds):
-        for _ in range(rounds):
-            axpy(gemv(gemm(a, a.T), x), x, alpha=1e-9)
-        clblast.synchronize()
-        return resident_bytes(), device._memory()
-
-    gc.collect()
-    host, pool = usage_after(1000)
-    host_later, pool_later = usage_after(3400)
-    assert pool_later == pool
-    assert host_later - host < 4 * MIB
 
 
 def test_calls_leak_no_python_objects():
@@ -80,6 +57,36 @@ def test_calls_leak_no_python_objects():
     references_later, blocks_later = counts_after(500)
     assert references_later == references
     assert blocks_later - blocks < 100
+
+
+def test_each_of_pythons_allocations_may_fail():
+    pytest.importorskip("_testcapi", reason="this Python lacks its own test module")
+    run_python("""
+        import sys, _testcapi, numpy as np, clblast
+        host = np.ones((4, 4), "float32")
+        a = clblast.asarray(host)
+
+        def work():
+            product = clblast.gemm(a.T[::-1], host.tolist(), alpha=2) + 1
+            product[0] = clblast.dot(a[0], host[0])
+            clblast._core._plan("gemm", a, host)
+            return product.numpy().tolist(), a.shape, a.__reduce__(), clblast.devices()
+
+        def held():
+            return [*map(sys.getrefcount, (host, a, host.dtype)), clblast.memory_usage()["used"]]
+
+        expected, before, failures = work()[0], held(), []
+        for number in range(1000):
+            _testcapi.set_nomemory(number, number + 1)
+            try:
+                result = work()[0]
+            except MemoryError:
+                failures.append(number)
+            finally:
+                _testcapi.remove_mem_hooks()
+            assert number in failures or result == expected
+        assert 30 < len(failures) and max(failures) < 500 and held() == before
+    """)
 
 
 @pytest.mark.parametrize("shape", [2**45, (2**40, 2**40), 2**70, (0, 2**62, 2**62)], ids=str)
