@@ -143,3 +143,10 @@ def test_the_workspace_lies_in_the_temp_buffer(origin):
     call.check(ours(), temp_buffer=whole[origin:] if origin else whole)
     cl.enqueue_copy(queue, memory, whole)
     assert memory[origin:].any() and not memory[:origin].any()
+
+
+def test_a_temp_buffer_in_the_callers_memory_may_have_any_alignment():
+    call = Call("SgemmWithTempBuffer", m=40, n=40, k=20000, tight=True)
+    memory = np.zeros(temp_buffer_size(call) + 4, np.uint8)[4:]
+    temp = cl.Buffer(default_queue().context, cl.mem_flags.USE_HOST_PTR, hostbuf=memory)
+    call.check(ours(), temp_buffer=temp)

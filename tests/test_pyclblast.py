@@ -255,6 +255,7 @@ def test_the_event_follows_the_operands_and_joins_the_output(is_in_order):
 def test_empty_sizes_and_batches_do_nothing(queue):
     x = lend(queue, [1, 2])
     pyclblast.scal(queue, 0, x, alpha=5).wait()
+    pyclblast.gemm(queue, 1, 1, 0, x, x, x, a_ld=0, b_ld=1, c_ld=1, beta=1).wait()
     pyclblast.axpyBatched(queue, 1, x, x, [], [], []).wait()
     pyclblast.gemmStridedBatched(queue, 1, 1, 1, 0, x, x, x, 1, 1, 1, 1, 1, 1).wait()
     assert x.get().tolist() == [1, 2]
@@ -294,6 +295,9 @@ STRIDED = dict(m=1, n=1, k=1, batch_count=2, a_ld=1, b_ld=1, c_ld=1, a_stride=0,
             RuntimeError,
             "2 alphas, but 1 offsets into y",
         ),
+        ("axpyBatched", LISTS | dict(y_offsets=[0, 2.5]), TypeError, "offsets into y must be"),
+        ("axpyBatched", LISTS | dict(alphas=[1, None]), TypeError, "alphas must be"),
+        ("axpyBatched", LISTS | dict(alphas=2), TypeError, "alphas must be"),
         ("axpyBatched", LISTS | dict(y_offsets=[3, 0]), RuntimeError, "outside y"),
         ("axpyBatched", LISTS | dict(y_offsets=[-1, 2]), RuntimeError, "outside y"),
         ("axpyBatched", LISTS | dict(y_offsets=[0, 1]), ValueError, "overlap"),

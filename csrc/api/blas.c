@@ -3,6 +3,7 @@
 
 #include "api/define.h"
 
+// CLBlast's index has 32 bits, and its offset of a complex vector's norm counts complex elements.
 static clb_status fit_result(clb_api_call *call) {
   clb_classic *blas = &call->blas;
   clb_view *result = &blas->result.view;
@@ -16,13 +17,18 @@ static clb_status fit_result(clb_api_call *call) {
   return CLB_OK;
 }
 
-static clb_status run(clb_api_call *call) {
-  // The numbers that a rotation is made of are all scalars.
+// The numbers that a rotation is made of all have the statuses of a scalar. rotm's are in a.
+static void name_rotations(clb_api_call *call) {
   const clb_classic_routine routine = call->blas.routine;
-  const int scalars = routine <= CLB_BLAS_ROTMG ? CLB_CLASSIC_OPERANDS : routine == CLB_BLAS_ROTM;
-  for (int i = 0; i < scalars; i++) call->reported_as[i] = CLB_ARG_RESULT;
+  if (routine == CLB_BLAS_ROTM) call->reported_as[0] = CLB_ARG_RESULT;
+  if (routine != CLB_BLAS_ROTG && routine != CLB_BLAS_ROTMG) return;
+  for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) call->reported_as[i] = CLB_ARG_RESULT;
+}
 
-  CLB_TRY(clb_api_open(call, clb_api_describe_blas));
+static clb_status run(clb_api_call *call) {
+  name_rotations(call);
+  clb_api_describe_blas(&call->blas);
+  CLB_TRY(clb_api_open(call));
   CLB_TRY(fit_result(call));
   CLB_TRY(clb_api_begin(call));
   return clb_classic_run(&call->request, &call->blas);

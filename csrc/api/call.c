@@ -58,28 +58,9 @@ void clb_api_describe_blas(clb_classic *blas) {
   (void)clb_classic_describe(blas);
 }
 
-// BLAS wants a leading dimension of at least 1, but k is the natural one to pass when k is 0.
-void clb_api_describe(clb_api_call *call, clb_api_describer *describe) {
-  clb_classic *blas = &call->blas;
-  for (describe(blas); blas->fault >= CLB_ARG_A && blas->fault <= CLB_ARG_C; describe(blas)) {
-    clb_operand *matrix = &blas->operands[blas->fault - CLB_ARG_A];
-    if (matrix->step != 0 || matrix->extent != 0) return;
-    matrix->step = 1;
-    blas->fault = CLB_ARG_NONE;
-  }
-}
-
 clb_status clb_api_check_count(size_t count) {
   if (count >= 1 && count <= INT64_MAX) return CLB_OK;
   return clb_fail(CLBlastInvalidBatchCount, "batch_count must be at least 1");
-}
-
-void clb_api_repeat(clb_operand *operand, size_t count, size_t stride) {
-  operand->view.batch = (int64_t)count;
-  if (count == 1 || operand->extent == 0) return;
-  operand->view.batch_stride = (int64_t)stride;
-  const bool overflows = stride > (uint64_t)(INT64_MAX - operand->extent) / (count - 1);
-  operand->extent = overflows ? INT64_MAX : operand->extent + (int64_t)((count - 1) * stride);
 }
 
 static clb_status check_options_and_sizes(clb_argument fault) {
@@ -110,8 +91,7 @@ static clb_status check_operand(clb_api_call *call, clb_argument argument) {
   clb_operand *operand = &call->blas.operands[argument - CLB_ARG_A];
   const clb_argument other = call->reported_as[argument - CLB_ARG_A];
   const operand_statuses *is = &statuses[(other ? other : argument) - CLB_ARG_A];
-  const bool is_vector = argument == CLB_ARG_X || argument == CLB_ARG_Y;
-  if (call->blas.fault == argument || (is_vector && operand->extent > 0 && operand->step == 0)) {
+  if (clb_classic_has_bad_step(&call->blas, argument)) {
     return clb_fail(is->bad_step, "the increment or leading dimension of %s cannot be %" PRId64,
                     is->name, operand->step);
   }
@@ -123,17 +103,17 @@ static clb_status check_operand(clb_api_call *call, clb_argument argument) {
     return clb_fail(is->bad_buffer, "%s: %s", is->name, clb_last_error());
   }
   const int64_t room = (int64_t)(buffer->bytes / element_size(&call->blas, operand));
-  if (operand->offset >= 0 && operand->extent <= room - operand->offset) return CLB_OK;
+  if (clb_classic_fits(operand, room)) return CLB_OK;
   return clb_fail(is->too_small,
                   "%s spans %" PRId64 " elements from offset %" PRId64
                   ", but its buffer has %" PRId64,
                   is->name, operand->extent, operand->offset, room);
 }
 
-clb_status clb_api_open(clb_api_call *call, clb_api_describer *describe) {
-  if (describe) clb_api_describe(call, describe);
-  if (!call->queue || !*call->queue)
+clb_status clb_api_open(clb_api_call *call) {
+  if (!call->queue || !*call->queue) {
     return clb_fail(CLBlastInvalidCommandQueue, "the queue is NULL");
+  }
   CLB_TRY(clb_queue_borrow(*call->queue, &call->request.call.stream.queue));
   CLB_TRY(check_options_and_sizes(call->blas.fault));
   for (clb_argument operand = CLB_ARG_A; operand <= CLB_ARG_RESULT; operand++) {
@@ -148,8 +128,8 @@ clb_status clb_api_begin(clb_api_call *call) {
   return clb_stream_begin(&call->request.call.stream, 0, NULL);
 }
 
-clb_status clb_api_start(clb_api_call *call, clb_api_describer *describe) {
-  CLB_TRY(clb_api_open(call, describe));
+clb_status clb_api_start(clb_api_call *call) {
+  CLB_TRY(clb_api_open(call));
   return clb_api_begin(call);
 }
 

@@ -16,21 +16,17 @@ typedef struct {
   bool has_begun;
 } clb_api_call;
 
-typedef void clb_api_describer(clb_classic *blas);
+// As clb_classic_describe, with the options that CLBlast takes.
 void clb_api_describe_blas(clb_classic *blas);
-// Checks the call's options and sizes, and gives its operands their views.
-void clb_api_describe(clb_api_call *call, clb_api_describer *describe);
 clb_status clb_api_check_count(size_t count);  // of a batch
-// Makes a described operand the first of a batch.
-void clb_api_repeat(clb_operand *operand, size_t count, size_t stride);
 
-// Describes the call if there is a describer, borrows the queue, reports the first wrong argument,
-// and gives the views their buffers.
-clb_status clb_api_open(clb_api_call *call, clb_api_describer *describe);
+// Borrows the queue of a described call, reports its first wrong argument, and gives the views
+// their buffers.
+clb_status clb_api_open(clb_api_call *call);
 // Nothing is enqueued before this.
 clb_status clb_api_begin(clb_api_call *call);
 // Both of those.
-clb_status clb_api_start(clb_api_call *call, clb_api_describer *describe);
+clb_status clb_api_start(clb_api_call *call);
 // Ends every call, however far it got.
 CLBlastStatusCode clb_api_end(clb_api_call *call, clb_status outcome);
 

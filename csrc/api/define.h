@@ -26,8 +26,10 @@
 #define RUN(function, ...) RUN_CALL(function(&call), __VA_ARGS__)
 #define RUN_WITH(function, more, ...) RUN_CALL(function(&call, UNWRAP more), __VA_ARGS__)
 #define UNWRAP(...) __VA_ARGS__
-#define RUN_CALL(work, ...)                                                                    \
-  clb_api_call call = {.blas = {.dtype = dtype, __VA_ARGS__}, .queue = queue, .event = event}; \
+#define RUN_CALL(work, ...)                                                              \
+  clb_api_call call = {.blas = {.dtype = dtype, .takes_empty_lines = true, __VA_ARGS__}, \
+                       .queue = queue,                                                   \
+                       .event = event};                                                  \
   return clb_api_end(&call, work)
 
 #define SIZE(name) .name = (int64_t)(name)

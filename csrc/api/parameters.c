@@ -117,7 +117,7 @@ static clb_status tune(clb_api_call *call, const char *name, CLBlastPrecision pr
   CLB_TRY(empty(parameters));
   if (shape.m < 0 || shape.n < 0 || shape.k < 0)
     return clb_fail(CLBlastInvalidDimension, "a size is negative");
-  CLB_TRY(clb_api_open(call, NULL));
+  CLB_TRY(clb_api_open(call));
   clb_queue *queue = call->request.call.stream.queue;
   subject about;
   CLB_TRY(read_subject(queue->device->id, name, precision, &about));

@@ -19,23 +19,32 @@ static clb_status plan(const clb_api_call *call, size_t *bytes) {
 static clb_status measure(clb_api_call *call, size_t *bytes) {
   if (!bytes) return clb_fail(CLB_BAD_VALUE, "temp_buffer_size is NULL");
   call->request.call.stream.mode = CLB_PLAN;
-  CLB_TRY(clb_api_open(call, clb_api_describe_blas));
+  clb_api_describe_blas(&call->blas);
+  CLB_TRY(clb_api_open(call));
   return plan(call, bytes);
 }
 
-static clb_status multiply(clb_api_call *call, cl_mem handle, clb_buffer *lent) {
+static clb_status lend(clb_api_call *call, cl_mem handle, clb_buffer *lent) {
   clb_stream *stream = &call->request.call.stream;
-  CLB_TRY(clb_api_open(call, clb_api_describe_blas));
   size_t needed = 0;
-  if (handle) CLB_TRY(plan(call, &needed));
-  if (needed > 0) {
-    CLB_TRY(clb_buffer_borrow(stream->queue, handle, lent));
-    stream->lent = lent;
+  CLB_TRY(plan(call, &needed));
+  if (needed == 0) return CLB_OK;
+  if (clb_buffer_borrow(stream->queue, handle, lent) != CLB_OK) {
+    return clb_fail(CLBlastInvalidMemObject, "temp_buffer: %s", clb_last_error());
   }
   if (lent->bytes < needed) {
     return clb_fail(CLBlastInsufficientMemoryTemp, "temp_buffer has %zu bytes, but must have %zu",
                     lent->bytes, needed);
   }
+  // Kernels take workspace to be aligned for any vector. The caller's own memory may not be.
+  if ((uintptr_t)lent->host % sizeof(cl_double16) == 0) stream->lent = lent;
+  return CLB_OK;
+}
+
+static clb_status multiply(clb_api_call *call, cl_mem handle, clb_buffer *lent) {
+  clb_api_describe_blas(&call->blas);
+  CLB_TRY(clb_api_open(call));
+  if (handle) CLB_TRY(lend(call, handle, lent));
   CLB_TRY(clb_api_begin(call));
   return clb_classic_run(&call->request, &call->blas);
 }

@@ -1,5 +1,5 @@
 // A call as BLAS states it, with a layout, leading dimensions and increments. Both C interfaces
-// fill one in, describe it, see to its buffers, and run it.
+// and pyclblast fill one in, describe it, see to its buffers, and run it.
 #pragma once
 
 #include "blas/blas.h"
@@ -77,6 +77,7 @@ typedef struct {
   clb_classic_routine routine;
   clb_dtype dtype;
   clb_math math;
+  bool takes_empty_lines;  // a leading dimension may then be 0, where BLAS wants at least 1
   int layout, side, triangle, trans_a, trans_b, diagonal;
   int64_t m, n, k, kl, ku;
   clb_scalar alpha, beta;
@@ -112,6 +113,11 @@ void clb_classic_matrix(clb_classic *call, clb_operand *matrix, int trans, int64
 // stride or offset makes that INT64_MAX.
 void clb_classic_repeat(clb_operand *operand, int64_t count, int64_t stride);
 void clb_classic_spread(clb_operand *operand, int64_t count, const int64_t *offsets);
+
+// Checks of a described operand, for the interfaces whose buffers have a size. These refuse an
+// increment of zero in level 1 too. `room` is the buffer's length, in the units of the offset.
+bool clb_classic_has_bad_step(const clb_classic *call, clb_argument operand);
+bool clb_classic_fits(const clb_operand *operand, int64_t room);
 
 // run.c
 

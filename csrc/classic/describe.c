@@ -71,7 +71,8 @@ void clb_classic_vector(clb_classic *call, clb_operand *vector, int64_t length, 
 
 static void columns(clb_classic *call, clb_operand *matrix, int64_t rows, int64_t cols,
                     int access) {
-  require(call, matrix->step >= clb_max(rows, 1), argument_of(call, matrix));
+  const int64_t least_step = call->takes_empty_lines ? rows : clb_max(rows, 1);
+  require(call, matrix->step >= least_step, argument_of(call, matrix));
   const int64_t step = cols > 1 ? matrix->step : rows;
   const clb_view view = {
       .dtype = call->dtype, .rows = rows, .cols = cols, .row_stride = 1, .col_stride = step};
@@ -103,6 +104,17 @@ void clb_classic_spread(clb_operand *operand, int64_t count, const int64_t *offs
   }
   if (count == 0) operand->extent = 0;
   widen(operand, 1, farthest);
+}
+
+bool clb_classic_has_bad_step(const clb_classic *call, clb_argument operand) {
+  const clb_operand *it = &call->operands[operand - CLB_ARG_A];
+  const bool is_vector = operand == CLB_ARG_X || operand == CLB_ARG_Y;
+  return call->fault == operand || (is_vector && it->extent > 0 && it->step == 0);
+}
+
+bool clb_classic_fits(const clb_operand *operand, int64_t room) {
+  return operand->offset >= 0 && operand->offset <= room &&
+         operand->extent <= room - operand->offset;
 }
 
 // Level 2's matrix, in any storage.

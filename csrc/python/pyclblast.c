@@ -159,18 +159,31 @@ static bool borrow_operands(py_call *call) {
   return true;
 }
 
+// NumPy alone would cut 2.5 down to an offset, and make a NaN of None.
+static PyArrayObject *copy_list(PyObject *given, int type, const char *prefix, const char *name) {
+  PyArrayObject *found = (PyArrayObject *)PyArray_FROM_O(given);
+  if (!found) return NULL;
+  const bool fits = type == NPY_INT64 ? PyArray_ISINTEGER(found) : PyArray_ISNUMBER(found);
+  PyObject *copy =
+      PyArray_NDIM(found) == 1 && (fits || PyArray_SIZE(found) == 0)
+          ? PyArray_Cast(found, type)
+          : PyErr_Format(PyExc_TypeError, "the %s%s must be a list of %s, not %.100R", prefix, name,
+                         type == NPY_INT64 ? "integers" : "numbers", given);
+  Py_DECREF(found);
+  return (PyArrayObject *)copy;
+}
+
 // The first list sets the batch's size.
 static const void *read_list(py_call *call, PyObject *given, int type, const char *name) {
-  PyArrayObject *list = (PyArrayObject *)PyArray_FROMANY(
-      given, type, 1, 1, NPY_ARRAY_CARRAY | NPY_ARRAY_ENSURECOPY | NPY_ARRAY_FORCECAST);
+  const char *prefix = type == NPY_INT64 ? "offsets into " : "";
+  PyArrayObject *list = copy_list(given, type, prefix, name);
   const bool is_kept = list && PyList_Append(call->kept, (PyObject *)list) == 0;
   Py_XDECREF(list);
   if (!is_kept) return NULL;
   if (PyList_GET_SIZE(call->kept) == 1) call->lists.count = PyArray_SIZE(list);
   if (PyArray_SIZE(list) == call->lists.count) return PyArray_DATA(list);
   return PyErr_Format(PyExc_RuntimeError, "there are %lld alphas, but %zd %s%s",
-                      (long long)call->lists.count, PyArray_SIZE(list),
-                      type == NPY_INT64 ? "offsets into " : "", name);
+                      (long long)call->lists.count, PyArray_SIZE(list), prefix, name);
 }
 
 static bool read_lists(py_call *call) {
@@ -206,7 +219,7 @@ static bool place(py_call *call, int index) {
   clbpy_lent *lent = given->lent;
   const clb_argument argument = CLB_ARG_A + index;
   const bool is_vector = argument == CLB_ARG_X || argument == CLB_ARG_Y;
-  if (call->blas.fault == argument || (is_vector && operand->step == 0)) {
+  if (clb_classic_has_bad_step(&call->blas, argument)) {
     return clbpy_fail(
         PyExc_RuntimeError,
         is_vector ? "%s_inc is %lld" : "%s_ld is %lld, which is less than a row's length",
@@ -217,7 +230,7 @@ static bool place(py_call *call, int index) {
 
   const int64_t width = (int64_t)PyDataType_ELSIZE(lent->descr);
   const int64_t room = (int64_t)lent->tensor.buffer.bytes / width - lent->tensor.offset;
-  if (operand->offset < 0 || operand->offset > room || operand->extent > room - operand->offset) {
+  if (!clb_classic_fits(operand, room)) {
     return clbpy_fail(
         PyExc_RuntimeError,
         "the sizes, steps and offsets lead outside %s, whose buffer has %lld elements "
@@ -273,8 +286,9 @@ static clb_status run(py_call *call) {
 static PyObject *call_classic(PyObject *Py_UNUSED(module), PyObject *arguments) {
   const char *routine = NULL;
   PyObject *named = NULL;
-  py_call call = {
-      .blas = {.layout = CLB_ROW_MAJOR, .alpha = {1, 0}}, .queue = Py_None, .batch_count = 1};
+  py_call call = {.blas = {.takes_empty_lines = true, .layout = CLB_ROW_MAJOR, .alpha = {1, 0}},
+                  .queue = Py_None,
+                  .batch_count = 1};
   if (!PyArg_ParseTuple(arguments, "sO!", &routine, &PyDict_Type, &named) ||
       !read_arguments(&call, routine, named) ||
       !clbpy_open_loan(&call.loan, call.queue, &call.request.call.stream)) {
