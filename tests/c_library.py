@@ -139,3 +139,8 @@ def succeed(*command, **environment):
     process = run_process(command, **environment)
     assert process.returncode == 0, process.stdout + process.stderr
     return process.stdout
+
+
+def exported(library):
+    listing = succeed("nm", "--dynamic", "--defined-only", "--format=just-symbols", library)
+    return set(listing.split())

@@ -17,6 +17,7 @@ from c_library import (
     compile_program,
     constants,
     declarations,
+    exported,
     needs_original,
     succeed,
 )
@@ -36,8 +37,7 @@ def loaded_clblast(program, **environment):
 
 
 def test_the_library_exports_its_interface_alone_and_has_no_python():
-    defined = succeed("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY)
-    assert set(defined.split()) == {*declarations(), "CLBlastGetLastError"}
+    assert exported(LIBRARY) == {*declarations(), "CLBlastGetLastError"}
     assert not re.search(r"\b_?Py", succeed("nm", "--dynamic", LIBRARY))
     dynamic = succeed("readelf", "--dynamic", LIBRARY)
     assert "soname: [libclblast.so.1]" in dynamic

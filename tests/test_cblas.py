@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from c_library import compile_program
+from c_library import compile_program, exported
 from reference import assert_close, assert_product, random, run_process, same_bits, widen
 
 import clblast
@@ -79,15 +79,10 @@ def test_a_tester_has_no_blas_but_ours_and_ours_none_but_the_device(run_tester, 
         assert "FAIL" in process.stdout and "COMPUTATIONAL TESTS (" not in process.stdout
 
 
-def symbols(path):
-    listing = subprocess.check_output(["nm", "-D", "--defined-only", path], text=True)
-    return {line.split()[-1] for line in listing.splitlines()}
-
-
 def test_the_library_and_its_header_have_netlibs_functions_and_no_others(netlib):
-    theirs = {name for name in symbols(netlib / "libblas.so.3") if name.startswith("cblas_")}
+    theirs = {name for name in exported(netlib / "libblas.so.3") if name.startswith("cblas_")}
     assert len(theirs) > 140
-    assert symbols(LIBRARY) == theirs | {"RowMajorStrg"}
+    assert exported(LIBRARY) == theirs | {"RowMajorStrg"}
     assert set(re.findall(r"(cblas_\w+)\(", HEADER.read_text())) == theirs
 
 

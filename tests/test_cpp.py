@@ -5,16 +5,18 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pyopencl as cl
 import pytest
 from c_calls import Call
 from c_library import (
     FUNCTIONS,
-    INCLUDE,
+    ORIGINAL,
     ORIGINAL_INCLUDE,
     Library,
     compile_program,
     constants,
     declarations,
+    exported,
     needs_original,
     routine_and_dtype,
     succeed,
@@ -39,14 +41,24 @@ def forwarder(function):
         is_list = word.endswith(("alphas", "betas", "offsets"))
         parameters.append(f"{'const ' * is_list}{kind} {word}")
         arguments.append(word)
-    return (
-        f'extern "C" clblast::StatusCode Forward{function}({", ".join(parameters)}) {{\n'
-        f"  return clblast::{name[0].upper()}{name[1:]}<{types}>({', '.join(arguments)});\n}}\n"
-    )
+    template = f"clblast::{name[0].upper()}{name[1:]}<{types}>"
+    call = f"{template}({', '.join(arguments)})"
+    if arguments[-1] == "event":
+        call = f"event ? {call} : {template}({', '.join(arguments[:-1])})"
+    signature = f"clblast::StatusCode Forward{function}({', '.join(parameters)})"
+    return f'extern "C" {signature} {{ return {call}; }}\n'
 
 
-@pytest.fixture
-def forwarders(tmp_path):
+def mentions():
+    """Names each function that is no routine, so that the compiler emits it."""
+    names = ["FillCache", "ClearCache", "OverrideParameters", "RetrieveParameters"]
+    for name in ["GemmTempBufferSize", *(f"Tune{kernel}" for kernel in TUNERS.split())]:
+        names += [f"{name}<{each}>" for each in TYPES.values()]
+    return [f"auto mention{i} = &clblast::{name};\n" for i, name in enumerate(names)]
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
     checks = [
         f'static_assert(int(clblast::{kind or "StatusCode"}::k{word}) == {value}, "");\n'
         for name, value in constants().items()
@@ -55,23 +67,40 @@ def forwarders(tmp_path):
             r"^(Layout|Transpose|Triangle|Diagonal|Side|KernelMode|Precision)?(.+)", name
         )
     ]
-    source = tmp_path / "forwarders.cpp"
+    path = tmp_path_factory.mktemp("cpp") / "forwarders.cpp"
     header = "#include <clblast.h>\n#include <complex>\n"
-    source.write_text("".join([header, *checks, *map(forwarder, FUNCTIONS)]))
-    return source
+    path.write_text("".join([header, *checks, *mentions(), *map(forwarder, FUNCTIONS)]))
+    return path
 
 
-def test_every_template_does_what_its_c_function_does(forwarders, tmp_path):
-    built = compile_program(forwarders, tmp_path / "forwarders.so", "-shared", "-fPIC")
-    library = Library(built, prefix="Forward")
+@pytest.fixture(scope="module")
+def forwarders(source):
+    return compile_program(source, source.with_suffix(".so"), "-shared", "-fPIC")
+
+
+def test_every_template_does_what_its_c_function_does(forwarders):
+    library = Library(forwarders, prefix="Forward")
     for function in FUNCTIONS:
-        Call(function).check(library)
+        call, event = Call(function), ctypes.pointer(ctypes.c_void_p())
+        call.check(library)
+        call.check(library, event=event)
+        cl.Event.from_int_ptr(event[0], retain=False).wait()
 
 
 @needs_original
-def test_the_tested_sources_also_suit_clblasts_own_header(forwarders, tmp_path):
-    for source in (forwarders, PROGRAMS / "tuners.cpp"):
-        compile_program(source, tmp_path / "no", "-fsyntax-only", include=ORIGINAL_INCLUDE, link=[])
+def test_every_function_of_clblasts_header_is_here_with_its_exact_signature(forwarders):
+    declared = re.findall(
+        r"^StatusCode .*?(\w+)\(", (ORIGINAL_INCLUDE / "clblast.h").read_text(), re.M
+    )
+    pattern = re.compile(rf"_ZN7clblast\d+({'|'.join(declared)})[IE]")
+    theirs = set(filter(pattern.match, exported(ORIGINAL)))
+    assert len(theirs) == 286 and theirs <= exported(forwarders)
+
+
+@needs_original
+def test_the_tested_sources_also_suit_clblasts_own_header(source, tmp_path):
+    for each in (source, PROGRAMS / "tuners.cpp"):
+        compile_program(each, tmp_path / "no", "-fsyntax-only", include=ORIGINAL_INCLUDE, link=[])
 
 
 def test_each_tuners_result_is_taken_as_an_override(tmp_path):
@@ -81,11 +110,13 @@ def test_each_tuners_result_is_taken_as_an_override(tmp_path):
     assert found == [(each, "0", set(clblast.retrieve_parameters(each))) for each in TUNERS.split()]
 
 
-def test_the_headers_go_together_in_any_standard(tmp_path):
-    source = tmp_path / "all.cpp"
-    source.write_text("".join(f"#include <{path.name}>\n" for path in INCLUDE.glob("*.h")))
-    for standard in ("-std=c++11", "-std=c++20"):
-        compile_program(source, tmp_path / "no", standard, "-pedantic", "-fsyntax-only", link=[])
+@pytest.mark.parametrize("standard", ["-std=c++11", "-std=c++20"])
+def test_the_headers_go_together_and_leave_a_program_its_names(tmp_path, standard):
+    compile_program(PROGRAMS / "names.cpp", tmp_path / "names", standard, "-pedantic")
+    assert (
+        succeed(tmp_path / "names", CLBLAST_MATH="fast")
+        == "2 0 math is none of its enum's values\n"
+    )
 
 
 def test_halves_convert_as_in_numpy(tmp_path):

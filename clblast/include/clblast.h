@@ -102,9 +102,13 @@ enum class Precision {
   kComplexDouble = 6464,
   kAny = -1
 };
-enum class Math { kIeee = 0, kAccurate = 1, kFast = 2 };
 
-namespace detail {
+// Names that CLBlast lacks must not clash with those of a program that says `using namespace
+// clblast`, nor with common macros: `Math`, `detail`, `GetLastError` and X11's `Complex` would.
+enum class MathMode { kIeee = 0, kAccurate = 1, kFast = 2 };
+using ParameterMap = std::unordered_map<std::string, size_t>;
+
+namespace c_api {
 
 // The place of T among the types that follow it.
 template <typename T, typename... Types>
@@ -125,16 +129,16 @@ template <typename T,
           size_t index =
               IndexOf<T, float, double, std::complex<float>, std::complex<double>, cl_half>::value,
           typename... Choices>
-Nth<index, Choices...> Any(Choices... choices) {
+Nth<index, Choices...> OfAny(Choices... choices) {
   return std::get<index>(std::make_tuple(choices...));
 }
 template <typename T, size_t index = IndexOf<T, float, double, cl_half>::value, typename... Choices>
-Nth<index, Choices...> Real(Choices... choices) {
+Nth<index, Choices...> OfReal(Choices... choices) {
   return std::get<index>(std::make_tuple(choices...));
 }
 template <typename T, size_t index = IndexOf<T, std::complex<float>, std::complex<double>>::value,
           typename... Choices>
-Nth<index, Choices...> Complex(Choices... choices) {
+Nth<index, Choices...> OfComplex(Choices... choices) {
   return std::get<index>(std::make_tuple(choices...));
 }
 
@@ -157,11 +161,9 @@ StatusCode Call(CLBlastStatusCode (*function)(To...), From... arguments) {
   return static_cast<StatusCode>(function(Convert<To>(arguments)...));
 }
 
-using Parameters = std::unordered_map<std::string, size_t>;
-
 // Calls a function whose last argument gets parameters, and puts those into a map.
 template <typename Function, typename... From>
-StatusCode Collect(Parameters &parameters, Function function, From... arguments) {
+StatusCode Collect(ParameterMap &parameters, Function function, From... arguments) {
   CLBlastParameters found = {};
   const StatusCode status = Call(function, arguments..., &found);
   if (status != StatusCode::kSuccess) return status;
@@ -169,69 +171,69 @@ StatusCode Collect(Parameters &parameters, Function function, From... arguments)
   return status;
 }
 
-}  // namespace detail
+}  // namespace c_api
 
 // ---- Level 1
 
 template <typename T>
 StatusCode Rotg(cl_mem a, size_t a_offset, cl_mem b, size_t b_offset, cl_mem c, size_t c_offset,
                 cl_mem s, size_t s_offset, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSrotg, CLBlastDrotg), a, a_offset, b, b_offset, c,
-                      c_offset, s, s_offset, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSrotg, CLBlastDrotg), a, a_offset, b, b_offset, c,
+                     c_offset, s, s_offset, queue, event);
 }
 
 template <typename T>
 StatusCode Rotmg(cl_mem d1, size_t d1_offset, cl_mem d2, size_t d2_offset, cl_mem x1,
                  size_t x1_offset, cl_mem y1, size_t y1_offset, cl_mem param, size_t param_offset,
                  cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSrotmg, CLBlastDrotmg), d1, d1_offset, d2, d2_offset,
-                      x1, x1_offset, y1, y1_offset, param, param_offset, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSrotmg, CLBlastDrotmg), d1, d1_offset, d2, d2_offset,
+                     x1, x1_offset, y1, y1_offset, param, param_offset, queue, event);
 }
 
 template <typename T>
 StatusCode Rot(size_t n, cl_mem x, size_t x_offset, size_t x_inc, cl_mem y, size_t y_offset,
                size_t y_inc, T cos, T sin, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSrot, CLBlastDrot), n, x, x_offset, x_inc, y, y_offset,
-                      y_inc, cos, sin, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSrot, CLBlastDrot), n, x, x_offset, x_inc, y, y_offset,
+                     y_inc, cos, sin, queue, event);
 }
 
 template <typename T>
 StatusCode Rotm(size_t n, cl_mem x, size_t x_offset, size_t x_inc, cl_mem y, size_t y_offset,
                 size_t y_inc, cl_mem param, size_t param_offset, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSrotm, CLBlastDrotm), n, x, x_offset, x_inc, y,
-                      y_offset, y_inc, param, param_offset, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSrotm, CLBlastDrotm), n, x, x_offset, x_inc, y,
+                     y_offset, y_inc, param, param_offset, queue, event);
 }
 
 template <typename T>
 StatusCode Swap(size_t n, cl_mem x, size_t x_offset, size_t x_inc, cl_mem y, size_t y_offset,
                 size_t y_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSswap, CLBlastDswap, CLBlastCswap, CLBlastZswap, CLBlastHswap), n, x,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSswap, CLBlastDswap, CLBlastCswap, CLBlastZswap, CLBlastHswap), n, x,
       x_offset, x_inc, y, y_offset, y_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Copy(size_t n, cl_mem x, size_t x_offset, size_t x_inc, cl_mem y, size_t y_offset,
                 size_t y_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastScopy, CLBlastDcopy, CLBlastCcopy, CLBlastZcopy, CLBlastHcopy), n, x,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastScopy, CLBlastDcopy, CLBlastCcopy, CLBlastZcopy, CLBlastHcopy), n, x,
       x_offset, x_inc, y, y_offset, y_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Scal(size_t n, T alpha, cl_mem x, size_t x_offset, size_t x_inc, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSscal, CLBlastDscal, CLBlastCscal, CLBlastZscal, CLBlastHscal), n,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSscal, CLBlastDscal, CLBlastCscal, CLBlastZscal, CLBlastHscal), n,
       alpha, x, x_offset, x_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Axpy(size_t n, T alpha, cl_mem x, size_t x_offset, size_t x_inc, cl_mem y,
                 size_t y_offset, size_t y_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSaxpy, CLBlastDaxpy, CLBlastCaxpy, CLBlastZaxpy, CLBlastHaxpy), n,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSaxpy, CLBlastDaxpy, CLBlastCaxpy, CLBlastZaxpy, CLBlastHaxpy), n,
       alpha, x, x_offset, x_inc, y, y_offset, y_inc, queue, event);
 }
 
@@ -239,79 +241,79 @@ template <typename T>
 StatusCode Dot(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue *queue,
                cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSdot, CLBlastDdot, CLBlastHdot), n, result,
-                      result_offset, x, x_offset, x_inc, y, y_offset, y_inc, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSdot, CLBlastDdot, CLBlastHdot), n, result,
+                     result_offset, x, x_offset, x_inc, y, y_offset, y_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Dotu(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastCdotu, CLBlastZdotu), n, result, result_offset, x,
-                      x_offset, x_inc, y, y_offset, y_inc, queue, event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastCdotu, CLBlastZdotu), n, result, result_offset, x,
+                     x_offset, x_inc, y, y_offset, y_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Dotc(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastCdotc, CLBlastZdotc), n, result, result_offset, x,
-                      x_offset, x_inc, y, y_offset, y_inc, queue, event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastCdotc, CLBlastZdotc), n, result, result_offset, x,
+                     x_offset, x_inc, y, y_offset, y_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Nrm2(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSnrm2, CLBlastDnrm2, CLBlastScnrm2, CLBlastDznrm2, CLBlastHnrm2), n,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSnrm2, CLBlastDnrm2, CLBlastScnrm2, CLBlastDznrm2, CLBlastHnrm2), n,
       result, result_offset, x, x_offset, x_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Asum(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSasum, CLBlastDasum, CLBlastScasum, CLBlastDzasum, CLBlastHasum), n,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSasum, CLBlastDasum, CLBlastScasum, CLBlastDzasum, CLBlastHasum), n,
       result, result_offset, x, x_offset, x_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Sum(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSsum, CLBlastDsum, CLBlastScsum, CLBlastDzsum, CLBlastHsum), n, result,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSsum, CLBlastDsum, CLBlastScsum, CLBlastDzsum, CLBlastHsum), n, result,
       result_offset, x, x_offset, x_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Amax(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastiSamax, CLBlastiDamax, CLBlastiCamax, CLBlastiZamax, CLBlastiHamax), n,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastiSamax, CLBlastiDamax, CLBlastiCamax, CLBlastiZamax, CLBlastiHamax), n,
       result, result_offset, x, x_offset, x_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Amin(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastiSamin, CLBlastiDamin, CLBlastiCamin, CLBlastiZamin, CLBlastiHamin), n,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastiSamin, CLBlastiDamin, CLBlastiCamin, CLBlastiZamin, CLBlastiHamin), n,
       result, result_offset, x, x_offset, x_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Max(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastiSmax, CLBlastiDmax, CLBlastiCmax, CLBlastiZmax, CLBlastiHmax), n,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastiSmax, CLBlastiDmax, CLBlastiCmax, CLBlastiZmax, CLBlastiHmax), n,
       result, result_offset, x, x_offset, x_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Min(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastiSmin, CLBlastiDmin, CLBlastiCmin, CLBlastiZmin, CLBlastiHmin), n,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastiSmin, CLBlastiDmin, CLBlastiCmin, CLBlastiZmin, CLBlastiHmin), n,
       result, result_offset, x, x_offset, x_inc, queue, event);
 }
 
@@ -322,8 +324,8 @@ StatusCode Gemv(Layout layout, Transpose a_transpose, size_t m, size_t n, T alph
                 size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSgemv, CLBlastDgemv, CLBlastCgemv, CLBlastZgemv, CLBlastHgemv), layout,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSgemv, CLBlastDgemv, CLBlastCgemv, CLBlastZgemv, CLBlastHgemv), layout,
       a_transpose, m, n, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset, y_inc,
       queue, event);
 }
@@ -333,8 +335,8 @@ StatusCode Gbmv(Layout layout, Transpose a_transpose, size_t m, size_t n, size_t
                 T alpha, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset,
                 size_t x_inc, T beta, cl_mem y, size_t y_offset, size_t y_inc,
                 cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSgbmv, CLBlastDgbmv, CLBlastCgbmv, CLBlastZgbmv, CLBlastHgbmv), layout,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSgbmv, CLBlastDgbmv, CLBlastCgbmv, CLBlastZgbmv, CLBlastHgbmv), layout,
       a_transpose, m, n, kl, ku, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset,
       y_inc, queue, event);
 }
@@ -343,17 +345,17 @@ template <typename T>
 StatusCode Symv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta, cl_mem y,
                 size_t y_offset, size_t y_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSsymv, CLBlastDsymv, CLBlastHsymv), layout, triangle,
-                      n, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset, y_inc,
-                      queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSsymv, CLBlastDsymv, CLBlastHsymv), layout, triangle,
+                     n, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset, y_inc,
+                     queue, event);
 }
 
 template <typename T>
 StatusCode Hemv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta, cl_mem y,
                 size_t y_offset, size_t y_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastChemv, CLBlastZhemv), layout, triangle, n, alpha, a,
-                      a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset, y_inc, queue, event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastChemv, CLBlastZhemv), layout, triangle, n, alpha, a,
+                     a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset, y_inc, queue, event);
 }
 
 template <typename T>
@@ -361,9 +363,9 @@ StatusCode Sbmv(Layout layout, Triangle triangle, size_t n, size_t k, T alpha, c
                 size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSsbmv, CLBlastDsbmv, CLBlastHsbmv), layout, triangle,
-                      n, k, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset, y_inc,
-                      queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSsbmv, CLBlastDsbmv, CLBlastHsbmv), layout, triangle,
+                     n, k, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset, y_inc,
+                     queue, event);
 }
 
 template <typename T>
@@ -371,34 +373,33 @@ StatusCode Hbmv(Layout layout, Triangle triangle, size_t n, size_t k, T alpha, c
                 size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastChbmv, CLBlastZhbmv), layout, triangle, n, k, alpha,
-                      a, a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset, y_inc, queue,
-                      event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastChbmv, CLBlastZhbmv), layout, triangle, n, k, alpha,
+                     a, a_offset, a_ld, x, x_offset, x_inc, beta, y, y_offset, y_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Spmv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem ap, size_t ap_offset,
                 cl_mem x, size_t x_offset, size_t x_inc, T beta, cl_mem y, size_t y_offset,
                 size_t y_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSspmv, CLBlastDspmv, CLBlastHspmv), layout, triangle,
-                      n, alpha, ap, ap_offset, x, x_offset, x_inc, beta, y, y_offset, y_inc, queue,
-                      event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSspmv, CLBlastDspmv, CLBlastHspmv), layout, triangle,
+                     n, alpha, ap, ap_offset, x, x_offset, x_inc, beta, y, y_offset, y_inc, queue,
+                     event);
 }
 
 template <typename T>
 StatusCode Hpmv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem ap, size_t ap_offset,
                 cl_mem x, size_t x_offset, size_t x_inc, T beta, cl_mem y, size_t y_offset,
                 size_t y_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastChpmv, CLBlastZhpmv), layout, triangle, n, alpha,
-                      ap, ap_offset, x, x_offset, x_inc, beta, y, y_offset, y_inc, queue, event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastChpmv, CLBlastZhpmv), layout, triangle, n, alpha,
+                     ap, ap_offset, x, x_offset, x_inc, beta, y, y_offset, y_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Trmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastStrmv, CLBlastDtrmv, CLBlastCtrmv, CLBlastZtrmv, CLBlastHtrmv), layout,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastStrmv, CLBlastDtrmv, CLBlastCtrmv, CLBlastZtrmv, CLBlastHtrmv), layout,
       triangle, a_transpose, diagonal, n, a, a_offset, a_ld, x, x_offset, x_inc, queue, event);
 }
 
@@ -406,17 +407,17 @@ template <typename T>
 StatusCode Trsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastStrsv, CLBlastDtrsv, CLBlastCtrsv, CLBlastZtrsv),
-                      layout, triangle, a_transpose, diagonal, n, a, a_offset, a_ld, x, x_offset,
-                      x_inc, queue, event);
+  return c_api::Call(c_api::OfAny<T>(CLBlastStrsv, CLBlastDtrsv, CLBlastCtrsv, CLBlastZtrsv),
+                     layout, triangle, a_transpose, diagonal, n, a, a_offset, a_ld, x, x_offset,
+                     x_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Tbmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, size_t k, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x,
                 size_t x_offset, size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastStbmv, CLBlastDtbmv, CLBlastCtbmv, CLBlastZtbmv, CLBlastHtbmv), layout,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastStbmv, CLBlastDtbmv, CLBlastCtbmv, CLBlastZtbmv, CLBlastHtbmv), layout,
       triangle, a_transpose, diagonal, n, k, a, a_offset, a_ld, x, x_offset, x_inc, queue, event);
 }
 
@@ -424,17 +425,17 @@ template <typename T>
 StatusCode Tbsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, size_t k, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x,
                 size_t x_offset, size_t x_inc, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastStbsv, CLBlastDtbsv, CLBlastCtbsv, CLBlastZtbsv),
-                      layout, triangle, a_transpose, diagonal, n, k, a, a_offset, a_ld, x, x_offset,
-                      x_inc, queue, event);
+  return c_api::Call(c_api::OfAny<T>(CLBlastStbsv, CLBlastDtbsv, CLBlastCtbsv, CLBlastZtbsv),
+                     layout, triangle, a_transpose, diagonal, n, k, a, a_offset, a_ld, x, x_offset,
+                     x_inc, queue, event);
 }
 
 template <typename T>
 StatusCode Tpmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem ap, size_t ap_offset, cl_mem x, size_t x_offset, size_t x_inc,
                 cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastStpmv, CLBlastDtpmv, CLBlastCtpmv, CLBlastZtpmv, CLBlastHtpmv), layout,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastStpmv, CLBlastDtpmv, CLBlastCtpmv, CLBlastZtpmv, CLBlastHtpmv), layout,
       triangle, a_transpose, diagonal, n, ap, ap_offset, x, x_offset, x_inc, queue, event);
 }
 
@@ -442,99 +443,98 @@ template <typename T>
 StatusCode Tpsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem ap, size_t ap_offset, cl_mem x, size_t x_offset, size_t x_inc,
                 cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastStpsv, CLBlastDtpsv, CLBlastCtpsv, CLBlastZtpsv),
-                      layout, triangle, a_transpose, diagonal, n, ap, ap_offset, x, x_offset, x_inc,
-                      queue, event);
+  return c_api::Call(c_api::OfAny<T>(CLBlastStpsv, CLBlastDtpsv, CLBlastCtpsv, CLBlastZtpsv),
+                     layout, triangle, a_transpose, diagonal, n, ap, ap_offset, x, x_offset, x_inc,
+                     queue, event);
 }
 
 template <typename T>
 StatusCode Ger(Layout layout, size_t m, size_t n, T alpha, cl_mem x, size_t x_offset, size_t x_inc,
                cl_mem y, size_t y_offset, size_t y_inc, cl_mem a, size_t a_offset, size_t a_ld,
                cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSger, CLBlastDger, CLBlastHger), layout, m, n, alpha,
-                      x, x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSger, CLBlastDger, CLBlastHger), layout, m, n, alpha,
+                     x, x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue, event);
 }
 
 template <typename T>
 StatusCode Geru(Layout layout, size_t m, size_t n, T alpha, cl_mem x, size_t x_offset, size_t x_inc,
                 cl_mem y, size_t y_offset, size_t y_inc, cl_mem a, size_t a_offset, size_t a_ld,
                 cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastCgeru, CLBlastZgeru), layout, m, n, alpha, x,
-                      x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue, event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastCgeru, CLBlastZgeru), layout, m, n, alpha, x,
+                     x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue, event);
 }
 
 template <typename T>
 StatusCode Gerc(Layout layout, size_t m, size_t n, T alpha, cl_mem x, size_t x_offset, size_t x_inc,
                 cl_mem y, size_t y_offset, size_t y_inc, cl_mem a, size_t a_offset, size_t a_ld,
                 cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastCgerc, CLBlastZgerc), layout, m, n, alpha, x,
-                      x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue, event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastCgerc, CLBlastZgerc), layout, m, n, alpha, x,
+                     x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue, event);
 }
 
 template <typename T>
 StatusCode Syr(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x, size_t x_offset,
                size_t x_inc, cl_mem a, size_t a_offset, size_t a_ld, cl_command_queue *queue,
                cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSsyr, CLBlastDsyr, CLBlastHsyr), layout, triangle, n,
-                      alpha, x, x_offset, x_inc, a, a_offset, a_ld, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSsyr, CLBlastDsyr, CLBlastHsyr), layout, triangle, n,
+                     alpha, x, x_offset, x_inc, a, a_offset, a_ld, queue, event);
 }
 
 template <typename T>
 StatusCode Her(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x, size_t x_offset,
                size_t x_inc, cl_mem a, size_t a_offset, size_t a_ld, cl_command_queue *queue,
                cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastCher, CLBlastZher), layout, triangle, n, alpha, x,
-                      x_offset, x_inc, a, a_offset, a_ld, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastCher, CLBlastZher), layout, triangle, n, alpha, x,
+                     x_offset, x_inc, a, a_offset, a_ld, queue, event);
 }
 
 template <typename T>
 StatusCode Spr(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x, size_t x_offset,
                size_t x_inc, cl_mem ap, size_t ap_offset, cl_command_queue *queue,
                cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSspr, CLBlastDspr, CLBlastHspr), layout, triangle, n,
-                      alpha, x, x_offset, x_inc, ap, ap_offset, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSspr, CLBlastDspr, CLBlastHspr), layout, triangle, n,
+                     alpha, x, x_offset, x_inc, ap, ap_offset, queue, event);
 }
 
 template <typename T>
 StatusCode Hpr(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x, size_t x_offset,
                size_t x_inc, cl_mem ap, size_t ap_offset, cl_command_queue *queue,
                cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastChpr, CLBlastZhpr), layout, triangle, n, alpha, x,
-                      x_offset, x_inc, ap, ap_offset, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastChpr, CLBlastZhpr), layout, triangle, n, alpha, x,
+                     x_offset, x_inc, ap, ap_offset, queue, event);
 }
 
 template <typename T>
 StatusCode Syr2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSsyr2, CLBlastDsyr2, CLBlastHsyr2), layout, triangle,
-                      n, alpha, x, x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue,
-                      event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSsyr2, CLBlastDsyr2, CLBlastHsyr2), layout, triangle,
+                     n, alpha, x, x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue,
+                     event);
 }
 
 template <typename T>
 StatusCode Her2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastCher2, CLBlastZher2), layout, triangle, n, alpha, x,
-                      x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue, event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastCher2, CLBlastZher2), layout, triangle, n, alpha, x,
+                     x_offset, x_inc, y, y_offset, y_inc, a, a_offset, a_ld, queue, event);
 }
 
 template <typename T>
 StatusCode Spr2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_mem ap, size_t ap_offset,
                 cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSspr2, CLBlastDspr2, CLBlastHspr2), layout, triangle,
-                      n, alpha, x, x_offset, x_inc, y, y_offset, y_inc, ap, ap_offset, queue,
-                      event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSspr2, CLBlastDspr2, CLBlastHspr2), layout, triangle,
+                     n, alpha, x, x_offset, x_inc, y, y_offset, y_inc, ap, ap_offset, queue, event);
 }
 
 template <typename T>
 StatusCode Hpr2(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_mem ap, size_t ap_offset,
                 cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastChpr2, CLBlastZhpr2), layout, triangle, n, alpha, x,
-                      x_offset, x_inc, y, y_offset, y_inc, ap, ap_offset, queue, event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastChpr2, CLBlastZhpr2), layout, triangle, n, alpha, x,
+                     x_offset, x_inc, y, y_offset, y_inc, ap, ap_offset, queue, event);
 }
 
 // ---- Level 3
@@ -544,11 +544,11 @@ StatusCode Gemm(Layout layout, Transpose a_transpose, Transpose b_transpose, siz
                 size_t k, T alpha, cl_mem a, size_t a_offset, size_t a_ld, cl_mem b,
                 size_t b_offset, size_t b_ld, T beta, cl_mem c, size_t c_offset, size_t c_ld,
                 cl_command_queue *queue, cl_event *event = nullptr, cl_mem temp_buffer = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastSgemmWithTempBuffer, CLBlastDgemmWithTempBuffer,
+  return c_api::Call(c_api::OfAny<T>(CLBlastSgemmWithTempBuffer, CLBlastDgemmWithTempBuffer,
                                      CLBlastCgemmWithTempBuffer, CLBlastZgemmWithTempBuffer,
                                      CLBlastHgemmWithTempBuffer),
-                      layout, a_transpose, b_transpose, m, n, k, alpha, a, a_offset, a_ld, b,
-                      b_offset, b_ld, beta, c, c_offset, c_ld, queue, event, temp_buffer);
+                     layout, a_transpose, b_transpose, m, n, k, alpha, a, a_offset, a_ld, b,
+                     b_offset, b_ld, beta, c, c_offset, c_ld, queue, event, temp_buffer);
 }
 
 template <typename T>
@@ -556,8 +556,8 @@ StatusCode Symm(Layout layout, Side side, Triangle triangle, size_t m, size_t n,
                 size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, T beta,
                 cl_mem c, size_t c_offset, size_t c_ld, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSsymm, CLBlastDsymm, CLBlastCsymm, CLBlastZsymm, CLBlastHsymm), layout,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSsymm, CLBlastDsymm, CLBlastCsymm, CLBlastZsymm, CLBlastHsymm), layout,
       side, triangle, m, n, alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, c, c_offset, c_ld,
       queue, event);
 }
@@ -567,17 +567,17 @@ StatusCode Hemm(Layout layout, Side side, Triangle triangle, size_t m, size_t n,
                 size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, T beta,
                 cl_mem c, size_t c_offset, size_t c_ld, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastChemm, CLBlastZhemm), layout, side, triangle, m, n,
-                      alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, c, c_offset, c_ld, queue,
-                      event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastChemm, CLBlastZhemm), layout, side, triangle, m, n,
+                     alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, c, c_offset, c_ld, queue,
+                     event);
 }
 
 template <typename T>
 StatusCode Syrk(Layout layout, Triangle triangle, Transpose a_transpose, size_t n, size_t k,
                 T alpha, cl_mem a, size_t a_offset, size_t a_ld, T beta, cl_mem c, size_t c_offset,
                 size_t c_ld, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSsyrk, CLBlastDsyrk, CLBlastCsyrk, CLBlastZsyrk, CLBlastHsyrk), layout,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSsyrk, CLBlastDsyrk, CLBlastCsyrk, CLBlastZsyrk, CLBlastHsyrk), layout,
       triangle, a_transpose, n, k, alpha, a, a_offset, a_ld, beta, c, c_offset, c_ld, queue, event);
 }
 
@@ -585,8 +585,8 @@ template <typename T>
 StatusCode Herk(Layout layout, Triangle triangle, Transpose a_transpose, size_t n, size_t k,
                 T alpha, cl_mem a, size_t a_offset, size_t a_ld, T beta, cl_mem c, size_t c_offset,
                 size_t c_ld, cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastCherk, CLBlastZherk), layout, triangle, a_transpose, n,
-                      k, alpha, a, a_offset, a_ld, beta, c, c_offset, c_ld, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastCherk, CLBlastZherk), layout, triangle, a_transpose, n,
+                     k, alpha, a, a_offset, a_ld, beta, c, c_offset, c_ld, queue, event);
 }
 
 template <typename T>
@@ -594,8 +594,8 @@ StatusCode Syr2k(Layout layout, Triangle triangle, Transpose ab_transpose, size_
                  T alpha, cl_mem a, size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset,
                  size_t b_ld, T beta, cl_mem c, size_t c_offset, size_t c_ld,
                  cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastSsyr2k, CLBlastDsyr2k, CLBlastCsyr2k, CLBlastZsyr2k, CLBlastHsyr2k),
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastSsyr2k, CLBlastDsyr2k, CLBlastCsyr2k, CLBlastZsyr2k, CLBlastHsyr2k),
       layout, triangle, ab_transpose, n, k, alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, c,
       c_offset, c_ld, queue, event);
 }
@@ -605,9 +605,9 @@ StatusCode Her2k(Layout layout, Triangle triangle, Transpose ab_transpose, size_
                  T alpha, cl_mem a, size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset,
                  size_t b_ld, U beta, cl_mem c, size_t c_offset, size_t c_ld,
                  cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Complex<T>(CLBlastCher2k, CLBlastZher2k), layout, triangle,
-                      ab_transpose, n, k, alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, c,
-                      c_offset, c_ld, queue, event);
+  return c_api::Call(c_api::OfComplex<T>(CLBlastCher2k, CLBlastZher2k), layout, triangle,
+                     ab_transpose, n, k, alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, c,
+                     c_offset, c_ld, queue, event);
 }
 
 template <typename T>
@@ -615,8 +615,8 @@ StatusCode Trmm(Layout layout, Side side, Triangle triangle, Transpose a_transpo
                 Diagonal diagonal, size_t m, size_t n, T alpha, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastStrmm, CLBlastDtrmm, CLBlastCtrmm, CLBlastZtrmm, CLBlastHtrmm), layout,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastStrmm, CLBlastDtrmm, CLBlastCtrmm, CLBlastZtrmm, CLBlastHtrmm), layout,
       side, triangle, a_transpose, diagonal, m, n, alpha, a, a_offset, a_ld, b, b_offset, b_ld,
       queue, event);
 }
@@ -626,9 +626,9 @@ StatusCode Trsm(Layout layout, Side side, Triangle triangle, Transpose a_transpo
                 Diagonal diagonal, size_t m, size_t n, T alpha, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_command_queue *queue,
                 cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastStrsm, CLBlastDtrsm, CLBlastCtrsm, CLBlastZtrsm),
-                      layout, side, triangle, a_transpose, diagonal, m, n, alpha, a, a_offset, a_ld,
-                      b, b_offset, b_ld, queue, event);
+  return c_api::Call(c_api::OfAny<T>(CLBlastStrsm, CLBlastDtrsm, CLBlastCtrsm, CLBlastZtrsm),
+                     layout, side, triangle, a_transpose, diagonal, m, n, alpha, a, a_offset, a_ld,
+                     b, b_offset, b_ld, queue, event);
 }
 
 // ---- Beyond BLAS
@@ -637,8 +637,8 @@ template <typename T>
 StatusCode Had(size_t n, T alpha, cl_mem x, size_t x_offset, size_t x_inc, cl_mem y,
                size_t y_offset, size_t y_inc, T beta, cl_mem z, size_t z_offset, size_t z_inc,
                cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(
-      detail::Any<T>(CLBlastShad, CLBlastDhad, CLBlastChad, CLBlastZhad, CLBlastHhad), n, alpha, x,
+  return c_api::Call(
+      c_api::OfAny<T>(CLBlastShad, CLBlastDhad, CLBlastChad, CLBlastZhad, CLBlastHhad), n, alpha, x,
       x_offset, x_inc, y, y_offset, y_inc, beta, z, z_offset, z_inc, queue, event);
 }
 
@@ -646,10 +646,10 @@ template <typename T>
 StatusCode Omatcopy(Layout layout, Transpose a_transpose, size_t m, size_t n, T alpha, cl_mem a,
                     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld,
                     cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastSomatcopy, CLBlastDomatcopy, CLBlastComatcopy,
+  return c_api::Call(c_api::OfAny<T>(CLBlastSomatcopy, CLBlastDomatcopy, CLBlastComatcopy,
                                      CLBlastZomatcopy, CLBlastHomatcopy),
-                      layout, a_transpose, m, n, alpha, a, a_offset, a_ld, b, b_offset, b_ld, queue,
-                      event);
+                     layout, a_transpose, m, n, alpha, a, a_offset, a_ld, b, b_offset, b_ld, queue,
+                     event);
 }
 
 template <typename T>
@@ -658,11 +658,11 @@ StatusCode Im2col(KernelMode kernel_mode, size_t channels, size_t height, size_t
                   size_t stride_w, size_t dilation_h, size_t dilation_w, cl_mem from,
                   size_t from_offset, cl_mem to, size_t to_offset, cl_command_queue *queue,
                   cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastSim2col, CLBlastDim2col, CLBlastCim2col, CLBlastZim2col,
+  return c_api::Call(c_api::OfAny<T>(CLBlastSim2col, CLBlastDim2col, CLBlastCim2col, CLBlastZim2col,
                                      CLBlastHim2col),
-                      kernel_mode, channels, height, width, kernel_h, kernel_w, pad_h, pad_w,
-                      stride_h, stride_w, dilation_h, dilation_w, from, from_offset, to, to_offset,
-                      queue, event);
+                     kernel_mode, channels, height, width, kernel_h, kernel_w, pad_h, pad_w,
+                     stride_h, stride_w, dilation_h, dilation_w, from, from_offset, to, to_offset,
+                     queue, event);
 }
 
 template <typename T>
@@ -671,11 +671,11 @@ StatusCode Col2im(KernelMode kernel_mode, size_t channels, size_t height, size_t
                   size_t stride_w, size_t dilation_h, size_t dilation_w, cl_mem from,
                   size_t from_offset, cl_mem to, size_t to_offset, cl_command_queue *queue,
                   cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastScol2im, CLBlastDcol2im, CLBlastCcol2im, CLBlastZcol2im,
+  return c_api::Call(c_api::OfAny<T>(CLBlastScol2im, CLBlastDcol2im, CLBlastCcol2im, CLBlastZcol2im,
                                      CLBlastHcol2im),
-                      kernel_mode, channels, height, width, kernel_h, kernel_w, pad_h, pad_w,
-                      stride_h, stride_w, dilation_h, dilation_w, from, from_offset, to, to_offset,
-                      queue, event);
+                     kernel_mode, channels, height, width, kernel_h, kernel_w, pad_h, pad_w,
+                     stride_h, stride_w, dilation_h, dilation_w, from, from_offset, to, to_offset,
+                     queue, event);
 }
 
 template <typename T>
@@ -685,20 +685,20 @@ StatusCode Convgemm(KernelMode kernel_mode, size_t channels, size_t height, size
                     size_t batch_count, cl_mem im, size_t im_offset, cl_mem kernel,
                     size_t kernel_offset, cl_mem result, size_t result_offset,
                     cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Real<T>(CLBlastSconvgemm, CLBlastDconvgemm, CLBlastHconvgemm),
-                      kernel_mode, channels, height, width, kernel_h, kernel_w, pad_h, pad_w,
-                      stride_h, stride_w, dilation_h, dilation_w, num_kernels, batch_count, im,
-                      im_offset, kernel, kernel_offset, result, result_offset, queue, event);
+  return c_api::Call(c_api::OfReal<T>(CLBlastSconvgemm, CLBlastDconvgemm, CLBlastHconvgemm),
+                     kernel_mode, channels, height, width, kernel_h, kernel_w, pad_h, pad_w,
+                     stride_h, stride_w, dilation_h, dilation_w, num_kernels, batch_count, im,
+                     im_offset, kernel, kernel_offset, result, result_offset, queue, event);
 }
 
 template <typename T>
 StatusCode AxpyBatched(size_t n, const T *alphas, cl_mem x, const size_t *x_offsets, size_t x_inc,
                        cl_mem y, const size_t *y_offsets, size_t y_inc, size_t batch_count,
                        cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastSaxpyBatched, CLBlastDaxpyBatched, CLBlastCaxpyBatched,
+  return c_api::Call(c_api::OfAny<T>(CLBlastSaxpyBatched, CLBlastDaxpyBatched, CLBlastCaxpyBatched,
                                      CLBlastZaxpyBatched, CLBlastHaxpyBatched),
-                      n, alphas, x, x_offsets, x_inc, y, y_offsets, y_inc, batch_count, queue,
-                      event);
+                     n, alphas, x, x_offsets, x_inc, y, y_offsets, y_inc, batch_count, queue,
+                     event);
 }
 
 template <typename T>
@@ -707,10 +707,10 @@ StatusCode GemmBatched(Layout layout, Transpose a_transpose, Transpose b_transpo
                        size_t a_ld, cl_mem b, const size_t *b_offsets, size_t b_ld, const T *betas,
                        cl_mem c, const size_t *c_offsets, size_t c_ld, size_t batch_count,
                        cl_command_queue *queue, cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastSgemmBatched, CLBlastDgemmBatched, CLBlastCgemmBatched,
+  return c_api::Call(c_api::OfAny<T>(CLBlastSgemmBatched, CLBlastDgemmBatched, CLBlastCgemmBatched,
                                      CLBlastZgemmBatched, CLBlastHgemmBatched),
-                      layout, a_transpose, b_transpose, m, n, k, alphas, a, a_offsets, a_ld, b,
-                      b_offsets, b_ld, betas, c, c_offsets, c_ld, batch_count, queue, event);
+                     layout, a_transpose, b_transpose, m, n, k, alphas, a, a_offsets, a_ld, b,
+                     b_offsets, b_ld, betas, c, c_offsets, c_ld, batch_count, queue, event);
 }
 
 template <typename T>
@@ -720,12 +720,12 @@ StatusCode GemmStridedBatched(Layout layout, Transpose a_transpose, Transpose b_
                               size_t b_stride, T beta, cl_mem c, size_t c_offset, size_t c_ld,
                               size_t c_stride, size_t batch_count, cl_command_queue *queue,
                               cl_event *event = nullptr) {
-  return detail::Call(detail::Any<T>(CLBlastSgemmStridedBatched, CLBlastDgemmStridedBatched,
+  return c_api::Call(c_api::OfAny<T>(CLBlastSgemmStridedBatched, CLBlastDgemmStridedBatched,
                                      CLBlastCgemmStridedBatched, CLBlastZgemmStridedBatched,
                                      CLBlastHgemmStridedBatched),
-                      layout, a_transpose, b_transpose, m, n, k, alpha, a, a_offset, a_ld, a_stride,
-                      b, b_offset, b_ld, b_stride, beta, c, c_offset, c_ld, c_stride, batch_count,
-                      queue, event);
+                     layout, a_transpose, b_transpose, m, n, k, alpha, a, a_offset, a_ld, a_stride,
+                     b, b_offset, b_ld, b_stride, beta, c, c_offset, c_ld, c_stride, batch_count,
+                     queue, event);
 }
 
 template <typename T>
@@ -733,134 +733,132 @@ StatusCode GemmTempBufferSize(Layout layout, Transpose a_transpose, Transpose b_
                               size_t n, size_t k, size_t a_offset, size_t a_ld, size_t b_offset,
                               size_t b_ld, size_t c_offset, size_t c_ld, cl_command_queue *queue,
                               size_t &temp_buffer_size) {
-  return detail::Call(detail::Any<T>(CLBlastSGemmTempBufferSize, CLBlastDGemmTempBufferSize,
+  return c_api::Call(c_api::OfAny<T>(CLBlastSGemmTempBufferSize, CLBlastDGemmTempBufferSize,
                                      CLBlastCGemmTempBufferSize, CLBlastZGemmTempBufferSize,
                                      CLBlastHGemmTempBufferSize),
-                      layout, a_transpose, b_transpose, m, n, k, a_offset, a_ld, b_offset, b_ld,
-                      c_offset, c_ld, queue, &temp_buffer_size);
+                     layout, a_transpose, b_transpose, m, n, k, a_offset, a_ld, b_offset, b_ld,
+                     c_offset, c_ld, queue, &temp_buffer_size);
 }
 
 // ---- Programs and parameters
 
 inline StatusCode FillCache(cl_device_id device) {
-  return detail::Call(CLBlastFillCache, device);
+  return c_api::Call(CLBlastFillCache, device);
 }
 
 inline StatusCode ClearCache() {
-  return detail::Call(CLBlastClearCache);
+  return c_api::Call(CLBlastClearCache);
 }
 
 inline StatusCode OverrideParameters(cl_device_id device, const std::string &kernel_name,
-                                     Precision precision, const detail::Parameters &parameters) {
+                                     Precision precision, const ParameterMap &parameters) {
   std::vector<const char *> names;
   std::vector<size_t> values;
   for (const auto &parameter : parameters) {
     names.push_back(parameter.first.c_str());
     values.push_back(parameter.second);
   }
-  return detail::Call(CLBlastOverrideParameters, device, kernel_name.c_str(), precision,
-                      names.size(), names.data(), values.data());
+  return c_api::Call(CLBlastOverrideParameters, device, kernel_name.c_str(), precision,
+                     names.size(), names.data(), values.data());
 }
 
 // This and the tuners leave the map's other entries as they are.
 inline StatusCode RetrieveParameters(cl_device_id device, const std::string &kernel_name,
-                                     Precision precision, detail::Parameters &parameters) {
-  return detail::Collect(parameters, CLBlastRetrieveParameters, device, kernel_name.c_str(),
-                         precision);
+                                     Precision precision, ParameterMap &parameters) {
+  return c_api::Collect(parameters, CLBlastRetrieveParameters, device, kernel_name.c_str(),
+                        precision);
 }
 
 // An extension, which tunes any kernel by its name.
 template <typename T>
-StatusCode Tune(cl_command_queue *queue, const std::string &kernel_name, size_t m, size_t n,
-                size_t k, double fraction, detail::Parameters &parameters) {
+StatusCode TuneKernel(cl_command_queue *queue, const std::string &kernel_name, size_t m, size_t n,
+                      size_t k, double fraction, ParameterMap &parameters) {
   const Precision precision =
-      detail::Any<T>(Precision::kSingle, Precision::kDouble, Precision::kComplexSingle,
-                     Precision::kComplexDouble, Precision::kHalf);
-  return detail::Collect(parameters, CLBlastTune, queue, kernel_name.c_str(), precision, m, n, k,
-                         fraction);
+      c_api::OfAny<T>(Precision::kSingle, Precision::kDouble, Precision::kComplexSingle,
+                      Precision::kComplexDouble, Precision::kHalf);
+  return c_api::Collect(parameters, CLBlastTune, queue, kernel_name.c_str(), precision, m, n, k,
+                        fraction);
 }
 
 template <typename T>
-StatusCode TuneXaxpy(cl_command_queue *queue, size_t n, double fraction,
-                     detail::Parameters &parameters) {
-  return Tune<T>(queue, "Xaxpy", 0, n, 0, fraction, parameters);
+StatusCode TuneXaxpy(cl_command_queue *queue, size_t n, double fraction, ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Xaxpy", 0, n, 0, fraction, parameters);
 }
 
 template <typename T>
-StatusCode TuneXdot(cl_command_queue *queue, size_t n, double fraction,
-                    detail::Parameters &parameters) {
-  return Tune<T>(queue, "Xdot", 0, n, 0, fraction, parameters);
+StatusCode TuneXdot(cl_command_queue *queue, size_t n, double fraction, ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Xdot", 0, n, 0, fraction, parameters);
 }
 
 // Tunes Xgemv, XgemvFast and XgemvFastRot, whose parameters have distinct names.
 template <typename T>
 StatusCode TuneXgemv(cl_command_queue *queue, size_t m, size_t n, double fraction,
-                     detail::Parameters &parameters) {
-  return Tune<T>(queue, "Xgemv", m, n, 0, fraction, parameters);
+                     ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Xgemv", m, n, 0, fraction, parameters);
 }
 
 template <typename T>
 StatusCode TuneXger(cl_command_queue *queue, size_t m, size_t n, double fraction,
-                    detail::Parameters &parameters) {
-  return Tune<T>(queue, "Xger", m, n, 0, fraction, parameters);
+                    ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Xger", m, n, 0, fraction, parameters);
 }
 
 template <typename T>
 StatusCode TuneXgemm(cl_command_queue *queue, size_t m, size_t n, size_t k, double fraction,
-                     detail::Parameters &parameters) {
-  return Tune<T>(queue, "Xgemm", m, n, k, fraction, parameters);
+                     ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Xgemm", m, n, k, fraction, parameters);
 }
 
 template <typename T>
 StatusCode TuneXgemmDirect(cl_command_queue *queue, size_t m, size_t n, size_t k, double fraction,
-                           detail::Parameters &parameters) {
-  return Tune<T>(queue, "XgemmDirect", m, n, k, fraction, parameters);
+                           ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "XgemmDirect", m, n, k, fraction, parameters);
 }
 
 template <typename T>
 StatusCode TuneCopy(cl_command_queue *queue, size_t m, size_t n, double fraction,
-                    detail::Parameters &parameters) {
-  return Tune<T>(queue, "Copy", m, n, 0, fraction, parameters);
+                    ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Copy", m, n, 0, fraction, parameters);
 }
 
 template <typename T>
 StatusCode TunePad(cl_command_queue *queue, size_t m, size_t n, double fraction,
-                   detail::Parameters &parameters) {
-  return Tune<T>(queue, "Pad", m, n, 0, fraction, parameters);
+                   ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Pad", m, n, 0, fraction, parameters);
 }
 
 template <typename T>
 StatusCode TuneTranspose(cl_command_queue *queue, size_t m, size_t n, double fraction,
-                         detail::Parameters &parameters) {
-  return Tune<T>(queue, "Transpose", m, n, 0, fraction, parameters);
+                         ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Transpose", m, n, 0, fraction, parameters);
 }
 
 template <typename T>
 StatusCode TunePadtranspose(cl_command_queue *queue, size_t m, size_t n, double fraction,
-                            detail::Parameters &parameters) {
-  return Tune<T>(queue, "Padtranspose", m, n, 0, fraction, parameters);
+                            ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Padtranspose", m, n, 0, fraction, parameters);
 }
 
 template <typename T>
 StatusCode TuneInvert(cl_command_queue *queue, size_t m, size_t n, size_t k, double fraction,
-                      detail::Parameters &parameters) {
-  return Tune<T>(queue, "Invert", m, n, k, fraction, parameters);
+                      ParameterMap &parameters) {
+  return TuneKernel<T>(queue, "Invert", m, n, k, fraction, parameters);
 }
 
 // ---- Extensions
 
-inline StatusCode SetMath(Math math) {
-  return detail::Call(CLBlastSetMath, math);
+inline StatusCode SetMath(MathMode math) {
+  return c_api::Call(CLBlastSetMath, math);
 }
 
-inline StatusCode GetMath(Math &math) {
+inline StatusCode GetMath(MathMode &math) {
   CLBlastMath current = CLBlastMathAccurate;
-  const StatusCode status = detail::Call(CLBlastGetMath, &current);
-  math = static_cast<Math>(current);
+  const StatusCode status = c_api::Call(CLBlastGetMath, &current);
+  if (status == StatusCode::kSuccess) math = static_cast<MathMode>(current);
   return status;
 }
 
-inline std::string GetLastError() {
+inline std::string LastErrorMessage() {
   return CLBlastGetLastError();
 }
 
