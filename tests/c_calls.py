@@ -4,6 +4,7 @@ An operand is a table of places in its buffer. The buffer ends with the operand,
 values wherever the operand is not.
 """
 
+import ctypes
 import itertools
 import math
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from functools import cache
 import numpy as np
 import pyopencl as cl
 from c_formulas import FORMULAS
-from c_library import SCALARS, declarations, routine_and_dtype
+from c_library import SCALARS, declarations, ours, routine_and_dtype
 from reference import GUARD, epsilon, random, same_bits, widen
 
 import clblast
@@ -216,3 +217,43 @@ def invalid_calls(call):
             yield "short leading dimension", name, {f"{name}_ld": operand.least_step - 1}
     if "batch_count" in call.signature:
         yield "empty batch", "batch_count", dict(batch_count=0)
+
+
+def assert_refused(call, expected, **changes):
+    event = ctypes.pointer(ctypes.c_void_p())
+    status, results = call.run(ours(), event=event, **changes)
+    assert (status, call.mistakes(results, has_run=False)) == (expected, []), changes
+    assert not event[0]
+
+
+class Parameters(ctypes.Structure):
+    _fields_ = (
+        ("count", ctypes.c_size_t),
+        ("names", ctypes.c_char_p * 64),
+        ("values", ctypes.c_size_t * 64),
+    )
+
+
+def override(library, kernel, parameters, precision="Single"):
+    return library(
+        "OverrideParameters",
+        device=default_device(),
+        kernel_name=kernel,
+        precision=precision,
+        num_parameters=len(parameters),
+        parameters_names=list(parameters),
+        parameters_values=list(parameters.values()),
+    )
+
+
+def ask(library, function, kernel, precision="Single", **arguments):
+    """The parameters that a function gives, or its status if it fails."""
+    found = Parameters()
+    arguments |= dict(device=default_device(), queue=default_queue(), precision=precision)
+    status = library(function, kernel_name=kernel, parameters=ctypes.pointer(found), **arguments)
+    parameters = {found.names[i].decode(): found.values[i] for i in range(found.count)}
+    return parameters if status == "Success" else status
+
+
+def retrieve(library, kernel, precision="Single"):
+    return ask(library, "RetrieveParameters", kernel, precision)

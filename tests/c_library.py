@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -125,6 +126,11 @@ class Library:
 @cache
 def ours():
     return Library(LIB / "libclblast.so.1")
+
+
+def new_library(folder):
+    """A copy of ours, with settings and caches of its own."""
+    return Library(shutil.copy(LIB / "libclblast.so.1", folder))
 
 
 def compile_program(source, output, *flags, include=INCLUDE, link=LINK_FLAGS):

@@ -1,11 +1,8 @@
 """Every routine of the C interface against NumPy, and the statuses of wrong arguments."""
 
-import ctypes
-
 import numpy as np
-import pyopencl as cl
 import pytest
-from c_calls import Call, default_queue, invalid_calls, variants
+from c_calls import Call, assert_refused, invalid_calls, variants
 from c_library import FUNCTIONS, ours, routine_and_dtype
 
 # A routine's functions differ only in their dtype, so its first one is tried in every way.
@@ -28,13 +25,6 @@ def expected_status(call, fault, name):
         "zero increment": f"InvalidIncrement{letter}",
         "short leading dimension": f"InvalidLeadDim{letter}",
     }[fault]
-
-
-def assert_refused(call, expected, **changes):
-    event = ctypes.pointer(ctypes.c_void_p())
-    status, results = call.run(ours(), event=event, **changes)
-    assert (status, call.mistakes(results, has_run=False)) == (expected, []), changes
-    assert not event[0]
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)
@@ -114,39 +104,3 @@ def test_an_input_may_repeat_in_a_batch_but_not_the_output():
 def test_a_refusal_is_explained():
     assert_refused(Call("Saxpy", tight=True), "InsufficientMemoryY", n=9, y_offset=1)
     assert ours().last_error() == "y spans 9 elements from offset 1, but its buffer has 9"
-
-
-def temp_buffer_size(call):
-    size = (ctypes.c_size_t * 1)()
-    function = f"{call.function[0]}GemmTempBufferSize"
-    assert (
-        ours()(function, **call.arguments, queue=default_queue(), temp_buffer_size=size)
-        == "Success"
-    )
-    return size[0]
-
-
-@pytest.mark.parametrize("letter", "SDCZH")
-def test_a_temp_buffer_of_the_stated_size_is_enough(letter):
-    call = Call(f"{letter}gemmWithTempBuffer")
-    size = max(temp_buffer_size(call), 1)
-    call.check(ours(), temp_buffer=cl.Buffer(default_queue().context, 0, size))
-
-
-@pytest.mark.parametrize("origin", [0, 4096])
-def test_the_workspace_lies_in_the_temp_buffer(origin):
-    call, queue = Call("SgemmWithTempBuffer", m=40, n=40, k=20000, tight=True), default_queue()
-    size = temp_buffer_size(call)
-    memory = np.zeros(origin + size, np.uint8)
-    whole = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=memory)
-    assert_refused(call, "InsufficientMemoryTemp", temp_buffer=whole[: size - 1])
-    call.check(ours(), temp_buffer=whole[origin:] if origin else whole)
-    cl.enqueue_copy(queue, memory, whole)
-    assert memory[origin:].any() and not memory[:origin].any()
-
-
-def test_a_temp_buffer_in_the_callers_memory_may_have_any_alignment():
-    call = Call("SgemmWithTempBuffer", m=40, n=40, k=20000, tight=True)
-    memory = np.zeros(temp_buffer_size(call) + 4, np.uint8)[4:]
-    temp = cl.Buffer(default_queue().context, cl.mem_flags.USE_HOST_PTR, hostbuf=memory)
-    call.check(ours(), temp_buffer=temp)

@@ -2,56 +2,22 @@
 
 import ctypes
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyopencl as cl
 import pytest
-from c_calls import Call, default_device, default_queue
-from c_library import LIB, Library
+from c_calls import Call, ask, default_device, default_queue, override, retrieve
+from c_library import new_library
 
 import clblast
 
 AXPY = dict(WGS=32, WPT=2, VW=2)
 
 
-class Parameters(ctypes.Structure):
-    _fields_ = (
-        ("count", ctypes.c_size_t),
-        ("names", ctypes.c_char_p * 64),
-        ("values", ctypes.c_size_t * 64),
-    )
-
-
 @pytest.fixture
 def library(tmp_path):
-    return Library(shutil.copy(LIB / "libclblast.so.1", tmp_path))
-
-
-def override(library, kernel, parameters, precision="Single"):
-    return library(
-        "OverrideParameters",
-        device=default_device(),
-        kernel_name=kernel,
-        precision=precision,
-        num_parameters=len(parameters),
-        parameters_names=list(parameters),
-        parameters_values=list(parameters.values()),
-    )
-
-
-def ask(library, function, kernel, precision="Single", **arguments):
-    """The parameters that a function gives, or its status if it fails."""
-    found = Parameters()
-    arguments |= dict(device=default_device(), queue=default_queue(), precision=precision)
-    status = library(function, kernel_name=kernel, parameters=ctypes.pointer(found), **arguments)
-    parameters = {found.names[i].decode(): found.values[i] for i in range(found.count)}
-    return parameters if status == "Success" else status
-
-
-def retrieve(library, kernel, precision="Single"):
-    return ask(library, "RetrieveParameters", kernel, precision)
+    return new_library(tmp_path)
 
 
 def test_the_parameters_in_force_are_those_that_python_sees(library):

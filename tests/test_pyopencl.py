@@ -19,6 +19,9 @@ from reference import LAYOUTS, assert_product, embedding, random, run_python, sa
 
 import clblast
 
+# NVIDIA's compiler remarks on pyopencl's own kernels.
+pytestmark = pytest.mark.filterwarnings("ignore::pyopencl.CompilerWarning")
+
 
 @pytest.fixture(scope="module")
 def queue():

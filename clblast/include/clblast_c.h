@@ -616,7 +616,7 @@ CLBLAST_GEMM_STRIDED_BATCHED(CLBlastHgemmStridedBatched, cl_half);
                          cl_mem a, size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset,   \
                          size_t b_ld, T beta, cl_mem c, size_t c_offset, size_t c_ld,         \
                          cl_command_queue *queue, cl_event *event, cl_mem temp_buffer)
-// gemm with its workspace in the caller's buffer, or if that is NULL in the library's.
+// gemm with its largest temporary in the caller's buffer, unless that is NULL.
 CLBLAST_GEMM_WITH_TEMP_BUFFER(CLBlastSgemmWithTempBuffer, float);
 CLBLAST_GEMM_WITH_TEMP_BUFFER(CLBlastDgemmWithTempBuffer, double);
 CLBLAST_GEMM_WITH_TEMP_BUFFER(CLBlastCgemmWithTempBuffer, cl_float2);

@@ -1,18 +1,16 @@
-// gemm with its workspace in a buffer of the caller's.
+// gemm with its largest temporary in a buffer of the caller's. The pool gives any others.
 #include "api/define.h"
 #include "runtime/borrowing.h"
 
-// The size is asked for without scalars, so it is planned with fixed ones, and with no buffers. If
-// the real call should need more, as when c overlaps an input, the pool gives the rest.
+// The size is asked for without scalars, so it is planned with fixed ones, and with no buffers.
 static clb_status plan(const clb_api_call *call, size_t *bytes) {
   clb_classic blas = call->blas;
   blas.alpha = blas.beta = (clb_scalar){1, 0};
   blas.a.view.buffer = blas.b.view.buffer = blas.c.view.buffer = (clb_buffer){0};
-  clb_request request = {.call.stream = {.queue = call->request.call.stream.queue,
-                                         .mode = CLB_PLAN,
-                                         .lent = &(clb_buffer){0}}};
+  clb_request request = {
+      .call.stream = {.queue = call->request.call.stream.queue, .mode = CLB_PLAN}};
   CLB_TRY(clb_classic_run(&request, &blas));
-  *bytes = (size_t)request.call.stream.peak_workspace_bytes;
+  *bytes = (size_t)request.call.stream.largest_temporary;
   return CLB_OK;
 }
 
@@ -24,27 +22,29 @@ static clb_status measure(clb_api_call *call, size_t *bytes) {
   return plan(call, bytes);
 }
 
-static clb_status lend(clb_api_call *call, cl_mem handle, clb_buffer *lent) {
+static clb_status lend(clb_api_call *call, cl_mem handle) {
   clb_stream *stream = &call->request.call.stream;
   size_t needed = 0;
   CLB_TRY(plan(call, &needed));
   if (needed == 0) return CLB_OK;
-  if (clb_buffer_borrow(stream->queue, handle, lent) != CLB_OK) {
+  clb_buffer given;
+  if (clb_buffer_borrow(stream->queue, handle, &given) != CLB_OK) {
     return clb_fail(CLBlastInvalidMemObject, "temp_buffer: %s", clb_last_error());
   }
-  if (lent->bytes < needed) {
+  if (given.bytes < needed) {
     return clb_fail(CLBlastInsufficientMemoryTemp, "temp_buffer has %zu bytes, but must have %zu",
-                    lent->bytes, needed);
+                    given.bytes, needed);
   }
   // Kernels take workspace to be aligned for any vector. The caller's own memory may not be.
-  if ((uintptr_t)lent->host % sizeof(cl_double16) == 0) stream->lent = lent;
+  if ((uintptr_t)given.host % sizeof(cl_double16) == 0)
+    stream->lent = (clb_buffer){.handle = handle, .bytes = needed};
   return CLB_OK;
 }
 
-static clb_status multiply(clb_api_call *call, cl_mem handle, clb_buffer *lent) {
+static clb_status multiply(clb_api_call *call, cl_mem temp_buffer) {
   clb_api_describe_blas(&call->blas);
   CLB_TRY(clb_api_open(call));
-  if (handle) CLB_TRY(lend(call, handle, lent));
+  if (temp_buffer) CLB_TRY(lend(call, temp_buffer));
   CLB_TRY(clb_api_begin(call));
   return clb_classic_run(&call->request, &call->blas);
 }
@@ -52,7 +52,7 @@ static clb_status multiply(clb_api_call *call, cl_mem handle, clb_buffer *lent) 
 #define UNBUFFERED(name) .name = OPERAND(NULL, name##_offset, name##_ld)
 
 SDCZH(CLBLAST_GEMM_WITH_TEMP_BUFFER, gemmWithTempBuffer,
-      RUN_WITH(multiply, (temp_buffer, &(clb_buffer){0}), GEMM_ARGUMENTS))
+      RUN_WITH(multiply, (temp_buffer), GEMM_ARGUMENTS))
 SDCZH(CLBLAST_GEMM_TEMP_BUFFER_SIZE, GemmTempBufferSize, cl_event *event = NULL;
       RUN_WITH(measure, (temp_buffer_size), GEMM_SHAPE, UNBUFFERED(a), UNBUFFERED(b),
                UNBUFFERED(c)))

@@ -11,7 +11,6 @@
 // Every queued launch holds some of the driver's memory, so the host stays within two such spans
 // of the device. But a caller's queue may be waiting for the caller, so the host never waits there.
 enum { LAUNCHES_PER_CHECKPOINT = 512 };
-enum { PART_ALIGNMENT = 4096 };  // the most that drivers ask of a sub-buffer's origin
 
 void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, clb_dtype input,
                      clb_dtype output) {
@@ -154,41 +153,26 @@ clb_status clb_flush(clb_stream *stream) {
   return clb_check(clFlush(queue->handle), "submit the queued work");
 }
 
-// Whether a temporary that lies on top of the stack, or is about to, is in the lent buffer.
-static bool is_lent(const clb_stream *stream, clb_buffer buffer) {
-  return stream->lent && (size_t)stream->workspace_bytes + buffer.bytes <= stream->lent->bytes;
-}
-
-static clb_status take_lent(const clb_stream *stream, clb_buffer *buffer) {
-  // The lent buffer may be a part itself, and OpenCL makes no part of a part.
-  cl_mem lent = stream->lent->handle;
-  cl_mem whole = NULL;
-  cl_buffer_region region = {.size = buffer->bytes};
-  cl_int code =
-      clGetMemObjectInfo(lent, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), (void *)&whole, NULL);
-  if (code == CL_SUCCESS) {
-    code = clGetMemObjectInfo(lent, CL_MEM_OFFSET, sizeof region.origin, &region.origin, NULL);
+static bool can_use_lent(const clb_stream *stream, size_t bytes) {
+  if (!stream->lent.handle || bytes != stream->lent.bytes) return false;
+  for (int i = 0; i < stream->temporary_count; i++) {
+    if (stream->temporaries[i].handle == stream->lent.handle) return false;
   }
-  region.origin += (size_t)stream->workspace_bytes;
-  if (code == CL_SUCCESS) {
-    buffer->handle =
-        clCreateSubBuffer(whole ? whole : lent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
-  }
-  return clb_check(code, "use the given workspace");
+  return true;
 }
 
 clb_status clb_take_temporary(clb_stream *stream, int64_t bytes, clb_buffer *buffer) {
   assert(stream->temporary_count < CLB_MAX_TEMPORARIES);
-  *buffer = (clb_buffer){.bytes = stream->lent
-                                      ? (size_t)clb_round_up(bytes, PART_ALIGNMENT)
-                                      : clb_pool_size_class(stream->queue->device, (size_t)bytes)};
-  if (stream->mode == CLB_RUN && bytes > 0) {
-    CLB_TRY(is_lent(stream, *buffer) ? take_lent(stream, buffer)
-                                     : clb_pool_take(stream->queue, buffer->bytes, buffer));
+  *buffer = (clb_buffer){.bytes = clb_pool_size_class(stream->queue->device, (size_t)bytes)};
+  if (can_use_lent(stream, buffer->bytes)) {
+    *buffer = stream->lent;
+  } else if (stream->mode == CLB_RUN && bytes > 0) {
+    CLB_TRY(clb_pool_take(stream->queue, buffer->bytes, buffer));
   }
   stream->temporaries[stream->temporary_count++] = *buffer;
   stream->workspace_bytes += (int64_t)buffer->bytes;
   stream->peak_workspace_bytes = clb_max(stream->peak_workspace_bytes, stream->workspace_bytes);
+  stream->largest_temporary = clb_max(stream->largest_temporary, (int64_t)buffer->bytes);
   return CLB_OK;
 }
 
@@ -201,11 +185,7 @@ void clb_release_temporaries(clb_stream *stream, int keep) {
   while (stream->temporary_count > keep) {
     const clb_buffer buffer = stream->temporaries[--stream->temporary_count];
     stream->workspace_bytes -= (int64_t)buffer.bytes;
-    if (!is_lent(stream, buffer)) {
-      clb_pool_give(stream->queue, buffer);
-    } else if (buffer.handle) {
-      clReleaseMemObject(buffer.handle);
-    }
+    if (buffer.handle != stream->lent.handle) clb_pool_give(stream->queue, buffer);
   }
 }
 

@@ -46,12 +46,13 @@ typedef struct {
   // work must end with a launch, if it has any.
   bool keeps_event;
   cl_event last_launch;
-  // If set, temporaries are parts of this buffer while they fit in it.
-  const clb_buffer *lent;
+  // If set, serves one temporary of just its size. It is not divided among several, since new
+  // sub-buffers cost NVIDIA's driver a millisecond for each megabyte.
+  clb_buffer lent;
 
   int temporary_count;
   clb_buffer temporaries[CLB_MAX_TEMPORARIES];
-  int64_t workspace_bytes, peak_workspace_bytes;
+  int64_t workspace_bytes, peak_workspace_bytes, largest_temporary;
 } clb_stream;
 
 clb_status clb_launch(clb_stream *stream, clb_kernel *kernel, int64_t groups, int group_size);
