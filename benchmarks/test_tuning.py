@@ -76,6 +76,8 @@ def test_a_minute_against_five(table, tmp_path, monkeypatch):
             Path(path).write_text(json.dumps([result.trials for result in results]))
         clblast.override_parameters(results[-1])
         contenders.append(contender("gemm", a, b, stranger))
+    for result, each in zip(results, contenders, strict=True):
+        assert clblast.explain("gemm", *each.call.args).parameters == result
     row = compare("Xgemm 2048^3 tuned for 60 s; peer: for 300 s", results[0], contenders)
     table.add(row.aim_at_ratio(GOAL))
     clblast.clear_overrides()

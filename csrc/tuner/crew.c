@@ -168,8 +168,9 @@ static worker *find_free(clb_crew *crew) {
   return found;
 }
 
-// One that is running already is ready sooner than a new one. The next wait starts a new one.
-static void enlist(clb_crew *crew, int64_t wanted) {
+// Returns whether it found one. One that is running already is ready sooner than a new one, which
+// the next wait starts.
+static bool enlist(clb_crew *crew, int64_t wanted) {
   int opening = 0;
   int staff = 0;
   worker *recruit = NULL;
@@ -181,18 +182,19 @@ static void enlist(clb_crew *crew, int64_t wanted) {
       recruit = each;
     }
   }
-  if (!recruit || staff >= wanted) return;
+  if (!recruit || staff >= wanted) return false;
   const bool may_start =
       opening < MOST_OPENING && (crew->false_starts < MOST_FALSE_STARTS || !staff);
-  if (recruit->phase == ABSENT && !may_start) return;
+  if (recruit->phase == ABSENT && !may_start) return false;
   recruit->setting_number = crew->setting_number;
   start_step(crew, recruit, CLB_OPEN);
+  return true;
 }
 
 bool clb_crew_has_room(clb_crew *crew, int64_t wanted) {
   worker *found = find_free(crew);
   if (found) crew->chosen = found;
-  if (!found) enlist(crew, wanted);
+  while (!found && enlist(crew, wanted)) continue;
   return found != NULL;
 }
 

@@ -55,7 +55,7 @@ static clb_status time_again(finals *all, finalist *entry) {
   if (!isfinite(timed->seconds)) return CLB_OK;
   const clb_job job = {.choice = timed->choice, .estimate = timed->seconds};
   clb_outcome outcome;
-  CLB_TRY(clb_session_run(all->session, &job, 1, all->grace, &outcome));
+  CLB_TRY(clb_session_run(all->session, &job, 1, all->grace, NULL, &outcome));
   all->is_over = isnan(outcome.reply.seconds);
   if (isfinite(outcome.reply.seconds)) {
     entry->timings[entry->timing_count++] = outcome.reply.seconds;

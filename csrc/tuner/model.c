@@ -11,7 +11,7 @@ enum { LEARNING_STEPS = 6 };
 static const double pi = 3.141592653589793;
 static const double typical_weight = 0.15;
 static const double weight_spread = 1;  // of its logarithm
-static const double smoothness = 1.5;   // from 1 for jagged to 2
+static const double smoothness = 1.75;  // from 1 for jagged to 2
 static const double noise = 0.01;       // as a share of the variance
 
 clb_point clb_point_of(const clb_family *family, const clb_parameters *parameters) {

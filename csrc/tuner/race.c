@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "runtime/process.h"
 #include "tuner/session.h"
 
 // A family that is twice as slow as the best gets 2^-5 of its time, and one 4 times as slow 2^-10.
@@ -13,6 +14,8 @@ static const double most_for_finals = 0.1;  // of the time limit
 // A short search cannot wait long for a compiler that may have hung.
 static const double patience_share = 0.25;
 static const double least_patience = 5;
+
+enum { MOST_PENDING = 2 * CLB_MAX_CHILDREN };
 
 typedef struct {
   clb_search search;
@@ -28,6 +31,8 @@ typedef struct {
   int pending_count;
   double spent;
   int64_t paid_count;
+  clb_outcome early[MOST_PENDING];  // of trials that ended during the opening
+  int early_count;
 } race;
 
 static lane *lane_of(race *state, const clb_family *family) {
@@ -61,8 +66,15 @@ static lane *next_lane(race *state) {
   return next;
 }
 
-static clb_status record(race *state, lane *runner, const clb_outcome *outcome) {
+static clb_status expect(race *state, lane *runner, const clb_parameters *parameters) {
+  state->pending_count++;
+  return clb_history_record(&runner->search.history, (clb_tried){*parameters, NAN});
+}
+
+static clb_status record(race *state, const clb_outcome *outcome) {
   clb_tuned *tuned = state->session->tuned;
+  lane *runner = lane_of(state, outcome->choice.family);
+  state->pending_count--;
   if (outcome->reply.seconds < tuned->best.seconds) tuned->best = clb_timed_of(outcome);
   runner->spent += outcome->cost;
   runner->paid_count++;
@@ -70,35 +82,6 @@ static clb_status record(race *state, lane *runner, const clb_outcome *outcome) 
   state->spent += outcome->cost;
   state->paid_count++;
   return clb_session_record(state->session, &runner->search, outcome);
-}
-
-// Times what the user has. That gets a second chance, as all else is judged against it.
-static clb_status open_race(race *state) {
-  clb_session *session = state->session;
-  clb_tuned *tuned = session->tuned;
-  const clb_job jobs[] = {{.choice = tuned->before.choice, .to_beat = INFINITY},
-                          {.choice = tuned->usual.choice, .to_beat = INFINITY}};
-  const int count = clb_same_choice(&jobs[0].choice, &jobs[1].choice) ? 1 : 2;
-  clb_outcome outcomes[2];
-  CLB_TRY(clb_session_run(session, jobs, count, INFINITY, outcomes));
-  if (outcomes[0].reply.status == CL_DEVICE_NOT_AVAILABLE) {
-    clb_outcome again;
-    CLB_TRY(clb_session_run(session, jobs, 1, 0, &again));
-    if (isfinite(again.reply.seconds)) outcomes[0] = again;
-  }
-  tuned->best = tuned->before = clb_timed_of(&outcomes[0]);
-  tuned->usual = clb_timed_of(&outcomes[count - 1]);
-
-  for (int i = 0; i < count; i++) {
-    lane *runner = lane_of(state, outcomes[i].choice.family);
-    if (!runner || isnan(outcomes[i].reply.seconds) || clb_session_trials_left(session) <= 0 ||
-        clb_history_has(&runner->search.history, &outcomes[i].choice.parameters) ||
-        (i > 0 && runner->search.space.family->is_staged)) {
-      continue;
-    }
-    CLB_TRY(record(state, runner, &outcomes[i]));
-  }
-  return CLB_OK;
 }
 
 static double cost_of(const clb_timed *timed) {
@@ -120,19 +103,76 @@ static double time_for_trials(const race *state) {
 // Gives every free worker a set to try.
 static clb_status start_trials(race *state) {
   clb_session *session = state->session;
-  const int64_t allowed = clb_session_trials_left(session);
+  const int64_t allowed = clb_min(clb_session_trials_left(session), MOST_PENDING);
+  const double best = session->tuned->best.seconds;
   for (lane *runner = next_lane(state);
        runner && state->pending_count < allowed && clb_crew_has_room(session->crew, allowed);
        runner = next_lane(state)) {
     clb_job job = {.choice.family = runner->search.space.family,
-                   .to_beat = session->tuned->best.seconds,
+                   .to_beat = isnan(best) ? INFINITY : best,
                    .patience = fmax(least_patience, patience_share * session->tuned->time_limit)};
     runner->is_waiting = !clb_search_next(&runner->search, &job.choice.parameters);
     if (runner->is_waiting) continue;
-    CLB_TRY(clb_history_record(&runner->search.history, (clb_tried){job.choice.parameters, NAN}));
+    CLB_TRY(expect(state, runner, &job.choice.parameters));
     clb_crew_give(session->crew, &job);
-    state->pending_count++;
   }
+  return CLB_OK;
+}
+
+// The other workers of a GPU need not wait for the opening. A CPU's would take its cores.
+static clb_status start_early(void *context) {
+  race *state = context;
+  const bool is_cpu = state->session->tuning->device->type == CLB_CPU;
+  return is_cpu || clb_session_time_left(state->session) <= 0 ? CLB_OK : start_trials(state);
+}
+
+static void keep_early(void *context, const clb_outcome *outcome) {
+  race *state = context;
+  state->early[state->early_count++] = *outcome;
+}
+
+// What the user has gets a second chance after a crash, as all else is judged against it.
+static clb_status time_openers(race *state, const clb_job *jobs, int count, clb_outcome *outcomes) {
+  clb_session *session = state->session;
+  const clb_sideline others = {start_early, keep_early, state};
+  CLB_TRY(clb_session_run(session, jobs, count, INFINITY, &others, outcomes));
+  if (outcomes[0].reply.status != CL_DEVICE_NOT_AVAILABLE || clb_session_time_left(session) <= 0) {
+    return CLB_OK;
+  }
+  return clb_session_run(session, jobs, 1, INFINITY, &others, outcomes);
+}
+
+// A staged family's trials lie on lines through the parameters in force.
+static bool is_trial(race *state, const clb_choice *opener) {
+  const lane *runner = lane_of(state, opener->family);
+  const bool is_in_force = clb_same_choice(opener, &state->session->tuned->before.choice);
+  return runner && state->pending_count < clb_session_trials_left(state->session) &&
+         !clb_history_has(&runner->search.history, &opener->parameters) &&
+         (is_in_force || !opener->family->is_staged);
+}
+
+// Times the parameters in force and the usual choice, whatever the limits. They are listed first.
+static clb_status open_race(race *state) {
+  clb_tuned *tuned = state->session->tuned;
+  const clb_job jobs[] = {{.choice = tuned->before.choice, .to_beat = INFINITY},
+                          {.choice = tuned->usual.choice, .to_beat = INFINITY}};
+  const int count = clb_same_choice(&jobs[0].choice, &jobs[1].choice) ? 1 : 2;
+  bool are_trials[2];
+  for (int i = 0; i < count; i++) {
+    const clb_choice *choice = &jobs[i].choice;
+    are_trials[i] = is_trial(state, choice);
+    if (are_trials[i]) CLB_TRY(expect(state, lane_of(state, choice->family), &choice->parameters));
+  }
+  clb_outcome outcomes[2];
+  CLB_TRY(time_openers(state, jobs, count, outcomes));
+  tuned->best = tuned->before = clb_timed_of(&outcomes[0]);
+  tuned->usual = clb_timed_of(&outcomes[count - 1]);
+  if (isnan(tuned->before.seconds)) return CLB_OK;
+
+  for (int i = 0; i < count; i++) {
+    if (are_trials[i] && !isnan(outcomes[i].reply.seconds)) CLB_TRY(record(state, &outcomes[i]));
+  }
+  for (int i = 0; i < state->early_count; i++) CLB_TRY(record(state, &state->early[i]));
   return CLB_OK;
 }
 
@@ -145,9 +185,7 @@ static clb_status run_trials(race *state) {
     CLB_TRY(start_trials(state));
     clb_outcome outcome;
     CLB_TRY(clb_session_wait(session, &outcome));
-    if (!outcome.choice.family) continue;
-    state->pending_count--;
-    CLB_TRY(record(state, lane_of(state, outcome.choice.family), &outcome));
+    if (outcome.choice.family) CLB_TRY(record(state, &outcome));
   }
 }
 

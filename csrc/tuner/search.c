@@ -51,14 +51,22 @@ static int changed_place(uint64_t *random, int place, int count) {
   return (int)clb_min(rises ? place + 1 : place - 1, count - 1);
 }
 
-static clb_point draw_neighbour(clb_search *search) {
-  const clb_family *family = search->space.family;
+// One of the fastest sets, or until there are any, of the starting points.
+static const clb_parameters *draw_parent(clb_search *search) {
   const clb_history *history = &search->history;
+  if (history->leader_count == 0) {
+    return &search->starts[clb_random_below(&search->random, search->start_count)];
+  }
   int rank = 0;
   while (rank < history->leader_count - 1 && clb_random_share(&search->random) < parent_decay) {
     rank++;
   }
-  clb_point point = clb_point_of(family, &history->leaders[rank].parameters);
+  return &history->leaders[rank].parameters;
+}
+
+static clb_point draw_neighbour(clb_search *search) {
+  const clb_family *family = search->space.family;
+  clb_point point = clb_point_of(family, draw_parent(search));
   for (int64_t left = clb_random_below(&search->random, MAX_CHANGES); left >= 0; left--) {
     const int64_t i = clb_random_below(&search->random, family->parameter_count);
     point.places[i] =
@@ -105,6 +113,20 @@ static bool next_by_model(clb_search *search, clb_parameters *parameters) {
   return isfinite(promise);
 }
 
+// For workers that are free before the starting points have been timed.
+static bool next_near_starts(clb_search *search, clb_parameters *parameters) {
+  const clb_history *history = &search->history;
+  const clb_family *family = search->space.family;
+  if (history->leader_count > 0 || history->pending_count == 0) return false;
+  if (search->start_count == 0 || family->parameter_count == 0) return false;
+  for (int draws = 0; draws < MOST_DRAWS; draws++) {
+    const clb_point point = draw_neighbour(search);
+    *parameters = clb_parameters_at(family, &point);
+    if (is_untried(search, parameters)) return true;
+  }
+  return false;
+}
+
 // The stage's line runs through the best set so far, and is tried outwards from it.
 static bool next_in_stage(clb_search *search, clb_parameters *parameters) {
   const clb_parameter *varied = &search->space.family->parameters[search->stage];
@@ -148,7 +170,7 @@ bool clb_search_next(clb_search *search, clb_parameters *parameters) {
     *parameters = search->starts[i];
     if (!clb_history_has(&search->history, parameters)) return true;
   }
-  if (next_by_model(search, parameters)) return true;
+  if (next_by_model(search, parameters) || next_near_starts(search, parameters)) return true;
   while (clb_walk_next(&search->walk, &search->space, parameters)) {
     if (!clb_history_has(&search->history, parameters)) return true;
   }

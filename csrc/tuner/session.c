@@ -36,8 +36,16 @@ static bool is_overdue(const clb_session *session, double grace) {
   return -clb_session_time_left(session) > grace;
 }
 
+// The place of an outcome among those that are awaited, or NULL.
+static clb_outcome *place_of(const clb_outcome *outcome, clb_outcome *outcomes, int count) {
+  for (clb_outcome *each = outcomes; each < outcomes + count; each++) {
+    if (isnan(each->reply.seconds) && clb_same_choice(&each->choice, &outcome->choice)) return each;
+  }
+  return NULL;
+}
+
 clb_status clb_session_run(clb_session *session, const clb_job *jobs, int count, double grace,
-                           clb_outcome *outcomes) {
+                           const clb_sideline *sideline, clb_outcome *outcomes) {
   for (int i = 0; i < count; i++) {
     outcomes[i] = (clb_outcome){.choice = jobs[i].choice, .reply.seconds = NAN};
   }
@@ -49,11 +57,16 @@ clb_status clb_session_run(clb_session *session, const clb_job *jobs, int count,
     while (given < count && clb_crew_has_room(session->crew, count - done)) {
       clb_crew_give(session->crew, &jobs[given++]);
     }
+    if (sideline) CLB_TRY(sideline->employ(sideline->context));
     clb_outcome outcome;
     CLB_TRY(clb_session_wait(session, &outcome));
-    done += outcome.choice.family != NULL;
-    for (int i = 0; outcome.choice.family && i < count; i++) {
-      if (clb_same_choice(&outcome.choice, &jobs[i].choice)) outcomes[i] = outcome;
+    if (!outcome.choice.family) continue;
+    clb_outcome *place = place_of(&outcome, outcomes, given);
+    if (place) {
+      *place = outcome;
+      done++;
+    } else if (sideline) {
+      sideline->keep(sideline->context, &outcome);
     }
   }
   return CLB_OK;

@@ -22,13 +22,20 @@ void clb_session_report(clb_session *session);
 // How many more trials the fraction allows.
 int64_t clb_session_trials_left(const clb_session *session);
 
+// Other work, for the workers that a run leaves free.
+typedef struct {
+  clb_status (*employ)(void *context);
+  void (*keep)(void *context, const clb_outcome *outcome);
+  void *context;
+} clb_sideline;
+
 // Waits a moment for the workers, and reports.
 clb_status clb_session_wait(clb_session *session, clb_outcome *outcome);
 // Runs jobs of different choices, at once where it can. It gives up `grace` seconds after the
 // limit. After a stop it gives up soon, or at once if there was no limit to keep. The jobs that
-// are left then have NaN for their seconds.
+// are left then have NaN for their seconds. The sideline may be NULL.
 clb_status clb_session_run(clb_session *session, const clb_job *jobs, int count, double grace,
-                           clb_outcome *outcomes);
+                           const clb_sideline *sideline, clb_outcome *outcomes);
 
 // A search of one family that knows the earlier trials. It starts from the parameters in force,
 // and then from other known ones. The caller frees it, even after a failure.

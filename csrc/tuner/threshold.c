@@ -60,7 +60,7 @@ static clb_status add_rung(ladder *state, const clb_problem *problem) {
   jobs[usual] = (clb_job){.choice = tuned->usual.choice, .to_beat = INFINITY};
   const int count = step->pick_count + (is_first && usual == step->pick_count);
   clb_outcome outcomes[MAX_PICKS + 1];
-  CLB_TRY(clb_session_run(session, jobs, count, is_first ? INFINITY : 0, outcomes));
+  CLB_TRY(clb_session_run(session, jobs, count, is_first ? INFINITY : 0, NULL, outcomes));
   if (is_first) tuned->usual = clb_timed_of(&outcomes[usual]);
   for (int i = 0; i < step->pick_count; i++) {
     if (isnan(outcomes[i].reply.seconds)) return CLB_OK;
