@@ -18,7 +18,7 @@ RECORDINGS = sorted(Path(__file__).with_name("recordings").glob("*.json"))
 METHOD = (
     "clblast.tune(kernel, m, n, k, fraction=1, dtype=dtype): each valid set was checked, and timed "
     "once as the tuner does it. nanoseconds runs over the product of the parameters' values, the "
-    "last fastest; null is an invalid set, and 0 one that failed."
+    "last fastest; null is an invalid set or one that was not reached, and 0 one that failed."
 )
 
 
@@ -38,6 +38,7 @@ def record(kernel: str, dtype: str, m: int, n: int, k: int) -> dict[str, object]
         "method": METHOD,
         "device": f"{result.device.name}, {result.device.driver}",
         "problem": f"{result.kernel} {dtype} {m}x{n}x{k}",
+        "valid_sets": result.space_size,
         "parameters": values,
         "nanoseconds": [round(times[each]) if each in times else None for each in every_set],
     }
