@@ -33,7 +33,7 @@ def test_it_saves_by_default_and_says_where(database):
     (path,) = database.iterdir()
     assert process.stderr == ""
     assert all(part in process.stdout for part in ("before:", "tuned:", "WGS=", f"saved in {path}"))
-    assert "Xaxpy float32 n=1000 (source: saved)" in command("--show axpy -n 1000").stdout
+    assert "Xaxpy float32 n=1000 (source: saved)" in command("--show xaxpy -n 1000").stdout
 
 
 def test_json_is_all_of_the_output_and_overrides(database):
@@ -195,6 +195,7 @@ def test_import_merges_the_reports_of_clblasts_tuners(tmp_path):
     [
         (dict(best_parameters="WGS=64 WPT=1 VW=3"), "VW"),
         (dict(best_parameters="WGS=64"), "missing WPT"),
+        (dict(best_parameters=""), "no best parameters"),
         (dict(kernel_family="xsort"), "unknown kernel 'xsort'"),
         (dict(precision=None), "not a report"),
         (dict(device="Abacus"), "'Abacus', which this machine lacks"),

@@ -148,6 +148,15 @@ def test_the_search_starts_from_the_parameters_in_force_and_changes_nothing(data
     assert not list(database.iterdir())
 
 
+def test_a_gpus_workers_begin_at_once_but_the_parameters_in_force_are_listed_first(device):
+    pretender = device._twin(type="gpu")
+    result = clblast.tune("Xaxpy", 1000, fraction=0.03, device=pretender, workers=3)
+    sets = [tuple(parameters.values()) for parameters in tried(result)]
+    assert len(set(sets)) == len(sets) == math.ceil(0.03 * result.space_size)
+    assert tried(result)[0] == retrieve_parameters("Xaxpy", n=1000, device=pretender)
+    assert not any(trial["error"] for trial in result.trials)
+
+
 def test_seconds_cap_the_search_but_allow_one_trial():
     assert len(tune("Xaxpy", 1000, fraction=1, seconds=1e-6).trials) == 1
 
@@ -161,6 +170,22 @@ def test_a_routine_compares_its_kernels():
     with override_parameters("GEMV", result):
         plan = explain("gemv", a, a[0])
         assert (plan.kernel, plan.parameters) == (result.kernel, result)
+
+
+@pytest.mark.parametrize(
+    ("routine", "shapes"),
+    [
+        ("swap", [128, 128]),
+        ("NRM2", [128]),
+        ("spr", [128, 128 * 129 // 2]),
+        ("symv", [(1024, 1024), 1024]),
+        ("syr2k", [(128, 128), (128, 128)]),
+    ],
+)
+def test_a_routine_without_kernels_of_its_own_gains_from_its_name(routine, shapes):
+    operands = [empty(shape, "float32") for shape in shapes]
+    tune(routine, *[len(operands[0])] * 3, ONE_TRIAL, save=True)
+    assert explain(routine.lower(), *operands).source == "saved"
 
 
 def test_xdot_is_tuned_in_two_stages(device):
@@ -268,7 +293,7 @@ def test_a_result_knows_its_kernel_dtype_and_device(result, gpu):
 
 def test_a_saved_result_serves_its_class_in_later_programs(database):
     other_class = plan_axpy(1 << 20)
-    result = tune("Xaxpy", 1000, fraction=ONE_TRIAL, save=True)
+    result = tune("axpy", 1000, fraction=ONE_TRIAL, save=True)
     assert (plan_axpy().source, plan_axpy().parameters) == ("saved", result)
     assert plan_axpy(1 << 20) == other_class
     code = "import clblast; x = clblast.empty(900, 'f4'); print(clblast.explain('axpy', x, x))"

@@ -75,25 +75,34 @@ def search_under_way(arguments, journals):
             process.kill()
 
 
-def test_no_fault_of_a_candidate_ends_the_search(tmp_path, monkeypatch):
-    library = tmp_path / "faulty.so"
+@pytest.fixture(scope="module")
+def faulty_driver(tmp_path_factory):
+    library = tmp_path_factory.mktemp("driver") / "faulty.so"
     build = ["cc", "-shared", "-fPIC", f"-I{TESTS.parent / 'csrc'}", TESTS / "faulty_driver.c"]
-    subprocess.run([*build, "-o", library, "-Wl,--no-as-needed", "-lOpenCL", "-ldl"], check=True)
-    search = dict(kernel="Xtrsv", n=1000, fraction=1)
-    tune(**search | dict(fraction=1e-9))  # so that the driver has a good set in its cache
+    links = ["-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"]
+    subprocess.run([*build, "-o", library, *links], check=True)
+    return str(library)
 
-    monkeypatch.setenv("LD_PRELOAD", str(library))
-    monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path / "no programs"))
-    result = tune(**search, trial_seconds=8, workers=2)
+
+def test_no_fault_of_a_candidate_ends_the_search(faulty_driver, monkeypatch):
+    monkeypatch.setenv("LD_PRELOAD", faulty_driver)
+    result = tune("Xtrsv", 1000, fraction=1, workers=2)
     errors = {trial["TRSV_BLOCK_SIZE"]: trial["error"] for trial in result.trials}
     assert len(errors) == len(result.trials) == result.space_size
     assert "crashed (Abort" in errors[8]
     assert "could not build" in errors[16] and "no such luck" in errors[16]
     assert errors[24] == "the result is wrong"
-    assert errors[32] == "timed out after 8 s"
+    assert errors[32].startswith("timed out after")
     assert "CL_OUT_OF_RESOURCES" in errors[64]
     assert errors[result["TRSV_BLOCK_SIZE"]] is None
     assert all(math.isnan(trial["rate"]) == bool(trial["error"]) for trial in result.trials)
+
+
+def test_trial_seconds_end_a_hang(faulty_driver, monkeypatch):
+    monkeypatch.setenv("LD_PRELOAD", faulty_driver)
+    clblast._core._save_row(None, "Xtrsv float32 | TRSV_BLOCK_SIZE=32")
+    with pytest.raises(clblast.Error, match=r"no parameters.*timed out after 0\.5 s"):
+        tune("Xtrsv", 1000, fraction=1e-9, trial_seconds=0.5, workers=1)
 
 
 def test_a_worker_that_cannot_start_is_an_error(monkeypatch):

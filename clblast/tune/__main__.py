@@ -14,6 +14,7 @@ from clblast.tune._moving import export_file, import_files, reset
 from clblast.tune._progress import is_wanted
 from clblast.tune._result import Problem, TuningResult, TuningResults
 from clblast.tune._running import make_search, means_all, run_search
+from clblast.tune._stand_ins import with_stand_in
 from clblast.tune._workers import Workers
 
 
@@ -79,11 +80,12 @@ def dtype_of(options: argparse.Namespace) -> str | None:
 
 def question_of(kernel: str, options: argparse.Namespace) -> Question:
     shape = (options.m, options.n, options.k, options.batch, options.trans_a, options.trans_b)
-    return Question(kernel, options.device, dtype_of(options), *shape, options.math)
+    return with_stand_in(Question(kernel, options.device, dtype_of(options), *shape, options.math))
 
 
-def named_families(kernels: list[str]) -> list[Family]:
-    """A routine names all of its families, and so does an empty list."""
+def named_families(options: argparse.Namespace) -> list[Family]:
+    """A routine names all of its families, and no name at all names every family."""
+    kernels = [question_of(kernel, options).kernel for kernel in options.kernels]
     if not kernels or any(map(means_all, kernels)):
         return families()
     routines = {family.operation for family in families()} - {"copy"}  # which names a kernel too
@@ -98,7 +100,7 @@ def note(options: argparse.Namespace, text: str) -> None:
 
 
 def list_kernels(options: argparse.Namespace) -> None:
-    for family in named_families(options.kernels):
+    for family in named_families(options):
         if options.json:
             ranges = {parameter.name: parameter.searched for parameter in family.parameters}
             print(json.dumps({"kernel": family.name, "parameters": ranges}))
@@ -185,7 +187,7 @@ def run(options: argparse.Namespace) -> int:
         raise ValueError("--reset would leave nothing to --export; export first")
     if options.reset:
         device = _core._find_device(options.device)
-        note(options, reset(device, named_families(options.kernels), dtype_of(options)))
+        note(options, reset(device, named_families(options), dtype_of(options)))
     if options.imports:
         named = None if options.device is None else _core._find_device(options.device)
         note(options, "\n".join(import_files(options.imports, named)))

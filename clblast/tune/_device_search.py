@@ -46,7 +46,7 @@ def _common_problems(is_cpu: bool) -> list[tuple[float, str, dict[str, Any]]]:
         (0.5, "ger", {}),
         (0.5, "trsm", {}),
         (0.5, "trsv", {}),
-        (0.5, "SymvCpu" if is_cpu else "SymvTiled", {}),
+        (0.5, "symv", {}),
         (0.5, "CopyCpu" if is_cpu else "Transpose", dict(trans_a=True)),
         (0.5, "convgemm", {}),
     ]

@@ -24,11 +24,6 @@ if TYPE_CHECKING:
 
 MOST_BYTES = 256 << 20  # CLBlast's reports list every trial
 
-# What CLBlast's tuners call the kernels, where that is not our name. A stage's number may follow.
-_CLBLAST_FAMILIES = {
-    "trsv_routine": "Xtrsv",
-}
-
 
 class Report(NamedTuple):
     """The best parameters in a JSON file of CLBlast's tuners."""
@@ -55,13 +50,13 @@ def _device_named(name: str) -> Device:
 
 def _parse_report(path: Path, text: bytes, device: Device | None) -> Report:
     fields = {key.strip().lower(): value for key, value in json.loads(text).items()}
-    family = re.sub(r"_\d+$", "", fields["kernel_family"].strip().lower())
-    pairs = re.findall(r"(\w+)\s*=\s*(\S+)", fields["best_parameters"].upper())
+    family = re.sub(r"_\d+$", "", fields["kernel_family"].strip())  # without a stage's number
+    pairs = re.findall(r"(\w+)\s*=\s*(\S+)", fields.get("best_parameters", "").upper())
     if not pairs:
-        raise ValueError("it has no best parameters")
+        raise ValueError("it names no best parameters; leave it out")
     return Report(
         path,
-        _core._kernel_name(_CLBLAST_FAMILIES.get(family, family)),
+        _core._kernel_name(family),
         PRECISIONS[int(fields["precision"])],
         device or _device_named(fields["device"]),
         {name: int(value) for name, value in pairs},

@@ -51,7 +51,7 @@ def _draw_effect(axes: Axes, name: str, chosen: int, trials: list[dict[str, Any]
     bests = [max(trial["rate"] for trial in trials if trial[name] == value) for value in values]
     axes.plot(bests, "o-", markersize=3, linewidth=1, color=_BEST)
     axes.set_xticks(range(len(values)), map(str, values), fontsize="small")
-    axes.set_title(f"{name} (chosen: {chosen})", fontsize="medium")
+    axes.set_title(f"{name} = {chosen}", fontsize="medium")
     axes.set_xlim(-0.5, max(len(values), 1) - 0.5)
 
 
@@ -65,7 +65,8 @@ def _draw_effects(figure: SubFigure, result: TuningResult, trials: list[dict[str
         axes.remove()
     for axes in grid[:, 0]:
         axes.set(ylabel=result.unit, ylim=(0, None))
-    figure.suptitle(f"{result.kernel}: every trial, and the best for each value", fontsize="medium")
+    title = f"{result.kernel}'s chosen values, with every trial and the best for each value"
+    figure.suptitle(title, fontsize="medium")
 
 
 def plot_result(result: TuningResult) -> Figure:

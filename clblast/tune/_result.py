@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _NOTICEABLE = 1.05  # a ratio of times that noise does not explain
+_HEADER = ["Problem", "Trials", "Before", "Tuned", "Speedup", "Kernel", "Parameters"]
 _NOTHING_TO_SAVE = "there is nothing to save: the search ended before its first timing"
 
 
@@ -250,15 +251,19 @@ class TuningResults(list[TuningResult]):
                 result._problem.format_speed(result._outcome.before.seconds).partition(" (")[0],
                 result._problem.format_rate(result.call_time),
                 f"{result.speedup:.2f}x",
-                f"{result.kernel} {format_parameters(result)}",
+                result.kernel,
+                format_parameters(result),
             ]
             for result in self
         ]
-        header = ["Problem", "Trials", "Before", "Tuned", "Speedup", "Parameters"]
-        return Table(rows, header, range(1, 5))
+        return Table(rows, _HEADER, range(1, 5))
 
     def _summary(self) -> str:
-        return text_table(self._table())
+        """The parameters stand apart, or every line of the table would wrap in a terminal."""
+        rows, _, numeric = self._table()
+        parameters = (f"{row[0]}: {row[-1]}" for row in rows)
+        speeds = Table([row[:-1] for row in rows], _HEADER[:-1], numeric)
+        return "\n".join([*parameters, "", text_table(speeds)])
 
     def __repr__(self) -> str:
         return f"{self._heading()}\n{self._summary()}"

@@ -13,6 +13,7 @@ from clblast._parameters import Question
 from clblast.tune._journal import Journal
 from clblast.tune._progress import Progress
 from clblast.tune._result import Outcome, Problem, Timed, TuningResult, count_trials
+from clblast.tune._stand_ins import with_stand_in
 
 
 class Search:
@@ -23,6 +24,7 @@ class Search:
     ) -> None:
         if not isinstance(seed, SupportsIndex):
             raise TypeError(f"seed must be an integer, not {seed!r}")
+        question = with_stand_in(question)
         self.problem = Problem(*_core._check_tuning(question, fraction, seconds))
         self.name = self.problem.name
         self.device = _core._find_device(question.device)

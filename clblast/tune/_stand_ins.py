@@ -1,0 +1,34 @@
+"""Routines that have no kernels of their own, and what is tuned in their place."""
+
+from clblast import _core
+from clblast._parameters import Question
+
+_STAND_INS = {
+    name: stand_in
+    for stand_in, names in {
+        "axpy": "scal swap rot rotm had",
+        "dot": "dotu dotc nrm2 sum asum iamax iamin imax imin",
+        "ger": "geru gerc syr her syr2 her2 spr hpr spr2 hpr2",
+        "trsv": "tpsv",
+        "gemm": "symm hemm trmm syrk herk syr2k her2k",
+        "SymvTiled": "symv hemv trmv spmv hpmv tpmv",
+    }.items()
+    for name in names.split()
+}
+_PACKED_BY_COLUMNS = {"spr", "hpr", "spr2", "hpr2", "tpsv"}
+_TIMES_A_TRANSPOSE = {"syrk", "herk", "syr2k", "her2k"}
+
+
+def with_stand_in(question: Question) -> Question:
+    """The question about the kernel or routine that does the work, in the layout that it gets."""
+    name = question.kernel.lower() if isinstance(question.kernel, str) else None
+    if name not in _STAND_INS:
+        return question
+    kernel = _STAND_INS[name]
+    if kernel == "SymvTiled" and _core._find_device(question.device).type == "cpu":
+        kernel = "SymvCpu"
+    if name in _PACKED_BY_COLUMNS:
+        question = question._replace(trans_a=True)
+    if name in _TIMES_A_TRANSPOSE and not question.trans_a:
+        question = question._replace(trans_b=True)
+    return question._replace(kernel=kernel)
