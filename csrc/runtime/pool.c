@@ -100,8 +100,9 @@ static cl_int create_on_device(clb_queue *queue, clb_buffer *buffer) {
   buffer->handle = clCreateBuffer(queue->context, CL_MEM_READ_WRITE, buffer->bytes, NULL, &code);
   if (code != CL_SUCCESS || queue->device->shares_host_memory) return code;
   // Drivers allocate at the first use. A lack of memory should show now, before a call has begun.
-  return clEnqueueMigrateMemObjects(queue->handle, 1, &buffer->handle,
-                                    CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
+  // A migration would do, but NVIDIA's driver crashes on one that has to wait its turn.
+  static const char zero = 0;
+  return clEnqueueFillBuffer(queue->handle, buffer->handle, &zero, 1, 0, 1, 0, NULL, NULL);
 }
 
 static cl_int create(clb_queue *queue, clb_buffer *buffer) {
