@@ -7,9 +7,8 @@
 
 enum {
   LEAST_SIDE = 16,
-  LEAST_STEPS = 4,          // with fewer, little would overlap
-  STEP_COST = 4 << 20,      // a step's launches and waits take as long as moving these bytes
-  DEVICE_MEMORY_GAIN = 16,  // over a transfer's speed
+  LEAST_STEPS = 4,      // with fewer, little would overlap
+  STEP_COST = 4 << 20,  // a step's launches and waits take as long as moving these bytes
 };
 
 typedef struct {
@@ -101,7 +100,9 @@ static double cost(const question *asked, const clb_blocks *block) {
     bytes += (double)trips[i] * (double)block_bytes(&product->views[i], 1, sides[i], whole->k);
   }
   const double c_bytes = (double)block_bytes(&product->views[CLB_C], 1, whole->m, whole->n);
-  return bytes + (double)count.k * c_bytes / DEVICE_MEMORY_GAIN;
+  // Each step along k goes over c again, but at this many times a transfer's speed.
+  const double gain = asked->device->shares_host_memory ? 16 : 64;
+  return bytes + (double)count.k * c_bytes / gain;
 }
 
 // The next side to try, or 0. It cuts the length evenly, in multiples that keep tiles whole.

@@ -8,9 +8,9 @@
 enum {
   SLOTS_PER_THREAD = 2,
   SLOT_BYTES = CLB_PINNED_BYTES / CLB_MAX_THREADS / SLOTS_PER_THREAD,
-  LEAST_CHUNK_BYTES = 512 << 10,  // with less, the driver's calls would take most of the time
-  LEAST_SHARE_BYTES = 2 << 20,    // for one thread; less is not worth starting it
-  LEAST_TURNS = 4,                // so that a thread and the device work at the same time
+  LEAST_CHUNK_BYTES = 1 << 20,  // with less, the driver's calls would set the pace
+  LEAST_SHARE_BYTES = 2 << 20,  // for one thread; less is not worth starting it
+  LEAST_TURNS = 4,              // so that a thread and the device work at the same time
   MAX_UNDER_WAY = 8,
 };
 
@@ -74,10 +74,15 @@ static void copy_chunk(const slot *chunk) {
   }
 }
 
-// Gives an empty slot the next chunk. False if there is none.
-static bool take_chunk(clb_conveyor *conveyor, slot *chunk) {
+// The feeding thread takes no chunk beyond those that it awaits, which would hold it up.
+static bool has_chunk(const clb_conveyor *conveyor, int64_t count) {
+  return conveyor->taken < clb_min(conveyor->added, count);
+}
+
+// Gives an empty slot the next chunk of the first `count` parcels. False if there is none.
+static bool take_chunk(clb_conveyor *conveyor, slot *chunk, int64_t count) {
   clb_lock(&conveyor->lock);
-  if (conveyor->taken < conveyor->added) {
+  if (has_chunk(conveyor, count)) {
     parcel *whole = chunk->whole = parcel_at(conveyor, conveyor->taken);
     chunk->start = (size_t)whole->taken_bytes;
     whole->taken_bytes = clb_min(whole->taken_bytes + whole->chunk_bytes, whole->bytes);
@@ -140,7 +145,7 @@ bool clb_conveyor_has_delivered(clb_conveyor *conveyor, int64_t count) {
 // Sleeps until there is a chunk to take, which gives true, or `count` parcels have arrived.
 static bool wait_for_work(clb_conveyor *conveyor, int64_t count) {
   clb_lock(&conveyor->lock);
-  while (conveyor->delivered < count && conveyor->taken == conveyor->added) {
+  while (conveyor->delivered < count && !has_chunk(conveyor, count)) {
     clb_wait(&conveyor->changed, &conveyor->lock);
   }
   const bool has_work = conveyor->delivered < count;
@@ -151,7 +156,7 @@ static bool wait_for_work(clb_conveyor *conveyor, int64_t count) {
 static void carry_until(clb_conveyor *conveyor, carrier *mine, int64_t count) {
   while (wait_for_work(conveyor, count)) {
     slot *chunk = free_slot(conveyor, mine);
-    while (!clb_conveyor_has_delivered(conveyor, count) && take_chunk(conveyor, chunk)) {
+    while (take_chunk(conveyor, chunk, count)) {
       send_chunk(conveyor, chunk);
       chunk = free_slot(conveyor, mine);
     }
