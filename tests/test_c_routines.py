@@ -104,3 +104,9 @@ def test_an_input_may_repeat_in_a_batch_but_not_the_output():
 def test_a_refusal_is_explained():
     assert_refused(Call("Saxpy", tight=True), "InsufficientMemoryY", n=9, y_offset=1)
     assert ours().last_error() == "y spans 9 elements from offset 1, but its buffer has 9"
+
+
+def test_the_outputs_of_a_batch_may_interleave():
+    Call("SgemmStridedBatched", c_stride=9, c_ld=27).check(ours())
+    Call("SgemmBatched", c_offsets=[9, 0, 18], c_ld=27).check(ours())
+    Call("SaxpyBatched", y_offsets=[2, 0, 1], y_inc=3).check(ours())

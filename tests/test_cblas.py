@@ -12,14 +12,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from c_library import compile_program, exported
+from c_library import INCLUDE, LIB, compile_program, exported
 from reference import assert_close, assert_product, random, run_process, same_bits, widen
 
-import clblast
-
-PACKAGE = Path(clblast._core.__file__).parent
-LIBRARY = PACKAGE / "lib" / "libclblast_cblas.so"
-HEADER = PACKAGE / "include" / "clblast_cblas.h"
+LIBRARY, HEADER = LIB / "libclblast_cblas.so", INCLUDE / "clblast_cblas.h"
 TESTERS = [f"x{precision}cblat{level}" for level in "123" for precision in "sdcz"]
 ROW_MAJOR, COLUMN_MAJOR, NO_TRANS, UPPER, LOWER = 101, 102, 111, 121, 122
 

@@ -261,6 +261,13 @@ def test_empty_sizes_and_batches_do_nothing(queue):
     assert x.get().tolist() == [1, 2]
 
 
+def test_whole_floats_count_as_in_pyclblast(queue):
+    x = lend(queue, [1, 2, 3, 4])
+    pyclblast.scal(queue, 4 / 2, x, x_inc=2.0, alpha=10)
+    pyclblast.axpyBatched(queue, 1, x, x, (1, 1), range(0, 4, 2), np.linspace(1, 3, 2))
+    assert x.get().tolist() == [10, 12, 30, 34]
+
+
 GEMV = dict(m=2, n=2, a_ld=2)
 LISTS = dict(n=2, alphas=[1, 2], x_offsets=[0, 0], y_offsets=[0, 2])
 STRIDED = dict(m=1, n=1, k=1, batch_count=2, a_ld=1, b_ld=1, c_ld=1, a_stride=0, b_stride=3)
@@ -275,6 +282,7 @@ STRIDED = dict(m=1, n=1, k=1, batch_count=2, a_ld=1, b_ld=1, c_ld=1, a_stride=0,
         ("axpy", dict(n=3, x_inc=2**62), RuntimeError, "outside x"),
         ("axpy", dict(n=2, x_inc=0), RuntimeError, "x_inc is 0"),
         ("axpy", dict(n=-1), RuntimeError, "n is negative"),
+        ("axpy", dict(n=np.nan), TypeError, "n must be an integer"),
         ("axpy", dict(n=1.5), TypeError, "n must be an integer"),
         ("axpy", dict(n=1, alpha=1j), TypeError, "alpha is complex"),
         ("axpy", dict(n=1, queue=None), TypeError, "pyopencl.CommandQueue"),
@@ -289,15 +297,15 @@ STRIDED = dict(m=1, n=1, k=1, batch_count=2, a_ld=1, b_ld=1, c_ld=1, a_stride=0,
         ("amax", dict(n=1), ValueError, "imax has dtype float32"),
         ("gemv", GEMV | dict(a_ld=1), RuntimeError, "a_ld is 1"),
         ("gemv", GEMV | dict(a_ld=3), RuntimeError, "outside a"),
+        ("axpyBatched", LISTS | dict(y_offsets=[0]), RuntimeError, "2 alphas, but 1 y_offsets"),
         (
             "axpyBatched",
-            LISTS | dict(y_offsets=[0]),
-            RuntimeError,
-            "2 alphas, but 1 offsets into y",
+            LISTS | dict(y_offsets=[0, 2.5]),
+            TypeError,
+            "each offset must be an integer",
         ),
-        ("axpyBatched", LISTS | dict(y_offsets=[0, 2.5]), TypeError, "offsets into y must be"),
-        ("axpyBatched", LISTS | dict(alphas=[1, None]), TypeError, "alphas must be"),
-        ("axpyBatched", LISTS | dict(alphas=2), TypeError, "alphas must be"),
+        ("axpyBatched", LISTS | dict(alphas=[1, None]), TypeError, "each alpha and beta must be"),
+        ("axpyBatched", LISTS | dict(alphas=2), TypeError, "has no len"),
         ("axpyBatched", LISTS | dict(y_offsets=[3, 0]), RuntimeError, "outside y"),
         ("axpyBatched", LISTS | dict(y_offsets=[-1, 2]), RuntimeError, "outside y"),
         ("axpyBatched", LISTS | dict(y_offsets=[0, 1]), ValueError, "overlap"),

@@ -36,8 +36,9 @@ static clb_status read_precision(CLBlastPrecision precision, clb_dtype *dtype) {
 static clb_status read_subject(cl_device_id id, const char *name, CLBlastPrecision precision,
                                subject *about) {
   *about = (subject){0};
-  if (clb_family_find(name ? name : "", &about->family) != CLB_OK)
+  if (clb_family_find(name ? name : "", &about->family) != CLB_OK) {
     return CLBlastInvalidOverrideKernel;
+  }
   CLB_TRY(read_precision(precision, &about->sample.dtype));
   CLB_TRY(clb_api_math(&about->sample.math));
   return clb_device_of(id, &about->device);
@@ -45,8 +46,9 @@ static clb_status read_subject(cl_device_id id, const char *name, CLBlastPrecisi
 
 static clb_status override(const subject *about, size_t count, const char **names,
                            const size_t *values) {
-  if (count > 0 && (!names || !values))
+  if (count > 0 && (!names || !values)) {
     return clb_fail(CLB_BAD_VALUE, "the names or the values are NULL");
+  }
   const clb_family *family = about->family;
   clb_named named = {.family = family};
   for (int p = 0; p < family->parameter_count; p++) {
@@ -67,8 +69,9 @@ CLBlastStatusCode CLBlastOverrideParameters(cl_device_id device, const char *ker
                                             const size_t *parameters_values) {
   subject about;
   clb_status status = read_subject(device, kernel_name, precision, &about);
-  if (status == CLB_OK)
+  if (status == CLB_OK) {
     status = override(&about, num_parameters, parameters_names, parameters_values);
+  }
   return clb_api_status(status);
 }
 
@@ -115,8 +118,9 @@ static clb_status tune_one(clb_tuning tuning, const clb_family *family,
 static clb_status tune(clb_api_call *call, const char *name, CLBlastPrecision precision,
                        clb_shape shape, double fraction, CLBlastParameters *parameters) {
   CLB_TRY(empty(parameters));
-  if (shape.m < 0 || shape.n < 0 || shape.k < 0)
+  if (shape.m < 0 || shape.n < 0 || shape.k < 0) {
     return clb_fail(CLBlastInvalidDimension, "a size is negative");
+  }
   CLB_TRY(clb_api_open(call));
   clb_queue *queue = call->request.call.stream.queue;
   subject about;

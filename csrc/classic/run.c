@@ -99,8 +99,9 @@ static clb_status run_level3(clb_request *request, const clb_classic *call) {
   const clb_side side = call->side == CLB_ON_RIGHT ? CLB_RIGHT : CLB_LEFT;
   clb_structure is = call->structure;
   if (routine == CLB_BLAS_GEMM) return clb_gemm(request, alpha, a, b, beta, c, call->math);
-  if (routine <= CLB_BLAS_HEMM)
+  if (routine <= CLB_BLAS_HEMM) {
     return clb_symm(request, alpha, a, is, side, b, beta, c, call->math);
+  }
   if (routine <= CLB_BLAS_HERK) return clb_syrk(request, alpha, a, beta, c, is, call->math);
   if (is_rank_2k) return clb_syr2k(request, alpha, a, b, beta, c, is, call->math);
   if (transposes(call->trans_a)) is = clb_structure_transpose(is);

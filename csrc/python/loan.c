@@ -33,8 +33,13 @@ static PyObject *class_of(clbpy_cl_class kind) {
 
 PyObject *clbpy_adopt(clbpy_cl_class kind, void *handle) {
   PyObject *type = class_of(kind);
-  return type ? PyObject_CallMethod(type, "from_int_ptr", "nO", (Py_ssize_t)handle, Py_False)
-              : NULL;
+  PyObject *theirs =
+      type ? PyObject_CallMethod(type, "from_int_ptr", "nO", (Py_ssize_t)handle, Py_False) : NULL;
+  if (theirs) return theirs;
+  if (kind == CLBPY_CL_QUEUE) clReleaseCommandQueue(handle);
+  if (kind == CLBPY_CL_BUFFER) clReleaseMemObject(handle);
+  if (kind == CLBPY_CL_EVENT) clReleaseEvent(handle);
+  return NULL;
 }
 
 bool clbpy_read_handle(clbpy_cl_class kind, PyObject *object, const char *name, void **handle) {
@@ -136,7 +141,8 @@ static bool read_buffer(const clb_queue *queue, clbpy_lent *lent, const char *na
     return clbpy_fail(PyExc_ValueError, "%s cannot be used: %s", name, clb_last_error());
   }
   cl_mem_flags flags = 0;
-  clGetMemObjectInfo(handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+  const cl_int code = clGetMemObjectInfo(handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+  if (!clbpy_check(clb_check(code, "use the given buffer"))) return false;
   lent->is_read_only = (flags & CL_MEM_READ_ONLY) != 0;
   return lies_in_buffer(lent) ||
          clbpy_fail(PyExc_ValueError, "%s reaches outside its buffer of %zu bytes", name,
@@ -200,8 +206,9 @@ PyObject *clbpy_close_loan(clbpy_loan *loan, bool ok) {
   const clb_status status = clb_stream_end(loan->stream, CLB_OK, ok ? &handle : NULL);
   clb_queue_release(loan->stream->queue);
   PyObject *event = NULL;
-  if (ok && clbpy_check(status))
+  if (ok && clbpy_check(status)) {
     event = handle ? clbpy_adopt(CLBPY_CL_EVENT, handle) : Py_NewRef(Py_None);
+  }
   for (const clbpy_lent *lent = loan->arrays; lent < loan->arrays + loan->count; lent++) {
     if (event && handle && !add_event(lent, event)) Py_CLEAR(event);
     Py_XDECREF(lent->stand_in);

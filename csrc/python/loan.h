@@ -44,6 +44,6 @@ typedef enum {
   CLBPY_CL_BUFFER,
   CLBPY_CL_EVENT
 } clbpy_cl_class;
-// Takes over one reference to the OpenCL object.
+// Takes over one reference to a queue, a buffer or an event, even if it fails.
 PyObject *clbpy_adopt(clbpy_cl_class kind, void *handle);
 bool clbpy_read_handle(clbpy_cl_class kind, PyObject *object, const char *name, void **handle);

@@ -3,6 +3,8 @@
 // RuntimeError, as in pyclblast.
 #include "python/loan.h"
 
+#include <math.h>
+
 #include "classic/classic.h"
 
 #define NAMED(name) [CLB_BLAS_##name] = #name
@@ -33,15 +35,20 @@ typedef struct {
 
   clb_request request;
   clbpy_loan loan;
-  clb_classic_lists lists;
-  PyObject *kept;  // a list of the NumPy arrays that hold those
+  clb_classic_lists lists;  // which are the call's to free
 } py_call;
 
 static bool is(const char *name, const char *other) {
   return strcmp(name, other) == 0;
 }
 
+// pyclblast takes floats too, such as n / 2.
 static bool read_count(PyObject *value, const char *name, int64_t *count) {
+  if (PyFloat_Check(value)) {
+    const double number = PyFloat_AS_DOUBLE(value);
+    *count = fabs(number) < 0x1p62 ? (int64_t)number : 0;
+    if ((double)*count == number) return true;
+  }
   *count = PyNumber_AsSsize_t(value, PyExc_OverflowError);
   if (*count != -1 || !PyErr_Occurred()) return true;
   return PyErr_ExceptionMatches(PyExc_TypeError) &&
@@ -159,48 +166,63 @@ static bool borrow_operands(py_call *call) {
   return true;
 }
 
-// NumPy alone would cut 2.5 down to an offset, and make a NaN of None.
-static PyArrayObject *copy_list(PyObject *given, int type, const char *prefix, const char *name) {
-  PyArrayObject *found = (PyArrayObject *)PyArray_FROM_O(given);
-  if (!found) return NULL;
-  const bool fits = type == NPY_INT64 ? PyArray_ISINTEGER(found) : PyArray_ISNUMBER(found);
-  PyObject *copy =
-      PyArray_NDIM(found) == 1 && (fits || PyArray_SIZE(found) == 0)
-          ? PyArray_Cast(found, type)
-          : PyErr_Format(PyExc_TypeError, "the %s%s must be a list of %s, not %.100R", prefix, name,
-                         type == NPY_INT64 ? "integers" : "numbers", given);
-  Py_DECREF(found);
-  return (PyArrayObject *)copy;
+// The list's items, which must be as many as the alphas.
+static PyObject *items_of(const py_call *call, PyObject *list, const char *name) {
+  PyObject *items = PySequence_Tuple(list);
+  if (!items || PyTuple_GET_SIZE(items) == call->lists.count) return items;
+  PyErr_Format(PyExc_RuntimeError, "there are %lld alphas, but %zd %s",
+               (long long)call->lists.count, PyTuple_GET_SIZE(items), name);
+  Py_DECREF(items);
+  return NULL;
 }
 
-// The first list sets the batch's size.
-static const void *read_list(py_call *call, PyObject *given, int type, const char *name) {
-  const char *prefix = type == NPY_INT64 ? "offsets into " : "";
-  PyArrayObject *list = copy_list(given, type, prefix, name);
-  const bool is_kept = list && PyList_Append(call->kept, (PyObject *)list) == 0;
-  Py_XDECREF(list);
-  if (!is_kept) return NULL;
-  if (PyList_GET_SIZE(call->kept) == 1) call->lists.count = PyArray_SIZE(list);
-  if (PyArray_SIZE(list) == call->lists.count) return PyArray_DATA(list);
-  return PyErr_Format(PyExc_RuntimeError, "there are %lld alphas, but %zd %s%s",
-                      (long long)call->lists.count, PyArray_SIZE(list), prefix, name);
+static void *allocate(int64_t count, size_t size) {
+  void *memory = PyMem_Calloc((size_t)count, size);
+  return memory ? memory : PyErr_NoMemory();
+}
+
+static bool read_scalars(py_call *call, PyObject *list, const char *name, const clb_scalar **read) {
+  PyObject *items = items_of(call, list, name);
+  clb_scalar *scalars = items ? allocate(call->lists.count, sizeof *scalars) : NULL;
+  bool ok = scalars != NULL;
+  for (Py_ssize_t i = 0; ok && i < call->lists.count; i++) {
+    ok = clbpy_read_scalar(PyTuple_GET_ITEM(items, i), "each alpha and beta", &scalars[i]);
+  }
+  Py_XDECREF(items);
+  *read = scalars;
+  return ok;
+}
+
+static bool read_offsets(py_call *call, int operand) {
+  char name[sizeof "x_offsets"];
+  (void)snprintf(name, sizeof name, "%c_offsets", call->operands[operand].name[0]);
+  PyObject *items = items_of(call, call->operands[operand].offsets, name);
+  int64_t *offsets = items ? allocate(call->lists.count, sizeof *offsets) : NULL;
+  bool ok = offsets != NULL;
+  for (Py_ssize_t i = 0; ok && i < call->lists.count; i++) {
+    ok = read_count(PyTuple_GET_ITEM(items, i), "each offset", &offsets[i]);
+  }
+  Py_XDECREF(items);
+  call->lists.offsets[operand] = offsets;
+  if (ok) clb_classic_spread(&call->blas.operands[operand], call->lists.count, offsets);
+  return ok;
 }
 
 static bool read_lists(py_call *call) {
   clb_classic_lists *lists = &call->lists;
-  call->kept = PyList_New(0);
-  lists->alphas = call->kept ? read_list(call, call->alphas, NPY_COMPLEX128, "alphas") : NULL;
-  if (!lists->alphas) return false;
-  if (call->betas) lists->betas = read_list(call, call->betas, NPY_COMPLEX128, "betas");
-  if (call->betas && !lists->betas) return false;
-  for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
-    const given_operand *given = &call->operands[i];
-    if (!given->offsets) continue;
-    lists->offsets[i] = read_list(call, given->offsets, NPY_INT64, given->name);
-    if (!lists->offsets[i]) return false;
-    clb_classic_spread(&call->blas.operands[i], lists->count, lists->offsets[i]);
+  lists->count = PyObject_Length(call->alphas);
+  bool ok = lists->count >= 0 && read_scalars(call, call->alphas, "alphas", &lists->alphas) &&
+            (!call->betas || read_scalars(call, call->betas, "betas", &lists->betas));
+  for (int i = 0; ok && i < CLB_CLASSIC_OPERANDS; i++) {
+    if (call->operands[i].offsets) ok = read_offsets(call, i);
   }
-  return true;
+  return ok;
+}
+
+static void free_lists(clb_classic_lists *lists) {
+  PyMem_Free((void *)lists->alphas);
+  PyMem_Free((void *)lists->betas);
+  for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) PyMem_Free((void *)lists->offsets[i]);
 }
 
 static bool check_sizes(const py_call *call) {
@@ -295,7 +317,7 @@ static PyObject *call_classic(PyObject *Py_UNUSED(module), PyObject *arguments) 
     return NULL;
   }
   PyObject *event = clbpy_close_loan(&call.loan, prepare(&call) && CLBPY_CORE(run(&call)));
-  Py_XDECREF(call.kept);
+  free_lists(&call.lists);
   return event;
 }
 

@@ -35,7 +35,7 @@ static PyObject *stand_in_for(clbpy_loan *loan, PyObject *theirs, const char *na
 static PyObject *hand_over_buffer(clbpy_array *owner) {
   const clb_buffer buffer = owner->tensor.buffer;
   if (owner->lender || !buffer.handle) return Py_NewRef(owner->lender ? owner->lender : Py_None);
-  clRetainMemObject(buffer.handle);
+  if (!clbpy_check(clb_check(clRetainMemObject(buffer.handle), "share the buffer"))) return NULL;
   PyObject *theirs = clbpy_adopt(CLBPY_CL_BUFFER, buffer.handle);
   if (theirs && owner->shared) {
     if (PyObject_SetAttrString(theirs, "_clblast_owner", (PyObject *)owner) < 0) Py_CLEAR(theirs);
@@ -106,8 +106,9 @@ static PyObject *queue_of(PyObject *const *values, int count) {
 }
 
 static bool check_companion(const clbpy_loan *loan, PyObject *operand, const char *name) {
-  if (!clbpy_is_array(operand) || ((clbpy_array *)operand)->queue == loan->stream->queue)
+  if (!clbpy_is_array(operand) || ((clbpy_array *)operand)->queue == loan->stream->queue) {
     return true;
+  }
   return clbpy_fail(PyExc_ValueError,
                     "%s is an Array on clblast's queue, but the pyopencl arrays are on another; "
                     "make them on the queue of %s.to_pyopencl(), or copy them with asarray()",
