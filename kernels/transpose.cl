@@ -9,14 +9,16 @@
 #define GROUP_SIZE (ITEMS * ITEMS)
 #define SIDE (ITEMS * STEPS)
 #define VECTORS (STEPS / WIDTH)
+// Intel's CPU driver miscompiles the unrolled loops below if this is divided in 64 bits.
+#define ITEM ((uint)get_local_id(0))
 
 // A work-item's vector starts `along` the contiguous axis, on one `line` of the tile.
 INLINE int line_of(const int step) {
-  return get_local_id(0) / ITEMS + step / VECTORS * ITEMS;
+  return ITEM / ITEMS + step / VECTORS * ITEMS;
 }
 
 INLINE int along_of(const int step) {
-  return (get_local_id(0) % ITEMS + step % VECTORS * ITEMS) * WIDTH;
+  return (ITEM % ITEMS + step % VECTORS * ITEMS) * WIDTH;
 }
 
 KERNEL(GROUP_SIZE)
