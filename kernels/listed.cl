@@ -31,8 +31,8 @@ INLINE output combine(const entry mine, global const input *x, global const outp
   return narrow(reads_x ? term + old : old);
 }
 
-INLINE void combine_run(const entry mine, global const input *restrict x, const long x_step,
-                        global output *restrict y, const long y_step, const int count,
+INLINE void combine_run(const entry mine, global const input *x, const long x_step,
+                        global output *y, const long y_step, const int count,
                         const bool conjugate) {
 #if GROUP_SIZE == 1
   if (x_step == 1 && y_step == 1) {  // a loop that compilers turn into vectors
