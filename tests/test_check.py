@@ -1,0 +1,148 @@
+"""python -m clblast check: its cases are right, and it reports each kind of fault."""
+
+import re
+import signal
+import subprocess
+import sys
+import textwrap
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from reference import run_process
+from test_routines import ROUTINES
+
+import clblast
+from clblast._check import BUILDERS, DTYPES, applies
+from clblast._check.case import Draw, matmul
+from clblast._check.trial import Trial, WrongResult, run, verify
+
+COMMAND = [sys.executable, "-m", "clblast", "check"]
+
+
+def test_every_routine_is_checked():
+    assert set(BUILDERS) - set(ROUTINES) == {"gemm_bfloat16", "axpy_batched", "gemm_batched"}
+    assert set(ROUTINES) <= set(BUILDERS)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_every_case_passes(device, dtype):
+    for name in BUILDERS:
+        for n, is_turned in [(37, True), (40, False)] * applies(name, dtype):
+            outcome = run(Trial(name, dtype, n, is_turned), device)
+            assert not outcome.fault and not outcome.warnings, outcome
+
+
+@pytest.mark.parametrize("name", BUILDERS)
+def test_no_case_accepts_a_result_of_half_the_precision(name):
+    for is_turned in (False, True):
+        case = Trial(name, "float64", 37, is_turned).case()
+        right = case.exact.astype("int64" if case.exact.dtype.kind == "i" else "float64")
+        wrong = right + 1 if right.dtype.kind == "i" else right.astype("float32") * (1 + 2.0**-20)
+        assert case.error_shares(right).max() <= 1
+        assert case.error_shares(wrong.astype(right.dtype)).max() > 1
+
+
+def test_the_reference_product_has_more_digits_than_a_double():
+    a, b = Draw("float64", 1, False)(2, 300)
+    exact = sum(Fraction(float(x)) * Fraction(float(y)) for x, y in zip(a, b, strict=True))
+    error = Fraction(*matmul(a, b)[()].as_integer_ratio()) - exact
+    assert abs(error) < 4 * np.finfo(np.longdouble).eps * abs(exact)
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_a_written_input_is_a_fault(device, is_turned):
+    trial = Trial("axpy", "float32", 5, is_turned)
+    case = trial.case()
+    case.call = lambda x, y, alpha: (clblast.axpy(x, y, alpha=alpha), clblast.scal(x, alpha=2))
+    with pytest.raises(WrongResult, match="memory outside the output was written"):
+        verify(trial, case, device)
+
+
+def test_the_report_of_a_sound_device(device):
+    process = run_process([*COMMAND, "AXPY", "nrm2", "--dtype", "Float32"], CLBLAST_MATH="fast")
+    assert (process.returncode, process.stderr) == (0, "")
+    for fact in [clblast.__version__, np.__version__, device.name, device.driver]:
+        assert fact in process.stdout
+    assert re.search(r"\nfloat32 +4 +0 +\d+% of its bound", process.stdout)
+    assert re.search(r"\n4 of 4 calls passed in \d+ s\.\n$", process.stdout)
+
+
+def script_with_faults(folder, arguments):
+    """The workers import it too, and so get routines that fail in each way."""
+    script = folder / "faulty.py"
+    code = f"""
+        import os, signal, sys, time, warnings
+        import clblast
+        from clblast.__main__ import main
+        from clblast._check import workers
+
+        def refuse(*operands):
+            raise clblast.Error("the driver is out of resources")
+
+        def hang(*operands):
+            print("hanging", file=sys.stderr, flush=True)
+            time.sleep(1000)
+
+        def warn(x, y, copy=clblast.copy):
+            warnings.warn("a family gave way")
+            copy(x, y)
+
+        clblast.axpy = lambda x, y, alpha: None
+        clblast.dot = lambda x, y: os.kill(os.getpid(), signal.SIGKILL)
+        clblast.sum, clblast.asum, clblast.copy = refuse, hang, warn
+        if __name__ == "__main__":
+            workers.TRIAL_SECONDS = float(os.environ.get("PATIENCE", 300))
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            sys.argv[1:] = ["check", "--small", "--dtype", "float32", *{arguments.split()}]
+            sys.exit(main())
+    """
+    script.write_text(textwrap.dedent(code))
+    return [sys.executable, script]
+
+
+def test_each_fault_is_reported_and_the_rest_goes_on(tmp_path):
+    process = run_process(script_with_faults(tmp_path, "axpy dot sum copy"))
+    assert process.returncode == 1, process.stderr
+    for expected in [
+        r"FAILED: axpy in float32\n  1,369 of 1,369 elements are wrong; \[0\] is \S+, not \S+\n"
+        r"  axpy\(1369, 1369, alpha=-0.75\) with gaps\n  \w+ \(\w+\): \w+=\d+.*\n  launches map",
+        r"FAILED: dot in float32\n  the process died: Killed\n",
+        r"FAILED: sum in float32\n  the driver is out of resources\n",
+        r"Warning: a family gave way\n",
+        r"1 of 4 calls passed",
+    ]:
+        assert re.search(expected, process.stdout), process.stdout
+
+
+def test_a_hang_is_reported(tmp_path):
+    process = run_process(script_with_faults(tmp_path, "asum"), PATIENCE=0.5)
+    assert process.returncode == 1 and "no result came in 0.5 s" in process.stdout
+
+
+def test_ctrl_c_prints_what_is_known(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(clblast.__file__).parents[1]))
+    pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    command = script_with_faults(tmp_path, "copy asum")
+    with subprocess.Popen(command, **pipes) as process:
+        assert process.stderr.readline() == "hanging\n"
+        process.send_signal(signal.SIGINT)
+        report, errors = process.communicate(timeout=60)  # the worker holds the pipes too
+    assert (process.returncode, errors) == (130, "")
+    assert re.search(r"calls passed in \d+ s\. It was interrupted with [12] to go", report)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("gemx", "'gemx' is none of axpy, "),
+        ("--dtype int8", "invalid choice"),
+        ("--device nonesuch", "no device matches"),
+        ("rotmg --dtype complex64", "rotmg cannot be checked in complex64"),
+    ],
+)
+def test_bad_arguments_get_one_line(arguments, complaint):
+    process = run_process([*COMMAND, *arguments.split()])
+    assert (process.returncode, process.stdout) == (2, "")
+    assert complaint in process.stderr and process.stderr.count("\n") == 1
