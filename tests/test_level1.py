@@ -154,6 +154,17 @@ def test_moves_keep_every_bit_of_float16():
     assert same_bits(clblast.swap(asarray(x)[::-1], zeros(x.size, x.dtype))[1].numpy(), x[::-1])
 
 
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_a_copy_that_goes_past_a_cpus_caches(dtype):
+    n = (32 << 20) // np.dtype(dtype).itemsize + 5
+    x = np.resize(random(1009, dtype), n + 2)
+    expected = np.full(n + 40, 7, dtype)
+    y = asarray(expected)
+    clblast.copy(asarray(x)[2:].conj(), y[3 : n + 3])
+    expected[3 : n + 3] = x[2:].conj()
+    np.testing.assert_array_equal(y.numpy(), expected)
+
+
 def test_rotm_with_no_rotation_reads_nothing():
     x, y = np.array([INF, 1], "float32"), np.array([2, NAN], "float32")
     assert same_bits(np.array(clblast.rotm(x.copy(), y.copy(), [-2, 0, 0, 0, 0])), np.array([x, y]))

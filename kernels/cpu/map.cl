@@ -15,6 +15,9 @@ INLINE vector multiply_vectors(const vector a, const vector b) {
 }
 
 INLINE void map_vector(const formula f, global input *x, const global input *w, global input *y) {
+  if (READS_X) PREFETCH(x + STREAM_AHEAD);
+  if (READS_W) PREFETCH(w + STREAM_AHEAD);
+  PREFETCH(y + STREAM_AHEAD);
 #if KEEPS_BITS
   const loose_ushorts old_x = *(global loose_ushorts *)x;
   if (WRITES_X) *(global loose_ushorts *)x = *(global loose_ushorts *)y;
@@ -40,12 +43,35 @@ OUTLINE void map_run(const formula f, global input *x, const long x_step, const 
   for (; i < count; i++) map_element(f, x + i * x_step, w + i * w_step, y + i * y_step);
 }
 
+// A copy that few caches can hold goes past them, so that y is not read before it is written.
+#if FORMULA == COPY && !KEEPS_BITS && defined(__x86_64__)
+#define LEAST_UNCACHED_BYTES (32 << 20)
+
+OUTLINE void copy_past_caches(const formula f, global input *x, global input *y, const long count) {
+  long i = 0;
+  UNROLL_BY(1)
+  for (; i < count && (ulong)(y + i) % sizeof(vector) != 0; i++) map_element(f, x + i, x, y + i);
+  for (; i + LANES <= count; i += LANES) {
+    const vector copied = conjugate_vector_if(f.conjugate_x != f.conjugate_y, load_vector(x + i));
+    __builtin_nontemporal_store(copied, (global vector *)(y + i));
+  }
+  UNROLL_BY(1) for (; i < count; i++) map_element(f, x + i, x, y + i);
+  __builtin_ia32_sfence();
+}
+#endif
+
 KERNEL(1)
 map(MAP_ARGUMENTS) {
   UNUSED_ARGUMENTS;
   const formula f = make_formula(ALPHA, beta, conjugates, w, w_at, has_w);
   if (f.is_identity) return;
   const span run = cut(n, LANES, get_num_groups(0), get_group_id(0));
+#ifdef LEAST_UNCACHED_BYTES
+  if (n * sizeof(input) >= LEAST_UNCACHED_BYTES && x_at.row_stride == 1 && y_at.row_stride == 1) {
+    copy_past_caches(f, x + x_at.offset + run.first, y + y_at.offset + run.first, run.count);
+    return;
+  }
+#endif
   map_run(f, x + position(x_at, 0, run.first, 0), x_at.row_stride,
           w + position(w_at, 0, run.first, 0), w_at.row_stride, y + position(y_at, 0, run.first, 0),
           y_at.row_stride, run.count);

@@ -34,7 +34,7 @@ INLINE number add_lanes(const vector chains[CHAINS]) {
 INLINE partial reduce_block(const operands of, const long first, const int count) {
   vector straight[CHAINS] = {0}, crossed[CHAINS] = {0};
   FOR_VECTORS(i, chain, count) {
-    const vector x = load_vector(of.x + first + i), y = load_vector(of.y + first + i);
+    const vector x = load_streaming(of.x + first + i), y = load_streaming(of.y + first + i);
     straight[chain] = fma(x, y, straight[chain]);
 #if COMPLEX
     crossed[chain] = fma(x, times_i(y), crossed[chain]);
@@ -55,7 +55,7 @@ INLINE partial reduce_block(const operands of, const long first, const int count
 INLINE partial reduce_block(const operands of, const long first, const int count) {
   vector sums[CHAINS] = {0};
   FOR_VECTORS(i, chain, count) {
-    const vector x = load_vector(of.x + first + i);
+    const vector x = load_streaming(of.x + first + i);
     sums[chain] += of.options & ABSOLUTE ? fabs(x) : x;
   }
   const number sum = add_lanes(sums);
@@ -67,7 +67,7 @@ INLINE partial reduce_block(const operands of, const long first, const int count
 INLINE real add_block_squares(const global input *from, const int count, const real factor) {
   vector sums[CHAINS] = {0};
   FOR_VECTORS(i, chain, count) {
-    const vector x = factor * load_vector(from + i);
+    const vector x = factor * load_streaming(from + i);
     sums[chain] = fma(x, x, sums[chain]);
   }
   const number sum = add_lanes(sums);
@@ -98,7 +98,7 @@ INLINE vector keys_of(const vector x, const int options) {
 INLINE partial reduce_block(const operands of, const long first, const int count) {
   vector tops[CHAINS] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
   FOR_VECTORS(i, chain, count) {
-    const vector keys = keys_of(load_vector(of.x + first + i), of.options);
+    const vector keys = keys_of(load_streaming(of.x + first + i), of.options);
     tops[chain] = GREATER_KEY(tops[chain], keys);
   }
   lanes top = {tops[0]};

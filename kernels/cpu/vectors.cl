@@ -32,6 +32,10 @@ INLINE void prefetch_bytes(const global void *start, const int count) {
   for (int i = 0; i < count; i += LINE_BYTES) PREFETCH((const global char *)start + i);
 }
 
+// A long stream from memory arrives sooner if it is also asked for a page ahead: the processor's
+// own prefetcher keeps fewer lines in flight.
+#define STREAM_AHEAD (int)(4096 / sizeof(input))
+
 // PoCL's vload_halfn() and vstore_halfn() can fault on an address that is not a vector's, so they
 // work on private copies.
 INLINE vector load_vector(const global input *from) {
@@ -43,6 +47,11 @@ INLINE vector load_vector(const global input *from) {
 #else
   return *(const global loose_vector *)from;
 #endif
+}
+
+INLINE vector load_streaming(const global input *from) {
+  PREFETCH(from + STREAM_AHEAD);
+  return load_vector(from);
 }
 
 INLINE quad load_quad(const global input *from) {
