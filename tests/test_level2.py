@@ -168,6 +168,15 @@ def test_a_band_wider_than_a_cpus_window(order):
 
 
 @pytest.mark.parametrize("lower", [False, True])
+def test_an_update_of_lines_longer_than_a_cpus_piece(lower):
+    x, y = (whole_numbers(2100, seed, "float64") * (1 + 2j) for seed in range(2))
+    product = np.outer(x, y.conj())
+    np.testing.assert_array_equal(clblast.gerc(x[:3], y, product[:3].copy()), 2 * product[:3])
+    a = clblast.her2(x, y, np.zeros_like(product), lower=lower)
+    np.testing.assert_array_equal(a, (np.tril if lower else np.triu)(product + product.conj().T))
+
+
+@pytest.mark.parametrize("lower", [False, True])
 @pytest.mark.parametrize("family", ["default", "portable"])
 def test_a_long_band_keeps_within_an_eighth_of_the_memory(device, family, lower):
     """x alone is larger than that."""

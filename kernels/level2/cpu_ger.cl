@@ -4,7 +4,13 @@
 #include "level2/cpu_lines.cl"
 #include "level2/rank.cl"
 
-#define PIECE_SIZE (int)(16384 / sizeof(number))
+#define PIECE_SIZE (int)(32768 / sizeof(number))
+
+// From an element to the one that is prefetched with it. Short lines may have gaps between them.
+INLINE long prefetch_distance(const lines *a) {
+  const bool is_short = a->curve == 0 && a->length < STREAM_AHEAD;
+  return is_short ? CEIL_DIV(STREAM_AHEAD, a->length) * a->stride : STREAM_AHEAD;
+}
 
 INLINE vector updated(const global input *elements, const number factors[2], const number *pieces,
                       const int rank) {
@@ -17,18 +23,21 @@ INLINE vector updated(const global input *elements, const number factors[2], con
 }
 
 // The last vector overlaps the one before it, so it is worked out first and stored last.
-INLINE void update_vectors(global input *elements, const int count, const number factors[2],
-                           const number *pieces, const int rank) {
+INLINE void update_vectors(global input *elements, const int count, const long ahead,
+                           const number factors[2], const number *pieces, const int rank) {
   const vector last = updated(elements + count - LANES, factors, pieces + count - LANES, rank);
   UNROLL_BY(STREAMS)
-  for (int i = 0; i + LANES < count; i += LANES)
+  for (int i = 0; i + LANES < count; i += LANES) {
+    PREFETCH(elements + i + ahead);
     store_output(elements + i, updated(elements + i, factors, pieces + i, rank));
+  }
   store_output(elements + count - LANES, last);
 }
 
 OUTLINE void update_lines(const lines *restrict a, const outer_product *restrict products,
                           const int rank, const int first, const int end, const int left,
                           const number *restrict pieces) {
+  const long ahead = prefetch_distance(a);
   for (int line = first; line < end; line++) {
     const int low = max(left, first_place(a, line)),
               count = min(left + PIECE_SIZE, end_place(a, line)) - low;
@@ -44,9 +53,9 @@ OUTLINE void update_lines(const lines *restrict a, const outer_product *restrict
         elements[i * a->step] = narrow(sum);
       }
     } else if (rank == 1) {
-      update_vectors(elements, count, factors, along, 1);
+      update_vectors(elements, count, ahead, factors, along, 1);
     } else {
-      update_vectors(elements, count, factors, along, 2);
+      update_vectors(elements, count, ahead, factors, along, 2);
     }
 #if COMPLEX
     if (a->diagonal == REAL_DIAGONAL && line >= low && line < low + count)

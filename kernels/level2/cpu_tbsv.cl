@@ -118,13 +118,12 @@ OUTLINE void add_run(const band *a, const int top, const int run, const global n
 // it have all that they need, and so the longer the runs in which it is read.
 INLINE void add_far_diagonals(const band *a, const course *way, const int edge,
                               const global number *found, global number *sums) {
-  const int margin = 2 * SHORT_RUN;
-  const bool is_inside = edge >= a->top + margin && edge + margin <= a->bottom;
   UNROLL
   for (int run = LONG_RUN; run >= BLOCK; run /= 2) {
     if (run > way->reach || (edge & (run - 1)) != 0) continue;
     const int top = way->direction < 0 ? edge - run : edge;
-    if (run <= SHORT_RUN && is_inside) {
+    const int margin = 2 * max(run, LANES);
+    if (run <= SHORT_RUN && edge >= a->top + margin && edge + margin <= a->bottom) {
       add_short_run(way, address_in(a, top, top), run, found + top, sums + top);
     } else {
       add_run(a, top, run, found, sums);
