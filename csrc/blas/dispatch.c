@@ -161,7 +161,12 @@ static clb_status attempt(clb_request *request, const clb_problem *problem,
   return run(call, problem, choice);
 }
 
-// A family writes c in its last launch only, so after a fault another can start afresh.
+// A family writes c in its last launch only, so after a fault another can start afresh. But a solve
+// writes as it goes, perhaps over its input.
+static bool can_start_afresh(const clb_problem *problem, bool has_launched) {
+  return problem->operation != CLB_TRSV || !has_launched;
+}
+
 static clb_status solve(clb_request *request, const clb_problem *problem, int64_t limit) {
   const clb_device *device = request->call.stream.queue->device;
   const clb_choice *forced = request->forced;
@@ -179,10 +184,12 @@ static clb_status solve(clb_request *request, const clb_problem *problem, int64_
       return CLB_OK;
     }
     cut axis = CUT_NOTHING;
+    const int64_t launched = request->call.stream.launched;
     const clb_status status = attempt(request, problem, &choice, limit, &axis);
     if (axis != CUT_NOTHING) return solve_halves(request, problem, axis, limit);
     request->served = choice;
-    if (forced) return status;
+    if (forced || !can_start_afresh(problem, request->call.stream.launched > launched))
+      return status;
     if (status == CLB_NO_MEMORY && choice.family->is_vendor) {
       choose = clb_choose_without_vendors;  // which need no room for a proof, and less for packing
     } else if (clb_is_kernel_fault(status)) {
@@ -204,6 +211,9 @@ clb_status clb_dispatch(clb_request *request, const clb_problem *problem) {
   int64_t limit = request->workspace_ceiling;
   if (!limit) limit = stream->workspace_bytes + clb_workspace_limit(stream->queue->device, problem);
   request->step_ceiling = limit;
-  CLB_TRY(solve(request, problem, limit));
-  return clb_flush(stream);
+  const clb_status status = solve(request, problem, limit);
+  // No kernel is left. The driver may only have been short of resources, so the next call tries
+  // anew.
+  if (status == CL_BUILD_PROGRAM_FAILURE && !request->forced) clb_choices_forget();
+  return status == CLB_OK ? clb_flush(stream) : status;
 }

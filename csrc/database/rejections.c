@@ -45,13 +45,14 @@ void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choi
 }
 
 const char *clb_rejection_reason(const clb_device *device, const clb_problem *problem) {
+  static const char unrecorded[] = "a kernel failed, and the host is out of memory";
   for (const rejection *r = latest; r != NULL; r = r->earlier) {
     if (r->device == device && r->dtype == problem->a.dtype &&
-        r->choice.family->operation == problem->operation && !r->reason.failed) {
-      return r->reason.data;
+        r->choice.family->operation == problem->operation) {
+      return r->reason.failed ? unrecorded : r->reason.data;
     }
   }
-  return NULL;
+  return has_lost_one ? unrecorded : NULL;
 }
 
 void clb_rejections_clear(void) {

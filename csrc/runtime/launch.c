@@ -122,6 +122,7 @@ static cl_int enqueue_in_step(clb_stream *stream, clb_built *built, const clb_ke
   }
   clb_unlock(clb_launch_lock(queue));
 
+  stream->launched += code == CL_SUCCESS;
   if (event && stream->keeps_event) replace_event(&stream->last_launch, event);
   if (event) clReleaseEvent(event);
   if (passed) {

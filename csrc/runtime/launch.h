@@ -50,6 +50,7 @@ typedef struct {
   // sub-buffers cost NVIDIA's driver a millisecond for each megabyte.
   clb_buffer lent;
 
+  int64_t launched;  // kernels that the driver has taken
   int temporary_count;
   clb_buffer temporaries[CLB_MAX_TEMPORARIES];
   int64_t workspace_bytes, peak_workspace_bytes, largest_temporary;
