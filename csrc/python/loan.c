@@ -137,9 +137,11 @@ static bool read_buffer(const clb_queue *queue, clbpy_lent *lent, const char *na
   if (clbpy_shape_size(&lent->tensor.shape) == 0) return true;
   void *handle = NULL;
   if (!clbpy_read_handle(CLBPY_CL_MEMORY, lent->base_data, name, &handle)) return false;
-  if (clb_buffer_borrow(queue, handle, &lent->tensor.buffer) != CLB_OK) {
+  const clb_status status = clb_buffer_borrow(queue, handle, &lent->tensor.buffer);
+  if (status == CL_INVALID_MEM_OBJECT) {
     return clbpy_fail(PyExc_ValueError, "%s cannot be used: %s", name, clb_last_error());
   }
+  if (!clbpy_check(status)) return false;
   cl_mem_flags flags = 0;
   const cl_int code = clGetMemObjectInfo(handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
   if (!clbpy_check(clb_check(code, "use the given buffer"))) return false;
@@ -208,6 +210,8 @@ PyObject *clbpy_close_loan(clbpy_loan *loan, bool ok) {
   PyObject *event = NULL;
   if (ok && clbpy_check(status)) {
     event = handle ? clbpy_adopt(CLBPY_CL_EVENT, handle) : Py_NewRef(Py_None);
+  } else if (handle) {
+    clReleaseEvent(handle);
   }
   for (const clbpy_lent *lent = loan->arrays; lent < loan->arrays + loan->count; lent++) {
     if (event && handle && !add_event(lent, event)) Py_CLEAR(event);
