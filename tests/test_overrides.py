@@ -22,6 +22,7 @@ def plan_gemm(device, size=100):
     return explain("gemm", a, a)
 
 
+@quietly
 def test_an_override_takes_effect_at_the_next_call_and_lasts_until_it_is_cleared():
     usual = plan_axpy()
     override_parameters("Xaxpy", AXPY)
@@ -34,6 +35,7 @@ def test_an_override_takes_effect_at_the_next_call_and_lasts_until_it_is_cleared
     assert plan_axpy() == usual
 
 
+@quietly
 def test_blocks_nest_and_end_with_an_exception_too():
     usual = plan_axpy()
     with override_parameters("Xaxpy", AXPY):
