@@ -1,5 +1,6 @@
 """The harness of test_routines.py. Each file of tables/ has a list of `Row`s, named ROWS."""
 
+import contextlib
 import importlib
 import itertools
 import zlib
@@ -112,7 +113,8 @@ def judge(case, result, before):
         assert_close(np.where(written, result, zero), exact, magnitude, case.terms)
 
 
-def check_call(row, dtype, call, device=None):
+def check_call(row, dtype, call, device=None, during=contextlib.nullcontext):
+    """`during()` is a context for the routine's call alone."""
     seeds = itertools.count()
     case = row.build(lambda *shape: random(shape, dtype, next(seeds)), *call.size, **call.options)
     routine, options = getattr(clblast, row.name), call.options | case.options | {"device": device}
@@ -128,7 +130,8 @@ def check_call(row, dtype, call, device=None):
         order = (*outputs, *inputs) if row.output == "both" else (*inputs, *outputs)
         operands = [x.view.reshape(()) if row.output == "numbers" else x.view for x in order]
         clblast.explain(routine, *operands, **options, **out)
-        returned = routine(*operands, **options, **out)
+        with during():
+            returned = routine(*operands, **options, **out)
         assert all(x.is_unchanged() for x in inputs), "an input was written"
         return returned
 

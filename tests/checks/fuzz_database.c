@@ -1,0 +1,101 @@
+// For libFuzzer: any text is read as a database file. Each row that is accepted must survive being
+// saved, and its family must be able to judge and plan with its parameters.
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "blas/blas.h"
+#include "database/named.h"
+#include "database/sample.h"
+#include "database/shapes.h"
+#include "database/table.h"
+
+#define MEMORY .global_bytes = (int64_t)1 << 36, .max_buffer_bytes = (int64_t)1 << 34
+#define LIMITS .has_float64 = true, .max_group_size = 1024, .local_bytes = 48 << 10, MEMORY
+
+static clb_device devices[] = {
+    {.type = CLB_GPU,
+     .name = "H100 80GB HBM3",
+     .vendor = "NVIDIA",
+     .architecture = "sm_90",
+     .nvidia_sm = 90,
+     .compute_units = 132,
+     .vector_bytes = 4,
+     LIMITS},
+    {.type = CLB_CPU,
+     .name = "A CPU",
+     .architecture = "avx512",
+     .compute_units = 8,
+     .vector_bytes = 64,
+     .level1_bytes = 32 << 10,
+     .level2_bytes = 1 << 20,
+     LIMITS},
+};
+
+static void ignore(const char *message) {
+  (void)message;
+}
+
+static void print_and_read_again(const clb_row *row) {
+  clb_text line = {0};
+  clb_row_print(&line, row);
+  clb_row again;
+  assert(clb_row_parse(clb_span_of(line.data), &again) == CLB_OK);
+  assert(clb_row_replaces(&again, row) && again.chooses == row->chooses);
+  assert(clb_parameters_equal(&again.parameters, &row->parameters));
+  clb_text_free(&line);
+}
+
+static clb_status skip_step(clb_call *call, const clb_problem *problem) {
+  (void)call, (void)problem;
+  return CLB_OK;
+}
+
+// A lookup also makes the problem that a saved row was measured on.
+static void plan_with(const clb_row *row, clb_device *device) {
+  const clb_family *family = row->family;
+  if (row->is_measured) {
+    const clb_problem measured =
+        clb_problem_make(family->operation, row->dtype, row->math, row->shape);
+    (void)clb_family_fit(family, device, &measured);
+  }
+  clb_problem problem;
+  const clb_sample sample = {.dtype = row->dtype, .math = row->math};
+  if (clb_sample_problem(device, family, &sample, &problem) != CLB_OK ||
+      clb_family_check(family, device, &problem, &row->parameters) != CLB_OK) {
+    return;
+  }
+  if (family->estimate) (void)family->estimate(device, &problem, row->parameters.values);
+  clb_call call = {{.queue = &(clb_queue){.device = device}, .mode = CLB_PLAN}, skip_step};
+  if (family->run) (void)family->run(&call, &problem, row->parameters.values);
+}
+
+// Saving a file's own rows in it leaves as many.
+static void save_again(const char *text, const clb_table *table, const clb_device *device) {
+  clb_text updated = {0};
+  const clb_edit edit = {.added = table->rows, .added_count = table->row_count};
+  if (clb_table_update("input", text, device, &edit, &updated) == CLB_OK) {
+    clb_table again;
+    assert(clb_table_parse("output", updated.data, &again) == CLB_OK);
+    assert(again.row_count == table->row_count);
+    free(again.rows);
+  }
+  clb_text_free(&updated);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  clb_set_warning_handler(ignore);
+  char *text = strndup((const char *)data, size);
+  clb_table table;
+  if (clb_table_parse("input", text, &table) == CLB_OK) {
+    for (int i = 0; i < table.row_count; i++) {
+      print_and_read_again(&table.rows[i]);
+      for (int d = 0; d < CLB_COUNT(devices); d++) plan_with(&table.rows[i], &devices[d]);
+    }
+    save_again(text, &table, &devices[0]);
+    free(table.rows);
+  }
+  (void)clb_table_has_body(text);
+  free(text);
+  return 0;
+}
