@@ -56,7 +56,7 @@ def test_the_header_has_all_of_clblasts_functions_and_values():
 
 @needs_original
 def test_a_binary_that_was_built_for_clblast_runs_unchanged(tmp_path):
-    link = [ORIGINAL, "-lOpenCL"]
+    link = [ORIGINAL, f"-Wl,--enable-new-dtags,-rpath,{Path(ORIGINAL).parent}", "-lOpenCL"]
     program = compile_program(EXAMPLE, tmp_path / "sgemm", include=ORIGINAL_INCLUDE, link=link)
     assert loaded_clblast(program, LD_LIBRARY_PATH=None) != LIBRARY
     assert loaded_clblast(program, LD_LIBRARY_PATH=config("--libdir")) == LIBRARY

@@ -99,9 +99,12 @@ static clb_status check_operand(clb_api_call *call, clb_argument argument) {
   if (operand->extent == 0 || call->request.call.stream.mode == CLB_PLAN) return CLB_OK;
 
   clb_buffer *buffer = &operand->view.buffer;
-  if (clb_buffer_borrow(call->request.call.stream.queue, buffer->handle, buffer) != CLB_OK) {
+  const clb_status status =
+      clb_buffer_borrow(call->request.call.stream.queue, buffer->handle, buffer);
+  if (status == CL_INVALID_MEM_OBJECT) {
     return clb_fail(is->bad_buffer, "%s: %s", is->name, clb_last_error());
   }
+  CLB_TRY(status);
   const int64_t room = (int64_t)(buffer->bytes / element_size(&call->blas, operand));
   if (clb_classic_fits(operand, room)) return CLB_OK;
   return clb_fail(is->too_small,

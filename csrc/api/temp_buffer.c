@@ -28,9 +28,8 @@ static clb_status lend(clb_api_call *call, cl_mem handle) {
   CLB_TRY(plan(call, &needed));
   if (needed == 0) return CLB_OK;
   clb_buffer given;
-  if (clb_buffer_borrow(stream->queue, handle, &given) != CLB_OK) {
-    return clb_fail(CLBlastInvalidMemObject, "temp_buffer: %s", clb_last_error());
-  }
+  const clb_status status = clb_buffer_borrow(stream->queue, handle, &given);
+  if (status != CLB_OK) return clb_fail(status, "temp_buffer: %s", clb_last_error());
   if (given.bytes < needed) {
     return clb_fail(CLBlastInsufficientMemoryTemp, "temp_buffer has %zu bytes, but must have %zu",
                     given.bytes, needed);

@@ -35,7 +35,8 @@ static PyObject *stand_in_for(clbpy_loan *loan, PyObject *theirs, const char *na
 static PyObject *hand_over_buffer(clbpy_array *owner) {
   const clb_buffer buffer = owner->tensor.buffer;
   if (owner->lender || !buffer.handle) return Py_NewRef(owner->lender ? owner->lender : Py_None);
-  if (!clbpy_check(clb_check(clRetainMemObject(buffer.handle), "share the buffer"))) return NULL;
+  const clb_status status = clb_check(clRetainMemObject(buffer.handle), "share the buffer");
+  if (status != CLB_OK && !clbpy_check(status)) return NULL;
   PyObject *theirs = clbpy_adopt(CLBPY_CL_BUFFER, buffer.handle);
   if (theirs && owner->shared) {
     if (PyObject_SetAttrString(theirs, "_clblast_owner", (PyObject *)owner) < 0) Py_CLEAR(theirs);
