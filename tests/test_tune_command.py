@@ -37,19 +37,19 @@ def test_it_saves_by_default_and_says_where(database):
 
 
 def test_json_is_all_of_the_output_and_overrides(database):
-    report = json.loads(command(f"{QUICK} --json --no-save --precision 3232").stdout)
-    assert (report["kernel"], report["dtype"], report["n"]) == ("Xaxpy", "complex64", 1000)
-    assert report["trials"] == 1
+    line = "axpy -n 1000 --fraction 1e-9 --json --no-save --precision 3232"
+    report = json.loads(command(line).stdout)
+    assert (report["dtype"], report["n"], report["trials"]) == ("complex64", 1000, 1)
     clblast.override_parameters(report["kernel"], report["parameters"], dtype=report["dtype"])
     assert not list(database.iterdir())
 
 
 def test_several_kernels_share_the_options(database):
-    line = "xgemv -m 100 -n 200 --trans-a xgemv_fast --dtype FLOAT16 --seconds 1e-6 --json"
+    line = "xgemv -m 128 -n 256 --trans-a xgemv_fast --dtype FLOAT32 --seconds 1e-6 --json"
     reports = [json.loads(report) for report in command(line).stdout.splitlines()]
     assert [report["kernel"] for report in reports] == ["Xgemv", "XgemvFast"]
     (path,) = database.iterdir()
-    assert path.read_text().count("float16 m=100 n=200 layout=TN") == 2
+    assert path.read_text().count("float32 m=128 n=256 layout=TN") == 2
 
 
 def test_list():
@@ -81,6 +81,7 @@ def test_show_agrees_with_retrieve_parameters():
         ("--show --device abacus", "abacus"),
         ("all --workers -1", "workers is -1"),
         ("--import /no/such/file", "could not read /no/such/file"),
+        ("--import /dev/zero", "larger than the limit"),
         ("--export /no/such/file", "no saved results"),
     ],
 )

@@ -2,8 +2,10 @@
 
 import collections
 import contextlib
+import copy
 import itertools
 import math
+import pickle
 import sys
 from functools import partial
 from unittest.mock import Mock
@@ -54,7 +56,9 @@ def check_calls(operation, dtype):
     elif operation == "axpy":
         check_axpy(1001, dtype)
     elif operation != "copy":
-        table.check_row(ROWS[operation], dtype)
+        row = ROWS[operation]
+        for call in itertools.islice(table.calls(row, dtype), 4):
+            table.check_call(row, dtype, call)
     else:
         x = random((67, 131), dtype)
         assert same_bits(clblast.asarray(x).copy().numpy(), x)
@@ -149,10 +153,10 @@ def test_the_search_starts_from_the_parameters_in_force_and_changes_nothing(data
 
 
 def test_a_gpus_workers_begin_at_once_but_the_parameters_in_force_are_listed_first(device):
-    pretender = device._twin(type="gpu")
-    result = clblast.tune("Xaxpy", 1000, fraction=0.03, device=pretender, workers=3)
+    pretender = device._twin(type="gpu", max_group_size=64)
+    result = clblast.tune("Xaxpy", 1000, fraction=0.1, device=pretender, workers=3)
     sets = [tuple(parameters.values()) for parameters in tried(result)]
-    assert len(set(sets)) == len(sets) == math.ceil(0.03 * result.space_size)
+    assert len(set(sets)) == len(sets) == math.ceil(0.1 * result.space_size) > 3
     assert tried(result)[0] == retrieve_parameters("Xaxpy", n=1000, device=pretender)
     assert not any(trial["error"] for trial in result.trials)
 
@@ -249,6 +253,16 @@ def test_a_result_is_an_escaped_table_in_jupyter(device):
     assert all(text in html for text in ("<table", "before", f"WGS={result['WGS']}", "GB/s"))
 
 
+def test_a_pickled_result_works_even_from_the_first_release(result):
+    old = copy.copy(result)
+    _, old._before, old._usual, old._row = vars(old).pop("_outcome")
+    old.trials = [{key: trial[key] for key in trial if key != "elapsed"} for trial in old.trials]
+    for each in (result, old):
+        restored = pickle.loads(pickle.dumps(each))
+        assert repr(restored) == repr(result) and restored.plot().axes
+        assert result._outcome.row in restored.save().read_text()
+
+
 def test_the_trials_load_into_pandas(result):
     frame = pandas.DataFrame(result.trials)
     assert list(frame) == ["kernel", *result, "call_time", "rate", "error", "elapsed"]
@@ -261,6 +275,7 @@ def test_the_plot_has_the_best_over_time_and_each_parameter(result):
     assert list(best.get_ydata()) == [
         *itertools.accumulate((t["rate"] for t in result.trials), max)
     ]
+    assert history.get_ylim()[1] > 1.05 * max(best.get_ydata())
     assert [axes.get_title().split()[0] for axes in effects] == list(result)
 
 

@@ -84,9 +84,10 @@ def faulty_driver(tmp_path_factory):
     return str(library)
 
 
-def test_no_fault_of_a_candidate_ends_the_search(faulty_driver, monkeypatch):
+def test_no_fault_of_a_candidate_ends_the_search(faulty_driver, monkeypatch, device):
     monkeypatch.setenv("LD_PRELOAD", faulty_driver)
-    result = tune("Xtrsv", 1000, fraction=1, workers=2)
+    small = device._twin(max_group_size=128)  # which leaves one sound set to compile
+    result = tune("Xtrsv", 1000, fraction=1, device=small, workers=2)
     errors = {trial["TRSV_BLOCK_SIZE"]: trial["error"] for trial in result.trials}
     assert len(errors) == len(result.trials) == result.space_size
     assert "crashed (Abort" in errors[8]

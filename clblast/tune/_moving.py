@@ -22,7 +22,7 @@ from clblast.tune._journal import forget_journals
 if TYPE_CHECKING:
     from clblast._core import Device
 
-MOST_BYTES = 256 << 20  # CLBlast's reports list every trial
+MOST_BYTES = 64 << 20  # CLBlast's reports list every trial, in about 300 bytes
 
 
 class Report(NamedTuple):
@@ -67,9 +67,10 @@ def _parse_report(path: Path, text: bytes, device: Device | None) -> Report:
 def _read_report(path: Path, device: Device | None) -> Report | None:
     """None if the file is not JSON."""
     try:
-        if path.stat().st_size > MOST_BYTES:
+        with path.open("rb") as file:
+            text = file.read(MOST_BYTES + 1)
+        if len(text) > MOST_BYTES:
             raise ValueError(f"it is larger than the limit of {MOST_BYTES} bytes")
-        text = path.read_bytes()
         is_json = text.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
         return _parse_report(path, text, device) if is_json else None
     except OSError as error:

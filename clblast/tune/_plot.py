@@ -30,6 +30,10 @@ def _new_figure(height: float) -> Figure:
     return figure
 
 
+def _start_at_zero(axes: Axes) -> None:
+    axes.set_ylim(0, 1.08 * axes.get_ylim()[1])  # with room for the highest points
+
+
 def _draw_history(axes: Axes, result: TuningResult, trials: list[dict[str, Any]]) -> None:
     for kernel in dict.fromkeys([result.kernel, *(trial["kernel"] for trial in trials)]):
         own = [trial for trial in trials if trial["kernel"] == kernel]
@@ -39,7 +43,8 @@ def _draw_history(axes: Axes, result: TuningResult, trials: list[dict[str, Any]]
     axes.step(times, np.maximum.accumulate(rates), where="post", color=_BEST, label="best so far")
     if math.isfinite(result.speedup):
         axes.axhline(result.rate / result.speedup, color="gray", linestyle="--", label="before")
-    axes.set(xlabel="seconds", ylabel=result.unit, xlim=(0, None), ylim=(0, None))
+    axes.set(xlabel="seconds", ylabel=result.unit, xlim=(0, None))
+    _start_at_zero(axes)
     axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
@@ -64,7 +69,8 @@ def _draw_effects(figure: SubFigure, result: TuningResult, trials: list[dict[str
     for axes in grid.flat[len(result) :]:
         axes.remove()
     for axes in grid[:, 0]:
-        axes.set(ylabel=result.unit, ylim=(0, None))
+        axes.set_ylabel(result.unit)
+    _start_at_zero(grid[0, 0])
     title = f"{result.kernel}'s chosen values, with every trial and the best for each value"
     figure.suptitle(title, fontsize="medium")
 

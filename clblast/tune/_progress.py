@@ -25,7 +25,8 @@ def is_wanted(progress: bool | None) -> bool:
 
 
 def show_summary(text: str) -> None:
-    print(text, file=sys.stdout if _is_notebook() else sys.stderr)  # which a notebook paints red
+    if not _is_notebook():  # which shows the result itself, as a table
+        print(text, file=sys.stderr)
 
 
 @contextmanager

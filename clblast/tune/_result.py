@@ -115,6 +115,14 @@ class TuningResult(KernelParameters):
         self.speedup = outcome.speedup
         self.trials = [self._record(trial) for trial in trials]
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The first release pickled the outcome in parts, and trials without `elapsed`."""
+        vars(self).update(state)
+        if "_outcome" not in state:
+            best = Timed(self.kernel, dict(self), self.call_time, None)
+            self._outcome = Outcome(best, state["_before"], state["_usual"], state["_row"])
+            self.trials = [trial | {"elapsed": self.elapsed} for trial in self.trials]
+
     def _record(self, trial: Timed) -> dict[str, Any]:
         seconds = trial.seconds if trial.error is None else math.nan
         return {
