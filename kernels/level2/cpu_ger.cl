@@ -6,12 +6,6 @@
 
 #define PIECE_SIZE (int)(32768 / sizeof(number))
 
-// From an element to the one that is prefetched with it. Short lines may have gaps between them.
-INLINE long prefetch_distance(const lines *a) {
-  const bool is_short = a->curve == 0 && a->length < STREAM_AHEAD;
-  return is_short ? CEIL_DIV(STREAM_AHEAD, a->length) * a->stride : STREAM_AHEAD;
-}
-
 INLINE vector updated(const global input *elements, const number factors[2], const number *pieces,
                       const int rank) {
   vector parts[PARTS] = {0};
@@ -23,12 +17,14 @@ INLINE vector updated(const global input *elements, const number factors[2], con
 }
 
 // The last vector overlaps the one before it, so it is worked out first and stored last.
-INLINE void update_vectors(global input *elements, const int count, const long ahead,
+// Prefetching runs on into the next line, which begins `gap` beyond this one's end.
+INLINE void update_vectors(global input *elements, const int count, const long gap,
                            const number factors[2], const number *pieces, const int rank) {
   const vector last = updated(elements + count - LANES, factors, pieces + count - LANES, rank);
+  const int ahead = min(count, STREAM_AHEAD);
   UNROLL_BY(STREAMS)
   for (int i = 0; i + LANES < count; i += LANES) {
-    PREFETCH(elements + i + ahead);
+    PREFETCH(elements + i + ahead + (i + ahead < count ? 0 : gap));
     store_output(elements + i, updated(elements + i, factors, pieces + i, rank));
   }
   store_output(elements + count - LANES, last);
@@ -37,12 +33,12 @@ INLINE void update_vectors(global input *elements, const int count, const long a
 OUTLINE void update_lines(const lines *restrict a, const outer_product *restrict products,
                           const int rank, const int first, const int end, const int left,
                           const number *restrict pieces) {
-  const long ahead = prefetch_distance(a);
   for (int line = first; line < end; line++) {
     const int low = max(left, first_place(a, line)),
               count = min(left + PIECE_SIZE, end_place(a, line)) - low;
     if (count <= 0) continue;
     global input *elements = line_start(a, line) + low * a->step;
+    const long gap = line_start(a, line + 1) - line_start(a, line) - count;
     const number *along = pieces + (low - left);
     const number factors[2] = {line_factor(&products[0], line),
                                rank == 2 ? line_factor(&products[1], line) : 0};
@@ -53,9 +49,9 @@ OUTLINE void update_lines(const lines *restrict a, const outer_product *restrict
         elements[i * a->step] = narrow(sum);
       }
     } else if (rank == 1) {
-      update_vectors(elements, count, ahead, factors, along, 1);
+      update_vectors(elements, count, gap, factors, along, 1);
     } else {
-      update_vectors(elements, count, ahead, factors, along, 2);
+      update_vectors(elements, count, gap, factors, along, 2);
     }
 #if COMPLEX
     if (a->diagonal == REAL_DIAGONAL && line >= low && line < low + count)
