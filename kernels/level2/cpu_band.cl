@@ -58,16 +58,29 @@ INLINE bool has_tiles(const band *a) {
   return min(a->row_stride, a->col_stride) > 0 && (a->row_stride == 1 || a->col_stride == 1);
 }
 
-// `count` rows, in whole vectors, of neighbouring diagonals that lie `across` apart.
+// One vector of rows, of neighbouring diagonals that lie `across` apart. Where a vector fills a
+// cache line, nearly every load of x would straddle two, so it is cheaper to shift x in registers.
+INLINE void add_neighbours(vector parts[PARTS], const global input *elements, const long across,
+                           const int diagonals, const global number *x) {
+  const bool shifts = !COMPLEX && sizeof(vector) == LINE_BYTES && diagonals <= LANES;
+  const vector first = load_numbers(x), last = load_numbers(x + diagonals - 1);
+  FOR_EACH_STREAM(diagonals) {
+    lane_places places = lane_numbers() + s;
+    places = places < LANES ? places : places + (LANES + 1 - diagonals);
+    const vector factors =
+        shifts ? shuffle2(first, last, JOIN(as_u, VECTOR_OF(WHOLE))(places)) : load_numbers(x + s);
+    add_products(parts, factors, load_vector(elements + s * across));
+  }
+}
+
+// The same for `count` rows, in whole vectors.
 INLINE void add_vectors(const global input *elements, const long across, const int diagonals,
                         const bool conjugate, const long count, const global number *restrict x,
                         global number *restrict sums) {
   UNROLL_BY(1)
   for (long i = 0; i < count; i += LANES) {
     vector parts[PARTS] = {0};
-    FOR_EACH_STREAM(diagonals) {
-      add_products(parts, load_numbers(x + i + s), load_vector(elements + i + s * across));
-    }
+    add_neighbours(parts, elements + i, across, diagonals, x + i);
     store_numbers(sums + i, load_numbers(sums + i) + join_parts(parts, false, conjugate));
   }
 }
@@ -116,12 +129,13 @@ OUTLINE void add_diagonals(const band *a, const global number *x, global number 
   for (; offset + (runs_diagonally(a) ? STREAMS : 1) <= end; offset += STREAMS) {
     const int diagonals = min(STREAMS, end - offset), top = max(a->top, a->left - offset);
     const global input *elements = address_in(a, top, top + offset);
-    int count = max(0, min(a->bottom, a->right - offset - (diagonals - 1)) - top);
-    if (runs_diagonally(a)) {
-      count &= -LANES;
-      add_streams(elements, a->col_stride, a->conjugate, count, x + top + offset, sums + top);
-    } else {
-      add_elements(a, elements, diagonals, count, x + top + offset, sums + top);
+    const int count = max(0, min(a->bottom, a->right - offset - (diagonals - 1)) - top);
+    const int whole = runs_diagonally(a) ? count & -LANES : 0;
+    if (whole > 0)
+      add_streams(elements, a->col_stride, a->conjugate, whole, x + top + offset, sums + top);
+    if (whole < count) {
+      add_elements(a, elements + whole, diagonals, count - whole, x + top + whole + offset,
+                   sums + top + whole);
     }
     if (count == a->bottom - a->top) continue;
     UNROLL_BY(1)

@@ -61,7 +61,8 @@ gbmv(PRODUCT_ARGUMENTS, const int share, const int is_in_place, global uint *cou
   global number *window = workspace + item * WINDOW, *all_sums = workspace + items * WINDOW;
   int task;
   while ((task = draw_task(counter)) < tasks) {
-    const int top = task * share, bottom = min(results, top + share);
+    // The tasks at both ends take the longest, so they go first.
+    const int top = (task > 0 ? task - 1 : tasks - 1) * share, bottom = min(results, top + share);
     global number *sums = is_in_place ? all_sums : all_sums + item * SHARE - top;
     for (int i = top; i < bottom; i++) sums[i] = 0;
     if (a.is_dotted) add_results(&a, true, &x, top, bottom, window, sums);

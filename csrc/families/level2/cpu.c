@@ -24,6 +24,7 @@ enum {
   TASKS_PER_WORKER = 8,
   LEAST_RESULTS = 128,  // of a task
   MOST_RESULTS = 1024,
+  DIAGONAL_RUN_BYTES = 2048,  // that a task should read of a diagonal which lies along memory
   MOST_HELD = 65536,  // results that wait in the workspace, for one core to write them over x
   WINDOW = 4096,      // the elements of x that a task holds at once
   PIECE_STEP = 8192,  // a solve holds a multiple of so many unknowns at once
@@ -109,8 +110,11 @@ static clb_status multiply_band(clb_call *call, const clb_problem *problem, cons
       clb_min(clb_ceil_div(results, LEAST_RESULTS),
               clb_cpu_workers(call->stream.queue->device, values[ITEMS_PER_CORE],
                               clb_lines_bytes(lines) / LEAST_BAND_BYTES));
-  const int64_t share =
-      clb_round_up(clb_ceil_div(results, workers * TASKS_PER_WORKER), LEAST_RESULTS);
+  int64_t share = clb_round_up(clb_ceil_div(results, workers * TASKS_PER_WORKER), LEAST_RESULTS);
+  if (clb_lines_run_diagonally(lines)) {
+    const int64_t run = DIAGONAL_RUN_BYTES / (int64_t)clb_dtype_size(problem->a.dtype);
+    share = clb_max(share, clb_min(run, clb_round_up(results / workers, LEAST_RESULTS)));
+  }
   const bool is_in_place = problem->variant == CLB_IN_PLACE;
   const int64_t sums = is_in_place ? results : workers * MOST_RESULTS;
   clb_buffer workspace;
