@@ -1,4 +1,7 @@
+#define _GNU_SOURCE  // NOLINT: for sched_getaffinity
 #include "runtime/system.h"
+
+#include <sched.h>
 
 #include "runtime/posix.h"
 
@@ -88,6 +91,10 @@ bool clb_library_lies_unused(const char *name) {
 #else
 
 int clb_processor_count(void) {
+#ifdef CPU_COUNT
+  cpu_set_t allowed;  // a container or a batch system may give few of many
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
   const long count = sysconf(_SC_NPROCESSORS_ONLN);
   return count > 0 ? (int)count : 1;
 }
