@@ -184,12 +184,26 @@ def test_a_routine_compares_its_kernels():
         ("spr", [128, 128 * 129 // 2]),
         ("symv", [(1024, 1024), 1024]),
         ("syr2k", [(128, 128), (128, 128)]),
+        ("tbmv", [(128, 128), 128]),
+        ("tbsv", [(128, 128), 128]),
     ],
 )
 def test_a_routine_without_kernels_of_its_own_gains_from_its_name(routine, shapes):
     operands = [empty(shape, "float32") for shape in shapes]
     tune(routine, *[len(operands[0])] * 3, ONE_TRIAL, save=True)
     assert explain(routine.lower(), *operands).source == "saved"
+
+
+@pytest.mark.parametrize("trans", [False, True])
+def test_omatcopy_gains_from_its_name(trans):
+    a = empty((128, 256), "float32")[:, :128]
+    tune("omatcopy", 128, 128, fraction=ONE_TRIAL, trans_a=trans, save=True)
+    assert explain("omatcopy", a, trans=trans).source == "saved"
+
+
+def test_a_routine_without_parameters_says_so():
+    with pytest.raises(ValueError, match="im2col has no parameters"):
+        tune("im2col")
 
 
 def test_xdot_is_tuned_in_two_stages(device):
