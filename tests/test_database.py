@@ -234,6 +234,7 @@ def test_a_file_as_users_save_it_is_read_and_added_to(edit, gpu, write):
         ("n=1000", "n=0", "n must be at least 1"),
         ("NN", "XY", "layout is 'XY'"),
         ("2.500", "2,5", "us is '2,5'"),
+        ("2.500", "1" * 29, "us is '1111.*years"),
         ("| us=2.500 chooses=yes", "", "both a shape and a time"),
         ("|", "", r"no '\|'"),
     ],
@@ -245,6 +246,13 @@ def test_a_damaged_row_is_skipped_with_a_warning_and_kept(old, new, message, gpu
         assert plan_axpy(gpu).parameters["WGS"] == 32
     _core._save_row(gpu, axpy_row(size=16))
     assert path.read_text() == HEADING + damaged + axpy_row(size=16)
+
+
+def test_a_stray_fact_does_not_join_the_heading_when_the_row_above_it_goes(gpu, write):
+    path = write(HEADING + axpy_row() + "note: measured on Monday\n")
+    _core._save_row(gpu, axpy_row(size=16))
+    assert path.read_text() == HEADING + "# note: measured on Monday\n" + axpy_row(size=16)
+    assert plan_axpy(gpu).parameters["WGS"] == 16
 
 
 @pytest.mark.parametrize(

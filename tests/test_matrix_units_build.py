@@ -47,6 +47,7 @@ def test_rewriting_uncovers_instructions_and_moves_directives():
         ("\x7fELF", "not PTX"),
         (PTX.replace(".target sm_90", ".target sm_89"), "not PTX text for sm_90"),
         (PTX.replace("8.7", "8.4"), "too old"),
+        (PTX.replace("8.7", "-" + "9" * 30), "too old"),
     ],
 )
 def test_rewriting_refuses_what_it_does_not_know(text, cause):

@@ -7,6 +7,7 @@
 #include "database/shapes.h"
 
 static const char *const layouts[] = {"NN", "NT", "TN", "TT"};
+static const double most_seconds = 1e8;  // far below where its nanoseconds would overflow
 
 static clb_status read_dtype(const char *word, clb_dtype *dtype) {
   for (*dtype = 0; *dtype < CLB_DTYPE_COUNT; ++*dtype) {
@@ -50,7 +51,8 @@ static clb_status read_result_field(const char *name, const char *word, clb_row 
   if (clb_same_name(name, "us")) {
     CLB_TRY(clb_read_decimal(name, word, &row->seconds));
     row->seconds *= 1e-6;
-    return CLB_OK;
+    if (row->seconds <= most_seconds) return CLB_OK;
+    return clb_fail(CLB_BAD_VALUE, "us is '%s', which is years", word);
   }
   if (clb_same_name(name, "chooses")) {
     row->chooses = clb_same_name(word, "yes");

@@ -209,10 +209,23 @@ static bool is_removed(clb_span line, const clb_edit *edit) {
   return edit->drops && edit->drops(edit->context, &old);
 }
 
+static bool is_fact(clb_span line) {
+  char key[CLB_WORD_SIZE];
+  clb_span value;
+  return next_fact(&(reader){.rest = line}, key, &value);
+}
+
+// A stray "key: value" among the rows could join the heading once those above it are gone, and
+// spoil the whole file. So it becomes a comment.
 static void copy_other_lines(clb_span text, const clb_edit *edit, clb_text *copy) {
+  bool has_removed = false;
   while (clb_span_length(text) > 0) {
     const clb_span line = clb_take_line(&text);
-    if (is_removed(line, edit)) continue;
+    if (is_removed(line, edit)) {
+      has_removed = true;
+      continue;
+    }
+    if (has_removed && is_fact(line)) clb_text_add(copy, "# ");
     const bool is_ended = line.end[-1] == '\n' || line.end[-1] == '\r';
     clb_text_add(copy, "%.*s%s", clb_span_length(line), line.start, is_ended ? "" : "\n");
   }

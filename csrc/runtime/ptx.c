@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/integers.h"
 #include "runtime/opencl.h"
 
 #define TARGET ".target sm_90"
@@ -11,12 +12,13 @@
 // Before 8.5, tensormap.replace counts strides in another unit, so copies would run out of bounds.
 enum { LEAST_VERSION = 805 };
 
-static long version_of(const char *ptx) {
+static int64_t version_of(const char *ptx) {
   const char *version = strstr(ptx, VERSION);
   if (!version) return 0;
   char *dot = NULL;
   const long major = strtol(version + strlen(VERSION), &dot, 10);
-  return 100 * major + (*dot == '.' ? strtol(dot + 1, NULL, 10) : 0);
+  const long minor = *dot == '.' ? strtol(dot + 1, NULL, 10) : 0;
+  return 100 * clb_clamp(major, 0, 99) + clb_clamp(minor, 0, 99);
 }
 
 bool clb_ptx_is_marked(const char *source) {

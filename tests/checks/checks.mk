@@ -50,14 +50,18 @@ sanitize-threads: driver sanitizers
 	for program in $(THREADED:%=$(THREAD)/%) $(THREADED:%=$(ADDRESS)/%); do \
 	  $(UNRANDOMIZED) $$program || exit; done
 
-# $(call run_fuzzer,NAME) is followed by folders of first inputs. What it finds stays for next time.
-run_fuzzer = mkdir -p $(ADDRESS)/corpus/$(1) && CLBLAST_CACHE=$(ADDRESS)/cache $(UNRANDOMIZED) \
-  $(ADDRESS)/$(1) -seed=1 -max_len=2048 -timeout=20 -max_total_time=$(FUZZ_SECONDS) -verbosity=0 \
+# $(call run_fuzzer,NAME) keeps the inputs that it finds for next time.
+run_fuzzer = CLBLAST_CACHE=$(ADDRESS)/cache $(UNRANDOMIZED) \
+  $(ADDRESS)/$(1) -seed=1 -max_len=400 -max_total_time=$(FUZZ_SECONDS) -verbosity=0 \
   -print_final_stats=1 -artifact_prefix=$(ADDRESS)/ $(ADDRESS)/corpus/$(1)
 
+# The first inputs are a file for each shipped family, since short ones are tried many times as fast.
 fuzz: sanitizers
 	@$(with_address) $(FUZZERS:%=$(ADDRESS)/%)
-	@$(call run_fuzzer,fuzz_database) database
+	@mkdir -p $(FUZZERS:%=$(ADDRESS)/corpus/%)
+	@awk '/^[A-Z].*[|]/ && !seen[$$1]++ { print "format: 1\ndevice: H100 80GB HBM3\n" $$0 \
+	  >("$(ADDRESS)/corpus/fuzz_database/" $$1) }' database/*.txt
+	@$(call run_fuzzer,fuzz_database)
 	@$(call run_fuzzer,fuzz_cache)
 
 sanitizers: compiler

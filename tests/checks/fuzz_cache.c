@@ -37,6 +37,7 @@ static void store_entry(void) {
 static void load_damaged(const uint8_t *data, size_t size) {
   const size_t kept = data[0] % (entry_size + 1);
   const size_t place = data[1] % (kept + 1);
+  (void)remove(entry_path);  // some file systems flush a file that is overwritten
   FILE *file = fopen(entry_path, "w+b");
   assert(file && fwrite(entry, 1, kept, file) == kept && fseek(file, (long)place, SEEK_SET) == 0);
   assert(fwrite(data + 2, 1, size - 2, file) == size - 2 && fclose(file) == 0);

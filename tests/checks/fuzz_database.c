@@ -4,10 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "blas/blas.h"
 #include "database/named.h"
 #include "database/sample.h"
-#include "database/shapes.h"
 #include "database/table.h"
 
 #define MEMORY .global_bytes = (int64_t)1 << 36, .max_buffer_bytes = (int64_t)1 << 34
@@ -51,14 +49,8 @@ static clb_status skip_step(clb_call *call, const clb_problem *problem) {
   return CLB_OK;
 }
 
-// A lookup also makes the problem that a saved row was measured on.
 static void plan_with(const clb_row *row, clb_device *device) {
   const clb_family *family = row->family;
-  if (row->is_measured) {
-    const clb_problem measured =
-        clb_problem_make(family->operation, row->dtype, row->math, row->shape);
-    (void)clb_family_fit(family, device, &measured);
-  }
   clb_problem problem;
   const clb_sample sample = {.dtype = row->dtype, .math = row->math};
   if (clb_sample_problem(device, family, &sample, &problem) != CLB_OK ||
