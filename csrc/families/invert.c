@@ -72,7 +72,8 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   if (device->type == CLB_CPU)
     return (clb_parameters){{6 / (int)clb_dtype_parts(problem->a.dtype)}};
-  clb_parameters chosen = {{16}};
+  // On AMD's cards, 16 complex rows spill out of the registers.
+  clb_parameters chosen = {{clb_dtype_is_complex(problem->a.dtype) && !device->nvidia_sm ? 8 : 16}};
   while (chosen.values[ROWS] > 1 && objection(device, problem, chosen.values)) {
     chosen.values[ROWS] /= 2;
   }
