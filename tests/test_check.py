@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+from argparse import Namespace
 from fractions import Fraction
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import clblast
 from clblast._check import BUILDERS, DTYPES, applies
 from clblast._check.case import Draw, matmul
 from clblast._check.trial import Trial, WrongResult, run, verify
+from clblast._commands.check import _shares
 
 COMMAND = [sys.executable, "-m", "clblast", "check"]
 
@@ -67,6 +69,25 @@ def test_the_report_of_a_sound_device(device):
         assert fact in process.stdout
     assert re.search(r"\nfloat32 +4 +0 +\d+% of its bound", process.stdout)
     assert re.search(r"\n4 of 4 calls passed in \d+ s\.\n$", process.stdout)
+
+
+def test_without_float64_every_routine_says_so(device):
+    single = device._twin(has_float64=False)
+    for name in ROUTINES:
+        case = Trial(name, "float64", 3, False).case()
+        operands = [x.astype("float64") for x in case.operands]
+        with pytest.raises(TypeError, match="does not support float64"):
+            (case.call or getattr(clblast, name))(*operands, **case.options, device=single)
+
+
+def test_without_float64_the_other_dtypes_are_checked(device):
+    single = device._twin(has_float64=False)
+    options = Namespace(routines=["axpy"], dtype=None, small=True)
+    dtypes = [trial.dtype for (trial,) in _shares(single, options)]
+    assert dtypes == ["float16", "float32", "complex64"]
+    options.dtype = ["complex128"]
+    with pytest.raises(TypeError, match="does not support complex128"):
+        _shares(single, options)
 
 
 def script_with_faults(folder, arguments):

@@ -51,15 +51,18 @@ class Case:
     magnitude: Data  # the sum of the sizes of each result's terms
     terms: int = 1
     outputs: int = 1
+    rounds_steps: bool = False  # to the dtype, where others keep 16-bit sums in float32
     call: Call | None = None  # in place of the routine of the case's name
 
     def error_shares(self, result: Data) -> Data:
-        """Each element's error, as a share of BLAS's bound. 16-bit sums are made in float32."""
+        """Each element's error, as a share of BLAS's bound."""
         if result.dtype.kind == "i":
             return np.where(result == self.exact, 0, np.inf)
         limits = np.finfo(result.dtype)
-        summing = min(float(limits.eps), 2.0**-23) * (4 if result.dtype.kind == "c" else 2)
-        rounding = float(limits.eps) * abs(self.exact) + float(limits.smallest_subnormal)
+        epsilon = float(limits.eps)
+        summing = min(epsilon, 2.0**-23) * (4 if result.dtype.kind == "c" else 2)
+        rounded = self.magnitude if self.rounds_steps else abs(self.exact)
+        rounding = epsilon * rounded + float(limits.smallest_subnormal)
         bound = (math.sqrt(self.terms) + 3) * summing * self.magnitude + rounding
         with np.errstate(all="ignore"):
             shares = (abs(result - self.exact) / bound).astype(float)

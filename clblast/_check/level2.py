@@ -34,7 +34,7 @@ def _trmv(storage: str, draw: Draw) -> Case:
 
 def _trsv(storage: str, draw: Draw) -> Case:
     (a, stored, options), b = structure.triangular(draw, storage), draw(draw.n)
-    return Case([stored, b], options, *solution(a, b), draw.n)
+    return Case([stored, b], options, *solution(a, b), draw.n, rounds_steps=True)
 
 
 def _ger(conjugates: bool, draw: Draw) -> Case:
