@@ -128,6 +128,24 @@ INLINE void write_vector(global output *c, const int row, const int col, const t
   store_outputs(c, results, WIDTH);
 }
 
+#if GROUP_SIZE == 1
+#define FOR_EACH_COLUMN(col, r, row) \
+  for (int col = MAX(0, row + r.least), end = MIN(r.cols, row + r.most + 1); col < end; col++)
+
+// A lone work-item takes a row with no gaps a term at a time, in loops that can be vectorised.
+INLINE void write_row(global output *c, const int row, const region r, const term x, const term y,
+                      const number beta, const region special, const int diagonal) {
+  number sums[SIDE] = {0};
+  FOR_EACH_COLUMN(col, x.part, row) sums[col] = value_of(x, row, col);
+  FOR_EACH_COLUMN(col, y.part, row) sums[col] += value_of(y, row, col);
+  if (!equals(beta, 0)) FOR_EACH_COLUMN(col, r, row) sums[col] += scale(beta, widen_old(c[col]));
+  const int at = row + special.least;
+  const bool changes = COMPLEX ? diagonal != 0 : diagonal == DIAGONAL_ONE;
+  if (changes && at >= 0 && at < SIDE) sums[at] = on_diagonal(sums[at], diagonal);
+  FOR_EACH_COLUMN(col, r, row) c[col] = narrow(sums[col]);
+}
+#endif
+
 // The three bits of `alignments` are for x, y and c, and the two of `conjugations` for x and y.
 KERNEL(GROUP_SIZE)
 blend(const int m, const int n, const number alpha_x, const global input *x, const layout x_at,
@@ -164,6 +182,12 @@ blend(const int m, const int n, const number alpha_x, const global input *x, con
     return;
   }
   for (int row = ITEM_Y; row < r.rows; row += ITEMS_Y) {
+#if GROUP_SIZE == 1
+    if (c_at.col_stride == 1) {
+      write_row(c + row * c_at.row_stride, row, r, first, second, beta, special, diagonal);
+      continue;
+    }
+#endif
     const int end = MIN(r.cols, row + r.most + 1);
     for (int col = MAX(0, row + r.least) + ITEM_X; col < end; col += ITEMS_X) {
       global output *element = c + row * c_at.row_stride + col * c_at.col_stride;
