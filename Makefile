@@ -97,4 +97,4 @@ clean:
 	rm -rf build clblast/_core.*.so clblast/lib *.egg-info
 
 include csrc/packaging/libraries.mk
--include tests/checks/checks.mk  # the sdist has no tests
+-include tests/checks/checks.mk tests/devices.mk  # the sdist has no tests

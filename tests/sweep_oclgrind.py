@@ -1,0 +1,29 @@
+"""Every portable kernel and every routine under Oclgrind. `make oclgrind` runs this."""
+
+import pytest
+from oclgrind import check_family, check_routines, check_small_buffers, check_small_device
+from reference import DTYPES
+from simulation import EVERYTHING, FAMILIES, OTHERS, ROUTINES
+
+pytestmark = pytest.mark.parametrize("dtype", DTYPES)
+
+
+@pytest.mark.parametrize("parameters", ["default", "random"])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_family_is_clean(family, dtype, parameters):
+    check_family(family, dtype, DTYPES.index(dtype) if parameters == "random" else None)
+
+
+@pytest.mark.parametrize("kind", ["GPU", "CPU"])
+@pytest.mark.parametrize("name", OTHERS.split())
+def test_the_kernels_of_no_family_are_clean(name, dtype, kind):
+    check_routines(name, dtype, kind)
+
+
+@pytest.mark.parametrize(("group_size", "local_kib"), [(64, 16), (16, 1), (1, 1)])
+def test_every_routine_on_a_small_device(dtype, group_size, local_kib):
+    check_small_device(EVERYTHING, dtype, group_size, local_kib << 10)
+
+
+def test_every_routine_with_a_small_largest_buffer(dtype):
+    check_small_buffers(ROUTINES, dtype)

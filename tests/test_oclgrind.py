@@ -1,0 +1,74 @@
+"""A quick share of sweep_oclgrind.py, and the proof that Oclgrind's checks can fail."""
+
+import pytest
+from oclgrind import (
+    as_written,
+    check_family,
+    check_routines,
+    check_small_buffers,
+    check_small_device,
+    needs_oclgrind,
+    simulate,
+)
+from simulation import FAMILIES
+
+from clblast._parameters import families
+
+pytestmark = needs_oclgrind
+
+
+def test_every_portable_family_is_simulated():
+    names = {family.name for family in families() if "mma" not in family.name.lower()}
+    assert names - {"GemmRoutine"} == set(FAMILIES)  # which only picks another
+
+
+@pytest.mark.parametrize(
+    ("fault", "report"),
+    [
+        ("barrier(fence)=", "data race at local memory"),
+        ("get_local_id(axis)=(get_local_id(axis)+64)", "Invalid write of size 4 at local memory"),
+        ("get_local_id(axis)=(get_local_id(axis)|1)", "Uninitialized value"),
+    ],
+    ids=["no barrier", "a tile is overrun", "half a tile is not written"],
+)
+def test_a_planted_fault_is_reported(fault, report):
+    code = """
+import contextlib
+with contextlib.suppress(ArithmeticError):  # the result is wrong too
+    run_routines("column-copy", "float32", 9, GPU | dict(max_group_size=16))
+"""
+    assert report in simulate(code, *as_written(fault), "--max-errors", 100)
+
+
+@pytest.mark.parametrize(
+    ("family", "dtype", "seed"),
+    [
+        ("Xgemm", "float32", 0),
+        ("Invert", "complex64", 0),
+        ("Xdot", "float32", None),
+        ("XgemvFast", "float16", 1),
+        ("Transpose", "complex128", 3),
+    ],
+)
+def test_a_family_is_clean(family, dtype, seed):
+    check_family(family, dtype, seed)
+
+
+def test_listed_batches_are_clean():
+    check_routines("axpy_batched", "float32", "GPU")
+
+
+@pytest.mark.parametrize(
+    ("names", "dtype", "group_size", "local_bytes"),
+    [
+        ("convgemm axpy_batched nrm2", "float32", 64, 16 << 10),
+        ("gemm trsv hemv", "complex128", 16, 1 << 10),
+        ("long-gemm trsv iamax", "float16", 1, 1 << 10),
+    ],
+)
+def test_a_small_device(names, dtype, group_size, local_bytes):
+    check_small_device(names, dtype, group_size, local_bytes)
+
+
+def test_a_small_largest_buffer():
+    check_small_buffers("trsm", "float16")
