@@ -164,7 +164,7 @@ def test_outputs_are_refused_exactly_when_they_overlap(rows, cols, step):
     [
         (random((4, 1)), [0, 4], [1, 1j], TypeError, "alpha is complex"),
         (random((3, 1)), [0, 4], [1, 1], ValueError, "y is 1 of 4 x 1"),
-        (random((4, 1), "float16"), [0, 4], [1, 1], TypeError, "x is float16"),
+        (random((4, 1), "float16"), [0, 4], [1, 1], TypeError, "but must be float16"),
         (random((4, 1)), [0, 3], [1, 1], ValueError, "member of y at offset 3"),
         (random((4, 1)), [0, -4], [1, 1], ValueError, "out of its operand's buffer"),
         (random((4, 1)), [0, 2**62], [1, 1], ValueError, "out of its operand's buffer"),

@@ -3,7 +3,6 @@
 
 #include "blas/checks.h"
 #include "blas/copying.h"
-#include "blas/level1.h"
 
 // A group's work-items, and the elements that each takes in all and at a time.
 typedef struct {
@@ -45,10 +44,7 @@ static clb_status launch(clb_stream *stream, clb_operator sign, const clb_view v
 
 static clb_status run(clb_request *request, clb_operator sign, clb_view views[3],
                       clb_scalar constant) {
-  for (int i = 0; i < 2; i++) {
-    if (clb_is_same_view(&views[i], &views[2])) continue;
-    CLB_TRY(clb_protect(request, &views[i], &views[2]));
-  }
+  for (int i = 0; i < 2; i++) CLB_TRY(clb_protect_unless_same(request, &views[i], &views[2]));
   CLB_TRY(launch(&request->call.stream, sign, views, constant));
   return clb_flush(&request->call.stream);
 }
@@ -57,7 +53,7 @@ clb_status clb_arithmetic(clb_request *request, clb_operator sign, const clb_vie
                           const clb_view *b, clb_scalar constant, clb_view c) {
   // The kernel scales the parts of a complex number alone where the factor on the right is real.
   if (sign == CLB_TIMES && !a && b) return clb_arithmetic(request, sign, b, NULL, constant, c);
-  CLB_TRY(clb_check_arithmetic(request, "arithmetic", c.dtype));
+  CLB_TRY(clb_check_arithmetic(request->call.stream.queue->device, "arithmetic", c.dtype));
   CLB_TRY(clb_check_writable("arithmetic", "the output", &c));
   if (clb_view_is_empty(&c)) return CLB_OK;
   const clb_view none = {0};

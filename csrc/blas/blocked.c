@@ -1,27 +1,17 @@
 #include "blas/blocked.h"
 
 #include "blas/checks.h"
-#include "blas/copying.h"
 #include "blas/dispatch.h"
 #include "families/invert.h"
 
 static clb_status check_operand(const char *routine, const char *name, const clb_view *view,
                                 clb_dtype dtype, int64_t rows, int64_t cols) {
-  if (view->dtype != dtype) {
-    return clb_fail(CLB_BAD_TYPE, "%s: a is %s, but %s is %s", routine, clb_dtype_name(dtype), name,
-                    clb_dtype_name(view->dtype));
-  }
-  if (view->batch == 1 && view->rows == rows && view->cols == cols) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE, "%s: %s is %lld of %lld x %lld, but must be one of %lld x %lld",
-                  routine, name, (long long)view->batch, (long long)view->rows,
-                  (long long)view->cols, (long long)rows, (long long)cols);
+  return clb_check_like(routine, name, view, clb_view_dense(dtype, 1, rows, cols));
 }
 
 static clb_status check_common(const clb_request *request, const char *routine,
                                const clb_problem *problem) {
-  const clb_dtype dtype = problem->a.dtype;
-  CLB_TRY(clb_device_require(request->call.stream.queue->device, dtype));
-  if (dtype == CLB_INT64) return clb_fail(CLB_BAD_TYPE, "%s does not take int64", routine);
+  CLB_TRY(clb_check_arithmetic(request->call.stream.queue->device, routine, problem->a.dtype));
   CLB_TRY(clb_check_scalars(routine, problem));
   if (problem->a.rows > CLB_MAX_SIDE) {
     return clb_fail(CLB_BAD_VALUE, "%s: a has %lld rows, but may have at most %d", routine,
@@ -62,7 +52,7 @@ static clb_status separate_and_work(clb_job *job, bool allows_in_place,
   clb_problem *problem = &job->problem;
   if (!clb_scalar_is(problem->alpha, 0)) {
     CLB_TRY(clb_protect(request, &problem->a, &problem->c));
-    if (!allows_in_place || !clb_views_coincide(&problem->b, &problem->c)) {
+    if (!allows_in_place || !clb_is_same_view(&problem->b, &problem->c)) {
       CLB_TRY(clb_protect(request, &problem->b, &problem->c));
     }
   }

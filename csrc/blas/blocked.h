@@ -1,6 +1,7 @@
 // What the routines of level3.h share: their checks, and the means to work on blocks.
 #pragma once
 
+#include "blas/copying.h"
 #include "blas/level3.h"
 #include "families/blend.h"
 
@@ -61,10 +62,4 @@ static inline clb_view clb_block(clb_view view, int64_t row, int64_t col, int64_
 static inline clb_view clb_triangle(clb_view view, bool is_lower) {
   view.triangle = is_lower ? 1 : -1;
   return view;
-}
-
-// Whether two views of one shape have the same elements.
-static inline bool clb_views_coincide(const clb_view *x, const clb_view *y) {
-  return x->buffer.handle == y->buffer.handle && x->offset == y->offset &&
-         x->row_stride == y->row_stride && x->col_stride == y->col_stride;
 }

@@ -1,5 +1,7 @@
 #include "blas/checks.h"
 
+#include <inttypes.h>
+
 typedef struct {
   const char *a, *b, *c;
 } operand_names;
@@ -11,53 +13,80 @@ static const operand_names names_of[CLB_OPERATION_COUNT] = {
     [CLB_GEMM] = {"a", "b", "c"},
 };
 
+// Fails with the latest error, after the routine's name.
+static clb_status refuse(const char *routine, clb_status status) {
+  if (routine) clb_set_error("%s: %s", routine, clb_last_error());
+  return status;
+}
+
+clb_status clb_check_arithmetic(const clb_device *device, const char *routine, clb_dtype dtype) {
+  if (dtype != CLB_INT64) return clb_device_require(device, dtype);
+  clb_set_error("the operands are int64, but must be floating-point or complex");
+  return refuse(routine, CLB_BAD_TYPE);
+}
+
 clb_status clb_check_scalars(const char *routine, const clb_problem *problem) {
   const clb_dtype dtype = problem->a.dtype;
-  if (clb_dtype_is_complex(dtype) || (problem->alpha.im == 0 && problem->beta.im == 0))
+  const bool are_real = problem->alpha.im == 0 && problem->beta.im == 0;
+  if (are_real || clb_dtype_is_complex(dtype)) return CLB_OK;
+  clb_set_error("%s is complex, but the operands are %s", problem->alpha.im != 0 ? "alpha" : "beta",
+                clb_dtype_name(dtype));
+  return refuse(routine, CLB_BAD_TYPE);
+}
+
+clb_status clb_check_like(const char *routine, const char *name, const clb_view *view,
+                          clb_view like) {
+  if (view->dtype != like.dtype) {
+    clb_set_error("%s is %s, but must be %s", name, clb_dtype_name(view->dtype),
+                  clb_dtype_name(like.dtype));
+    return refuse(routine, CLB_BAD_TYPE);
+  }
+  if (view->batch == like.batch && view->rows == like.rows && view->cols == like.cols) {
     return CLB_OK;
-  return clb_fail(CLB_BAD_TYPE, "%s: %s is complex, but the operands are %s", routine,
-                  problem->alpha.im != 0 ? "alpha" : "beta", clb_dtype_name(dtype));
+  }
+  clb_set_error("%s is %" PRId64 " of %" PRId64 " x %" PRId64 ", but must be %" PRId64
+                " of %" PRId64 " x %" PRId64,
+                name, view->batch, view->rows, view->cols, like.batch, like.rows, like.cols);
+  return refuse(routine, CLB_BAD_VALUE);
+}
+
+clb_status clb_check_vector(const char *routine, const char *name, const clb_view *vector,
+                            int64_t length, clb_dtype dtype) {
+  return clb_check_like(routine, name, vector, clb_view_dense(dtype, 1, length, 1));
 }
 
 clb_status clb_check_writable(const char *routine, const char *name, const clb_view *output) {
   if (!clb_view_overlaps_itself(output)) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE,
-                  "%s: the elements of %s overlap each other, so it cannot be written", routine,
-                  name);
+  clb_set_error("the elements of %s overlap each other, so it cannot be written", name);
+  return refuse(routine, CLB_BAD_VALUE);
 }
 
-static clb_status check_dtypes(const clb_problem *problem, operand_names names) {
-  const char *routine = clb_operation_name(problem->operation);
-  const clb_dtype dtype = problem->a.dtype;
-  if (dtype == CLB_INT64) return clb_fail(CLB_BAD_TYPE, "%s does not take int64", routine);
-  CLB_TRY(clb_check_scalars(routine, problem));
-  const bool is_mixed =
-      problem->operation == CLB_GEMM && problem->c.dtype == clb_dtype_widened(dtype);
-  const bool b_differs = names.b && problem->b.dtype != dtype;
-  if (!b_differs && (problem->c.dtype == dtype || is_mixed)) return CLB_OK;
-  return clb_fail(CLB_BAD_TYPE, "%s: %s is %s, but %s is %s", routine, names.a,
-                  clb_dtype_name(dtype), b_differs ? names.b : names.c,
-                  clb_dtype_name(b_differs ? problem->b.dtype : problem->c.dtype));
-}
-
-static clb_status check_shape(const clb_problem *problem, const char *name, const clb_view *view,
-                              int64_t rows, int64_t cols) {
-  const int64_t batch = problem->a.batch;
-  if (view->rows == rows && view->cols == cols && view->batch == batch) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE, "%s: %s is %lld of %lld x %lld, but must be %lld of %lld x %lld",
-                  clb_operation_name(problem->operation), name, (long long)view->batch,
-                  (long long)view->rows, (long long)view->cols, (long long)batch, (long long)rows,
-                  (long long)cols);
+// A copy converts to any dtype, and a gemm may leave its sums as they are.
+static clb_dtype output_dtype(const clb_problem *problem) {
+  const clb_dtype given = problem->c.dtype;
+  const bool keeps_sums =
+      problem->operation == CLB_GEMM && given == clb_dtype_widened(problem->a.dtype);
+  return keeps_sums || problem->operation == CLB_COPY ? given : problem->a.dtype;
 }
 
 clb_status clb_check_problem(const clb_device *device, const clb_problem *problem) {
+  const char *routine = clb_operation_name(problem->operation);
   const operand_names names = names_of[problem->operation];
   const clb_view *a = &problem->a;
-  CLB_TRY(clb_device_require(device, a->dtype));
+  if (problem->operation == CLB_COPY) {
+    CLB_TRY(clb_device_require(device, a->dtype));
+  } else {
+    CLB_TRY(clb_check_arithmetic(device, routine, a->dtype));
+    CLB_TRY(clb_check_scalars(routine, problem));
+  }
   CLB_TRY(clb_device_require(device, problem->c.dtype));
-  if (problem->operation != CLB_COPY) CLB_TRY(check_dtypes(problem, names));
 
-  if (names.b) CLB_TRY(check_shape(problem, names.b, &problem->b, a->cols, problem->b.cols));
-  CLB_TRY(check_shape(problem, names.c, &problem->c, a->rows, names.b ? problem->b.cols : a->cols));
-  return clb_check_writable(clb_operation_name(problem->operation), names.c, &problem->c);
+  const int64_t cols = names.b ? problem->b.cols : a->cols;
+  if (names.b) {
+    CLB_TRY(clb_check_like(routine, names.b, &problem->b,
+                           clb_view_dense(a->dtype, a->batch, a->cols, cols)));
+  }
+  const clb_view output = clb_view_dense(output_dtype(problem), a->batch, a->rows, cols);
+  CLB_TRY(clb_check_like(routine, names.c, &problem->c, output));
+  return clb_check_writable(routine, names.c, &problem->c);
 }

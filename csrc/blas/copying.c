@@ -65,8 +65,13 @@ clb_status clb_protect(clb_request *request, clb_view *input, const clb_view *ou
   return clb_scaled_copy(request, (clb_scalar){1, 0}, source, spare);
 }
 
+// A single column or matrix never takes the stride to the next.
 bool clb_is_same_view(const clb_view *x, const clb_view *y) {
   return x->buffer.handle == y->buffer.handle && x->dtype == y->dtype && x->offset == y->offset &&
-         x->row_stride == y->row_stride && x->col_stride == y->col_stride &&
-         x->batch_stride == y->batch_stride;
+         x->row_stride == y->row_stride && (y->cols == 1 || x->col_stride == y->col_stride) &&
+         (y->batch == 1 || x->batch_stride == y->batch_stride);
+}
+
+clb_status clb_protect_unless_same(clb_request *request, clb_view *input, const clb_view *output) {
+  return clb_is_same_view(input, output) ? CLB_OK : clb_protect(request, input, output);
 }

@@ -10,3 +10,5 @@ clb_status clb_scaled_copy(clb_request *request, clb_scalar alpha, clb_view from
 clb_status clb_protect(clb_request *request, clb_view *input, const clb_view *output);
 // Whether two views of one shape are the same elements in the same order.
 bool clb_is_same_view(const clb_view *x, const clb_view *y);
+// As clb_protect, for work that is safe in place as it reads each element before it writes it.
+clb_status clb_protect_unless_same(clb_request *request, clb_view *input, const clb_view *output);

@@ -61,7 +61,7 @@ static cut choose_cut(const clb_problem *problem, int64_t room) {
   const bool are_few =
       side <= PANEL_STEP && 2 * clb_view_size(c) * clb_number_size(problem) < room / 2;
   const bool can_cut_k =
-      problem->operation == CLB_GEMM && (clb_dtype_widened(c->dtype) == c->dtype || are_few);
+      problem->operation == CLB_GEMM && (!clb_dtype_is_16_bit(c->dtype) || are_few);
   if (can_cut_k && problem->a.cols > LEAST_SIDE && problem->a.cols >= side) return CUT_K;
   return side <= LEAST_SIDE ? CUT_NOTHING : c->rows >= c->cols ? CUT_M : CUT_N;
 }
@@ -108,7 +108,7 @@ static clb_status solve_in_slices(clb_request *request, const clb_problem *whole
 static clb_status solve_halves(clb_request *request, const clb_problem *problem, cut axis,
                                int64_t limit) {
   const clb_view *c = &problem->c;
-  if (axis == CUT_K && clb_dtype_widened(c->dtype) != c->dtype) {
+  if (axis == CUT_K && clb_dtype_is_16_bit(c->dtype)) {
     return solve_in_slices(request, problem, limit);
   }
   const int64_t lengths[] = {

@@ -1,4 +1,5 @@
 // Making rotations. One work-item does it, so there is no family to choose and nothing to tune.
+#include "blas/checks.h"
 #include "blas/level1.h"
 
 enum { SCALAR_COUNT = 4 };
@@ -18,7 +19,7 @@ static clb_status launch(clb_request *request, const char *routine, const clb_vi
 }
 
 clb_status clb_rotg(clb_request *request, clb_view a, clb_view b, clb_view c, clb_view s) {
-  CLB_TRY(clb_check_arithmetic(request, "rotg", a.dtype));
+  CLB_TRY(clb_check_arithmetic(request->call.stream.queue->device, "rotg", a.dtype));
   CLB_TRY(clb_check_vector("rotg", "a", &a, 1, a.dtype));
   CLB_TRY(clb_check_vector("rotg", "b", &b, 1, a.dtype));
   CLB_TRY(clb_check_vector("rotg", "c", &c, 1, clb_dtype_real(a.dtype)));
@@ -31,7 +32,7 @@ clb_status clb_rotmg(clb_request *request, clb_view d1, clb_view d2, clb_view x1
   static const char *const names[] = {"d1", "d2", "x1", "y1"};
   const clb_view scalars[] = {d1, d2, x1, y1};
   const clb_dtype dtype = clb_dtype_real(d1.dtype);
-  CLB_TRY(clb_check_arithmetic(request, "rotmg", dtype));
+  CLB_TRY(clb_check_arithmetic(request->call.stream.queue->device, "rotmg", dtype));
   for (int i = 0; i < SCALAR_COUNT; i++) {
     CLB_TRY(clb_check_vector("rotmg", names[i], &scalars[i], 1, dtype));
   }

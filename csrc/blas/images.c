@@ -62,28 +62,11 @@ clb_status clb_window_check(const clb_window *window, int64_t channels) {
 
 static clb_status check_images(const clb_device *device, const char *routine,
                                const clb_window *window, const clb_view *images) {
-  CLB_TRY(clb_device_require(device, images->dtype));
-  if (images->dtype == CLB_INT64) return clb_fail(CLB_BAD_TYPE, "%s does not take int64", routine);
+  CLB_TRY(clb_check_arithmetic(device, routine, images->dtype));
   CLB_TRY(clb_window_check(window, images->rows));
   if (images->cols == clb_window_pixels(window)) return CLB_OK;
   return clb_fail(CLB_BAD_VALUE, "%s: a channel has %" PRId64 " pixels, but must have %" PRId64,
                   routine, images->cols, clb_window_pixels(window));
-}
-
-static clb_status check_like(const char *routine, const char *name, const clb_view *view,
-                             clb_view like) {
-  if (view->dtype != like.dtype) {
-    return clb_fail(CLB_BAD_TYPE, "%s: images is %s, but %s is %s", routine,
-                    clb_dtype_name(like.dtype), name, clb_dtype_name(view->dtype));
-  }
-  if (view->batch == like.batch && view->rows == like.rows && view->cols == like.cols) {
-    return CLB_OK;
-  }
-  return clb_fail(CLB_BAD_VALUE,
-                  "%s: %s is %" PRId64 " of %" PRId64 " x %" PRId64 ", but must be %" PRId64
-                  " of %" PRId64 " x %" PRId64,
-                  routine, name, view->batch, view->rows, view->cols, like.batch, like.rows,
-                  like.cols);
 }
 
 static clb_view columns_like(const clb_window *window, const clb_view *images) {
@@ -98,7 +81,7 @@ static clb_status move(clb_request *request, const clb_window *window, bool fold
   const clb_view *images = folds ? &to : &from;
   request->served = (clb_choice){0};
   CLB_TRY(check_images(stream->queue->device, routine, window, images));
-  CLB_TRY(check_like(routine, "columns", folds ? &from : &to, columns_like(window, images)));
+  CLB_TRY(clb_check_like(routine, "columns", folds ? &from : &to, columns_like(window, images)));
   CLB_TRY(clb_check_writable(routine, folds ? "images" : "columns", &to));
   if (clb_view_is_empty(&to)) return CLB_OK;
 
@@ -130,10 +113,10 @@ static clb_status check_convolution(const clb_device *device, const clb_window *
   CLB_TRY(check_images(device, routine, window, images));
   const clb_view columns = columns_like(window, images);
   const clb_dtype dtype = images->dtype;
-  CLB_TRY(check_like(routine, "filters", filters,
-                     clb_view_dense(dtype, 1, filters->rows, columns.rows)));
-  CLB_TRY(check_like(routine, "out", out,
-                     clb_view_dense(dtype, images->batch, filters->rows, columns.cols)));
+  CLB_TRY(clb_check_like(routine, "filters", filters,
+                         clb_view_dense(dtype, 1, filters->rows, columns.rows)));
+  CLB_TRY(clb_check_like(routine, "out", out,
+                         clb_view_dense(dtype, images->batch, filters->rows, columns.cols)));
   return clb_check_writable(routine, "out", out);
 }
 

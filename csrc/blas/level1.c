@@ -7,22 +7,6 @@
 
 static const clb_scalar one = {1, 0};
 
-clb_status clb_check_arithmetic(const clb_request *request, const char *routine, clb_dtype dtype) {
-  if (dtype == CLB_INT64) return clb_fail(CLB_BAD_TYPE, "%s does not take int64", routine);
-  return clb_device_require(request->call.stream.queue->device, dtype);
-}
-
-clb_status clb_check_vector(const char *routine, const char *name, const clb_view *vector,
-                            int64_t length, clb_dtype dtype) {
-  if (vector->dtype != dtype) {
-    return clb_fail(CLB_BAD_TYPE, "%s: %s is %s, but must be %s", routine, name,
-                    clb_dtype_name(vector->dtype), clb_dtype_name(dtype));
-  }
-  if (vector->rows == length && vector->cols == 1 && vector->batch == 1) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE, "%s: %s must be one column of %lld elements", routine, name,
-                  (long long)length);
-}
-
 // The names of a routine and of its problem's views. It has no name for one that it lacks.
 typedef struct {
   const char *routine, *a, *b, *c;
@@ -34,7 +18,7 @@ static bool writes_both(const clb_problem *problem) {
 
 static clb_status check_map(const clb_request *request, names of, const clb_problem *problem) {
   const clb_view *a = &problem->a;
-  CLB_TRY(clb_check_arithmetic(request, of.routine, a->dtype));
+  CLB_TRY(clb_check_arithmetic(request->call.stream.queue->device, of.routine, a->dtype));
   CLB_TRY(clb_check_vector(of.routine, of.a, a, a->rows, a->dtype));
   if (of.b) CLB_TRY(clb_check_vector(of.routine, of.b, &problem->b, a->rows, a->dtype));
   CLB_TRY(clb_check_vector(of.routine, of.c, &problem->c, a->rows, a->dtype));
@@ -60,13 +44,6 @@ static clb_status dispatch_map(clb_request *request, const clb_problem *problem)
   return CLB_OK;
 }
 
-// An input that is the output itself is safe, as each element is read before it is written.
-static clb_status protect(clb_request *request, clb_view *input, const clb_view *output) {
-  const bool is_same = input->buffer.handle == output->buffer.handle &&
-                       input->offset == output->offset && input->row_stride == output->row_stride;
-  return is_same ? CLB_OK : clb_protect(request, input, output);
-}
-
 // Brings an alpha in b to the type that the kernel reads, and to where it stays as it is.
 static clb_status settle_factor(clb_request *request, clb_problem *problem) {
   const clb_dtype dtype = clb_dtype_widened(problem->a.dtype);
@@ -84,9 +61,9 @@ static clb_status map_one(clb_request *request, clb_problem problem) {
     problem.c.conjugate = false;
     return clb_scaled_copy(request, problem.beta, problem.c, problem.c);
   }
-  CLB_TRY(protect(request, &problem.a, &problem.c));
+  CLB_TRY(clb_protect_unless_same(request, &problem.a, &problem.c));
   if (problem.variant == CLB_MAP_MULTIPLY) {
-    CLB_TRY(protect(request, &problem.b, &problem.c));
+    CLB_TRY(clb_protect_unless_same(request, &problem.b, &problem.c));
   } else if (!clb_view_is_empty(&problem.b)) {
     CLB_TRY(settle_factor(request, &problem));
   }
@@ -169,7 +146,7 @@ clb_status clb_reduce(clb_request *request, clb_reduction reduction, clb_view x,
                                          "imax", "imin", "iamax", "iamin"};
   const char *routine = routines[reduction];
   request->served = (clb_choice){0};
-  CLB_TRY(clb_check_arithmetic(request, routine, x.dtype));
+  CLB_TRY(clb_check_arithmetic(request->call.stream.queue->device, routine, x.dtype));
   CLB_TRY(clb_check_vector(routine, "x", &x, x.rows, x.dtype));
   if (reduction == CLB_DOT) CLB_TRY(clb_check_vector(routine, "y", &y, x.rows, x.dtype));
   CLB_TRY(clb_check_vector(routine, "the result", &result, 1, result_dtype(reduction, x.dtype)));

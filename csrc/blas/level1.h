@@ -36,9 +36,3 @@ clb_status clb_rotg(clb_request *request, clb_view a, clb_view b, clb_view c, cl
 // Real only. Writes those of param's five elements that its flag does not imply.
 clb_status clb_rotmg(clb_request *request, clb_view d1, clb_view d2, clb_view x1, clb_view y1,
                      clb_view param);
-
-// For both files: refuses all but a column of this length and dtype.
-clb_status clb_check_vector(const char *routine, const char *name, const clb_view *vector,
-                            int64_t length, clb_dtype dtype);
-// And a dtype that the device cannot compute in.
-clb_status clb_check_arithmetic(const clb_request *request, const char *routine, clb_dtype dtype);

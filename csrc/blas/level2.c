@@ -1,7 +1,6 @@
 #include "blas/level2.h"
 
-#include <inttypes.h>
-
+#include "blas/checks.h"
 #include "blas/copying.h"
 #include "blas/dispatch.h"
 
@@ -24,49 +23,24 @@ static clb_structure structure_of(const clb_matrix *a) {
   return a->is_transposed ? clb_structure_transpose(a->structure) : a->structure;
 }
 
-static clb_status check_shape(const char *name, const clb_view *view, int64_t rows, int64_t cols) {
-  if (view->rows == rows && view->cols == cols && view->batch == 1) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE,
-                  "%s is %" PRId64 " of %" PRId64 " x %" PRId64 ", but must be one of %" PRId64
-                  " x %" PRId64,
-                  name, view->batch, view->rows, view->cols, rows, cols);
+// Many routines share each function here, so the errors name none.
+static clb_status check_stored(const clb_view *stored, int64_t rows, int64_t cols) {
+  return clb_check_like(NULL, "a", stored, clb_view_dense(stored->dtype, 1, rows, cols));
 }
 
 static clb_status check_matrix(const clb_request *request, const clb_matrix *a) {
   const clb_structure *is = &a->structure;
   const clb_view *stored = &a->stored;
-  CLB_TRY(clb_device_require(request->call.stream.queue->device, stored->dtype));
-  if (stored->dtype == CLB_INT64)
-    return clb_fail(CLB_BAD_TYPE, "a is int64, but must be a floating-point or complex type");
-  if (clb_structure_is_plain(is)) return check_shape("a", stored, stored->rows, stored->cols);
+  CLB_TRY(clb_check_arithmetic(request->call.stream.queue->device, NULL, stored->dtype));
+  if (clb_structure_is_plain(is)) return check_stored(stored, stored->rows, stored->cols);
   const clb_view view = view_of(a);
   if (clb_min(view.rows, clb_min(is->below, is->above)) < 0 ||
       clb_max(view.rows, view.cols) > CLB_MAX_SIDE) {
     return clb_fail(CLB_BAD_VALUE, "the sizes of a must be from 0 to %d", CLB_MAX_SIDE);
   }
-  if (is->storage == CLB_PACKED) return check_shape("a", stored, a->rows * (a->rows + 1) / 2, 1);
-  return check_shape("a", stored,
-                     is->storage == CLB_BAND ? is->below + 1 + is->above : stored->cols,
-                     stored->cols);
-}
-
-static clb_status check_vector(const char *name, const clb_view *x, const clb_view *a,
-                               int64_t length) {
-  if (x->dtype == a->dtype) return check_shape(name, x, length, 1);
-  return clb_fail(CLB_BAD_TYPE, "a is %s, but %s is %s", clb_dtype_name(a->dtype), name,
-                  clb_dtype_name(x->dtype));
-}
-
-static clb_status check_scalar(const char *name, clb_scalar scalar, clb_dtype dtype) {
-  if (scalar.im == 0 || clb_dtype_is_complex(dtype)) return CLB_OK;
-  return clb_fail(CLB_BAD_TYPE, "%s is complex, but the operands are %s", name,
-                  clb_dtype_name(dtype));
-}
-
-static clb_status check_output(const char *name, const clb_view *output) {
-  if (!clb_view_overlaps_itself(output)) return CLB_OK;
-  return clb_fail(CLB_BAD_VALUE, "the elements of %s overlap each other, so it cannot be written",
-                  name);
+  if (is->storage == CLB_PACKED) return check_stored(stored, a->rows * (a->rows + 1) / 2, 1);
+  return check_stored(stored, is->storage == CLB_BAND ? is->below + 1 + is->above : stored->cols,
+                      stored->cols);
 }
 
 // Completes a product or a solve, and runs it.
@@ -149,16 +123,15 @@ clb_status clb_structured_gemv(clb_request *request, clb_scalar alpha, clb_matri
   request->served = (clb_choice){0};
   CLB_TRY(check_matrix(request, &a));
   const clb_view view = view_of(&a);
-  CLB_TRY(check_vector("x", &x, &view, view.cols));
-  CLB_TRY(check_vector("y", &y, &view, view.rows));
-  CLB_TRY(check_scalar("alpha", alpha, view.dtype));
-  CLB_TRY(check_scalar("beta", beta, view.dtype));
-  CLB_TRY(check_output("y", &y));
+  CLB_TRY(clb_check_vector(NULL, "x", &x, view.cols, view.dtype));
+  CLB_TRY(clb_check_vector(NULL, "y", &y, view.rows, view.dtype));
+  clb_problem problem = {CLB_GEMV, .a = view, .b = x, .c = y, .alpha = alpha, .beta = beta};
+  CLB_TRY(clb_check_scalars(NULL, &problem));
+  CLB_TRY(clb_check_writable(NULL, "y", &y));
   // Where the matrix is not read, its structure makes no difference.
   if (clb_view_is_empty(&view) || clb_scalar_is(alpha, 0) || clb_structure_is_plain(&a.structure)) {
     return clb_gemv(request, alpha, view, x, beta, y);
   }
-  clb_problem problem = {CLB_GEMV, .a = view, .b = x, .c = y, .alpha = alpha, .beta = beta};
   return is_band_in_place(&problem, &a) ? multiply_band_in_place(request, &problem, a)
                                         : solve_with_matrix(request, &problem, a);
 }
@@ -167,9 +140,9 @@ clb_status clb_trsv(clb_request *request, clb_matrix a, clb_view b, clb_view x) 
   request->served = (clb_choice){0};
   CLB_TRY(check_matrix(request, &a));
   const clb_view view = view_of(&a);
-  CLB_TRY(check_vector("b", &b, &view, view.rows));
-  CLB_TRY(check_vector("x", &x, &view, view.rows));
-  CLB_TRY(check_output("x", &x));
+  CLB_TRY(clb_check_vector(NULL, "b", &b, view.rows, view.dtype));
+  CLB_TRY(clb_check_vector(NULL, "x", &x, view.rows, view.dtype));
+  CLB_TRY(clb_check_writable(NULL, "x", &x));
   if (view.rows == 0) return CLB_OK;
   return solve_with_matrix(request, &(clb_problem){CLB_TRSV, .b = b, .c = x, .alpha = {1, 0}}, a);
 }
@@ -194,10 +167,10 @@ static clb_status update(clb_request *request, int rank, clb_scalar alpha, clb_v
   CLB_TRY(check_matrix(request, a));
   clb_problem problem = {CLB_RANK_UPDATE, x, y, view_of(a), alpha, .structure = structure_of(a),
                          .variant = rank};
-  CLB_TRY(check_vector("x", &x, &problem.c, problem.c.rows));
-  CLB_TRY(check_vector("y", &y, &problem.c, problem.c.cols));
-  CLB_TRY(check_scalar("alpha", alpha, x.dtype));
-  CLB_TRY(check_output("a", &a->stored));
+  CLB_TRY(clb_check_vector(NULL, "x", &x, problem.c.rows, problem.c.dtype));
+  CLB_TRY(clb_check_vector(NULL, "y", &y, problem.c.cols, problem.c.dtype));
+  CLB_TRY(clb_check_scalars(NULL, &problem));
+  CLB_TRY(clb_check_writable(NULL, "a", &a->stored));
   if (clb_view_is_empty(&problem.c) || clb_scalar_is(alpha, 0)) return CLB_OK;
 
   problem.b.conjugate ^= a->structure.form == CLB_HERMITIAN;

@@ -33,15 +33,6 @@ void clb_settle_conjugation(clb_problem *problem) {
   if (!clb_dtype_is_complex(problem->a.dtype)) problem->a.conjugate = problem->b.conjugate = false;
 }
 
-// C^T = B^T A^T, so a column-major C needs no kernel of its own.
-static void make_output_row_major(clb_problem *problem) {
-  if (!clb_view_is_column_major(&problem->c)) return;
-  const clb_view a = problem->a;
-  problem->a = clb_view_transpose(problem->b);
-  problem->b = clb_view_transpose(a);
-  problem->c = clb_view_transpose(problem->c);
-}
-
 // Matrices that lie one under another, times one b, are a single tall product.
 static void stack_batch(clb_problem *problem) {
   clb_view *a = &problem->a;
@@ -63,7 +54,8 @@ static clb_status solve_product(clb_request *request, clb_problem *problem) {
   CLB_TRY(clb_protect(request, &problem->b, &problem->c));
   if (problem->operation == CLB_GEMM) {
     stack_batch(problem);
-    make_output_row_major(problem);
+    // c^T = b^T a^T, so a column-major c needs no kernel of its own.
+    if (clb_view_is_column_major(&problem->c)) *problem = clb_product_transpose(problem);
   }
   return clb_dispatch(request, problem);
 }
@@ -71,8 +63,7 @@ static clb_status solve_product(clb_request *request, clb_problem *problem) {
 static clb_status solve_elementwise(clb_request *request, clb_problem *problem) {
   const bool is_axpy = problem->operation == CLB_AXPY;
   if (is_axpy && clb_scalar_is(problem->alpha, 0)) return CLB_OK;
-  if (!clb_is_same_view(&problem->a, &problem->c))
-    CLB_TRY(clb_protect(request, &problem->a, &problem->c));
+  CLB_TRY(clb_protect_unless_same(request, &problem->a, &problem->c));
   if (is_axpy) return clb_dispatch(request, problem);
   return clb_scaled_copy(request, problem->alpha, problem->a, problem->c);
 }

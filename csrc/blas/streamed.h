@@ -3,6 +3,7 @@
 #pragma once
 
 #include "blas/blas.h"
+#include "families/operation.h"
 #include "runtime/transfer.h"
 
 enum { CLB_A, CLB_B, CLB_C, CLB_OPERANDS };
@@ -45,4 +46,3 @@ typedef struct {
 // The blocks that fit the room and move the least data.
 clb_status clb_plan_blocks(const clb_device *device, const clb_streamed *product, int64_t room,
                            clb_blocks *blocks);
-double clb_product_flops(clb_dtype dtype, const clb_view *c, int64_t k);

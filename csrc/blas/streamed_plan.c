@@ -25,10 +25,6 @@ int64_t clb_room_for_operands(clb_queue *queue, int64_t *workspace) {
   return room - *workspace;
 }
 
-double clb_product_flops(clb_dtype dtype, const clb_view *c, int64_t k) {
-  return (clb_dtype_is_complex(dtype) ? 8 : 2) * (double)clb_view_size(c) * (double)k;
-}
-
 // How many blocks there are along each axis.
 static clb_blocks count_blocks(const question *asked, const clb_blocks *block) {
   const clb_blocks *whole = &asked->whole;
@@ -57,7 +53,7 @@ static void size_buffers(const question *asked, clb_blocks *block) {
     block->copies[i] =
         !clb_is_on_host(asked->product, i) ? 0 : 1 + (takes_turns[i] || follows_batch);
   }
-  const bool is_narrow = clb_dtype_widened(views[CLB_C].dtype) != views[CLB_C].dtype;
+  const bool is_narrow = clb_dtype_is_16_bit(views[CLB_C].dtype);
   block->sum_bytes = is_narrow && count.k > 1 ? 2 * block->bytes[CLB_C] : 0;
 }
 

@@ -25,7 +25,7 @@ static clb_view adjoint(const clb_problem *problem, clb_view view) {
 static clb_status blend(clb_job *job, clb_term x, clb_term y, clb_view c, bool is_diagonal) {
   const clb_problem *p = &job->problem;
   x.band = y.band = is_diagonal ? lower_band : full_band;
-  const clb_diagonal diagonal =
+  const clb_diagonal_rule diagonal =
       is_diagonal && is_hermitian(p) ? CLB_DIAGONAL_REAL : CLB_DIAGONAL_PLAIN;
   return clb_launch_blend(&job->request->call.stream,
                           (clb_blend){x, y, {p->beta, c, x.band}, .diagonal = diagonal});

@@ -80,7 +80,7 @@ static clb_status multiply_apart(clb_job *job, clb_view b, clb_view c) {
 }
 
 static clb_status multiply_in_bands(clb_job *job, clb_view b, clb_view c) {
-  if (!clb_views_coincide(&b, &c)) return multiply_apart(job, b, c);
+  if (!clb_is_same_view(&b, &c)) return multiply_apart(job, b, c);
 
   const int64_t width = clb_job_panel(job, c.dtype, c.rows, c.cols);
   clb_view saved;
@@ -107,7 +107,7 @@ static clb_status multiply_halves(clb_job *job, clb_view a, clb_view x) {
 }
 
 static clb_status multiply_in_halves(clb_job *job, clb_view b, clb_view c) {
-  if (!clb_views_coincide(&b, &c) || b.conjugate) CLB_TRY(clb_copy(job->request, b, c));
+  if (!clb_is_same_view(&b, &c) || b.conjugate) CLB_TRY(clb_copy(job->request, b, c));
   return multiply_halves(job, job->problem.a, c);
 }
 
@@ -115,8 +115,7 @@ static clb_status multiply(clb_job *job) {
   const clb_problem *p = &job->problem;
   if (clb_scalar_is(p->alpha, 0)) return clb_job_gemm(job, zero, p->a, p->b, zero, p->c);
   clb_stream *stream = &job->request->call.stream;
-  const bool halves =
-      stream->queue->device->type == CLB_CPU && clb_dtype_widened(p->c.dtype) == p->c.dtype;
+  const bool halves = stream->queue->device->type == CLB_CPU && !clb_dtype_is_16_bit(p->c.dtype);
   const int kept = stream->temporary_count;
   for (int64_t first = 0; first < p->c.cols; first += CLB_MAX_SIDE) {
     const clb_view b = clb_view_cols(p->b, first, clb_min(CLB_MAX_SIDE, p->c.cols - first));

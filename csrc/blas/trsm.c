@@ -48,7 +48,7 @@ static clb_status solve(clb_job *job) {
 
   const clb_dtype dtype = clb_dtype_widened(p->c.dtype);
   const bool is_narrow = dtype != p->c.dtype;
-  const bool is_in_place = !is_narrow && clb_views_coincide(&p->b, &p->c) && !p->b.conjugate;
+  const bool is_in_place = !is_narrow && clb_is_same_view(&p->b, &p->c) && !p->b.conjugate;
   const int64_t width = is_narrow ? clb_job_panel(job, dtype, p->c.rows, p->c.cols) : CLB_MAX_SIDE;
   clb_view wide = {0};
   if (is_narrow) CLB_TRY(clb_job_take(job, dtype, clb_view_cols(p->c, 0, width), &wide));

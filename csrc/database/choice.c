@@ -2,7 +2,6 @@
 
 #include "database/lookup.h"
 #include "database/memo.h"
-#include "database/named.h"
 #include "database/overrides.h"
 #include "database/rejections.h"
 #include "database/shapes.h"

@@ -1,6 +1,5 @@
 #include "database/lookup.h"
 
-#include "database/named.h"
 #include "database/rejections.h"
 #include "database/shapes.h"
 #include "database/store.h"

@@ -1,7 +1,6 @@
 #include "database/named.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 // Ends a message with the family's parameters, but for those to leave out, and fails with it.
 static clb_status fail_listing(clb_text *message, const clb_family *family, const bool *leave_out) {
@@ -55,15 +54,4 @@ clb_status clb_named_finish(clb_named *named, clb_parameters *parameters) {
   clb_text message = {0};
   clb_text_add(&message, "%s is missing", family->name);
   return fail_listing(&message, family, named->given);
-}
-
-void clb_parameters_print(clb_text *text, const clb_family *family,
-                          const clb_parameters *parameters) {
-  for (int i = 0; i < family->parameter_count; i++) {
-    clb_text_add(text, " %s=%d", family->parameters[i].name, parameters->values[i]);
-  }
-}
-
-bool clb_parameters_equal(const clb_parameters *a, const clb_parameters *b) {
-  return memcmp(a->values, b->values, sizeof a->values) == 0;
 }

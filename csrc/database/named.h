@@ -15,8 +15,3 @@ typedef struct {
 clb_status clb_named_set(clb_named *named, const char *name, int64_t value);
 // Fills in the optional parameters. The error lists the others that are missing.
 clb_status clb_named_finish(clb_named *named, clb_parameters *parameters);
-
-// Adds " NAME=value" for each parameter.
-void clb_parameters_print(clb_text *text, const clb_family *family,
-                          const clb_parameters *parameters);
-bool clb_parameters_equal(const clb_parameters *a, const clb_parameters *b);

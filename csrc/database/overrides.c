@@ -5,7 +5,7 @@
 #include "database/memo.h"
 #include "database/sample.h"
 
-// A slot stays once it is made, so that restoring an override cannot fail.
+// A slot stays once it is made, so that restoring what clb_override_set replaced cannot fail.
 static clb_override *slots;
 static int slot_count;
 static int64_t latest_pin;

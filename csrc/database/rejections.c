@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "database/named.h"
-
 typedef struct rejection {
   const clb_device *device;
   clb_dtype dtype;

@@ -24,10 +24,6 @@ const clb_operation_traits clb_axpy_traits = {
     .work = axpy_work,
 };
 
-static double operand_bytes(const clb_problem *problem) {
-  return clb_bytes_of(&problem->a) + clb_bytes_of(&problem->b) + clb_bytes_of(&problem->c);
-}
-
 static clb_shape copy_shape(const clb_problem *problem) {
   const clb_view *c = &problem->c;
   return (clb_shape){c->rows, c->cols, 1, c->batch, clb_view_is_column_major(&problem->a), false};
@@ -46,7 +42,7 @@ const clb_operation_traits clb_copy_traits = {
     .class_edges = {384, 3072},
     .shape = copy_shape,
     .make = make_copy,
-    .work = operand_bytes,
+    .work = clb_operand_bytes,
 };
 
 static clb_shape gemv_shape(const clb_problem *problem) {
@@ -62,7 +58,7 @@ static void make_gemv(clb_problem *problem, clb_dtype dtype, clb_shape shape) {
 
 static double gemv_work(const clb_problem *problem) {
   const bool is_triangle = problem->structure.form != CLB_GENERAL;
-  return operand_bytes(problem) - (is_triangle ? clb_bytes_of(&problem->a) / 2 : 0);
+  return clb_operand_bytes(problem) - (is_triangle ? clb_bytes_of(&problem->a) / 2 : 0);
 }
 
 const clb_operation_traits clb_gemv_traits = {
@@ -94,8 +90,7 @@ static void make_gemm(clb_problem *problem, clb_dtype dtype, clb_shape shape) {
 }
 
 static double gemm_work(const clb_problem *problem) {
-  const double per_term = clb_dtype_is_complex(problem->a.dtype) ? 8 : 2;
-  return per_term * (double)clb_view_size(&problem->c) * (double)problem->a.cols;
+  return clb_product_flops(problem->a.dtype, &problem->c, problem->a.cols);
 }
 
 const clb_operation_traits clb_gemm_traits = {

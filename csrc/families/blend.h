@@ -15,12 +15,12 @@ typedef struct {
   clb_band band;
 } clb_term;
 
-typedef enum { CLB_DIAGONAL_PLAIN, CLB_DIAGONAL_REAL, CLB_DIAGONAL_ONE } clb_diagonal;
+typedef enum { CLB_DIAGONAL_PLAIN, CLB_DIAGONAL_REAL, CLB_DIAGONAL_ONE } clb_diagonal_rule;
 
 // c = x + y + c within c's band. x and y have one dtype, which is c's or its widened one.
 typedef struct {
   clb_term x, y, c;
-  clb_diagonal diagonal;  // what becomes of the sums where column - row is `diagonal_at`
+  clb_diagonal_rule diagonal;  // what becomes of the sums where column - row is `diagonal_at`
   int64_t diagonal_at;
 } clb_blend;
 

@@ -16,29 +16,15 @@ enum {
   FEW_PLACES = 512,    // images with fewer leave gemm's tiles too empty, unless side by side
 };
 
-static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  (void)device, (void)problem;
-  return CLB_FAIR_FIT;
-}
-
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   (void)problem;
   return (clb_parameters){{[PANEL_KIB] = device->type == CLB_CPU ? 8192 : 65536}};
 }
 
-static const char *objection(const clb_device *device, const clb_problem *problem, const int *v) {
-  (void)device, (void)problem, (void)v;
-  return NULL;
-}
-
-// A step's output must not be column-major. c^T = b^T a^T.
+// A step's output must not be column-major.
 static clb_status multiply(clb_call *call, clb_view a, clb_view b, clb_view c, clb_math math) {
   clb_problem step = {CLB_GEMM, a, b, c, .alpha = {1, 0}, .math = math};
-  if (clb_view_is_column_major(&c)) {
-    step.a = clb_view_transpose(b);
-    step.b = clb_view_transpose(a);
-    step.c = clb_view_transpose(c);
-  }
+  if (clb_view_is_column_major(&c)) step = clb_product_transpose(&step);
   return call->delegate(call, &step);
 }
 
@@ -128,8 +114,8 @@ const clb_family clb_convgemm_panels = {
     .parameter_count = CLB_COUNT(parameters),
     .tuning_shape = CLB_CONVOLUTION_SHAPE,
     .follows_shape = true,
-    .fit = fit,
+    .fit = clb_fair_fit,
     .defaults = defaults,
-    .objection = objection,
+    .objection = clb_no_objection,
     .run = run,
 };

@@ -1,8 +1,7 @@
 #include "families/family.h"
 
 #include <stdlib.h>
-
-#include "runtime/text.h"
+#include <string.h>
 
 clb_status clb_family_find(const char *name, const clb_family **family) {
   for (const clb_family *const *each = clb_families; *each; each++) {
@@ -41,12 +40,32 @@ clb_fit clb_family_fit(const clb_family *family, const clb_device *device,
   return family->fit(device, problem);
 }
 
-static clb_status object(const clb_family *family, const clb_device *device, const int *values,
-                         const char *objection) {
-  clb_text listed = {0};
+clb_fit clb_fair_fit(const clb_device *device, const clb_problem *problem) {
+  (void)device, (void)problem;
+  return CLB_FAIR_FIT;
+}
+
+const char *clb_no_objection(const clb_device *device, const clb_problem *problem,
+                             const int *values) {
+  (void)device, (void)problem, (void)values;
+  return NULL;
+}
+
+void clb_parameters_print(clb_text *text, const clb_family *family,
+                          const clb_parameters *parameters) {
   for (int i = 0; i < family->parameter_count; i++) {
-    clb_text_add(&listed, " %s=%d", family->parameters[i].name, values[i]);
+    clb_text_add(text, " %s=%d", family->parameters[i].name, parameters->values[i]);
   }
+}
+
+bool clb_parameters_equal(const clb_parameters *a, const clb_parameters *b) {
+  return memcmp(a->values, b->values, sizeof a->values) == 0;
+}
+
+static clb_status object(const clb_family *family, const clb_device *device,
+                         const clb_parameters *parameters, const char *objection) {
+  clb_text listed = {0};
+  clb_parameters_print(&listed, family, parameters);
   clb_set_error("%s: %s; got%s ('%s' allows %d work-items a group and %lld bytes of local memory)",
                 family->name, objection, listed.data ? listed.data : "", device->name,
                 device->max_group_size, (long long)device->local_bytes);
@@ -64,7 +83,7 @@ clb_status clb_family_check(const clb_family *family, const clb_device *device,
                     parameter->name, parameter->least, parameter->most, values[i]);
   }
   const char *objection = family->objection(device, problem, values);
-  return objection ? object(family, device, values, objection) : CLB_OK;
+  return objection ? object(family, device, parameters, objection) : CLB_OK;
 }
 
 clb_math clb_effective_math(const clb_device *device, const clb_problem *problem) {

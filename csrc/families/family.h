@@ -4,6 +4,7 @@
 #include "families/problem.h"
 #include "runtime/integers.h"
 #include "runtime/launch.h"
+#include "runtime/text.h"
 
 enum { CLB_MAX_PARAMETERS = 16 };
 
@@ -88,6 +89,16 @@ clb_status clb_family_check(const clb_family *family, const clb_device *device,
                             const clb_problem *problem, const clb_parameters *parameters);
 // The strictest math that allows the same families, so that equal problems share their rows.
 clb_math clb_effective_math(const clb_device *device, const clb_problem *problem);
+
+// Hooks for a family that serves every problem alike, and for one whose ranges are its only limits.
+clb_fit clb_fair_fit(const clb_device *device, const clb_problem *problem);
+const char *clb_no_objection(const clb_device *device, const clb_problem *problem,
+                             const int *values);
+
+// Adds " NAME=value" for each parameter.
+void clb_parameters_print(clb_text *text, const clb_family *family,
+                          const clb_parameters *parameters);
+bool clb_parameters_equal(const clb_parameters *a, const clb_parameters *b);
 
 // Defines every parameter for the kernel, under its own name.
 void clb_define_parameters(clb_kernel *kernel, const clb_family *family, const int *values);

@@ -9,20 +9,9 @@ static const clb_parameter parameters[] = {
                            CLB_VALUES(0, 64, 128, 192, 256, 384, 512, 640, 768, 1024, 1536, 2048)},
 };
 
-static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  (void)device, (void)problem;
-  return CLB_FAIR_FIT;
-}
-
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   (void)problem;
   return (clb_parameters){{[MIN_INDIRECT_SIZE] = device->type == CLB_CPU ? 192 : 640}};
-}
-
-static const char *objection(const clb_device *device, const clb_problem *problem,
-                             const int *values) {
-  (void)device, (void)problem, (void)values;
-  return NULL;
 }
 
 static const clb_family *pick(const clb_problem *problem, const int *values) {
@@ -37,8 +26,8 @@ const clb_family clb_gemm_routine = {
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
     .tuning_shape = {.m = 1024, .n = 1024, .k = 1024, .batch = 1},
-    .fit = fit,
+    .fit = clb_fair_fit,
     .defaults = defaults,
-    .objection = objection,
+    .objection = clb_no_objection,
     .pick = pick,
 };

@@ -29,6 +29,10 @@ extern const clb_operation_traits clb_gemv_traits, clb_gemm_traits;
 extern const clb_operation_traits clb_rank_update_traits, clb_trsv_traits;
 extern const clb_operation_traits clb_reduce_traits, clb_invert_traits, clb_convolution_traits;
 
-// For the hooks: an m x n matrix, column-major if `trans`; and the bytes of a view's elements.
+// An m x n matrix, column-major if `trans`.
 clb_view clb_dense_matrix(clb_dtype dtype, int64_t batch, int64_t m, int64_t n, bool trans);
+// The bytes of a view's elements, and of all three of a problem's views.
 double clb_bytes_of(const clb_view *view);
+double clb_operand_bytes(const clb_problem *problem);
+// The floating-point operations that fill c with sums of k products.
+double clb_product_flops(clb_dtype dtype, const clb_view *c, int64_t k);

@@ -42,3 +42,11 @@ clb_view clb_dense_matrix(clb_dtype dtype, int64_t batch, int64_t m, int64_t n, 
 double clb_bytes_of(const clb_view *view) {
   return (double)clb_view_size(view) * (double)clb_dtype_size(view->dtype);
 }
+
+double clb_operand_bytes(const clb_problem *problem) {
+  return clb_bytes_of(&problem->a) + clb_bytes_of(&problem->b) + clb_bytes_of(&problem->c);
+}
+
+double clb_product_flops(clb_dtype dtype, const clb_view *c, int64_t k) {
+  return (clb_dtype_is_complex(dtype) ? 8 : 2) * (double)clb_view_size(c) * (double)k;
+}

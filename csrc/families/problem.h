@@ -72,6 +72,15 @@ static inline bool clb_is_offer(const clb_problem *problem) {
   return problem->operation == CLB_GEMM && problem->structure.form != CLB_GENERAL;
 }
 
+// The same product, as c^T = b^T a^T.
+static inline clb_problem clb_product_transpose(const clb_problem *product) {
+  clb_problem turned = *product;
+  turned.a = clb_view_transpose(product->b);
+  turned.b = clb_view_transpose(product->a);
+  turned.c = clb_view_transpose(product->c);
+  return turned;
+}
+
 const char *clb_operation_name(clb_operation operation);
 const char *clb_math_name(clb_math math);
 

@@ -58,10 +58,6 @@ static void make(clb_problem *problem, clb_dtype dtype, clb_shape shape) {
   problem->c = clb_view_dense(dtype, 1, 1, 1);
 }
 
-static double work(const clb_problem *problem) {
-  return clb_bytes_of(&problem->a) + clb_bytes_of(&problem->b) + clb_bytes_of(&problem->c);
-}
-
 const clb_operation_traits clb_reduce_traits = {
     .name = "dot",
     .sizes = "n",
@@ -69,5 +65,5 @@ const clb_operation_traits clb_reduce_traits = {
     .tuning_shape = {.m = 1, .n = 1 << 21, .k = 1, .batch = 1},
     .shape = shape_of,
     .make = make,
-    .work = work,
+    .work = clb_operand_bytes,
 };

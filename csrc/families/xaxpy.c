@@ -11,11 +11,6 @@ static const clb_parameter parameters[] = {
     [VW] = {"VW", 1, 16, CLB_VALUES(1, 2, 4, 8)},
 };
 
-static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  (void)device, (void)problem;
-  return CLB_FAIR_FIT;
-}
-
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   return (clb_parameters){
       {[WGS] = clb_group_size(device, 256), [WPT] = 2, [VW] = clb_vector_width(problem->a.dtype)}};
@@ -55,7 +50,7 @@ const clb_family clb_xaxpy = {
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
     .tuning_shape = {.m = 1, .n = 1 << 22, .k = 1, .batch = 1},
-    .fit = fit,
+    .fit = clb_fair_fit,
     .defaults = defaults,
     .objection = objection,
     .run = run,

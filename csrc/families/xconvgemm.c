@@ -14,7 +14,7 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   const clb_view *c = &problem->c;
   if (clb_view_size(c) > INT32_MAX || c->rows > CLB_MAX_SIDE) return CLB_DECLINES;
   const bool is_small = clb_view_size(c) * problem->a.cols <= SMALL_WORK;
-  const bool is_narrow = clb_dtype_size(c->dtype) == 2;  // and so cheap to unfold
+  const bool is_narrow = clb_dtype_is_16_bit(c->dtype);  // and so cheap to unfold
   const bool suits = is_small ? problem->a.cols < LONG_SUM : c->rows <= FEW_FILTERS && !is_narrow;
   return suits && device->type != CLB_CPU ? CLB_GOOD_FIT : CLB_POOR_FIT;
 }

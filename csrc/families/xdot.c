@@ -18,11 +18,6 @@ enum {
   FEW_TILES = 4,          // take one work-group less time than a second launch would
 };
 
-static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  (void)device, (void)problem;
-  return CLB_FAIR_FIT;
-}
-
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const int64_t room = device->local_bytes / clb_partial_bytes(problem);
   const int size = clb_group_size(device, (int)clb_min(256, room));
@@ -81,7 +76,7 @@ const clb_family clb_xdot = {
     .parameter_count = CLB_COUNT(parameters),
     .tuning_shape = {.m = 1, .n = 1 << 21, .k = 1, .batch = 1},
     .is_staged = true,
-    .fit = fit,
+    .fit = clb_fair_fit,
     .defaults = defaults,
     .objection = objection,
     .run = run,

@@ -10,11 +10,6 @@ static const clb_parameter parameters[] = {
     [UNROLL1] = {"UNROLL1", 1, 64, CLB_VALUES(1, 4, 8, 16, 32), .optional = true},
 };
 
-static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  (void)device, (void)problem;
-  return CLB_FAIR_FIT;
-}
-
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const int size = clb_is_structured_gemv(problem) ? 256 : 64;
   return (clb_parameters){{[WGS1] = clb_group_size(device, size), [WPT1] = 1, [UNROLL1] = 8}};
@@ -47,7 +42,7 @@ const clb_family clb_xgemv = {
     .parameter_count = CLB_COUNT(parameters),
     .tuning_shape = {.m = 2048, .n = 2048, .k = 1, .batch = 1},
     .takes_structure = true,
-    .fit = fit,
+    .fit = clb_fair_fit,
     .defaults = defaults,
     .objection = objection,
     .run = run,

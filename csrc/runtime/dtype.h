@@ -29,6 +29,9 @@ bool clb_dtype_is_complex(clb_dtype dtype);
 static inline int64_t clb_dtype_parts(clb_dtype dtype) {
   return clb_dtype_is_complex(dtype) ? 2 : 1;
 }
+static inline bool clb_dtype_is_16_bit(clb_dtype dtype) {
+  return dtype == CLB_FLOAT16 || dtype == CLB_BFLOAT16;
+}
 // The type that sums are kept in: float32 for the 16-bit types, else the type itself.
 clb_dtype clb_dtype_widened(clb_dtype dtype);
 // The type of one real or imaginary part.

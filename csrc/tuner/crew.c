@@ -113,8 +113,7 @@ void clb_crew_free(clb_crew *crew) {
 
 // Each worker has operands and a workspace of its own. Together they leave half the memory free.
 static int suitable_size(const clb_device *device, const clb_problem *problem) {
-  const double operands =
-      clb_bytes_of(&problem->a) + clb_bytes_of(&problem->b) + clb_bytes_of(&problem->c);
+  const double operands = clb_operand_bytes(problem);
   const double fitting = (double)device->global_bytes / 2 / (2 * operands + DRIVER_BYTES);
   return (int)clb_clamp((int64_t)fitting, 1, clb_min(clb_processor_count(), USUAL_MOST_WORKERS));
 }

@@ -15,6 +15,12 @@ clb_generator clb_generator_for(clb_dtype dtype) {
       .grain = clb_dtype_epsilon(dtype), .scale = 1, .is_complex = clb_dtype_is_complex(dtype)};
 }
 
+clb_generator clb_generator_for_sum(clb_dtype dtype, int64_t terms) {
+  clb_generator from = clb_generator_for(dtype);
+  for (; terms > 1 << 14; terms /= 4) from.scale /= 2;
+  return from;
+}
+
 static double random_part(clb_generator *from) {
   const double x = 2 * clb_random_share(&from->state) - 1;
   return round(x / from->grain) * from->grain * from->scale;
@@ -62,13 +68,11 @@ void clb_example_multiply(const clb_problem *problem, clb_periods periods, clb_e
 
 static void make_product(const clb_problem *problem, clb_example *example) {
   const clb_dtype dtype = problem->a.dtype;
-  clb_generator from = clb_generator_for(dtype);
+  clb_generator from = clb_generator_for_sum(dtype, problem->a.cols);
   if (problem->operation == CLB_GEMM && problem->math == CLB_MATH_FAST &&
       clb_dtype_real(dtype) == CLB_FLOAT32) {
     from.grain = tf32_epsilon;
   }
-  // A long sum must stay within float16's range.
-  for (int64_t depth = problem->a.cols; depth > 1 << 14; depth /= 4) from.scale /= 2;
   clb_randomise(&from, a_periods, &example->a);
   clb_randomise(&from, (clb_periods){CLB_K_PERIOD, CLB_N_PERIOD, 0, N_SHIFT}, &example->b);
   clb_example_multiply(problem, (clb_periods){CLB_M_PERIOD, CLB_N_PERIOD, M_SHIFT, N_SHIFT},

@@ -37,6 +37,8 @@ typedef struct {
 } clb_generator;
 
 clb_generator clb_generator_for(clb_dtype dtype);
+// With values so small that a sum of their products stays within float16's range.
+clb_generator clb_generator_for_sum(clb_dtype dtype, int64_t terms);
 void clb_randomise(clb_generator *from, clb_periods periods, clb_host_pattern *pattern);
 double clb_magnitude(double complex x);  // the sum of the parts' absolute values
 // Sets c_after, over these periods, to the product of a and b, which repeat by CLB_K_PERIOD.

@@ -9,10 +9,7 @@ enum { PERIOD = CLB_K_PERIOD };
 
 // The pattern itself is symmetric, so the product is that of the whole matrix.
 void clb_make_symv_example(const clb_problem *problem, clb_example *example) {
-  const clb_dtype dtype = problem->a.dtype;
-  const int64_t n = problem->a.rows;
-  clb_generator from = clb_generator_for(dtype);
-  for (int64_t depth = n; depth > 1 << 14; depth /= 4) from.scale /= 2;
+  clb_generator from = clb_generator_for_sum(problem->a.dtype, problem->a.rows);
   clb_randomise(&from, (clb_periods){.rows = PERIOD, .cols = PERIOD}, &example->a);
   clb_randomise(&from, (clb_periods){.rows = PERIOD, .cols = 1}, &example->b);
   for (int i = 0; i < PERIOD; i++) {

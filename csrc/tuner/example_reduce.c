@@ -8,10 +8,8 @@ void clb_make_reduce_example(const clb_problem *problem, clb_example *example) {
   enum { PERIOD = CLB_M_PERIOD * CLB_K_PERIOD };
   const int64_t n = problem->a.rows;
   const clb_dtype dtype = problem->a.dtype;
-  clb_generator from = clb_generator_for(dtype);
+  clb_generator from = clb_generator_for_sum(dtype, n);
   from.grain = 1;
-  // A long sum must stay within float16's range.
-  for (int64_t depth = n; depth > 1 << 14; depth /= 4) from.scale /= 2;
   clb_randomise(&from, (clb_periods){CLB_M_PERIOD, 1, 0, 0}, &example->a);
   clb_randomise(&from, (clb_periods){CLB_K_PERIOD, 1, 0, 0}, &example->b);
 

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "database/named.h"
-
 // The set's slot, or the empty one where it belongs.
 static int64_t *slot_of(const clb_history *history, const clb_parameters *parameters) {
   for (uint64_t at = clb_hash(CLB_HASH_START, parameters, sizeof *parameters) >> 24;; at++) {

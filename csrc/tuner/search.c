@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "database/named.h"
 #include "tuner/random.h"
 
 enum {

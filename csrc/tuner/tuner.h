@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
   clb_timed timed;
   clb_text error;  // why it failed
-  double elapsed;  // from the start of the search to its end
+  double elapsed;  // from the search's start to this trial's end
 } clb_trial;
 
 typedef struct {

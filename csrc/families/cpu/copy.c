@@ -28,12 +28,6 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   return (clb_parameters){{[TILE] = 32, [ITEMS_PER_CORE] = 1}};
 }
 
-static const char *objection(const clb_device *device, const clb_problem *problem,
-                             const int *values) {
-  (void)device, (void)problem, (void)values;
-  return NULL;
-}
-
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_view *a = &problem->a;
   const clb_view *c = &problem->c;
@@ -62,6 +56,6 @@ const clb_family clb_copy_cpu = {
     .follows_shape = true,
     .fit = fit,
     .defaults = defaults,
-    .objection = objection,
+    .objection = clb_no_objection,
     .run = run,
 };

@@ -18,19 +18,6 @@ static inline int clb_cpu_sums(const clb_device *device) {
   return has_32_registers ? 24 : 12;
 }
 
-static inline bool clb_cpu_is_16_bit(const clb_view *view) {
-  return view->dtype != clb_dtype_widened(view->dtype);
-}
-
-// c^T = b^T a^T.
-static inline clb_problem clb_cpu_transposed(const clb_problem *problem) {
-  clb_problem result = *problem;
-  result.a = clb_view_transpose(problem->b);
-  result.b = clb_view_transpose(problem->a);
-  result.c = clb_view_transpose(problem->c);
-  return result;
-}
-
 // As many work-items as the cores take, but none with less work than is worth waking a core for.
 static inline int64_t clb_cpu_workers(const clb_device *device, int per_core, double shares) {
   const int64_t most = (int64_t)device->compute_units * per_core;

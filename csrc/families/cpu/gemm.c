@@ -106,7 +106,7 @@ static grid make_grid(const plan *plan, const clb_problem *problem, const int *v
                       int64_t across, int64_t slices) {
   const clb_view *c = &problem->c;
   const int64_t k = problem->a.cols;
-  const int64_t most_cols = clb_cpu_is_16_bit(c) ? values[BLOCK_ROWS] : c->cols;
+  const int64_t most_cols = clb_dtype_is_16_bit(c->dtype) ? values[BLOCK_ROWS] : c->cols;
   grid grid = {
       .row_parts = clb_min(clb_round_up(clb_ceil_div(c->rows, values[BLOCK_ROWS]), down),
                            clb_ceil_div(c->rows, plan->tile_rows)),
@@ -158,7 +158,7 @@ static void lay_out_scratch(plan *plan, const clb_problem *problem) {
   const int64_t number_bytes = clb_number_size(problem);
   const int64_t line = LINE_BYTES / number_bytes;
   const bool reuses_a = plan->grid.cols > plan->block_cols;
-  const bool in_place = a->col_stride == 1 && !clb_cpu_is_16_bit(a) && !reuses_a;
+  const bool in_place = a->col_stride == 1 && !clb_dtype_is_16_bit(a->dtype) && !reuses_a;
   // A column-major a is read in runs of several cache lines.
   plan->chunk_rows = in_place ? 0 : plan->tile_rows * (a->col_stride == 1 ? 1 : 16);
   // An odd number of cache lines spreads the rows over the cache's sets.
@@ -166,7 +166,8 @@ static void lay_out_scratch(plan *plan, const clb_problem *problem) {
 
   const int64_t packed_rows =
       reuses_a ? plan->grid.rows : clb_min(plan->grid.rows, plan->chunk_rows);
-  const bool has_sums = clb_cpu_is_16_bit(&problem->c) && plan->grid.depth > plan->block_depth;
+  const bool has_sums =
+      clb_dtype_is_16_bit(problem->c.dtype) && plan->grid.depth > plan->block_depth;
   const int64_t unit = ALIGNMENT / number_bytes;
   plan->a_start = clb_round_up(plan->block_depth * plan->block_cols, unit);
   plan->sums_start = plan->a_start + clb_round_up(packed_rows * plan->packed_stride, unit);
@@ -197,7 +198,7 @@ static clb_problem oriented(const clb_problem *problem) {
   const clb_view *longer = c->rows == thin ? &problem->b : &problem->a;
   const bool gains = clb_view_is_column_major(longer) && thin <= 32 &&
                      8 * thin <= problem->a.cols && 4 * thin <= clb_max(c->rows, c->cols);
-  return gains ? clb_cpu_transposed(problem) : *problem;
+  return gains ? clb_product_transpose(problem) : *problem;
 }
 
 static clb_status launch(clb_call *call, const clb_problem *problem, const int *values,

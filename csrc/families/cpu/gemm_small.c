@@ -30,7 +30,7 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   const bool is_small = b->rows <= SHORT_DEPTH &&
                         b->rows * b->cols * clb_number_size(problem) <= device->level1_bytes / 2;
   // A 16-bit a would be widened one element at a time.
-  const bool suits = is_small && c->batch * c->rows >= LEAST_ROWS && !clb_cpu_is_16_bit(b);
+  const bool suits = is_small && c->batch * c->rows >= LEAST_ROWS && !clb_dtype_is_16_bit(b->dtype);
   return suits ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
@@ -77,7 +77,7 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
                                           cost * (double)(b->rows + UPDATE_COST) / LEAST_SHARE);
 
   const int64_t number_bytes = clb_number_size(problem);
-  const bool in_place = b->col_stride == 1 && !clb_cpu_is_16_bit(b);
+  const bool in_place = b->col_stride == 1 && !clb_dtype_is_16_bit(b->dtype);
   // Cores that wrote to one page would take its cache lines from each other as they prefetch.
   const int64_t share =
       in_place ? 0 : clb_round_up(b->rows * b->cols, CLB_PAGE_BYTES / number_bytes);

@@ -27,7 +27,7 @@ enum {
 
 // c^T = b^T a^T, so a c of few rows is one of few columns.
 static clb_problem upright(const clb_problem *problem) {
-  return problem->c.rows < problem->c.cols ? clb_cpu_transposed(problem) : *problem;
+  return problem->c.rows < problem->c.cols ? clb_product_transpose(problem) : *problem;
 }
 
 static bool is_read_by_columns(const clb_view *a) {

@@ -11,11 +11,6 @@ static const clb_parameter parameters[] = {
     [WPT] = {"WPT", 1, 16, CLB_VALUES(1, 2, 4, 8)},
 };
 
-static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  (void)device, (void)problem;
-  return CLB_FAIR_FIT;
-}
-
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const int size = clb_group_size(device, 256);
   const bool is_short = clb_lines_of(&problem->c, &problem->structure).view.cols <= SHORT_LINE;
@@ -54,7 +49,7 @@ const clb_family clb_xger = {
     .parameter_count = CLB_COUNT(parameters),
     .tuning_shape = {.m = 1024, .n = 1024, .k = 1, .batch = 1},
     .follows_shape = true,
-    .fit = fit,
+    .fit = clb_fair_fit,
     .defaults = defaults,
     .objection = objection,
     .run = run,

@@ -23,11 +23,6 @@ static int panel_width(const clb_device *device, const clb_problem *problem, int
   return (int)width;
 }
 
-static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  (void)device, (void)problem;
-  return CLB_FAIR_FIT;
-}
-
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   int block = clb_group_size(device, 256);
   while (block > NARROWEST_DEFAULT_PANEL &&
@@ -107,7 +102,7 @@ const clb_family clb_xtrsv = {
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
     .tuning_shape = {.m = 1, .n = 2048, .k = 1, .batch = 1},
-    .fit = fit,
+    .fit = clb_fair_fit,
     .defaults = defaults,
     .objection = objection,
     .run = run,

@@ -210,7 +210,7 @@ double clb_estimate_plain(const clb_device *device, const clb_problem *problem) 
   const int64_t k = problem->a.cols;
   const double area = (double)(clb_round_up(c->rows, 16) * clb_round_up(c->cols, 16) * c->batch);
   const double cost = (double)clb_number_size(problem) / 4 * clb_parts(problem) *
-                      (clb_dtype_size(problem->a.dtype) == 2 ? 1.15 : 1);
+                      (clb_dtype_is_16_bit(problem->a.dtype) ? 1.15 : 1);
   const double work = area * (double)k * cost / (plain_rate * device->compute_units) +
                       1.6 * memory_time(device, bytes_of(c));
   const double reading = memory_time(device, bytes_of(&problem->a) + bytes_of(&problem->b));

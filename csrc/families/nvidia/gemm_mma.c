@@ -53,7 +53,7 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   if (v[TILE_M] % (16 * v[WARPS_M])) return "16 x WARPS_M must divide TILE_M";
   if (v[TILE_N] % (16 * v[WARPS_N])) return "16 x WARPS_N must divide TILE_N";
   const int warps = v[WARPS_M] * v[WARPS_N];
-  if (v[REALIGN] && clb_dtype_size(problem->a.dtype) != 2) return "REALIGN needs a 16-bit dtype";
+  if (v[REALIGN] && !clb_dtype_is_16_bit(problem->a.dtype)) return "REALIGN needs a 16-bit dtype";
   if (v[REALIGN] && clb_max(v[TILE_M], v[TILE_N]) * v[TILE_K] > 2048L * warps) {
     return "with REALIGN, TILE_K x the longer side must be at most 2048 for each warp";
   }
@@ -180,7 +180,7 @@ static clb_fit fit_split(const clb_device *device, const clb_problem *problem) {
 }
 
 static bool needs_realigning(const clb_view *operand) {
-  return clb_dtype_size(operand->dtype) == 2 && !clb_has_aligned_lines(operand);
+  return clb_dtype_is_16_bit(operand->dtype) && !clb_has_aligned_lines(operand);
 }
 
 static int chunk_of(const clb_view *operand) {

@@ -97,7 +97,7 @@ static clb_fit fit_split(const clb_device *device, const clb_problem *problem) {
 }
 
 static bool accepts(const clb_problem *problem) {
-  return problem->structure.form == CLB_SYMMETRIC || clb_dtype_size(problem->a.dtype) == 2;
+  return problem->structure.form == CLB_SYMMETRIC || clb_dtype_is_16_bit(problem->a.dtype);
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
