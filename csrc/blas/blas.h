@@ -1,5 +1,5 @@
-// The routines. Each checks its arguments, changes nothing if it refuses them, and returns once
-// its work is enqueued. Outputs may overlap inputs.
+// The basic routines; the others have headers of their own. Each checks its arguments, changes
+// nothing if it refuses them, and returns once its work is enqueued. Outputs may overlap inputs.
 #pragma once
 
 #include "database/choice.h"

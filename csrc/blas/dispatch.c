@@ -212,8 +212,7 @@ clb_status clb_dispatch(clb_request *request, const clb_problem *problem) {
   if (!limit) limit = stream->workspace_bytes + clb_workspace_limit(stream->queue->device, problem);
   request->step_ceiling = limit;
   const clb_status status = solve(request, problem, limit);
-  // No kernel is left. The driver may only have been short of resources, so the next call tries
-  // anew.
+  // No kernel is left. The driver may only have lacked resources, so the next call tries anew.
   if (status == CL_BUILD_PROGRAM_FAILURE && !request->forced) clb_choices_forget();
   return status == CLB_OK ? clb_flush(stream) : status;
 }

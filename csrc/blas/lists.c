@@ -139,8 +139,7 @@ clb_status clb_list_check_apart(const clb_list *list, int64_t count, const char 
   const int64_t *found = find_overlap(&(clb_list){list->view, sorted}, count);
   if (found) {
     clb_set_error("%s: the member of %s at offset %" PRId64
-                  " overlaps another, so it cannot be "
-                  "written",
+                  " overlaps another, so it cannot be written",
                   routine, name, *found);
   }
   const clb_status status = found ? CLB_BAD_VALUE : CLB_OK;

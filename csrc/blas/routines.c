@@ -1,5 +1,5 @@
-// Each routine is one problem. Here it is checked, rid of its trivial cases, and brought to the one
-// form that families take.
+// Each basic routine is one problem. Here it is checked, rid of its trivial cases, and brought to
+// the one form that families take.
 
 #include <stdlib.h>
 

@@ -14,8 +14,7 @@ enum {
 };
 
 static const double clear_gain = 0.96;
-// Which family is the fastest can change within a class, but seldom within one doubling of the
-// work.
+// The fastest family can change within a class, but seldom within one doubling of the work.
 static const double near_distance = 1;
 
 // How a row stands to the problem.

@@ -47,7 +47,7 @@ typedef struct clb_family {
   clb_shape tuning_shape;  // one that it serves; the tuner's default
   clb_form tuning_form;    // of that gemv's matrix, if it serves no plain one
   bool takes_structure;    // is offered a gemv whose matrix has one
-  bool is_vendor;          // must prove itself before use, and can be switched off
+  bool is_vendor;          // a gemm family that must prove itself, and can be switched off
   bool follows_shape;      // its defaults beat a row that was measured on another class of shapes
   bool is_staged;          // its parameters are independent, and are tuned one after another
 

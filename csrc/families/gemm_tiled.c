@@ -1,14 +1,15 @@
 // GemmTiled: products that a large square tile serves badly. The tile is any rectangle, the
 // operands are read as they are, and k is split until each compute unit has GROUPS_PER_UNIT groups.
 
+#include "families/gemm_tiled.h"
+
 #include "families/registry.h"
 #include "families/split_k.h"
 #include "families/tiling.h"
 
 enum { TILE_M, TILE_N, TILE_K, ITEMS_M, ITEMS_N, GROUPS_PER_UNIT };
-enum { LEAST_SLICE = 128, LEAST_SPLIT_K = 384 };  // under these, adding slices up costs more
 // One work-group merges all of a tile's slices. Past these bounds, a second launch is quicker.
-enum { MOST_MERGED_SLICES = 24, MOST_MERGED_BYTES = 256 << 10, LONGEST_MERGED_SLICE = 384 };
+enum { MOST_MERGED_BYTES = 256 << 10, LONGEST_MERGED_SLICE = 384 };
 
 static const clb_parameter parameters[] = {
     [TILE_M] = {"TILE_M", 1, 256, CLB_VALUES(16, 32, 64, 128, 256)},
@@ -45,7 +46,8 @@ static clb_tiling tiling_of(const clb_problem *problem, const int *v) {
                        .has_edges = true};
   // After a short sum the stores count most. Where they cannot be vectors, neighbouring work-items
   // should hold neighbouring columns.
-  if (problem->a.cols < LEAST_SPLIT_K && !clb_view_rows_are_aligned(&problem->c, tiling.n.width)) {
+  if (problem->a.cols < CLB_TILED_LEAST_SPLIT_K &&
+      !clb_view_rows_are_aligned(&problem->c, tiling.n.width)) {
     tiling.n.width = 1;
   }
   return tiling;
@@ -90,14 +92,15 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
 }
 
 static int64_t most_slices(const clb_problem *problem) {
-  return problem->a.cols < LEAST_SPLIT_K ? 1 : problem->a.cols / LEAST_SLICE;
+  return problem->a.cols < CLB_TILED_LEAST_SPLIT_K ? 1 : problem->a.cols / CLB_TILED_LEAST_SLICE;
 }
 
 // The largest tile that the shape fills and that still gives every compute unit work.
 static void choose_tile(const clb_device *device, const clb_problem *problem, int *v) {
   const clb_view *c = &problem->c;
   // After a short sum, smaller tiles overlap more of their stores with others' work.
-  const int largest = clb_number_size(problem) == 4 && problem->a.cols >= LEAST_SLICE ? 128 : 64;
+  const int largest =
+      clb_number_size(problem) == 4 && problem->a.cols >= CLB_TILED_LEAST_SLICE ? 128 : 64;
   v[TILE_M] = (int)clb_clamp(clb_ceil_power_of_two(c->rows), 16, largest);
   v[TILE_N] = (int)clb_clamp(clb_ceil_power_of_two(c->cols), 16, largest);
   while (clb_max(v[TILE_M], v[TILE_N]) > 32) {
@@ -106,7 +109,7 @@ static void choose_tile(const clb_device *device, const clb_problem *problem, in
                              clb_max(v[TILE_M], v[TILE_N]) > 64;
     // Fewer slices leave less to add up, so a large tile must need few.
     const int64_t slices =
-        clb_min(most_slices(problem), clb_max(4, problem->a.cols / LEAST_SPLIT_K));
+        clb_min(most_slices(problem), clb_max(4, problem->a.cols / CLB_TILED_LEAST_SPLIT_K));
     if (!is_wasteful && tiles * slices >= 3L * device->compute_units / 2) break;
     v[v[TILE_M] >= v[TILE_N] ? TILE_M : TILE_N] /= 2;
   }
@@ -134,7 +137,7 @@ static int64_t most_merged_slices(const clb_device *device, const clb_problem *p
                                   const int *v) {
   const int64_t tiles = clb_tile_count(&problem->c, v[TILE_M], v[TILE_N]);
   if (!clb_can_merge(device, tiles * v[ITEMS_M] * v[ITEMS_N])) return 0;
-  return clb_min(MOST_MERGED_SLICES,
+  return clb_min(CLB_TILED_MOST_MERGED,
                  MOST_MERGED_BYTES / (clb_number_size(problem) * v[TILE_M] * v[TILE_N]));
 }
 

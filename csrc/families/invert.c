@@ -6,34 +6,6 @@
 #include "families/cpu/cores.h"
 #include "families/operation.h"
 
-static clb_shape shape_of(const clb_problem *problem) {
-  return (clb_shape){problem->c.rows, problem->c.cols, 1, 1, false, false};
-}
-
-// A larger triangle is tuned by one of its blocks.
-static void make(clb_problem *problem, clb_dtype dtype, clb_shape shape) {
-  const int64_t m = clb_min(shape.m, CLB_INVERT_BLOCK);
-  problem->a = clb_view_dense(dtype, 1, m, m);
-  problem->b = problem->c = clb_view_dense(clb_dtype_widened(dtype), 1, m, shape.n);
-  problem->structure = (clb_structure){CLB_TRIANGULAR, .lower = true};
-}
-
-static double work_of(const clb_problem *problem) {
-  const double per_term = clb_dtype_is_complex(problem->a.dtype) ? 4 : 1;
-  return per_term * (double)clb_view_size(&problem->c) * (double)problem->c.rows;
-}
-
-const clb_operation_traits clb_invert_traits = {
-    .name = "trsm",
-    .sizes = "mn",
-    .class_edges = {384, 3072},
-    .tuning_shape = {.m = 1024, .n = 1024, .k = 1, .batch = 1},
-    .counts_flops = true,
-    .shape = shape_of,
-    .make = make,
-    .work = work_of,
-};
-
 enum { ROWS };  // that a work-item holds in registers
 enum { GPU_COLS = 32, GPU_GROUP_SIZE = 256, PANEL_PAD = 4 };
 enum { MOST_TILE_VECTORS = 4, LEAST_SHARE = 1 << 15 };
@@ -138,7 +110,7 @@ static clb_status run_on_cores(clb_stream *stream, const clb_problem *problem, i
   const int64_t cols = vectors * width / parts;
   const int64_t workers =
       clb_min(clb_ceil_div(c->cols, cols),
-              clb_cpu_workers(device, 1, work_of(problem) / width / LEAST_SHARE));
+              clb_cpu_workers(device, 1, clb_invert_traits.work(problem) / width / LEAST_SHARE));
 
   const int64_t side = clb_round_up(c->rows, rows);
   const int64_t numbers = (c->rows + 2L * rows) * cols + side * (side + rows) / 2;

@@ -3,7 +3,8 @@
 
 #include "families/structure.h"
 
-// The first four are the basic ones. Each has its traits in operation.h.
+// The first four are the basic ones. Each has its traits in operation.h, and its example in
+// tuner/example.c.
 typedef enum {
   CLB_AXPY,         // c += alpha a, on single columns
   CLB_COPY,         // c = alpha a, in c's dtype; where c is larger than a, the rest becomes zero

@@ -41,8 +41,7 @@ void clb_tiling_start(clb_kernel *kernel, const char *file, const clb_problem *p
   clb_define(kernel, "WIDTH_N", n->width);
   clb_define(kernel, "SPREAD_M", m->is_spread);
   clb_define(kernel, "SPREAD_N", n->is_spread);
-  // Left alone, NVIDIA's compiler takes a few registers too many for 512 work-items to share a
-  // unit.
+  // Left alone, NVIDIA's compiler takes a few registers too many for 512 work-items on one unit.
   const int64_t sum_bytes = clb_number_size(problem) * (m->tile / m->items) * (n->tile / n->items);
   if (sum_bytes <= 256 && m->items * n->items <= 512) clb_define(kernel, "MAX_REGISTERS", 128);
   clb_pass_problem(kernel, problem);

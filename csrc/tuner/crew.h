@@ -12,9 +12,9 @@ typedef struct {
   double cost;  // the seconds that it kept a worker busy
 } clb_outcome;
 
-// `command` starts a program that calls clb_serve. A size of 0 suits the
-// machine. A time limit of 0 suits the problem. Workers start when they are needed, and serve any
-// number of searches on one device.
+// `command` starts a program that calls clb_serve. A size of 0 suits the machine, and a time limit
+// of 0 the problem. Workers start when they are needed, and serve any number of searches on one
+// device.
 clb_status clb_crew_of_processes(const char *const *command, int size, double time_limit,
                                  clb_crew **crew);
 // One worker, which is the calling thread. Nothing protects it.

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "families/gemm_tiled.h"
 #include "families/operation.h"
 #include "families/split_k.h"
 #include "families/tiling.h"
@@ -205,7 +206,7 @@ double clb_estimate(const clb_device *device, const clb_problem *problem,
 
 // As GemmTiled does it, which cuts a long k over a small output into slices.
 double clb_estimate_plain(const clb_device *device, const clb_problem *problem) {
-  enum { LEAST_SLICED_K = 384, LEAST_SLICE = 128, MOST_SLICES = 24, FULL_UNIT = 4096 };
+  enum { FULL_UNIT = 4096 };
   const clb_view *c = &problem->c;
   const int64_t k = problem->a.cols;
   const double area = (double)(clb_round_up(c->rows, 16) * clb_round_up(c->cols, 16) * c->batch);
@@ -214,9 +215,10 @@ double clb_estimate_plain(const clb_device *device, const clb_problem *problem) 
   const double work = area * (double)k * cost / (plain_rate * device->compute_units) +
                       1.6 * memory_time(device, bytes_of(c));
   const double reading = memory_time(device, bytes_of(&problem->a) + bytes_of(&problem->b));
-  const bool is_sliced = k >= LEAST_SLICED_K && area < (double)FULL_UNIT * device->compute_units;
-  const int64_t depth = is_sliced ? clb_max(LEAST_SLICE, k / MOST_SLICES) : k;
+  const bool is_sliced =
+      k >= CLB_TILED_LEAST_SPLIT_K && area < (double)FULL_UNIT * device->compute_units;
+  const int64_t depth = is_sliced ? clb_max(CLB_TILED_LEAST_SLICE, k / CLB_TILED_MOST_MERGED) : k;
   const double waits =
-      kernel_time * (is_sliced ? 3 : 1) + 0.02 * (double)clb_min(depth, LEAST_SLICED_K);
+      kernel_time * (is_sliced ? 3 : 1) + 0.02 * (double)clb_min(depth, CLB_TILED_LEAST_SPLIT_K);
   return with_launches(overlap(work, reading) + waits, 1);
 }
