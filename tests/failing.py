@@ -18,7 +18,7 @@ class Layer(ctypes.Structure):
     _fields_ = [
         *((name, ctypes.c_long) for name in ["calls", "first", "last", "blocks", "references"]),
         *((name, ctypes.c_long) for name in ["code", "error_number"]),
-        *((name, ctypes.c_char_p) for name in ["function", "file"]),
+        *((name, ctypes.c_char_p) for name in ["within", "function", "file"]),
         ("line", ctypes.c_long),
     ]
 

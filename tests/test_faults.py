@@ -163,7 +163,9 @@ def test_a_first_call_and_a_full_disk(is_on_disk, tmp_path, monkeypatch):
 
 
 @pytest.mark.thorough
-def test_the_proof_of_a_vendors_family(tmp_path, monkeypatch):
+@pytest.mark.parametrize("file", ["proof.c", "pool.c", "transfer.c"])
+def test_the_proof_of_a_vendors_family(file, tmp_path, monkeypatch):
+    monkeypatch.setattr(LAYER, "within", file.encode())  # each trial takes a second
     monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path))
     device, a = stand_in(90), random((64, 64), "float64")
     clblast.override_parameters(
@@ -183,7 +185,32 @@ def test_the_proof_of_a_vendors_family(tmp_path, monkeypatch):
             path.write_bytes(entry)
             path.chmod(0o600)
 
-    assert "calloc" in fail_in_turn(LAYER, work, reset=reset)
+    assert fail_in_turn(LAYER, work, reset=reset)
+
+
+@pytest.mark.thorough
+def test_a_search(monkeypatch):
+    monkeypatch.setattr(LAYER, "within", b"csrc/tuner")
+
+    def work(during):
+        with during():
+            result = clblast.tune("Xaxpy", n=1000, fraction=1e-9, save=False)
+        assert result.keys() == {"WGS", "WPT", "VW"}
+
+    assert {"strdup", "calloc"} <= fail_in_turn(LAYER, work)
+
+
+def test_a_first_override(device):
+    parameters = {"WGS": 32, "WPT": 1, "VW": 1}
+
+    def work(during):
+        fresh = device._twin()
+        LAYER.blocks -= 1  # a device lives as long as the process
+        with during():
+            clblast.override_parameters("Xaxpy", parameters, device=fresh)
+        assert clblast.retrieve_parameters("Xaxpy", device=fresh) == parameters
+
+    assert "realloc" in fail_in_turn(LAYER, work)
 
 
 def test_saving_rows_loses_none(database, device):

@@ -12,7 +12,7 @@ FUZZERS := fuzz_database fuzz_cache
 # $(call checked,FOLDER,FLAGS) is followed by targets.
 checked = $(MAKE) --silent -j "$$(nproc)" BUILD=$(1) CC=clang CFLAGS='-O0 -gline-tables-only $(2)'
 with_address = $(call checked,$(ADDRESS),-fsanitize=address -fsanitize=undefined \
-  -fsanitize=fuzzer-no-link -fno-sanitize-recover=all -D_GNU_SOURCE=1) \
+  -fsanitize=fuzzer-no-link -fno-sanitize-recover=all -D_GNU_SOURCE= -Wno-macro-redefined) \
   CPPFLAGS='-include tests/checks/failing.h'
 with_thread = $(call checked,$(THREAD),-fsanitize=thread)
 

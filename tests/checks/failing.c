@@ -7,11 +7,13 @@ __attribute__((visibility("default"))) struct {
   _Atomic long calls, first, last;
   _Atomic long blocks, references;  // that are held: of memory, and to OpenCL's objects
   _Atomic long code, error_number;
+  const char *within;           // if set, only the calls in files whose paths hold it are numbered
   const char *function, *file;  // of the first call to fail
   long line;
 } failing = {.last = -1};
 
 bool failing_now(const char *function, const char *file, int line) {
+  if (failing.within && !strstr(file, failing.within)) return false;
   const long call = failing.calls++;
   if (call < failing.first || call > failing.last) return false;
   if (call == failing.first) {
