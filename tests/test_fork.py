@@ -15,7 +15,7 @@ host = np.ones((40, 40), "float32")
 def in_child(work):
     child = os.fork()
     if child == 0:
-        signal.alarm(120)
+        signal.alarm(60)
         work()
         sys.exit()  # which frees the arrays, and runs the exit handlers
     assert os.waitpid(child, 0)[1] == 0

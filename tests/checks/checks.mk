@@ -2,7 +2,11 @@
 # its own, which a second make fills by the rules of csrc/packaging/libraries.mk.
 
 FUZZ_SECONDS ?= 300
-SANITIZED_TESTS ?= tests --ignore-glob='*test_c_shipping.py' --ignore-glob='*test_cpp.py'
+# The tests of the host code. The others mostly compile kernels, start compilers or measure memory.
+QUICK_TESTS := faults array operands errors database overrides
+HOST_TESTS := $(QUICK_TESTS) properties arithmetic batches explain host_operands images profile \
+  numpy_protocols shared_memory pyopencl pyclblast c_settings
+SANITIZED_TESTS ?= $(HOST_TESTS:%=tests/test_%.py)
 
 ADDRESS := build/address
 THREAD := build/thread
@@ -26,9 +30,8 @@ PYTHON_ASAN_OPTIONS ?= detect_leaks=0:allocator_may_return_null=1:quarantine_siz
 
 .PHONY: quick-checks sanitize sanitize-threads fuzz sanitizers sanitized-package
 
-# What CI has time for. The files reach most of the host code, and compile few kernels.
-quick-checks: SANITIZED_TESTS = $(addprefix tests/test_,$(addsuffix .py, \
-  faults array operands errors database overrides)) -m 'not thorough'
+# What CI has time for.
+quick-checks: SANITIZED_TESTS = $(QUICK_TESTS:%=tests/test_%.py) -m 'not thorough'
 quick-checks: FUZZ_SECONDS = 3
 quick-checks: sanitize sanitize-threads fuzz
 
