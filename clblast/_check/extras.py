@@ -72,8 +72,8 @@ def _convgemm(draw: Draw) -> Case:
     rows, columns = filters.reshape(_FILTERS, -1), window.unfolded()
     shape = _IMAGES, _FILTERS, *window.pixels.shape[2:]
     exact, size = (each(rows, columns).reshape(shape) for each in (matmul, size_of_product))
-    options = dict(window.options, math="accurate")
-    return Case([window.images, filters, exact * np.nan], options, exact, size, rows.shape[1])
+    operands = [window.images, filters, exact * np.nan]
+    return Case(operands, window.options, exact, size, rows.shape[1])
 
 
 def _call_listed(scalars: list[Data], *operands: clblast.Array) -> None:

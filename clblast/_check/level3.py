@@ -1,4 +1,4 @@
-"""The cases of level 3. They name their `math`, so that CLBLAST_MATH cannot loosen it."""
+"""The cases of level 3."""
 
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ def _gemm(draw: Draw) -> Case:
     batch = (2,) * draw.is_turned
     a, b = draw(*batch, draw.n, draw.n + 8), draw(*batch, draw.n + 8, draw.n)
     inputs = [draw.stored(a), draw.stored(b)]
-    return product(draw, a, b, inputs, trans_a=draw.trans, trans_b=draw.trans, math="accurate")
+    return product(draw, a, b, inputs, trans_a=draw.trans, trans_b=draw.trans)
 
 
 def _gemm_bfloat16(draw: Draw) -> Case:
@@ -29,7 +29,7 @@ def _symm(is_hermitian: bool, draw: Draw) -> Case:
     a, b = structure.symmetric(draw, is_hermitian), draw(draw.n, draw.n)
     left, right, side = (b, a, "right") if draw.is_turned else (a, b, "left")
     inputs = [structure.store(draw, a, "full"), b]
-    return product(draw, left, right, inputs, side=side, lower=draw.is_turned, math="accurate")
+    return product(draw, left, right, inputs, side=side, lower=draw.is_turned)
 
 
 def _syrk(is_hermitian: bool, count: int, draw: Draw) -> Case:
@@ -42,8 +42,7 @@ def _syrk(is_hermitian: bool, count: int, draw: Draw) -> Case:
         added, size = added + structure.mirror(added, is_hermitian), size + size.T
     c, exact, magnitude = structure.updated(draw, is_hermitian, "full", added, size, beta)
     inputs = [structure.mirror(x, is_hermitian) if draw.is_turned else x for x in factors]
-    flags = dict(lower=draw.is_turned, trans=draw.is_turned)
-    options = dict(alpha=alpha, beta=beta, **flags, math="accurate")
+    options = dict(alpha=alpha, beta=beta, lower=draw.is_turned, trans=draw.is_turned)
     return Case([*inputs, c], options, exact, magnitude, count * len(right))
 
 
@@ -54,7 +53,7 @@ def _triangular(solves: bool, draw: Draw) -> Case:
     turn = np.transpose if draw.is_turned else np.asarray
     a, scaled = turn(a), draw.alpha * b
     exact, size = solution(a, scaled) if solves else (matmul(a, scaled), size_of_product(a, scaled))
-    options |= dict(alpha=draw.alpha, side="right" if draw.is_turned else "left", math="accurate")
+    options |= dict(alpha=draw.alpha, side="right" if draw.is_turned else "left")
     return Case([stored, turn(b)], options, turn(exact), turn(size), draw.n)
 
 

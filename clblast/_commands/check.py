@@ -110,6 +110,7 @@ def _collect(shares: list[list[Trial]], device: clblast.Device) -> list[Outcome]
 
 
 def run(options: argparse.Namespace) -> int:
+    os.environ.pop("CLBLAST_MATH", None)  # the error bounds are those of the default
     device = clblast._core._find_device(options.device)
     shares = _shares(device, options)
     print(text_table(_setting(device)), end="\n\n", flush=True)
