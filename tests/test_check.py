@@ -75,9 +75,9 @@ def test_without_float64_every_routine_says_so(device):
     single = device._twin(has_float64=False)
     for name in ROUTINES:
         case = Trial(name, "float64", 3, False).case()
-        operands = [x.astype("float64") for x in case.operands]
+        operands = [x.astype("float64") for x in case.operands] + [np.ones(5)] * (name == "rotm")
         with pytest.raises(TypeError, match="does not support float64"):
-            (case.call or getattr(clblast, name))(*operands, **case.options, device=single)
+            getattr(clblast, name)(*operands, **case.options, device=single)
 
 
 def test_without_float64_the_other_dtypes_are_checked(device):

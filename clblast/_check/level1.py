@@ -43,7 +43,11 @@ def _rot(draw: Draw) -> Case:
 
 def _rotm(draw: Draw) -> Case:
     pair, h = _vectors(draw, 2), np.array([[0.5, 0.25], [-0.75, 1.5]])
-    call = partial(clblast.rotm, param=np.array([-1, *h.T.flat], draw.dtype).real)
+    param = np.array([-1, *h.T.flat], np.finfo(draw.dtype).dtype)
+
+    def call(x: clblast.Array, y: clblast.Array) -> None:
+        clblast.rotm(x, y, clblast.asarray(param, device=x.device))
+
     return Case(list(pair), {}, h @ pair, abs(h) @ abs(pair), outputs=2, call=call)
 
 
