@@ -133,7 +133,11 @@ def test_contexts_come_and_go_in_bounded_memory():
 def test_an_abandoned_context_is_let_go():
     context, call = cl.Context([default_device()]), Call("Saxpy")
     untouched = context.reference_count
-    call.check(ours(), on=cl.CommandQueue(context))
+    queue, buffers = cl.CommandQueue(context), call.upload(context)
+    # Whole buffers: after the same call on sub-buffers, PoCL 7 counts more users of the queue.
+    assert ours()("Saxpy", **call.arguments | buffers | dict(queue=queue, event=None)) == "Success"
+    queue.finish()
+    del queue, buffers
     assert context.reference_count > untouched
     call.check(ours(), on=new_queue())
     assert context.reference_count == untouched
