@@ -139,18 +139,18 @@ static PyObject *describe_result(const clb_device *device, const clb_tuned *tune
   return result;
 }
 
-static PyObject *run_search(clb_tuning *tuning, PyObject *callback) {
+static PyObject *run_search(clb_tuning tuning, PyObject *callback) {
   listener listening = {.callback = callback};
-  tuning->report = report;
-  tuning->listener = &listening;
+  tuning.report = report;
+  tuning.listener = &listening;
   clb_tuned tuned = {0};
   PyThreadState *thread = PyEval_SaveThread();
-  const clb_status status = clb_is_forked ? clb_refuse_forked() : clb_tune(tuning, &tuned);
+  const clb_status status = clb_is_forked ? clb_refuse_forked() : clb_tune(&tuning, &tuned);
   PyEval_RestoreThread(thread);
 
   PyObject *result = NULL;
   if (!PyErr_Occurred() && clbpy_check(status)) {
-    result = describe_result(tuning->device, &tuned, listening.was_interrupted);
+    result = describe_result(tuning.device, &tuned, listening.was_interrupted);
   }
   clb_tuned_free(&tuned);
   return result;
@@ -191,7 +191,7 @@ static PyObject *tune(PyObject *Py_UNUSED(module), PyObject *arguments) {
   for (int64_t i = 0; ok && i < tuning->earlier_count; i++) {
     ok = read_trial(PyTuple_GET_ITEM(trials, i), &earlier[i]);
   }
-  PyObject *result = ok ? run_search(tuning, callback) : NULL;
+  PyObject *result = ok ? run_search(*tuning, callback) : NULL;
   PyMem_Free(earlier);
   return result;
 }

@@ -2,8 +2,6 @@
 
 #include <pthread.h>
 
-#include "runtime/opencl.h"
-
 bool clb_is_forked;
 
 #ifdef _WIN32
@@ -26,10 +24,3 @@ void clb_watch_for_fork(void) {
 }
 
 #endif
-
-clb_status clb_refuse_forked(void) {
-  return clb_fail(CL_DEVICE_NOT_AVAILABLE,
-                  "this process was forked after clblast had loaded the OpenCL driver, which does "
-                  "not survive that. Start it with multiprocessing's 'spawn' method, or with "
-                  "posix_spawn, or fork before the first use");
-}

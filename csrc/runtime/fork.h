@@ -4,11 +4,18 @@
 
 #include <stdbool.h>
 
+#include "runtime/opencl.h"
 #include "runtime/status.h"
 
 // Call it before a driver is loaded. A process that is forked earlier loads its own.
 void clb_watch_for_fork(void);
 
 extern bool clb_is_forked;  // since then
-// The error of a forked child.
-clb_status clb_refuse_forked(void);
+
+// Inline, so that static analysers see that it fails.
+static inline clb_status clb_refuse_forked(void) {
+  return clb_fail(CL_DEVICE_NOT_AVAILABLE,
+                  "this process was forked after clblast had loaded the OpenCL driver, which does "
+                  "not survive that. Start it with multiprocessing's 'spawn' method, or with "
+                  "posix_spawn, or fork before the first use");
+}
