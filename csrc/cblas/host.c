@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/lending.h"
 #include "runtime/pool.h"
 #include "runtime/transfer.h"
 
@@ -77,14 +78,29 @@ static clb_status move(clb_queue *queue, const clb_operand *given, region part, 
 }
 
 // Kernels take a complex number to be aligned as a whole, and C only as its parts are.
-static bool share(clb_queue *queue, const clb_operand *given, clb_buffer *buffer) {
-  void *host = given->buffer.host;
-  return (uintptr_t)host % bytes_of(&given->view, 1) == 0 &&
-         clb_buffer_share(queue, host, bytes_of(&given->view, given->extent), buffer) == CLB_OK;
+static bool can_lend(const clb_device *device, const clb_operand *given) {
+  return given->access && clb_device_works_in_place(device) &&
+         (uintptr_t)given->buffer.host % bytes_of(&given->view, 1) == 0 &&
+         given->extent <= device->max_buffer_bytes / (int64_t)bytes_of(&given->view, 1);
+}
+
+static clb_status lend(clb_queue *queue, clb_classic *staged) {
+  clb_host_operand lent[CLB_CLASSIC_OPERANDS];
+  int count = 0;
+  for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
+    clb_operand *operand = &staged->operands[i];
+    clb_view *view = &operand->view;
+    if (!can_lend(queue->device, operand)) continue;
+    view->buffer =
+        (clb_buffer){.host = operand->buffer.host, .bytes = bytes_of(view, operand->extent)};
+    lent[count++] = (clb_host_operand){&view->buffer, &view->offset, view->dtype,
+                                       .is_read_only = operand->access == CLB_READS};
+  }
+  return clb_lend(queue, lent, count);
 }
 
 static clb_status stage(clb_queue *queue, const clb_operand *given, clb_view *staged) {
-  if (!given->access || share(queue, given, &staged->buffer)) return CLB_OK;
+  if (!given->access || staged->buffer.host) return CLB_OK;
   const int64_t count = has_gaps(given) ? clb_view_size(staged) : given->extent;
   if (has_gaps(given)) {
     staged->offset = 0;
@@ -95,20 +111,29 @@ static clb_status stage(clb_queue *queue, const clb_operand *given, clb_view *st
   return given->access & CLB_READS ? move(queue, given, WHOLE, staged->buffer, false) : CLB_OK;
 }
 
+// What was lent comes first, since a driver's mirror of it holds the gaps too.
+static clb_status deliver(clb_queue *queue, const clb_classic *given, const clb_classic *staged) {
+  for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
+    const clb_buffer buffer = staged->operands[i].view.buffer;
+    if (!buffer.host || !(given->operands[i].access & CLB_WRITES)) continue;
+    CLB_TRY(clb_buffer_collect(queue, buffer));
+  }
+  for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
+    const clb_buffer buffer = staged->operands[i].view.buffer;
+    if (buffer.host || !(given->operands[i].access & CLB_WRITES)) continue;
+    CLB_TRY(move(queue, &given->operands[i], written_region(given), buffer, true));
+  }
+  return CLB_OK;
+}
+
 static clb_status stage_and_run(clb_queue *queue, const clb_classic *given, clb_classic *staged,
                                 clb_classic_runner run) {
+  CLB_TRY(lend(queue, staged));
   for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
     CLB_TRY(stage(queue, &given->operands[i], &staged->operands[i].view));
   }
   CLB_TRY(run(&(clb_request){.call.stream.queue = queue}, staged));
-  bool needs_wait = false;
-  for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
-    const clb_buffer buffer = staged->operands[i].view.buffer;
-    needs_wait |= buffer.host != NULL;
-    if (buffer.host || !(given->operands[i].access & CLB_WRITES)) continue;
-    CLB_TRY(move(queue, &given->operands[i], written_region(given), buffer, true));
-  }
-  return needs_wait ? clb_queue_finish(queue) : CLB_OK;
+  return deliver(queue, given, staged);
 }
 
 clb_status clb_run_on_host_memory(clb_classic *call, clb_classic_runner run) {
@@ -127,7 +152,7 @@ clb_status clb_run_on_host_memory(clb_classic *call, clb_classic_runner run) {
   const clb_status status = stage_and_run(queue, call, &staged, run);
   for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
     const clb_buffer buffer = staged.operands[i].view.buffer;
-    (buffer.host ? clb_buffer_unshare : clb_pool_give)(queue, buffer);
+    (buffer.host ? clb_buffer_take_back : clb_pool_give)(queue, buffer);
   }
   return status;
 }

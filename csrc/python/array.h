@@ -4,6 +4,7 @@
 #include "python/arguments.h"
 #include "python/tensor.h"
 
+#include "runtime/lending.h"
 #include "runtime/transfer.h"
 
 typedef struct clbpy_array {
@@ -71,7 +72,8 @@ clb_dtype clbpy_default_dtype(const clb_device *device);
 void clbpy_describe_host(PyArrayObject *host, clbpy_tensor *tensor);
 // An uninitialised NumPy array that is laid out as a dense tensor is.
 PyArrayObject *clbpy_host_like(const clbpy_tensor *tensor);
-// Between NumPy data of any layout and dtype and a dense array of its shape, or an array over it.
+// Between NumPy data of any layout and dtype and a dense array of its shape. A download may also be
+// of an array over that data.
 bool clbpy_upload(PyArrayObject *from, const clbpy_array *to);
 bool clbpy_download(const clbpy_array *from, PyArrayObject *to);
 // The same for a dense tensor. With a courier, it may still be on its way when this returns.
@@ -91,6 +93,8 @@ bool clbpy_can_lend(const clb_queue *queue, PyArrayObject *host, clb_dtype dtype
 // An array over memory that has no obstacle and is not empty. As clbpy_array_plan, it has no
 // handle.
 clbpy_array *clbpy_array_plan_over(clb_queue *queue, PyArrayObject *host, clb_dtype dtype);
+// Such an array, as clb_lend takes it.
+clb_host_operand clbpy_array_to_lend(clbpy_array *array);
 // Moves a planned array into a new NumPy array's memory, if the device can work there.
 bool clbpy_array_prefer_host(clbpy_array *array);
 

@@ -32,12 +32,12 @@ clbpy_array *clbpy_array_plan(clb_queue *queue, const clbpy_tensor *like, clb_dt
 }
 
 bool clbpy_array_allocate(clbpy_array *array) {
+  if (array->shared) {
+    const clb_host_operand operand = clbpy_array_to_lend(array);
+    return CLBPY_CORE(clb_lend(array->queue, &operand, 1));
+  }
   clbpy_tensor *tensor = &array->tensor;
-  clb_buffer *buffer = &tensor->buffer;
-  return CLBPY_CORE(
-      array->shared
-          ? clb_buffer_lend(array->queue, buffer->host, buffer->bytes, array->is_read_only, buffer)
-          : clb_pool_take(array->queue, clbpy_tensor_bytes(tensor), buffer));
+  return CLBPY_CORE(clb_pool_take(array->queue, clbpy_tensor_bytes(tensor), &tensor->buffer));
 }
 
 clbpy_array *clbpy_array_new(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,
@@ -64,7 +64,7 @@ void clbpy_array_free(clbpy_array *self) {
     Py_DECREF(self->lender);
   } else if (self->shared) {
     PyThreadState *state = PyEval_SaveThread();
-    clb_buffer_unshare(self->queue, self->tensor.buffer);
+    clb_buffer_take_back(self->queue, self->tensor.buffer);
     PyEval_RestoreThread(state);
     Py_DECREF(self->shared);
   } else {

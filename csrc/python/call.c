@@ -78,15 +78,30 @@ static bool allocate(const clbpy_call *call, const clbpy_operand *operand) {
          clbpy_array_allocate(operand->staged);
 }
 
+// All at once, since those that overlap get one buffer.
+static bool lend(const clbpy_call *call) {
+  clb_host_operand lent[CLBPY_MAX_OPERANDS];
+  int count = 0;
+  for (int i = 0; i < call->count - call->is_in_place; i++) {
+    const clbpy_operand *operand = &call->operands[i];
+    if (operand->host && operand->staged->shared)
+      lent[count++] = clbpy_array_to_lend(operand->staged);
+  }
+  return count == 0 || CLBPY_CORE(clb_lend(call->request->call.stream.queue, lent, count));
+}
+
 // Gives each planned array its buffer, and uploads the host data that will be read.
 static bool stage(clbpy_call *call) {
+  if (!lend(call)) return false;
   for (int i = 0; i < call->count; i++) {
     clbpy_operand *operand = &call->operands[i];
     if (!is_staged_copy(operand)) continue;
-    const bool is_ready = call->is_in_place && i == call->count - 1;
+    const clbpy_tensor *staged = &operand->staged->tensor;
+    const bool is_ready = staged->buffer.handle != NULL;  // if it is lent, or is an input too
     if (!is_ready && !allocate(call, operand)) return false;
-    operand->tensor.buffer = operand->staged->tensor.buffer;
     if (!is_ready && needs_contents(call, i) && !fill(operand)) return false;
+    operand->tensor.buffer = staged->buffer;
+    operand->tensor.offset = staged->offset;
   }
   return true;
 }

@@ -2,7 +2,6 @@
 #include "python/array.h"
 #include "python/device.h"
 
-#include "runtime/pool.h"
 #include "runtime/transfer.h"
 
 bool clbpy_read_copying(PyObject *object, clbpy_copying *copying) {
@@ -24,10 +23,13 @@ static clbpy_array *share(clb_queue *queue, PyArrayObject *host, clb_dtype dtype
   const char *obstacle = clbpy_obstacle_to_sharing(host, dtype);
   if (obstacle) return refuse_sharing(obstacle);
   if (PyArray_SIZE(host) == 0) return clbpy_array_from_numpy(queue, host, dtype);
+  if (!clb_device_works_in_place(queue->device)) {
+    PyErr_Format(PyExc_ValueError, "copy=False: the device '%s' cannot share the host's memory",
+                 queue->device->name);
+    return NULL;
+  }
   clbpy_array *array = clbpy_array_plan_over(queue, host, dtype);
-  if (!array) return NULL;
-  clb_buffer *buffer = &array->tensor.buffer;
-  if (!CLBPY_CORE(clb_buffer_share(queue, buffer->host, buffer->bytes, buffer))) Py_CLEAR(array);
+  if (array && !clbpy_array_allocate(array)) Py_CLEAR(array);
   return array;
 }
 

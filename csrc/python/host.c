@@ -3,8 +3,6 @@
 #include "python/profile.h"
 #include "python/pyopencl.h"
 
-#include "runtime/pool.h"
-
 enum { LEAST_ROW_BYTES = 512 };  // NumPy packs shorter rows faster than a driver gathers them
 
 static bool holds_numbers(PyArrayObject *host) {
@@ -169,16 +167,13 @@ static bool move_array(PyArrayObject *host, const clbpy_array *array, bool is_do
                           (const clbpy_array *[3]){array});
 }
 
-static bool is_over(const clbpy_array *array, PyArrayObject *host) {
-  return array->shared && PyArray_DATA(array->shared) == PyArray_DATA(host);
-}
-
 bool clbpy_upload(PyArrayObject *from, const clbpy_array *to) {
-  return is_over(to, from) || move_array(from, to, false);
+  return move_array(from, to, false);
 }
 
 bool clbpy_download(const clbpy_array *from, PyArrayObject *to) {
-  if (!is_over(from, to)) return move_array(to, from, true);
+  const bool is_over_it = from->shared && PyArray_DATA(from->shared) == PyArray_DATA(to);
+  if (!is_over_it) return move_array(to, from, true);
   return CLBPY_CORE(clb_buffer_collect(from->queue, from->tensor.buffer));
 }
 

@@ -1,8 +1,6 @@
 // Arrays over a NumPy array's own memory.
 #include "python/array.h"
 
-#include "runtime/pool.h"
-
 const char *clbpy_obstacle_to_sharing(PyArrayObject *host, clb_dtype dtype) {
   clb_dtype own = dtype;
   if (!clbpy_dtype_of(PyArray_DESCR(host), &own) || own != dtype) return "its dtype changes";
@@ -38,29 +36,37 @@ clbpy_array *clbpy_array_plan_over(clb_queue *queue, PyArrayObject *host, clb_dt
   return array;
 }
 
-static bool can_borrow(const clb_queue *queue, size_t bytes) {
-  const clb_device *device = queue->device;
-  return device->shares_host_memory && !queue->borrowed && bytes > 0 &&
-         bytes <= (size_t)device->max_buffer_bytes;
+clb_host_operand clbpy_array_to_lend(clbpy_array *array) {
+  clbpy_tensor *tensor = &array->tensor;
+  return (clb_host_operand){&tensor->buffer, &tensor->offset, tensor->dtype, array->is_read_only};
+}
+
+static bool takes_host_memory(const clb_queue *queue) {
+  return queue->device->shares_host_memory && !queue->borrowed;
+}
+
+static bool fits_buffer(const clb_queue *queue, size_t bytes) {
+  return bytes <= (size_t)queue->device->max_buffer_bytes;
 }
 
 bool clbpy_can_lend(const clb_queue *queue, PyArrayObject *host, clb_dtype dtype) {
-  if (!can_borrow(queue, (size_t)PyArray_NBYTES(host) > 0) ||
+  if (!takes_host_memory(queue) || PyArray_SIZE(host) == 0 ||
       clbpy_obstacle_to_sharing(host, dtype)) {
     return false;
   }
-  // A GPU's driver may mirror the whole buffer, and would then write the gaps back too.
+  // A mirror of the whole buffer would bring the gaps back too.
   const clbpy_tensor tensor = tensor_over(host, dtype);
-  return can_borrow(queue, tensor.buffer.bytes) &&
-         (queue->device->type == CLB_CPU || clbpy_tensor_is_dense(&tensor));
+  return fits_buffer(queue, tensor.buffer.bytes) &&
+         (clb_device_works_in_place(queue->device) || clbpy_tensor_is_dense(&tensor));
 }
 
 bool clbpy_array_prefer_host(clbpy_array *array) {
   clbpy_tensor *tensor = &array->tensor;
-  if (!can_borrow(array->queue, clbpy_tensor_bytes(tensor))) return true;
+  const size_t bytes = clbpy_tensor_bytes(tensor);
+  if (!takes_host_memory(array->queue) || bytes == 0 || !fits_buffer(array->queue, bytes))
+    return true;
   array->shared = clbpy_host_like(tensor);
   if (!array->shared) return false;
-  tensor->buffer =
-      (clb_buffer){.bytes = clbpy_tensor_bytes(tensor), .host = PyArray_DATA(array->shared)};
+  tensor->buffer = (clb_buffer){.bytes = bytes, .host = PyArray_DATA(array->shared)};
   return true;
 }

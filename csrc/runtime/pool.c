@@ -196,38 +196,3 @@ void clb_pool_limit(clb_queue *queue, int64_t bytes) {
   pool->usage.peak_bytes = pool->usage.used_bytes;
   clb_unlock(&pool->lock);
 }
-
-clb_status clb_buffer_lend(clb_queue *queue, void *host, size_t bytes, bool is_read_only,
-                           clb_buffer *buffer) {
-  *buffer = (clb_buffer){.bytes = bytes, .host = host};
-  if (bytes == 0) return CLB_OK;
-  cl_int code = CL_SUCCESS;
-  // A driver that may write pins the pages for writing, or copies its mirror back to them.
-  const cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (is_read_only ? CL_MEM_READ_ONLY : 0);
-  buffer->handle = clCreateBuffer(queue->context, flags, bytes, host, &code);
-  return clb_check(code, "share the host's memory");
-}
-
-clb_status clb_buffer_collect(clb_queue *queue, clb_buffer buffer) {
-  cl_int code = CL_SUCCESS;
-  void *mapped = clEnqueueMapBuffer(queue->handle, buffer.handle, CL_FALSE, CL_MAP_READ, 0,
-                                    buffer.bytes, 0, NULL, NULL, &code);
-  if (mapped) code = clEnqueueUnmapMemObject(queue->handle, buffer.handle, mapped, 0, NULL, NULL);
-  CLB_TRY(clb_check(code, "read shared memory"));
-  return clb_queue_finish(queue);
-}
-
-clb_status clb_buffer_share(clb_queue *queue, void *host, size_t bytes, clb_buffer *buffer) {
-  // Integrated GPUs may keep a copy of such a buffer, which the user's writes would not reach.
-  if (queue->device->type != CLB_CPU || !queue->device->shares_host_memory) {
-    return clb_fail(CLB_BAD_VALUE, "copy=False: the device '%s' cannot share the host's memory",
-                    queue->device->name);
-  }
-  return clb_buffer_lend(queue, host, bytes, false, buffer);
-}
-
-void clb_buffer_unshare(clb_queue *queue, clb_buffer buffer) {
-  if (!buffer.handle || clb_is_forked) return;
-  clFinish(queue->handle);
-  clReleaseMemObject(buffer.handle);
-}

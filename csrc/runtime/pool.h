@@ -30,13 +30,3 @@ clb_mutex *clb_pool_turn(clb_queue *queue);
 // Caps the memory of the queue's device, whose global_bytes it lowers, and starts the peak afresh.
 // A limit above the device's own memory lifts the cap. What is in use already stays.
 void clb_pool_limit(clb_queue *queue, int64_t bytes);
-
-// A buffer over the host's memory, which the driver may mirror: the host leaves that memory alone
-// meanwhile, and reads what the device wrote only after clb_buffer_collect, which waits.
-clb_status clb_buffer_lend(clb_queue *queue, void *host, size_t bytes, bool is_read_only,
-                           clb_buffer *buffer);
-clb_status clb_buffer_collect(clb_queue *queue, clb_buffer buffer);
-// A buffer over the user's own memory; an error where the device cannot share it.
-clb_status clb_buffer_share(clb_queue *queue, void *host, size_t bytes, clb_buffer *buffer);
-// For both kinds. Waits for queued work, after which the user's memory may be freed.
-void clb_buffer_unshare(clb_queue *queue, clb_buffer buffer);
