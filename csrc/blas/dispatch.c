@@ -144,7 +144,7 @@ static bool takes_offer(const clb_call *call, const clb_problem *problem, const 
          fits(call, problem, choice, limit - call->stream.workspace_bytes);
 }
 
-// Where the choice needs a cut, it sets *axis and runs nothing.
+// Where the choice needs a cut, it sets *axis and leaves c alone.
 static clb_status attempt(clb_request *request, const clb_problem *problem,
                           const clb_choice *choice, int64_t limit, cut *axis) {
   clb_call *call = &request->call;
@@ -158,7 +158,12 @@ static clb_status attempt(clb_request *request, const clb_problem *problem,
   if (choice->family->is_vendor && !request->forced) {
     CLB_TRY(clb_prove(&call->stream, problem, choice));
   }
-  return run(call, problem, choice);
+  const clb_status status = run(call, problem, choice);
+  // Devices with 32-bit addresses, and AMD's GPUs, refuse a launch of 2^32 work-items.
+  const bool can_cut =
+      is_product ? !clb_is_offer(problem) : problem->operation == CLB_COPY && problem->c.batch > 1;
+  if (status == CL_INVALID_GLOBAL_WORK_SIZE && can_cut) *axis = choose_cut(problem, room);
+  return status;
 }
 
 // A family writes c in its last launch only, so after a fault another can start afresh. But a solve

@@ -94,7 +94,8 @@ static cl_int enqueue(clb_queue *queue, clb_built *built, const clb_kernel *kern
   const cl_int code = set_arguments(built, kernel);
   if (code != CL_SUCCESS) return code;
   const size_t local = (size_t)kernel->group_size;
-  const size_t global = (size_t)kernel->groups * local;
+  size_t global = 0;
+  if (__builtin_mul_overflow(kernel->groups, local, &global)) return CL_INVALID_GLOBAL_WORK_SIZE;
   if (clb_is_recording()) {
     return clb_record_launch(queue, &kernel->program, built->handle, global, local, event);
   }
