@@ -5,6 +5,7 @@ import signal
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -152,6 +153,14 @@ def test_an_output_may_overlap_an_input(apart, cap):
     assert_product(gemm(c, c.T, c, beta=1, device=apart), a, a.T, a, beta=1)
 
 
+def test_an_output_may_overlap_a_sliding_window(device):
+    narrow = device._twin(max_buffer_bytes=64 * KIB)
+    x, b = random(300 * 90), random((200, 90), seed=1)
+    a = np.lib.stride_tricks.sliding_window_view(x, 200)[:300]
+    before = a.copy()
+    assert_product(gemm(a, b, x.reshape(300, 90), device=narrow), before, b)
+
+
 def test_threads_take_turns_at_the_memory(apart, cap):
     cap(300 * KIB)
     a = random((400, 400))
@@ -221,6 +230,21 @@ def test_ctrl_c_leaves_the_inputs_and_the_library_usable(apart, cap, monkeypatch
     assert_product(gemm(a, a, device=apart), a, a)
 
 
+def test_a_product_that_starts_between_the_blocks_of_another_goes_whole(apart, cap, monkeypatch):
+    def interrupt(flops):
+        assert_product(gemm(a[:8, :8], a[:8, :8], device=apart), a[:8, :8], a[:8, :8])
+        with pytest.raises(MemoryError):
+            gemm(a, a, device=apart)
+        steps.append(flops)
+
+    bar = SimpleNamespace(update=interrupt, close=lambda: None)
+    monkeypatch.setattr(_progress, "open_bar", lambda *arguments: bar)
+    cap(200 * KIB)
+    a, steps = random((256, 256)), []
+    assert_product(gemm(a, a, device=apart), a, a)
+    assert len(steps) > 1
+
+
 def test_the_cap_binds_arrays_and_can_be_lifted(apart, cap):
     whole = memory_usage(apart)["limit"]
     cap(MIB)
@@ -236,3 +260,12 @@ def test_the_cap_binds_arrays_and_can_be_lifted(apart, cap):
             cap(nbytes)
     cap(None)
     assert memory_usage(apart)["limit"] == whole
+
+
+def test_a_cap_of_one_byte_leaves_no_room_for_workspace(device):
+    twin = device._twin()
+    a, c = asarray(random((40, 40)), device=twin), asarray(random((40, 40)), device=twin)
+    set_memory_limit(1, twin)
+    for routine in (clblast.syr2k, clblast.symm):
+        with pytest.raises(MemoryError):
+            routine(a, a, c)

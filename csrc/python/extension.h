@@ -35,7 +35,8 @@ bool clbpy_add_batch_hooks(PyObject *module);
 bool clbpy_add_pyclblast(PyObject *module);
 
 // Evaluates a clb_status without the GIL. Then it emits the core's warnings as RuntimeWarnings, and
-// raises unless the status is CLB_OK. A callback from the core may use PyGILState_Ensure.
+// raises unless the status is CLB_OK. A callback from the core may use PyGILState_Ensure, and an
+// exception that it leaves stands.
 // In a forked child it raises at once, so whatever locks or calls the driver must go through it.
 #define CLBPY_CORE(status) \
   (clbpy_drop_gil(), clbpy_leave_core(clb_is_forked ? clb_refuse_forked() : (status)))
@@ -46,7 +47,8 @@ void clbpy_drop_gil(void);
 void clbpy_take_gil(void);
 static inline bool clbpy_leave_core(clb_status status) {
   clbpy_take_gil();
-  return clbpy_check(status) && status == CLB_OK;  // the second test is for static analysers
+  // The last test is for static analysers.
+  return !PyErr_Occurred() && clbpy_check(status) && status == CLB_OK;
 }
 
 // Imports a module and calls its function. The format is Py_BuildValue's, of a tuple.

@@ -9,6 +9,10 @@
 // Below these, blocks would cost more than their overlap saves.
 enum { LEAST_OVERLAPPED_BYTES = 96 << 20, LEAST_OVERLAPPED_SIDE = 64 };
 
+// Between blocks, a signal handler may start a product. That one goes whole, for the first has the
+// turn at the device's memory.
+static _Thread_local bool is_streaming;
+
 typedef struct {
   clbpy_call *call;
   // For each operand, one of the first two. The tensors of a host's count bytes.
@@ -45,7 +49,7 @@ bool clbpy_should_stream(const clbpy_call *call) {
   }
   const clbpy_shape *c = &operands[CLB_C].tensor.shape;
   const int64_t k = clbpy_from_end(&operands[CLB_A].tensor.shape, 1);
-  if (k == 0 || clbpy_shape_size(c) == 0) return false;
+  if (k == 0 || clbpy_shape_size(c) == 0 || is_streaming || clb_is_forked) return false;
   int64_t bytes = 0;
   if (!fits_whole(call, &bytes)) return true;
   const int64_t side = clb_min(k, clb_min(clbpy_from_end(c, 1), clbpy_from_end(c, 2)));
@@ -53,22 +57,25 @@ bool clbpy_should_stream(const clbpy_call *call) {
          side >= LEAST_OVERLAPPED_SIDE;
 }
 
-// The routine has turned and repeated the axes of the staged array, which its strides tell apart.
-// This does the same to another tensor of that shape.
-static clbpy_tensor turned_alike(const clbpy_operand *operand, const clbpy_tensor *other) {
-  const clbpy_tensor *staged = &operand->staged->tensor;
-  clbpy_tensor result = operand->tensor;
-  result.buffer = other->buffer;
-  result.offset = other->offset;
-  result.conjugate = other->conjugate != (operand->tensor.conjugate != staged->conjugate);
-  for (int i = 0; i < result.shape.ndim; i++) {
-    result.strides[i] = 0;
-    for (int j = 0; j < staged->shape.ndim; j++) {
-      if (staged->shape.sizes[j] == 1 || staged->strides[j] != operand->tensor.strides[i]) continue;
-      result.strides[i] = other->strides[j];
-    }
+static bool is_vector(const clbpy_operand *operand) {
+  return operand->staged->tensor.shape.ndim == 1;
+}
+
+// The routine has made its operands batches of matrices. This does the same to another tensor with
+// the elements of one.
+static clbpy_tensor turned_alike(const clbpy_operand *operands, int i, clbpy_tensor tensor) {
+  const clbpy_operand *operand = &operands[i];
+  const int *ndim = &tensor.shape.ndim;
+  if (operand->is_transposed) clbpy_tensor_swap_axes(&tensor, *ndim - 2, *ndim - 1);
+  if (i != CLB_A && is_vector(&operands[CLB_B])) clbpy_tensor_insert_axis(&tensor, *ndim);
+  if (i != CLB_B && is_vector(&operands[CLB_A])) clbpy_tensor_insert_axis(&tensor, *ndim - 1);
+  for (int axis = 0; axis < *ndim; axis++) {
+    if (tensor.shape.sizes[axis] == 1) tensor.strides[axis] = 0;
   }
-  return result;
+  clbpy_tensor_broadcast(&tensor, &operand->tensor.shape, 0);
+  tensor.dtype = operand->tensor.dtype;
+  tensor.conjugate ^= operand->tensor.conjugate != operand->staged->tensor.conjugate;
+  return tensor;
 }
 
 // Its memory, as bytes.
@@ -141,7 +148,7 @@ static bool take_operands(stream *job) {
     } else {
       whole = job->arrays[i]->tensor;
     }
-    job->tensors[i] = turned_alike(&job->call->operands[i], &whole);
+    job->tensors[i] = turned_alike(job->call->operands, i, whole);
   }
   return true;
 }
@@ -226,10 +233,10 @@ static bool run(stream *job) {
                            {&tensors[CLB_A], &tensors[CLB_B], &tensors[CLB_C]},
                            visit,
                            job};
-  clbpy_drop_gil();
-  const clb_status status = clbpy_walk_run(job->call->request, &walk);
-  clbpy_take_gil();
-  return !PyErr_Occurred() && clbpy_check(status);
+  is_streaming = true;
+  const bool ok = CLBPY_CORE(clbpy_walk_run(job->call->request, &walk));
+  is_streaming = false;
+  return ok;
 }
 
 PyObject *clbpy_stream(clbpy_call *call) {

@@ -144,12 +144,8 @@ static PyObject *run_search(clb_tuning tuning, PyObject *callback) {
   tuning.report = report;
   tuning.listener = &listening;
   clb_tuned tuned = {0};
-  PyThreadState *thread = PyEval_SaveThread();
-  const clb_status status = clb_is_forked ? clb_refuse_forked() : clb_tune(&tuning, &tuned);
-  PyEval_RestoreThread(thread);
-
   PyObject *result = NULL;
-  if (!PyErr_Occurred() && clbpy_check(status)) {
+  if (CLBPY_CORE(clb_tune(&tuning, &tuned))) {
     result = describe_result(tuning.device, &tuned, listening.was_interrupted);
   }
   clb_tuned_free(&tuned);
