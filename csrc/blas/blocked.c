@@ -59,7 +59,7 @@ static clb_status separate_and_work(clb_job *job, bool allows_in_place,
   clb_problem counted = *problem;
   if (allows_in_place) counted.b.batch = 0;
   const int64_t limit = clb_workspace_limit(request->call.stream.queue->device, &counted);
-  job->room = limit / 3;
+  job->room = clb_max(limit / 3, 1);
   request->workspace_ceiling = request->call.stream.workspace_bytes + limit;
   CLB_TRY(work(job));
   return clb_flush(&request->call.stream);
