@@ -55,7 +55,8 @@ static bool settle_trans(const clbpy_call *call, clbpy_trans *trans) {
   const bool is_hermitian = call->routine->variant == CLB_HERMITIAN;
   *trans = is_hermitian ? CLBPY_ADJOINT : CLBPY_TRANSPOSE;
   PyObject *given = call->values[CLBPY_TRANS];
-  if (*trans == call->trans || !PyUnicode_Check(given)) return true;
+  const bool is_true = call->trans == CLBPY_TRANSPOSE && !PyUnicode_Check(given);
+  if (*trans == call->trans || is_true) return true;
   return clbpy_fail(PyExc_ValueError,
                     "trans is %R, but for complex data %s takes False, True, 'N' or '%c'", given,
                     call->routine->signature.function, is_hermitian ? 'C' : 'T');
