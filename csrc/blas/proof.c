@@ -117,8 +117,7 @@ static clb_status examine(clb_queue *queue, const clb_problem *problem, const cl
   clb_request request = {.forced = choice};
   CLB_TRY(clb_queue_borrow_aside(queue, &request.call.stream.queue));
   known_product *known = calloc(1, sizeof *known);
-  const clb_status status = known ? run_and_compare(&request, &trial, known)
-                                  : clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+  const clb_status status = known ? run_and_compare(&request, &trial, known) : clb_no_host_memory();
   clb_release_temporaries(&request.call.stream, 0);
   clb_queue_release(request.call.stream.queue);
   free(known);

@@ -50,7 +50,7 @@ static clb_status move_packed(clb_queue *queue, const clb_view *view, region par
                               clb_transfer transfer) {
   transfer.row_bytes = transfer.pitch = bytes_of(view, clb_view_size(view));
   transfer.host = malloc(transfer.row_bytes);
-  if (!transfer.host) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+  if (!transfer.host) return clb_no_host_memory();
   if (!transfer.is_download) exchange(view, transfer.host, part, false);
   const clb_status status = clb_transfer_run(queue, &transfer);
   if (transfer.is_download && status == CLB_OK) exchange(view, transfer.host, part, true);

@@ -2,6 +2,7 @@
 #include "python/parameters_shared.h"
 
 #include "families/operation.h"
+#include "runtime/disk_cache.h"
 #include "tuner/crew.h"
 #include "tuner/field.h"
 
@@ -209,7 +210,7 @@ static PyObject *space_size(PyObject *Py_UNUSED(module), PyObject *question) {
 
 static PyObject *cache_folder(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
   char path[CLB_PATH_SIZE];
-  if (!clb_user_folder(path, "CLBLAST_CACHE", "XDG_CACHE_HOME", ".cache")) Py_RETURN_NONE;
+  if (!clb_disk_cache_folder(path)) Py_RETURN_NONE;
   return PyUnicode_DecodeFSDefault(path);
 }
 

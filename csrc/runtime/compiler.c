@@ -94,7 +94,7 @@ static clb_status read_binary(const build *job, char **binary, size_t *size) {
     if (sizes[i]) *size = sizes[i];
   }
   *binary = calloc(*size + 1, 1);
-  if (!*binary) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+  if (!*binary) return clb_no_host_memory();
   for (int i = 0; i < MAX_CONTEXT_DEVICES; i++) slots[i] = *binary;
   return ask(job, CL_PROGRAM_BINARIES, count * sizeof *slots, (void *)slots);
 }

@@ -48,14 +48,6 @@ struct clb_conveyor {
   cl_int code;
 };
 
-void clb_settle_event(cl_event *event, cl_int *code) {
-  if (!*event) return;
-  const cl_int waited = clWaitForEvents(1, event);
-  if (*code == CL_SUCCESS) *code = waited;
-  clReleaseEvent(*event);
-  *event = NULL;
-}
-
 static parcel *parcel_at(clb_conveyor *conveyor, int64_t index) {
   return &conveyor->parcels[index % MAX_UNDER_WAY];
 }
@@ -174,7 +166,7 @@ cl_int clb_conveyor_await(clb_conveyor *conveyor, int64_t count) {
 
 void clb_conveyor_add(clb_conveyor *conveyor, const clb_transfer *transfer) {
   (void)clb_conveyor_await(conveyor, conveyor->added + 1 - MAX_UNDER_WAY);
-  const int64_t bytes = (int64_t)(transfer->rows * transfer->row_bytes);
+  const int64_t bytes = clb_transfer_bytes(transfer);
   const int64_t even_share = clb_ceil_div(bytes, (int64_t)conveyor->threads * LEAST_TURNS);
   const int64_t chunk_bytes = clb_clamp(even_share, LEAST_CHUNK_BYTES, SLOT_BYTES);
   clb_lock(&conveyor->lock);

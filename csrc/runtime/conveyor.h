@@ -15,6 +15,10 @@ typedef struct {
   bool is_download;
 } clb_transfer;
 
+static inline int64_t clb_transfer_bytes(const clb_transfer *transfer) {
+  return (int64_t)(transfer->rows * transfer->row_bytes);
+}
+
 typedef struct clb_conveyor clb_conveyor;
 
 // Calls `feed` on this thread, with a conveyor that suits about `bytes` in all, and returns once
@@ -27,6 +31,3 @@ void clb_conveyor_add(clb_conveyor *conveyor, const clb_transfer *transfer);
 bool clb_conveyor_has_delivered(clb_conveyor *conveyor, int64_t count);
 // Helps until the first `count` have arrived. Returns the first error of any transfer.
 cl_int clb_conveyor_await(clb_conveyor *conveyor, int64_t count);
-
-// Waits for an event, if there is one, and releases it. *code keeps the first error.
-void clb_settle_event(cl_event *event, cl_int *code);

@@ -148,7 +148,7 @@ static clb_status find_or_add_unlisted(cl_device_id id, clb_device **device) {
       return clb_fail(CL_INVALID_DEVICE, "the given device cannot compile and run kernels");
     }
     entry = malloc(sizeof *entry);
-    if (!entry) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+    if (!entry) return clb_no_host_memory();
     *entry = (unlisted){unlisted_devices, described};
     unlisted_devices = entry;
     clRetainDevice(id);  // so that no other device gets its address
@@ -203,7 +203,7 @@ clb_status clb_device_require(const clb_device *device, clb_dtype dtype) {
 
 clb_status clb_device_twin(const clb_device *device, clb_device **twin) {
   *twin = malloc(sizeof **twin);
-  if (!*twin) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+  if (!*twin) return clb_no_host_memory();
   **twin = *device;
   (*twin)->queue = NULL;
   return CLB_OK;

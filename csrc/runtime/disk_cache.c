@@ -18,7 +18,7 @@
 enum { NAME_DIGITS = 16, HEADER_SIZE = 33 };
 enum { MAX_ENTRY_BYTES = 64 << 20, MAX_CACHE_BYTES = 512 << 20 };
 
-static bool find_folder(char folder[CLB_PATH_SIZE]) {
+bool clb_disk_cache_folder(char folder[CLB_PATH_SIZE]) {
   return clb_user_folder(folder, "CLBLAST_CACHE", "XDG_CACHE_HOME", ".cache");
 }
 
@@ -28,7 +28,7 @@ static bool locate(const clb_device *device, const char *key, clb_text *identity
   clb_text_add(identity, "%s\n%s\n%s\n%s\n", device->name, device->architecture, device->driver,
                key);
   char folder[CLB_PATH_SIZE];
-  if (identity->failed || !find_folder(folder)) return false;
+  if (identity->failed || !clb_disk_cache_folder(folder)) return false;
   char name[32];
   (void)snprintf(name, sizeof name, "%016" PRIx64 SUFFIX,
                  clb_hash(CLB_HASH_START, identity->data, identity->length));
@@ -98,7 +98,7 @@ static void sweep_file(void *context, const char *path) {
 static sweep remove_before(int64_t earliest) {
   sweep pass = {earliest, .oldest = INT64_MAX, .newest = INT64_MIN};
   char folder[CLB_PATH_SIZE];
-  if (find_folder(folder)) clb_folder_visit(folder, "", sweep_file, &pass);
+  if (clb_disk_cache_folder(folder)) clb_folder_visit(folder, "", sweep_file, &pass);
   return pass;
 }
 

@@ -6,6 +6,9 @@
 #include <stddef.h>
 
 #include "runtime/device.h"
+#include "runtime/system.h"
+
+bool clb_disk_cache_folder(char folder[CLB_PATH_SIZE]);  // false where there is none
 
 // An entry belongs to one device, driver and key text. The caller frees *data.
 bool clb_disk_cache_load(const clb_device *device, const char *key, char **data, size_t *size);

@@ -26,7 +26,7 @@ bool clb_path_join(char path[CLB_PATH_SIZE], const char *folder, const char *nam
   return fits(snprintf(path, CLB_PATH_SIZE, "%s/%s", folder, name));
 }
 
-bool clb_file_exists(const char *path) {
+static bool exists(const char *path) {
   return access(path, F_OK) == 0;
 }
 
@@ -119,7 +119,7 @@ void clb_file_touch(const char *path) {
 static clb_status make_folders_above(char *path) {
   for (char *slash = path; (slash = strpbrk(slash + 1, CLB_SEPARATORS));) {
     *slash = '\0';
-    if (mkdir(path, S_IRWXU) != 0 && !clb_file_exists(path)) {
+    if (mkdir(path, S_IRWXU) != 0 && !exists(path)) {
       return file_error("make the folder", path);
     }
     *slash = '/';
@@ -157,7 +157,7 @@ clb_status clb_file_lock(const char *path, int *lock) {
     if (file != INVALID_HANDLE_VALUE) break;
     if (GetLastError() != ERROR_SHARING_VIOLATION) return errno = EACCES, file_error("write", path);
   }
-  const clb_status status = clb_file_exists(path) ? CLB_OK : clb_file_write(path, "", 0);
+  const clb_status status = exists(path) ? CLB_OK : clb_file_write(path, "", 0);
   if (status != CLB_OK) clb_file_unlock(*lock);
   return status;
 }

@@ -120,7 +120,7 @@ static clb_status build_kernel(clb_queue *queue, const clb_program *program, boo
   *kernel = malloc(sizeof **kernel);
   if (!*kernel) {
     clReleaseKernel(handle);
-    return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+    return clb_no_host_memory();
   }
   **kernel = (clb_built){.handle = handle, .owners = 1};
   clb_wait_at_exit(queue->device);

@@ -78,13 +78,13 @@ static clb_status equip(clb_queue *queue) {
   queue->pool = clb_pool_create();
   queue->staging = clb_staging_create();
   if (queue->pool && queue->programs && queue->staging) return CLB_OK;
-  return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+  return clb_no_host_memory();
 }
 
 // Takes a device or a handle, and gives a queue with one hold. Needs opening_lock.
 static clb_status open_queue(clb_device *device, cl_command_queue handle, clb_queue **opened) {
   clb_queue *queue = calloc(1, sizeof *queue);
-  if (!queue) return clb_fail(CLB_NO_MEMORY, "the host is out of memory");
+  if (!queue) return clb_no_host_memory();
   queue->device = device;
   queue->holds = 1;
   clb_status status = device ? connect_own(queue) : connect_borrowed(queue, handle);
@@ -197,12 +197,6 @@ clb_status clb_queue_borrow_aside(clb_queue *queue, clb_queue **aside) {
   return status;
 }
 
-void clb_queue_hold(clb_queue *queue) {
-  clb_lock(&list_lock);
-  queue->holds++;
-  clb_unlock(&list_lock);
-}
-
 void clb_queue_release(clb_queue *queue) {
   clb_lock(&list_lock);
   queue->holds--;
@@ -223,4 +217,12 @@ void clb_queues_visit(void (*visit)(clb_queue *queue)) {
 
 clb_status clb_queue_finish(clb_queue *queue) {
   return clb_check(clFinish(queue->handle), "finish the queued work");
+}
+
+void clb_settle_event(cl_event *event, cl_int *code) {
+  if (!*event) return;
+  const cl_int waited = clWaitForEvents(1, event);
+  if (*code == CL_SUCCESS) *code = waited;
+  clReleaseEvent(*event);
+  *event = NULL;
 }

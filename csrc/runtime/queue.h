@@ -33,15 +33,16 @@ clb_status clb_device_queue(clb_device *device, clb_queue **queue);
 clb_queue *clb_device_queue_if_open(clb_device *device);
 
 // The queue that works for a caller's, or the device's own if the handle is that one's. It stays
-// open at least until each borrowing, and each clb_queue_hold, has had its clb_queue_release.
+// open at least until each borrowing has had its clb_queue_release.
 clb_status clb_queue_borrow(cl_command_queue handle, clb_queue **queue);
 // A queue with the same programs, on which the host may wait: a caller's may be waiting for the
 // caller. It is held like a borrowed one.
 clb_status clb_queue_borrow_aside(clb_queue *queue, clb_queue **aside);
-void clb_queue_hold(clb_queue *queue);
 void clb_queue_release(clb_queue *queue);
 // Lets go of the callers' queues and contexts, but for those that are held.
 void clb_queues_close_idle(void);
 
 void clb_queues_visit(void (*visit)(clb_queue *queue));
 clb_status clb_queue_finish(clb_queue *queue);
+// Waits for an event, if there is one, and releases it. *code keeps the first error.
+void clb_settle_event(cl_event *event, cl_int *code);

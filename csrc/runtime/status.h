@@ -34,6 +34,7 @@ const char *clb_last_error(void);
 
 // Sets the message and yields the status: `return clb_fail(CLB_BAD_VALUE, "...")`.
 #define clb_fail(status, ...) (clb_set_error(__VA_ARGS__), (status))
+#define clb_no_host_memory() clb_fail(CLB_NO_MEMORY, "the host is out of memory")
 
 // Turns an OpenCL return code into a status. `action` completes "could not ...".
 clb_status clb_check(int code, const char *action);

@@ -41,7 +41,6 @@ enum { CLB_PATH_SIZE = 4096 };
 bool clb_user_folder(char path[CLB_PATH_SIZE], const char *variable, const char *xdg_variable,
                      const char *under_home);
 bool clb_path_join(char path[CLB_PATH_SIZE], const char *folder, const char *name);
-bool clb_file_exists(const char *path);
 // Calls visit(context, path) for each file in the folder whose name ends in `suffix`, by name.
 void clb_folder_visit(const char *folder, const char *suffix,
                       void (*visit)(void *context, const char *path), void *context);

@@ -24,7 +24,7 @@ void clb_text_add(clb_text *text, const char *format, ...) {
 }
 
 clb_status clb_text_status(const clb_text *text) {
-  return text->failed ? clb_fail(CLB_NO_MEMORY, "the host is out of memory") : CLB_OK;
+  return text->failed ? clb_no_host_memory() : CLB_OK;
 }
 
 void clb_text_free(clb_text *text) {

@@ -3,10 +3,6 @@
 #include "runtime/record.h"
 #include "runtime/staging.h"
 
-static int64_t bytes_of(const clb_transfer *transfer) {
-  return (int64_t)(transfer->rows * transfer->row_bytes);
-}
-
 static cl_int run_direct(cl_command_queue handle, const clb_transfer *transfer) {
   cl_mem buffer = transfer->buffer.handle;
   const size_t from[] = {transfer->offset, 0, 0};
@@ -51,12 +47,12 @@ static cl_int run_recorded(clb_courier *courier, const clb_transfer *transfer) {
   if (code == CL_SUCCESS) code = await(courier, courier->sent);
   if (code != CL_SUCCESS) return code;
   return clb_record_add((clb_step){.kind = transfer->is_download ? CLB_DOWNLOAD : CLB_UPLOAD,
-                                   .bytes = bytes_of(transfer),
+                                   .bytes = clb_transfer_bytes(transfer),
                                    .seconds = clb_seconds() - begun});
 }
 
 clb_status clb_courier_send(clb_courier *courier, const clb_transfer *transfer) {
-  if (bytes_of(transfer) == 0) return CLB_OK;
+  if (clb_transfer_bytes(transfer) == 0) return CLB_OK;
   return clb_check((clb_is_recording() ? run_recorded : start)(courier, transfer),
                    transfer->is_download ? "copy from the device" : "copy to the device");
 }
@@ -101,7 +97,7 @@ static clb_status send_one(clb_courier *courier, void *transfer) {
 }
 
 clb_status clb_transfer_run(clb_queue *queue, const clb_transfer *transfer) {
-  return run_errand(queue, queue->handle, bytes_of(transfer), send_one, (void *)transfer);
+  return run_errand(queue, queue->handle, clb_transfer_bytes(transfer), send_one, (void *)transfer);
 }
 
 clb_status clb_upload(clb_queue *queue, clb_buffer to, size_t offset, const void *from,
