@@ -17,20 +17,13 @@ typedef struct {
   clb_scalar constant;
 } operation;
 
-static clbpy_shape shape_of(const clbpy_operand *input) {
-  if (!input->host) return ((clbpy_array *)input->given)->tensor.shape;
-  clbpy_tensor tensor;
-  clbpy_describe_host(input->host, &tensor);
-  return tensor.shape;
-}
-
 static bool holds_integers(const clbpy_operand *input) {
-  if (!input->host) return ((clbpy_array *)input->given)->tensor.dtype == CLB_INT64;
+  if (!input->host) return input->tensor.dtype == CLB_INT64;
   return PyArray_ISINTEGER(input->host) || PyArray_ISBOOL(input->host);
 }
 
 static bool check_inputs(operation *work) {
-  const clbpy_shape shapes[] = {shape_of(&work->inputs[0]), shape_of(&work->inputs[1])};
+  const clbpy_shape shapes[] = {work->inputs[0].tensor.shape, work->inputs[1].tensor.shape};
   work->shape = shapes[0];
   if (!clbpy_shape_broadcast(&work->shape, &shapes[1], 0)) {
     return clbpy_fail(PyExc_ValueError, "cannot %s shapes %s and %s: they do not broadcast",

@@ -23,17 +23,7 @@ static bool read_list(PyObject *object, const clb_queue *queue, const int64_t *o
   if (!clbpy_is_array(object) || array->queue != queue || array->tensor.shape.ndim != 2) {
     return clbpy_fail(PyExc_TypeError, "the operands must be matrices on one device");
   }
-  const clbpy_tensor *t = &array->tensor;
-  *list = (clb_list){{.buffer = t->buffer,
-                      .dtype = t->dtype,
-                      .conjugate = t->conjugate,
-                      .offset = t->offset,
-                      .batch = 1,
-                      .rows = t->shape.sizes[0],
-                      .cols = t->shape.sizes[1],
-                      .row_stride = t->strides[0],
-                      .col_stride = t->strides[1]},
-                     offsets};
+  *list = (clb_list){clbpy_tensor_matrices(&array->tensor), offsets};
   return lies_in_buffer(list, count) ||
          clbpy_fail(PyExc_ValueError, "an offset leads out of its operand's buffer");
 }

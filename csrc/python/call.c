@@ -1,6 +1,5 @@
 #include "python/call.h"
 
-#include "python/products.h"
 #include "python/profile.h"
 #include "python/pyopencl.h"
 
@@ -169,7 +168,8 @@ PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
   }
   PyObject *values[CLBPY_MAX_ARGUMENTS];
   if (!clbpy_parse(&routine->signature, arguments, values)) return NULL;
-  if (routine->call_on_numbers) return routine->call_on_numbers(request, values);
+  if (routine->call_on_numbers)
+    return routine->call_on_numbers(request, &routine->signature, values);
   clbpy_call call = {.routine = routine, .request = request, .values = values};
   while (call.count < CLBPY_MAX_OPERANDS && routine->signature.names[call.count]) call.count++;
   const bool is_plan = request->call.stream.mode == CLB_PLAN;

@@ -5,6 +5,8 @@
 #include "python/array.h"
 #include "python/walk.h"
 
+#include "families/window.h"
+
 // A routine's signature has its operands first, the output last of them, and then those options
 // that it takes, in these places.
 enum {
@@ -33,6 +35,7 @@ enum {
   CLBPY_SCALAR_RESULT = 1 << 8,  // overwrites; an output that the call makes is a NumPy scalar
   CLBPY_REAL_RESULT = 1 << 9,    // the output is real, whatever the inputs are
   CLBPY_INDEX_RESULT = 1 << 10,  // the output is int64
+  CLBPY_STREAMS = 1 << 11,       // is c = alpha a b + beta c, and so can go in blocks
 };
 
 typedef struct {
@@ -40,7 +43,9 @@ typedef struct {
   PyObject *given;      // borrowed; NULL for an output that the call makes
   PyArrayObject *host;  // its data, unless it is an Array
   clbpy_array *staged;  // what the core works on: the Array itself, or one that is planned for it
-  clbpy_tensor tensor;  // a view of that, which the routine may transpose or broadcast
+  // A view of that, which the routine may transpose or broadcast. Before there is one, it describes
+  // what was given.
+  clbpy_tensor tensor;
   bool is_transposed;
 } clbpy_operand;
 
@@ -56,7 +61,8 @@ typedef struct {
   // Runs without the GIL, and not at all for an empty output.
   clb_status (*run)(clb_request *request, const clb_view *views, const clbpy_call *call);
   // For a routine on numbers, not arrays: does the whole call, in the place of those two.
-  PyObject *(*call_on_numbers)(clb_request *request, PyObject *const *values);
+  PyObject *(*call_on_numbers)(clb_request *request, const clbpy_signature *signature,
+                               PyObject *const *values);
   int variant;         // tells apart routines that share a check and a run
   const char *doc;     // "name(signature)\n--\n\n", the formula and an example
   PyMethodDef method;  // private
@@ -75,8 +81,13 @@ struct clbpy_call {
   clbpy_trans trans;
   bool is_right, lower, unit_diagonal;  // as given, whatever trans is
   union {
-    int64_t integers[16];
-    double reals[16];
+    struct {
+      int64_t below, above, rows;
+    } matrix;
+    struct {
+      clb_scalar c, s;
+    } rotation;
+    clb_window window;
   } own;  // what the routine's check leaves for its run
 };
 
@@ -91,18 +102,16 @@ static inline bool clbpy_is_written(const clbpy_call *call, int operand) {
 // The routines that the module offers. Each list is a file's, and ends in NULL.
 extern clbpy_routine *const clbpy_product_routines[];
 extern clbpy_routine *const clbpy_level1_routines[];
+extern clbpy_routine *const clbpy_givens_routines[];
 extern clbpy_routine *const clbpy_level2_routines[];
 extern clbpy_routine *const clbpy_level3_routines[];
 extern clbpy_routine *const clbpy_extra_routines[];
+extern clbpy_routine *const clbpy_image_routines[];
 
 // Returns the output. The request's queue is set here; a request to plan moves and runs nothing.
 PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
                              clb_request *request);
 void clbpy_apply_trans(clbpy_operand *operand, clbpy_trans trans);
-
-// givens.c
-
-extern clbpy_routine clbpy_rotg_routine, clbpy_rotmg_routine;
 
 // operands.c
 
@@ -115,6 +124,12 @@ bool clbpy_plan_operands(clbpy_call *call);
 // Plans an output that was left out, or checks the given one's shape.
 bool clbpy_expect_output(clbpy_call *call, const clbpy_shape *shape);
 bool clbpy_expect_axes(const clbpy_operand *operand, int least, int most, const char *kind);
+// Those in the plural take a batch too.
+bool clbpy_expect_vector(const clbpy_operand *operand);
+bool clbpy_expect_vectors(const clbpy_operand *operand);
+bool clbpy_expect_matrix(const clbpy_operand *operand);
+bool clbpy_expect_matrices(const clbpy_operand *operand);
+bool clbpy_expect_same_shape(const clbpy_operand *a, const clbpy_operand *b);
 // Both yield false. They quote shapes as given: "a has shape (2, 3), but must be <kind>", and
 // "a has shape (2, 3) and b has shape (4,): <complaint>".
 bool clbpy_refuse_shape(const clbpy_operand *operand, const char *kind);
@@ -125,8 +140,16 @@ void clbpy_make_column(clbpy_operand *vector);
 // promotion.c
 
 bool clbpy_choose_dtypes(clbpy_call *call);
+// Refuses a complex scalar where the operands are real, or the routine has `real_trait`.
+bool clbpy_check_scalar(const clbpy_call *call, const char *name, clb_scalar value,
+                        unsigned real_trait);
 bool clbpy_common_dtype(const clbpy_operand *inputs, int count, const clb_device *device,
                         clb_dtype *dtype);
+
+// streamed.c: for a call that has been checked, in the place of staging, running and delivering.
+
+bool clbpy_should_stream(const clbpy_call *call);
+PyObject *clbpy_stream(clbpy_call *call);
 
 // explain.c
 

@@ -1,14 +1,12 @@
-// The routines that reference BLAS lacks.
-#include "python/images.h"
+// The element-wise product and scaled copies, which reference BLAS lacks.
+#include "python/call.h"
 
 #include "blas/level1.h"
 
 static bool check_had(clbpy_call *call) {
   const clbpy_operand *x = &call->operands[0];
   const clbpy_operand *y = &call->operands[1];
-  return clbpy_expect_axes(x, 1, CLBPY_MAX_AXES, "a vector or a batch of them") &&
-         (clbpy_shapes_equal(&x->tensor.shape, &y->tensor.shape) ||
-          clbpy_refuse_pair(x, y, "the shapes must be equal")) &&
+  return clbpy_expect_vectors(x) && clbpy_expect_same_shape(x, y) &&
          clbpy_expect_output(call, &x->tensor.shape);
 }
 
@@ -33,8 +31,7 @@ static clbpy_routine had_routine = {
 
 static bool check_omatcopy(clbpy_call *call) {
   const clbpy_operand *a = &call->operands[0];
-  return clbpy_expect_axes(a, 2, CLBPY_MAX_AXES, "a matrix or a batch of them") &&
-         clbpy_expect_output(call, &a->tensor.shape);
+  return clbpy_expect_matrices(a) && clbpy_expect_output(call, &a->tensor.shape);
 }
 
 static clb_status run_omatcopy(clb_request *request, const clb_view *v, const clbpy_call *call) {
@@ -58,7 +55,4 @@ static clbpy_routine omatcopy_routine = {
         "[[2.0, 6.0], [4.0, 8.0]]",
 };
 
-clbpy_routine *const clbpy_extra_routines[] = {
-    &had_routine,          &omatcopy_routine,       &clbpy_im2col_routine,
-    &clbpy_col2im_routine, &clbpy_convgemm_routine, NULL,
-};
+clbpy_routine *const clbpy_extra_routines[] = {&had_routine, &omatcopy_routine, NULL};

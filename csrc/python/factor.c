@@ -1,4 +1,4 @@
-#include "python/products.h"
+#include "python/factor.h"
 
 bool clbpy_find_factor(const clbpy_call *call, clb_view *factor) {
   PyObject *given = call->values[CLBPY_FACTOR];

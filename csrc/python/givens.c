@@ -20,9 +20,7 @@ static bool is_plan(const givens *call) {
 }
 
 static bool check_number(const clbpy_operand *number) {
-  const int ndim =
-      number->host ? PyArray_NDIM(number->host) : ((clbpy_array *)number->given)->tensor.shape.ndim;
-  return ndim == 0 ||
+  return number->tensor.shape.ndim == 0 ||
          clbpy_fail(PyExc_ValueError, "%s is an array, but must be one number", number->name);
 }
 
@@ -94,14 +92,14 @@ static PyObject *pack_rotg(const givens *call, PyObject *host) {
   return result;
 }
 
-static PyObject *rotg(clb_request *request, PyObject *const *values) {
+static PyObject *rotg(clb_request *request, const clbpy_signature *signature,
+                      PyObject *const *values) {
   givens call = {.request = request};
-  const bool ok = prepare(&call, &clbpy_rotg_routine.signature, values) && stage(&call) &&
-                  CLBPY_CORE(run_rotg(&call));
+  const bool ok = prepare(&call, signature, values) && stage(&call) && CLBPY_CORE(run_rotg(&call));
   return finish(&call, ok, pack_rotg);
 }
 
-clbpy_routine clbpy_rotg_routine = {
+static clbpy_routine rotg_routine = {
     {"rotg", 2, 2, .names = {"a", "b", [CLBPY_DEVICE] = "device"}},
     .call_on_numbers = rotg,
     .doc =
@@ -135,16 +133,17 @@ static PyObject *pack_rotmg(const givens *call, PyObject *host) {
                        PySequence_GetSlice(holder, MAX_NUMBERS, STATE_SIZE));
 }
 
-static PyObject *rotmg(clb_request *request, PyObject *const *values) {
+static PyObject *rotmg(clb_request *request, const clbpy_signature *signature,
+                       PyObject *const *values) {
   givens call = {.request = request};
   const bool ok =
-      prepare(&call, &clbpy_rotmg_routine.signature, values) && check_real(&call) && stage(&call) &&
+      prepare(&call, signature, values) && check_real(&call) && stage(&call) &&
       CLBPY_CORE(clb_rotmg(request, part(&call, 0, 1), part(&call, 1, 1), part(&call, 2, 1),
                            part(&call, 3, 1), part(&call, MAX_NUMBERS, PARAM_SIZE)));
   return finish(&call, ok, pack_rotmg);
 }
 
-clbpy_routine clbpy_rotmg_routine = {
+static clbpy_routine rotmg_routine = {
     {"rotmg", 4, 4, .names = {"d1", "d2", "x1", "y1", [CLBPY_DEVICE] = "device"}},
     .call_on_numbers = rotmg,
     .doc =
@@ -156,3 +155,5 @@ clbpy_routine clbpy_rotmg_routine = {
         ">>> float(x1), param.tolist()\n"
         "(2.5, [0.0, 0.0, -0.5, 0.5, 0.0])",
 };
+
+clbpy_routine *const clbpy_givens_routines[] = {&rotg_routine, &rotmg_routine, NULL};

@@ -1,21 +1,13 @@
 // im2col, col2im and convgemm. Their shapes are those of PyTorch's unfold, fold and conv2d.
-#include "python/images.h"
-
-#include <string.h>
-
 #include "blas/images.h"
+
+#include "python/call.h"
 
 enum { STRIDE = CLBPY_OWN, PADDING, DILATION, FLIP, KERNEL_SIZE };
 
 #define WINDOW_NAMES                                                                    \
   [STRIDE] = "stride", [PADDING] = "padding", [DILATION] = "dilation", [FLIP] = "flip", \
   [CLBPY_DEVICE] = "device"
-
-static clb_window window_of(const clbpy_call *call) {
-  clb_window window;
-  memcpy(&window, &call->own, sizeof window);
-  return window;
-}
 
 static bool read_pair(const clbpy_call *call, int place, int64_t least, int64_t pair[2]) {
   const char *name = call->routine->signature.names[place];
@@ -37,27 +29,27 @@ static bool read_window(clbpy_call *call, const clbpy_operand *images, const int
       !clbpy_read_flag(call->values[FLIP], "flip", &flip)) {
     return false;
   }
-  clb_window window = {.flip = flip};
+  clb_window *window = &call->own.window;
+  window->flip = flip;
   for (int i = 0; i < 2; i++) {
     const int64_t pixels = clbpy_from_end(&images->tensor.shape, 2 - i);
     if (pixels > CLB_MAX_SIDE) return clbpy_refuse_shape(images, "at most 2^30 pixels a channel");
-    clb_window_axis *axis = i == 0 ? &window.down : &window.across;
+    clb_window_axis *axis = i == 0 ? &window->down : &window->across;
     *axis = (clb_window_axis){(int)pixels,    (int)taps[i],    0,
                               (int)stride[i], (int)padding[i], (int)dilation[i]};
     if (!clbpy_check(clb_window_axis_fit(axis, i == 0 ? "height" : "width"))) return false;
   }
-  memcpy(&call->own, &window, sizeof window);
-  return clbpy_check(clb_window_check(&window, clbpy_from_end(&images->tensor.shape, 3)));
+  return clbpy_check(clb_window_check(window, clbpy_from_end(&images->tensor.shape, 3)));
 }
 
 static bool read_columns_shape(clbpy_call *call, const clbpy_operand *images, clbpy_shape *shape) {
   int64_t taps[] = {1, 1};
   if (!read_pair(call, KERNEL_SIZE, 1, taps) || !read_window(call, images, taps)) return false;
-  const clb_window window = window_of(call);
+  const clb_window *window = &call->own.window;
   *shape = images->tensor.shape;
   shape->ndim--;
-  shape->sizes[shape->ndim - 2] *= clb_window_taps(&window);
-  shape->sizes[shape->ndim - 1] = clb_window_places(&window);
+  shape->sizes[shape->ndim - 2] *= clb_window_taps(window);
+  shape->sizes[shape->ndim - 1] = clb_window_places(window);
   return true;
 }
 
@@ -84,16 +76,7 @@ static clb_status as_matrices(clb_request *request, clbpy_tensor tensor, int mer
     tensor = *spare;
     clbpy_tensor_reshape(&tensor, &shape);
   }
-  result->view = (clb_view){.buffer = tensor.buffer,
-                            .dtype = tensor.dtype,
-                            .conjugate = tensor.conjugate,
-                            .offset = tensor.offset,
-                            .batch = shape.sizes[0],
-                            .rows = shape.sizes[1],
-                            .cols = shape.sizes[2],
-                            .batch_stride = tensor.strides[0],
-                            .row_stride = tensor.strides[1],
-                            .col_stride = tensor.strides[2]};
+  result->view = clbpy_tensor_matrices(&tensor);
   return CLB_OK;
 }
 
@@ -112,15 +95,15 @@ static bool check_im2col(clbpy_call *call) {
 
 static clb_status run_im2col(clb_request *request, const clb_view *Py_UNUSED(views),
                              const clbpy_call *call) {
-  const clb_window window = window_of(call);
+  const clb_window *window = &call->own.window;
   matrices images;
   matrices columns;
   CLB_TRY(as_matrices(request, call->operands[0].tensor, 2, true, &images));
   CLB_TRY(as_matrices(request, call->operands[1].tensor, 1, false, &columns));
-  return clb_im2col(request, &window, images.view, columns.view);
+  return clb_im2col(request, window, images.view, columns.view);
 }
 
-clbpy_routine clbpy_im2col_routine = {
+static clbpy_routine im2col_routine = {
     {"im2col", 1, 2, .names = {"images", "columns", WINDOW_NAMES, [KERNEL_SIZE] = "kernel_size"},
      .required_keywords = 1 << KERNEL_SIZE},
     .grain = CLBPY_WHOLE,
@@ -150,16 +133,16 @@ static bool check_col2im(clbpy_call *call) {
 
 static clb_status run_col2im(clb_request *request, const clb_view *Py_UNUSED(views),
                              const clbpy_call *call) {
-  const clb_window window = window_of(call);
+  const clb_window *window = &call->own.window;
   matrices columns;
   matrices images;
   CLB_TRY(as_matrices(request, call->operands[0].tensor, 1, true, &columns));
   CLB_TRY(as_matrices(request, call->operands[1].tensor, 2, true, &images));
-  CLB_TRY(clb_col2im(request, &window, columns.view, images.view));
+  CLB_TRY(clb_col2im(request, window, columns.view, images.view));
   return write_back(request, &images, call);
 }
 
-clbpy_routine clbpy_col2im_routine = {
+static clbpy_routine col2im_routine = {
     {"col2im", 2, 2, .names = {"columns", "images", WINDOW_NAMES, [KERNEL_SIZE] = "kernel_size"},
      .required_keywords = 1 << KERNEL_SIZE},
     .grain = CLBPY_WHOLE,
@@ -187,27 +170,27 @@ static bool check_convgemm(clbpy_call *call) {
   clbpy_shape shape = images->tensor.shape;
   int64_t *last = &shape.sizes[shape.ndim - 3];
   if (last[0] != sizes[1]) return clbpy_refuse_pair(images, filters, "the channels must be equal");
-  const clb_window window = window_of(call);
+  const clb_window *window = &call->own.window;
   last[0] = sizes[0];
-  last[1] = window.down.places;
-  last[2] = window.across.places;
+  last[1] = window->down.places;
+  last[2] = window->across.places;
   return clbpy_expect_output(call, &shape);
 }
 
 static clb_status run_convgemm(clb_request *request, const clb_view *Py_UNUSED(views),
                                const clbpy_call *call) {
-  const clb_window window = window_of(call);
+  const clb_window *window = &call->own.window;
   matrices images;
   matrices filters;
   matrices out;
   CLB_TRY(as_matrices(request, call->operands[0].tensor, 2, true, &images));
   CLB_TRY(as_matrices(request, call->operands[1].tensor, 3, true, &filters));
   CLB_TRY(as_matrices(request, call->operands[2].tensor, 2, false, &out));
-  CLB_TRY(clb_convgemm(request, &window, images.view, filters.view, out.view, call->math));
+  CLB_TRY(clb_convgemm(request, window, images.view, filters.view, out.view, call->math));
   return write_back(request, &out, call);
 }
 
-clbpy_routine clbpy_convgemm_routine = {
+static clbpy_routine convgemm_routine = {
     {"convgemm", 2, 3, .names = {"images", "filters", "out", WINDOW_NAMES, [CLBPY_MATH] = "math"}},
     .grain = CLBPY_WHOLE,
     .traits = CLBPY_OVERWRITES,
@@ -225,3 +208,6 @@ clbpy_routine clbpy_convgemm_routine = {
         ">>> convgemm([[[1, 2, 4]]], [[[[1, 10]]]]).tolist()\n"
         "[[[21.0, 42.0]]]",
 };
+
+clbpy_routine *const clbpy_image_routines[] = {&im2col_routine, &col2im_routine, &convgemm_routine,
+                                               NULL};

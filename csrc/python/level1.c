@@ -1,7 +1,7 @@
-// The routines of level 1. axpy is in products.c, and rotg and rotmg are in givens.c.
+// The routines of level 1. rotg and rotmg are in givens.c.
 #include "blas/level1.h"
 
-#include "python/products.h"
+#include "python/factor.h"
 
 // An operand of one axis or none, as a column.
 static clb_view column_of(const clbpy_call *call, int operand) {
@@ -14,24 +14,41 @@ static clb_view column_of(const clbpy_call *call, int operand) {
   return view;
 }
 
-static bool expect_vector(const clbpy_operand *operand) {
-  return clbpy_expect_axes(operand, 1, 1, "a vector");
-}
-
 static bool check_pair(clbpy_call *call) {
   const clbpy_operand *x = &call->operands[0];
   const clbpy_operand *y = &call->operands[1];
-  return expect_vector(x) && expect_vector(y) &&
+  return clbpy_expect_vector(x) && clbpy_expect_vector(y) &&
          (clbpy_shapes_equal(&x->tensor.shape, &y->tensor.shape) ||
           clbpy_refuse_pair(x, y, "the lengths must be equal"));
 }
 
-static bool expect_vectors(const clbpy_operand *operand) {
-  return clbpy_expect_axes(operand, 1, CLBPY_MAX_AXES, "a vector or a batch of them");
+static bool check_axpy(clbpy_call *call) {
+  const clbpy_operand *x = &call->operands[0];
+  const clbpy_operand *y = &call->operands[1];
+  return clbpy_read_factor(call) && clbpy_expect_vectors(x) && clbpy_expect_same_shape(x, y);
 }
 
+static clb_status run_axpy(clb_request *request, const clb_view *v, const clbpy_call *call) {
+  clb_view factor;
+  if (clbpy_find_factor(call, &factor)) return clb_axpy_by(request, factor, v[0], v[1]);
+  return clb_axpy(request, call->alpha, v[0], v[1]);
+}
+
+static clbpy_routine axpy = {
+    {"axpy", 2, 2, .names = {"x", "y", [CLBPY_FACTOR] = "alpha", [CLBPY_DEVICE] = "device"}},
+    .grain = CLBPY_VECTORS,
+    .check = check_axpy,
+    .run = run_axpy,
+    .doc =
+        "axpy(x, y, *, alpha=1, device=None)\n--\n\n"
+        "y += alpha x, for x and y of one shape. Returns y.\n\n"
+        "alpha may be an Array of one element, which the device reads: the call does not wait.\n\n"
+        ">>> axpy([1, 2], zeros(2), alpha=3).numpy().tolist()\n"
+        "[3.0, 6.0]",
+};
+
 static bool check_scal(clbpy_call *call) {
-  return clbpy_read_factor(call) && expect_vectors(&call->operands[0]);
+  return clbpy_read_factor(call) && clbpy_expect_vectors(&call->operands[0]);
 }
 
 static clb_status run_scal(clb_request *request, const clb_view *v, const clbpy_call *call) {
@@ -57,7 +74,7 @@ static clbpy_routine scal = {
 };
 
 static bool check_copy(clbpy_call *call) {
-  return expect_vectors(&call->operands[0]) &&
+  return clbpy_expect_vectors(&call->operands[0]) &&
          clbpy_expect_output(call, &call->operands[0].tensor.shape);
 }
 
@@ -103,28 +120,18 @@ static clbpy_routine swap = {
 enum { COSINE = CLBPY_OWN, SINE };
 
 static bool check_rot(clbpy_call *call) {
-  clb_scalar c = {0};
-  clb_scalar s = {0};
-  if (!clbpy_read_scalar(call->values[COSINE], "c", &c) ||
-      !clbpy_read_scalar(call->values[SINE], "s", &s)) {
-    return false;
-  }
-  if (c.im != 0) return clbpy_fail(PyExc_TypeError, "c is complex, but must be real");
-  if (s.im != 0 && !clb_dtype_is_complex(call->output_dtype)) {
-    return clbpy_fail(PyExc_TypeError, "s is complex, but the operands are %s",
-                      clb_dtype_name(call->output_dtype));
-  }
-  call->own.reals[0] = c.re;
-  call->own.reals[1] = s.re;
-  call->own.reals[2] = s.im;
-  return check_pair(call);
+  clb_scalar *c = &call->own.rotation.c;
+  clb_scalar *s = &call->own.rotation.s;
+  return clbpy_read_scalar(call->values[COSINE], "c", c) &&
+         clbpy_read_scalar(call->values[SINE], "s", s) &&
+         (c->im == 0 || clbpy_fail(PyExc_TypeError, "c is complex, but must be real")) &&
+         clbpy_check_scalar(call, "s", *s, 0) && check_pair(call);
 }
 
 static clb_status run_rot(clb_request *request, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  const double *reals = call->own.reals;
-  return clb_rot(request, column_of(call, 0), column_of(call, 1), reals[0],
-                 (clb_scalar){reals[1], reals[2]});
+  return clb_rot(request, column_of(call, 0), column_of(call, 1), call->own.rotation.c.re,
+                 call->own.rotation.s);
 }
 
 static clbpy_routine rot = {
@@ -211,7 +218,7 @@ DOT(dotu, false, "The sum of x[i] y[i]: BLAS's name for a dot of complex vectors
 DOT(dotc, true, "The sum of conj(x[i]) y[i].", ">>> complex(dotc([1j, 2], [1j, 4]))\n(9+0j)");
 
 static bool check_reduction(clbpy_call *call) {
-  return expect_vector(&call->operands[0]) && expect_result(call);
+  return clbpy_expect_vector(&call->operands[0]) && expect_result(call);
 }
 
 static clb_status run_reduction(clb_request *request, const clb_view *v, const clbpy_call *call) {
@@ -250,21 +257,7 @@ REDUCTION(imax, CLB_IMAX, CLBPY_INDEX_RESULT,
 REDUCTION(imin, CLB_IMIN, CLBPY_INDEX_RESULT, "The index, from 0, of the least Re x[i]." SEARCH_DOC,
           ">>> int(imin([1, -5, 3]))\n1");
 
-clbpy_routine *const clbpy_level1_routines[] = {&swap,
-                                                &scal,
-                                                &copy,
-                                                &dot,
-                                                &dotu,
-                                                &dotc,
-                                                &nrm2,
-                                                &asum,
-                                                &sum,
-                                                &iamax,
-                                                &iamin,
-                                                &imax,
-                                                &imin,
-                                                &rot,
-                                                &rotm,
-                                                &clbpy_rotg_routine,
-                                                &clbpy_rotmg_routine,
-                                                NULL};
+clbpy_routine *const clbpy_level1_routines[] = {
+    &axpy, &swap,  &scal,  &copy, &dot,  &dotu, &dotc, &nrm2, &asum,
+    &sum,  &iamax, &iamin, &imax, &imin, &rot,  &rotm, NULL,
+};

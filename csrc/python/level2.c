@@ -5,7 +5,6 @@
 
 #define VARIANT(form, storage) (CLB_##form << 2 | CLB_##storage)
 
-enum { BELOW, ABOVE, ROWS };  // of a call's own integers
 enum { OPTION_K = CLBPY_OWN, OPTION_KL = CLBPY_OWN, OPTION_KU, OPTION_M };
 
 static clb_form form_of(const clbpy_call *call) {
@@ -21,13 +20,12 @@ static int64_t size_of(const clbpy_operand *operand, int axis) {
 }
 
 static clb_matrix matrix_of(const clbpy_call *call, clb_view stored) {
-  const int64_t *own = call->own.integers;
   stored.conjugate ^= call->trans == CLBPY_ADJOINT;
   return (clb_matrix){
       .stored = stored,
-      .structure = {form_of(call), storage_of(call), call->lower, call->unit_diagonal, own[BELOW],
-                    own[ABOVE]},
-      .rows = own[ROWS],
+      .structure = {form_of(call), storage_of(call), call->lower, call->unit_diagonal,
+                    call->own.matrix.below, call->own.matrix.above},
+      .rows = call->own.matrix.rows,
       .is_transposed = call->trans != CLBPY_PLAIN,
   };
 }
@@ -41,21 +39,21 @@ static bool refuse_band(const clbpy_operand *a, const char *formula, int64_t row
 static bool check_half_band(clbpy_call *call, const clbpy_operand *a) {
   int64_t k = clb_max(0, size_of(a, 0) - 1);
   if (!clbpy_read_integer(call->values[OPTION_K], "k", 0, &k)) return false;
-  call->own.integers[call->lower ? BELOW : ABOVE] = k;
+  *(call->lower ? &call->own.matrix.below : &call->own.matrix.above) = k;
   return size_of(a, 0) == k + 1 || refuse_band(a, "k + 1", k + 1);
 }
 
 // Checks a square matrix, in any storage, against a vector.
 static bool check_square(clbpy_call *call, clbpy_operand *a, const clbpy_operand *x) {
-  if (!clbpy_expect_axes(x, 1, 1, "a vector")) return false;
-  const int64_t n = call->own.integers[ROWS] = size_of(x, 0);
+  if (!clbpy_expect_vector(x)) return false;
+  const int64_t n = call->own.matrix.rows = size_of(x, 0);
   if (storage_of(call) == CLB_PACKED) {
     if (!clbpy_expect_axes(a, 1, 1, "a vector that holds a packed triangle")) return false;
     clbpy_make_column(a);
     return (n <= CLB_MAX_SIDE && size_of(a, 0) == n * (n + 1) / 2) ||
            clbpy_refuse_pair(a, x, "a packed triangle of side n must have n (n + 1) / 2 elements");
   }
-  if (!clbpy_expect_axes(a, 2, 2, "a matrix")) return false;
+  if (!clbpy_expect_matrix(a)) return false;
   if (storage_of(call) == CLB_BAND) {
     if (!check_half_band(call, a)) return false;
   } else if (size_of(a, 0) != size_of(a, 1)) {
@@ -74,34 +72,36 @@ static bool expect_vector_output(clbpy_call *call, int64_t length) {
 
 static bool check_product(clbpy_call *call) {
   return check_square(call, &call->operands[0], &call->operands[1]) &&
-         expect_vector_output(call, call->own.integers[ROWS]);
+         expect_vector_output(call, call->own.matrix.rows);
+}
+
+static bool check_general_band(clbpy_call *call, const clbpy_operand *a) {
+  int64_t *kl = &call->own.matrix.below;
+  int64_t *ku = &call->own.matrix.above;
+  if (!clbpy_is_given(call->values[OPTION_KL]) || !clbpy_is_given(call->values[OPTION_KU])) {
+    return clbpy_fail(PyExc_TypeError, "kl and ku must be integers, not None");
+  }
+  call->own.matrix.rows = size_of(a, 1);
+  return clbpy_read_integer(call->values[OPTION_KL], "kl", 0, kl) &&
+         clbpy_read_integer(call->values[OPTION_KU], "ku", 0, ku) &&
+         clbpy_read_integer(call->values[OPTION_M], "m", 0, &call->own.matrix.rows) &&
+         (size_of(a, 0) == *kl + *ku + 1 || refuse_band(a, "kl + ku + 1", *kl + *ku + 1));
 }
 
 static bool check_gbmv(clbpy_call *call) {
   const clbpy_operand *a = &call->operands[0];
   const clbpy_operand *x = &call->operands[1];
-  int64_t *own = call->own.integers;
-  if (!clbpy_expect_axes(a, 2, 2, "a matrix") || !clbpy_expect_axes(x, 1, 1, "a vector"))
-    return false;
-  if (!clbpy_is_given(call->values[OPTION_KL]) || !clbpy_is_given(call->values[OPTION_KU])) {
-    return clbpy_fail(PyExc_TypeError, "kl and ku must be integers, not None");
-  }
-  const int64_t n = own[ROWS] = size_of(a, 1);
-  if (!clbpy_read_integer(call->values[OPTION_KL], "kl", 0, &own[BELOW]) ||
-      !clbpy_read_integer(call->values[OPTION_KU], "ku", 0, &own[ABOVE]) ||
-      !clbpy_read_integer(call->values[OPTION_M], "m", 0, &own[ROWS])) {
+  if (!clbpy_expect_matrix(a) || !clbpy_expect_vector(x) || !check_general_band(call, a)) {
     return false;
   }
-  const int64_t diagonals = own[BELOW] + 1 + own[ABOVE];
-  if (size_of(a, 0) != diagonals) return refuse_band(a, "kl + ku + 1", diagonals);
+  const long long m = call->own.matrix.rows;
+  const long long n = size_of(a, 1);
   const bool is_plain = call->trans == CLBPY_PLAIN;
-  if (size_of(x, 0) == (is_plain ? n : own[ROWS]))
-    return expect_vector_output(call, is_plain ? own[ROWS] : n);
+  if (size_of(x, 0) == (is_plain ? n : m)) return expect_vector_output(call, is_plain ? m : n);
   return clbpy_fail(
       PyExc_ValueError,
       "x has shape (%lld,), but must have shape (%lld,), for the matrix is %lld x %lld%s",
-      (long long)size_of(x, 0), (long long)(is_plain ? n : own[ROWS]), (long long)own[ROWS],
-      (long long)n, is_plain ? "" : ", transposed");
+      (long long)size_of(x, 0), is_plain ? n : m, m, n, is_plain ? "" : ", transposed");
 }
 
 static clb_status run_product(clb_request *request, const clb_view *v, const clbpy_call *call) {
@@ -115,7 +115,7 @@ static clb_status run_solve(clb_request *request, const clb_view *v, const clbpy
 static bool check_ger(clbpy_call *call) {
   clbpy_operand *x = &call->operands[0];
   clbpy_operand *y = &call->operands[1];
-  if (!clbpy_expect_axes(x, 1, 1, "a vector") || !clbpy_expect_axes(y, 1, 1, "a vector") ||
+  if (!clbpy_expect_vector(x) || !clbpy_expect_vector(y) ||
       !clbpy_expect_output(call, &(clbpy_shape){2, {size_of(x, 0), size_of(y, 0)}})) {
     return false;
   }
@@ -138,8 +138,7 @@ static bool check_update(clbpy_call *call) {
   clbpy_operand *x = &call->operands[0];
   clbpy_operand *y = &call->operands[call->count - 2];  // x again, for rank one
   if (!check_square(call, &call->operands[call->count - 1], x)) return false;
-  if (!clbpy_shapes_equal(&x->tensor.shape, &y->tensor.shape))
-    return clbpy_refuse_pair(x, y, "the shapes must be equal");
+  if (!clbpy_expect_same_shape(x, y)) return false;
   for (int i = 0; i < call->count - 1; i++) clbpy_make_column(&call->operands[i]);
   return true;
 }

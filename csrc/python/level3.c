@@ -16,7 +16,7 @@ static clb_side side_of(const clbpy_call *call) {
 static bool check_product(clbpy_call *call) {
   const clbpy_operand *a = &call->operands[0];
   const clbpy_operand *b = &call->operands[1];
-  if (!clbpy_expect_axes(a, 2, 2, "a square matrix") || !clbpy_expect_axes(b, 2, 2, "a matrix")) {
+  if (!clbpy_expect_axes(a, 2, 2, "a square matrix") || !clbpy_expect_matrix(b)) {
     return false;
   }
   const int64_t n = clbpy_from_end(&a->tensor.shape, 1);
@@ -67,10 +67,8 @@ static bool check_update(clbpy_call *call) {
   clbpy_operand *a = &call->operands[0];
   clbpy_operand *last = &call->operands[call->count - 2];
   clbpy_trans trans;
-  if (!clbpy_expect_axes(a, 2, 2, "a matrix") || !settle_trans(call, &trans)) return false;
-  if (!clbpy_shapes_equal(&a->tensor.shape, &last->tensor.shape)) {
-    return clbpy_refuse_pair(a, last, "the shapes must be equal");
-  }
+  if (!clbpy_expect_matrix(a) || !settle_trans(call, &trans)) return false;
+  if (!clbpy_expect_same_shape(a, last)) return false;
   for (clbpy_operand *input = a; input <= last; input++) clbpy_apply_trans(input, trans);
   const int64_t n = clbpy_from_end(&a->tensor.shape, 2);
   return clbpy_expect_output(call, &(clbpy_shape){2, {n, n}});

@@ -6,21 +6,23 @@ static bool check_host_output(const clbpy_operand *output) {
   if (!PyArray_ISWRITEABLE(output->host)) {
     return clbpy_fail(PyExc_ValueError, "%s is read-only", output->name);
   }
-  clbpy_tensor tensor;
-  clbpy_describe_host(output->host, &tensor);
-  return !clbpy_tensor_overlaps_itself(&tensor, PyArray_ITEMSIZE(output->host)) ||
+  return !clbpy_tensor_overlaps_itself(&output->tensor, PyArray_ITEMSIZE(output->host)) ||
          clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", output->name);
 }
 
 static bool read_input(clbpy_operand *input) {
-  if (clbpy_is_array(input->given)) return true;
+  if (clbpy_is_array(input->given)) {
+    input->tensor = ((clbpy_array *)input->given)->tensor;
+    return true;
+  }
   input->host = clbpy_read_host(input->given, input->name);
+  if (input->host) clbpy_describe_host(input->host, &input->tensor);
   return input->host != NULL;
 }
 
 static bool read_output(clbpy_operand *output) {
   if (clbpy_is_array(output->given)) {
-    return clbpy_require_writable((clbpy_array *)output->given, output->name);
+    return read_input(output) && clbpy_require_writable((clbpy_array *)output->given, output->name);
   }
   if (!clbpy_is_host_tensor(output->given)) {
     return clbpy_fail(PyExc_TypeError,
@@ -94,14 +96,7 @@ bool clbpy_plan_operands(clbpy_call *call) {
     if (call->is_in_place && i == call->count - 1) {
       operand->staged = (clbpy_array *)Py_NewRef(operand[-1].staged);
       operand->tensor = operand[-1].tensor;
-      continue;
-    }
-    if (operand->host) {
-      clbpy_describe_host(operand->host, &operand->tensor);
-    } else {
-      operand->tensor = ((clbpy_array *)operand->given)->tensor;
-    }
-    if (!operand->host && operand->tensor.dtype == dtype) {
+    } else if (!operand->host && operand->tensor.dtype == dtype) {
       operand->staged = (clbpy_array *)Py_NewRef(operand->given);
     } else if (!plan(call, operand, dtype, CLBPY_SAME_ORDER)) {
       return false;
@@ -128,6 +123,27 @@ bool clbpy_expect_output(clbpy_call *call, const clbpy_shape *shape) {
 bool clbpy_expect_axes(const clbpy_operand *operand, int least, int most, const char *kind) {
   const int ndim = operand->staged->tensor.shape.ndim;
   return (least <= ndim && ndim <= most) || clbpy_refuse_shape(operand, kind);
+}
+
+bool clbpy_expect_vector(const clbpy_operand *operand) {
+  return clbpy_expect_axes(operand, 1, 1, "a vector");
+}
+
+bool clbpy_expect_vectors(const clbpy_operand *operand) {
+  return clbpy_expect_axes(operand, 1, CLBPY_MAX_AXES, "a vector or a batch of them");
+}
+
+bool clbpy_expect_matrix(const clbpy_operand *operand) {
+  return clbpy_expect_axes(operand, 2, 2, "a matrix");
+}
+
+bool clbpy_expect_matrices(const clbpy_operand *operand) {
+  return clbpy_expect_axes(operand, 2, CLBPY_MAX_AXES, "a matrix or a batch of them");
+}
+
+bool clbpy_expect_same_shape(const clbpy_operand *a, const clbpy_operand *b) {
+  return clbpy_shapes_equal(&a->tensor.shape, &b->tensor.shape) ||
+         clbpy_refuse_pair(a, b, "the shapes must be equal");
 }
 
 bool clbpy_refuse_shape(const clbpy_operand *operand, const char *kind) {

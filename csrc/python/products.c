@@ -1,5 +1,5 @@
-// gemm, gemv, axpy and `@`. A routine is a signature, a check of shapes and a call of the core.
-#include "python/products.h"
+// gemm, gemv and `@`. A routine is a signature, a check of shapes and a call of the core.
+#include "python/call.h"
 
 #include "blas/level1.h"
 
@@ -23,10 +23,8 @@ static void broadcast_factors(clbpy_call *call, const clbpy_shape *shape) {
 static bool check_gemm(clbpy_call *call) {
   clbpy_operand *a = &call->operands[0];
   clbpy_operand *b = &call->operands[1];
-  const char *kind = "a matrix or a batch of them";
   clbpy_shape shape;
-  if (!clbpy_expect_axes(a, 2, CLBPY_MAX_AXES, kind) ||
-      !clbpy_expect_axes(b, 2, CLBPY_MAX_AXES, kind) || !product_shape(a, b, &shape)) {
+  if (!clbpy_expect_matrices(a) || !clbpy_expect_matrices(b) || !product_shape(a, b, &shape)) {
     return false;
   }
   // As in np.matmul, the inputs may also be repeated to fill a given output.
@@ -46,7 +44,7 @@ static clbpy_routine gemm_routine = {
                "c", [CLBPY_ALPHA] = "alpha", [CLBPY_BETA] = "beta", [CLBPY_TRANS] = "trans_a",
                [CLBPY_TRANS_B] = "trans_b", [CLBPY_MATH] = "math", [CLBPY_DEVICE] = "device"}},
     .grain = CLBPY_MATRICES,
-    .traits = CLBPY_MIXED_PRECISION,
+    .traits = CLBPY_MIXED_PRECISION | CLBPY_STREAMS,
     .check = check_gemm,
     .run = run_gemm,
     .doc =
@@ -65,7 +63,7 @@ static bool check_gemv(clbpy_call *call) {
   clbpy_operand *a = &call->operands[0];
   clbpy_operand *x = &call->operands[1];
   clbpy_shape shape;
-  if (!clbpy_expect_axes(a, 2, 2, "a matrix") || !clbpy_expect_axes(x, 1, 1, "a vector")) {
+  if (!clbpy_expect_matrix(a) || !clbpy_expect_vector(x)) {
     return false;
   }
   clbpy_make_column(x);
@@ -85,6 +83,7 @@ static clbpy_routine gemv_routine = {
      .names = {"a", "x", "y", [CLBPY_ALPHA] = "alpha", [CLBPY_BETA] = "beta",
                [CLBPY_TRANS] = "trans", [CLBPY_DEVICE] = "device"}},
     .grain = CLBPY_MATRICES,
+    .traits = CLBPY_STREAMS,
     .check = check_gemv,
     .run = run_gemv,
     .doc =
@@ -93,34 +92,6 @@ static clbpy_routine gemv_routine = {
         "trans is False, True, 'N', 'T' or 'C' (the conjugate transpose).\n\n"
         ">>> gemv([[1, 2], [3, 4]], [1, 1], trans=True).tolist()\n"
         "[4.0, 6.0]",
-};
-
-static bool check_axpy(clbpy_call *call) {
-  const clbpy_operand *x = &call->operands[0];
-  const clbpy_operand *y = &call->operands[1];
-  return clbpy_read_factor(call) &&
-         clbpy_expect_axes(x, 1, CLBPY_MAX_AXES, "a vector or a batch of them") &&
-         (clbpy_shapes_equal(&x->tensor.shape, &y->tensor.shape) ||
-          clbpy_refuse_pair(x, y, "the shapes must be equal"));
-}
-
-static clb_status run_axpy(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  clb_view factor;
-  if (clbpy_find_factor(call, &factor)) return clb_axpy_by(request, factor, v[0], v[1]);
-  return clb_axpy(request, call->alpha, v[0], v[1]);
-}
-
-static clbpy_routine axpy_routine = {
-    {"axpy", 2, 2, .names = {"x", "y", [CLBPY_FACTOR] = "alpha", [CLBPY_DEVICE] = "device"}},
-    .grain = CLBPY_VECTORS,
-    .check = check_axpy,
-    .run = run_axpy,
-    .doc =
-        "axpy(x, y, *, alpha=1, device=None)\n--\n\n"
-        "y += alpha x, for x and y of one shape. Returns y.\n\n"
-        "alpha may be an Array of one element, which the device reads: the call does not wait.\n\n"
-        ">>> axpy([1, 2], zeros(2), alpha=3).numpy().tolist()\n"
-        "[3.0, 6.0]",
 };
 
 // As np.matmul: a vector is a row on the left and a column on the right, and its axis then goes.
@@ -164,6 +135,7 @@ static clbpy_routine matmul_routine = {
      .names = {"the left operand", "the right operand",
                "the target", [CLBPY_BETA] = "beta", [CLBPY_MATH] = "math"}},
     .grain = CLBPY_MATRICES,
+    .traits = CLBPY_STREAMS,
     .check = check_matmul,
     .run = run_matmul,
 };
@@ -171,10 +143,6 @@ static clbpy_routine matmul_routine = {
 static PyObject *call_now(clbpy_routine *routine, clbpy_arguments arguments) {
   clb_request request = {0};
   return clbpy_call_routine(routine, arguments, &request);
-}
-
-bool clbpy_is_product(const clbpy_routine *routine) {
-  return routine == &gemm_routine || routine == &matmul_routine || routine == &gemv_routine;
 }
 
 PyObject *clbpy_matmul(PyObject *a, PyObject *b) {
@@ -187,4 +155,4 @@ PyObject *clbpy_matmul_in_place(PyObject *a, PyObject *b) {
   return call_now(&matmul_routine, (clbpy_arguments){(PyObject *[]){a, b, a}, 3, NULL});
 }
 
-clbpy_routine *const clbpy_product_routines[] = {&gemm_routine, &gemv_routine, &axpy_routine, NULL};
+clbpy_routine *const clbpy_product_routines[] = {&gemm_routine, &gemv_routine, NULL};

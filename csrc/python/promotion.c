@@ -1,5 +1,5 @@
 // The dtypes that a call computes in.
-#include "python/products.h"
+#include "python/call.h"
 
 // A precision of CLB_INT64 is none: integers and lists take that of the other operands.
 typedef struct {
@@ -32,7 +32,7 @@ static bool read_kind(const clbpy_operand *operand, number_kind *kind) {
   PyArrayObject *host = operand->host;
   clb_dtype dtype = CLB_INT64;
   if (!host) {
-    dtype = ((clbpy_array *)operand->given)->tensor.dtype;
+    dtype = operand->tensor.dtype;
   } else if (clbpy_is_untyped(operand->given) || PyArray_ISINTEGER(host) || PyArray_ISBOOL(host)) {
     *kind = (number_kind){CLB_INT64, PyArray_ISCOMPLEX(host)};
     return true;
@@ -76,7 +76,7 @@ static bool check_output(const clbpy_call *call, const number_kind *kinds, int p
 static bool check_index_output(const clbpy_operand *output) {
   const bool is_int64 = output->host
                             ? PyArray_ISSIGNED(output->host) && PyArray_ITEMSIZE(output->host) == 8
-                            : ((clbpy_array *)output->given)->tensor.dtype == CLB_INT64;
+                            : output->tensor.dtype == CLB_INT64;
   return is_int64 ||
          clbpy_fail(PyExc_TypeError, "%s gets an index, so it must be int64", output->name);
 }

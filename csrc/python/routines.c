@@ -2,8 +2,8 @@
 #include "python/call.h"
 
 static clbpy_routine *const *const lists[] = {
-    clbpy_product_routines, clbpy_level1_routines, clbpy_level2_routines,
-    clbpy_level3_routines,  clbpy_extra_routines,
+    clbpy_product_routines, clbpy_level1_routines, clbpy_givens_routines, clbpy_level2_routines,
+    clbpy_level3_routines,  clbpy_extra_routines,  clbpy_image_routines,
 };
 
 // NULL after the last.

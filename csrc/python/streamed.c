@@ -2,7 +2,7 @@
 // ones, whose transfers then overlap with the work.
 #include "blas/streamed.h"
 
-#include "python/products.h"
+#include "python/call.h"
 
 #include "runtime/pool.h"
 
@@ -43,7 +43,7 @@ static bool fits_whole(const clbpy_call *call, int64_t *bytes) {
 
 bool clbpy_should_stream(const clbpy_call *call) {
   const clbpy_operand *operands = call->operands;
-  if (!clbpy_is_product(call->routine) || queue_of(call)->borrowed ||
+  if (!clbpy_has_trait(call, CLBPY_STREAMS) || queue_of(call)->borrowed ||
       !(operands[CLB_A].host || operands[CLB_B].host || operands[CLB_C].host)) {
     return false;
   }

@@ -79,6 +79,20 @@ size_t clbpy_tensor_bytes(const clbpy_tensor *tensor) {
   return (size_t)clbpy_shape_size(&tensor->shape) * clb_dtype_size(tensor->dtype);
 }
 
+clb_view clbpy_tensor_matrices(const clbpy_tensor *tensor) {
+  const int ndim = tensor->shape.ndim;
+  return (clb_view){.buffer = tensor->buffer,
+                    .dtype = tensor->dtype,
+                    .conjugate = tensor->conjugate,
+                    .offset = tensor->offset,
+                    .batch = clbpy_from_end(&tensor->shape, 3),
+                    .rows = clbpy_from_end(&tensor->shape, 2),
+                    .cols = clbpy_from_end(&tensor->shape, 1),
+                    .batch_stride = ndim == 3 ? tensor->strides[0] : 0,
+                    .row_stride = tensor->strides[ndim - 2],
+                    .col_stride = tensor->strides[ndim - 1]};
+}
+
 clb_view clbpy_tensor_span(const clbpy_tensor *tensor) {
   clb_view span = clb_view_dense(tensor->dtype, 1, 1, 1);
   span.buffer = tensor->buffer;

@@ -39,6 +39,8 @@ void clbpy_tensor_pack(clbpy_tensor *tensor, clbpy_order order);
 // Whether its elements fill a range of memory, forwards along every axis.
 bool clbpy_tensor_is_dense(const clbpy_tensor *tensor);
 size_t clbpy_tensor_bytes(const clbpy_tensor *tensor);
+// For a tensor of two axes or three.
+clb_view clbpy_tensor_matrices(const clbpy_tensor *tensor);
 // One column from its first element in memory to its last. It must not be empty.
 clb_view clbpy_tensor_span(const clbpy_tensor *tensor);
 // For strides in any unit, of which an element takes `width`. As the core's test, it errs on the
