@@ -173,11 +173,8 @@ static PyTypeObject device_type = {
 static PyObject *devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
   clb_device *const *all = NULL;
   int count = 0;
-  PyObject *list = list_devices(&all, &count) ? PyList_New(count) : NULL;
-  for (int i = 0; list && i < count; i++) {
-    PyObject *device = clbpy_device_object(all[i]);
-    if (!device || PyList_SetItem(list, i, device) < 0) Py_CLEAR(list);
-  }
+  PyObject *list = list_devices(&all, &count) ? PyList_New(0) : NULL;
+  for (int i = 0; list && i < count; i++) clbpy_append(&list, clbpy_device_object(all[i]));
   return list;
 }
 

@@ -94,9 +94,7 @@ PyObject *clbpy_device_twin(clbpy_device *self, PyObject *arguments, PyObject *c
 PyObject *clbpy_device_facts(clbpy_device *self, PyObject *Py_UNUSED(unused)) {
   PyObject *result = PyDict_New();
   for (int i = 0; result && i < CLB_COUNT(facts); i++) {
-    PyObject *value = get_fact(self->device, &facts[i]);
-    if (!value || PyDict_SetItemString(result, facts[i].name, value) < 0) Py_CLEAR(result);
-    Py_XDECREF(value);
+    clbpy_put(&result, facts[i].name, get_fact(self->device, &facts[i]));
   }
   return result;
 }

@@ -89,20 +89,6 @@ void clbpy_take_gil(void) {
   PyEval_RestoreThread(thread_state);
 }
 
-PyObject *clbpy_call_python(const char *module, const char *function, const char *format, ...) {
-  va_list values;
-  va_start(values, format);
-  PyObject *arguments = Py_VaBuildValue(format, values);
-  va_end(values);
-  PyObject *home = arguments ? PyImport_ImportModule(module) : NULL;
-  PyObject *callable = home ? PyObject_GetAttrString(home, function) : NULL;
-  PyObject *result = callable ? PyObject_Call(callable, arguments, NULL) : NULL;
-  Py_XDECREF(callable);
-  Py_XDECREF(home);
-  Py_XDECREF(arguments);
-  return result;
-}
-
 static bool add_download_warning(PyObject *module) {
   PyObject *bases = PyTuple_Pack(2, PyExc_RuntimeWarning, PyExc_TypeError);
   if (!bases) return false;

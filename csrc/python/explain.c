@@ -1,5 +1,6 @@
 // Plans a call, and reports its choice of kernel and its launches.
 #include "python/call.h"
+#include "python/parameters_shared.h"
 
 typedef struct {
   const clb_stream *stream;
@@ -7,12 +8,10 @@ typedef struct {
   PyObject *sources;   // a dict that holds each text once, for thousands of launches may share it
 } observer;
 
-static PyObject *dict_of(const char *const *names, const int *values, int count) {
+static PyObject *defines_of(const clb_program *program) {
   PyObject *dict = PyDict_New();
-  for (int i = 0; dict && i < count; i++) {
-    PyObject *value = PyLong_FromLong(values[i]);
-    if (!value || PyDict_SetItemString(dict, names[i], value) < 0) Py_CLEAR(dict);
-    Py_XDECREF(value);
+  for (int i = 0; dict && i < program->define_count; i++) {
+    clbpy_put(&dict, program->names[i], PyLong_FromLong(program->values[i]));
   }
   return dict;
 }
@@ -29,9 +28,8 @@ static PyObject *describe_launch(const observer *self, const clb_kernel *kernel)
   clb_text source = {0};
   PyObject *launch = NULL;
   if (clbpy_check(clb_program_source(self->stream->queue->device, program, &source))) {
-    PyObject *defines = dict_of(program->names, program->values, program->define_count);
     launch = Py_BuildValue("(sLiNN)", program->entry, (long long)kernel->groups, kernel->group_size,
-                           defines, shared_text(self->sources, source.data));
+                           defines_of(program), shared_text(self->sources, source.data));
   }
   clb_text_free(&source);
   return launch;
@@ -41,20 +39,15 @@ static void observe(void *context, const clb_kernel *kernel) {
   observer *self = context;
   if (!self->launches) return;
   const PyGILState_STATE state = PyGILState_Ensure();
-  PyObject *launch = describe_launch(self, kernel);
-  if (!launch || PyList_Append(self->launches, launch) < 0) Py_CLEAR(self->launches);
-  Py_XDECREF(launch);
+  clbpy_append(&self->launches, describe_launch(self, kernel));
   PyGILState_Release(state);
 }
 
 static PyObject *report(const clb_request *request, PyObject *launches) {
   const clb_choice *choice = &request->served;
   const clb_family *family = choice->family;
-  const char *names[CLB_MAX_PARAMETERS] = {0};
-  const int count = family ? family->parameter_count : 0;
-  for (int i = 0; i < count; i++) names[i] = family->parameters[i].name;
   return Py_BuildValue("(zNzLO)", family ? family->name : NULL,
-                       dict_of(names, choice->parameters.values, count),
+                       family ? clbpy_parameters_object(family, &choice->parameters) : PyDict_New(),
                        family ? clb_source_name(choice->source) : NULL,
                        (long long)request->call.stream.peak_workspace_bytes, launches);
 }

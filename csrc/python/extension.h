@@ -30,6 +30,8 @@ bool clbpy_add_memory(PyObject *module);
 bool clbpy_add_profile(PyObject *module);
 bool clbpy_add_parameters(PyObject *module);
 bool clbpy_add_tuning(PyObject *module);
+bool clbpy_add_saved_rows(PyObject *module);
+bool clbpy_add_search_hooks(PyObject *module);
 bool clbpy_add_ptx_hook(PyObject *module);
 bool clbpy_add_batch_hooks(PyObject *module);
 bool clbpy_add_pyclblast(PyObject *module);
@@ -51,6 +53,9 @@ static inline bool clbpy_leave_core(clb_status status) {
   return !PyErr_Occurred() && clbpy_check(status) && status == CLB_OK;
 }
 
+// Each adds an item, which may be NULL, and releases it. On failure it clears the container.
+void clbpy_append(PyObject **list, PyObject *item);
+void clbpy_put(PyObject **dict, const char *key, PyObject *value);
 // Imports a module and calls its function. The format is Py_BuildValue's, of a tuple.
 PyObject *clbpy_call_python(const char *module, const char *function, const char *format, ...);
 

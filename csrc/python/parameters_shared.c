@@ -64,9 +64,7 @@ bool clbpy_read_values(PyObject *dict, const clb_family *family, clb_parameters 
 PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters *parameters) {
   PyObject *dict = PyDict_New();
   for (int i = 0; dict && i < family->parameter_count; i++) {
-    PyObject *value = PyLong_FromLong(parameters->values[i]);
-    if (!value || PyDict_SetItemString(dict, family->parameters[i].name, value) < 0) Py_CLEAR(dict);
-    Py_XDECREF(value);
+    clbpy_put(&dict, family->parameters[i].name, PyLong_FromLong(parameters->values[i]));
   }
   return dict;
 }
@@ -75,9 +73,4 @@ PyObject *clbpy_shape_object(clb_shape shape) {
   return Py_BuildValue("{sLsLsLsLsNsN}", "m", (long long)shape.m, "n", (long long)shape.n, "k",
                        (long long)shape.k, "batch", (long long)shape.batch, "trans_a",
                        PyBool_FromLong(shape.trans_a), "trans_b", PyBool_FromLong(shape.trans_b));
-}
-
-void clbpy_append(PyObject **list, PyObject *item) {
-  if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
-  Py_XDECREF(item);
 }

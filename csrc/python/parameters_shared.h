@@ -14,9 +14,3 @@ bool clbpy_read_values(PyObject *dict, const clb_family *family, clb_parameters 
 PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters *parameters);
 // A new dict of m, n, k, batch, trans_a and trans_b.
 PyObject *clbpy_shape_object(clb_shape shape);
-// Appends an item, which may be NULL, and releases it. On failure it clears the list.
-void clbpy_append(PyObject **list, PyObject *item);
-
-// The parts of clbpy_add_tuning.
-bool clbpy_add_search_hooks(PyObject *module);
-bool clbpy_add_saved_rows(PyObject *module);

@@ -12,12 +12,12 @@ void clbpy_begin_record(clbpy_record *record) {
 static PyObject *describe_steps(const clb_record *record) {
   static const char *const kinds[] = {
       [CLB_LAUNCH] = "launch", [CLB_UPLOAD] = "upload", [CLB_DOWNLOAD] = "download"};
-  PyObject *steps = PyList_New(record->count);
+  PyObject *steps = PyList_New(0);
   for (int i = 0; steps && i < record->count; i++) {
     const clb_step *step = &record->steps[i];
     PyObject *item = Py_BuildValue("(szzLd)", kinds[step->kind], step->file, step->entry,
                                    (long long)step->bytes, step->seconds);
-    if (!item || PyList_SetItem(steps, i, item) < 0) Py_CLEAR(steps);
+    clbpy_append(&steps, item);
   }
   return steps;
 }
@@ -32,8 +32,7 @@ static PyObject *describe_operands(const clbpy_array *const operands[3], clb_dev
     PyObject *item =
         Py_BuildValue("(Nsn)", clbpy_tuple_of(tensor->shape.sizes, tensor->shape.ndim, 1),
                       clb_dtype_name(tensor->dtype), (Py_ssize_t)clbpy_tensor_bytes(tensor));
-    if (!item || PyList_Append(list, item) < 0) Py_CLEAR(list);
-    Py_XDECREF(item);
+    clbpy_append(&list, item);
   }
   return list;
 }

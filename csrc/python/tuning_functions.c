@@ -226,6 +226,5 @@ static PyMethodDef functions[] = {
 };
 
 bool clbpy_add_tuning(PyObject *module) {
-  return PyModule_AddFunctions(module, functions) == 0 && clbpy_add_search_hooks(module) &&
-         clbpy_add_saved_rows(module);
+  return PyModule_AddFunctions(module, functions) == 0;
 }
