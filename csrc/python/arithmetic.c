@@ -1,8 +1,8 @@
 // Array's +, -, * and /. They broadcast, and promote as the routines do.
-#include "blas/arithmetic.h"
-
 #include "python/call.h"
 #include "python/profile.h"
+
+#include "blas/arithmetic.h"
 
 static const char *const operator_names[] = {
     [CLB_PLUS] = "add", [CLB_MINUS] = "subtract", [CLB_TIMES] = "multiply", [CLB_OVER] = "divide"};

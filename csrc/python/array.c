@@ -1,6 +1,5 @@
 // Array's attributes, methods and operators.
 #include "python/array.h"
-
 #include "python/pyopencl.h"
 
 static PyObject *get_shape(clbpy_array *self, void *Py_UNUSED(unused)) {

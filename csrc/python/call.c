@@ -1,5 +1,4 @@
 #include "python/call.h"
-
 #include "python/profile.h"
 #include "python/pyopencl.h"
 

@@ -1,7 +1,6 @@
 // The type Device, and the module's functions that concern whole devices.
-#include "python/device.h"
-
 #include "python/arguments.h"
+#include "python/device.h"
 
 #include "blas/blas.h"
 

@@ -1,7 +1,7 @@
 // im2col, col2im and convgemm. Their shapes are those of PyTorch's unfold, fold and conv2d.
-#include "blas/images.h"
-
 #include "python/call.h"
+
+#include "blas/images.h"
 
 enum { STRIDE = CLBPY_OWN, PADDING, DILATION, FLIP, KERNEL_SIZE };
 

@@ -1,7 +1,7 @@
 // The routines of level 1. rotg and rotmg are in givens.c.
-#include "blas/level1.h"
-
 #include "python/factor.h"
+
+#include "blas/level1.h"
 
 // An operand of one axis or none, as a column.
 static clb_view column_of(const clbpy_call *call, int operand) {

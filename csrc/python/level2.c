@@ -1,7 +1,7 @@
 // The routines of level 2. Each one's variant is the form and the storage of its matrix.
-#include "blas/level2.h"
-
 #include "python/call.h"
+
+#include "blas/level2.h"
 
 #define VARIANT(form, storage) (CLB_##form << 2 | CLB_##storage)
 

@@ -1,7 +1,7 @@
 // The routines of level 3. A routine's variant is the form of its structured matrix.
-#include "blas/level3.h"
-
 #include "python/call.h"
+
+#include "blas/level3.h"
 
 static clb_structure structure_of(const clbpy_call *call) {
   return (clb_structure){(clb_form)call->routine->variant, .lower = call->lower,

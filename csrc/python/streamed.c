@@ -1,9 +1,8 @@
 // Products whose NumPy operands go to the device in blocks: those that do not fit there, and large
 // ones, whose transfers then overlap with the work.
-#include "blas/streamed.h"
-
 #include "python/call.h"
 
+#include "blas/streamed.h"
 #include "runtime/pool.h"
 
 // Below these, blocks would cost more than their overlap saves.
