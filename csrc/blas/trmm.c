@@ -8,7 +8,7 @@
 // In halves, as trsm: no work is wasted and nothing is copied, which counts for more on a CPU.
 
 #include "blas/blocked.h"
-#include "families/invert.h"
+#include "families/cpu/diagonal_block.h"
 
 enum { ROW_STEP = 32, LEAST_HINTED = 129 };
 

@@ -8,5 +8,7 @@
 
 enum { CLB_INVERT_BLOCK = 128 };
 
-// c = alpha a b, on such a problem. A CPU's kernel for Invert can do this too.
-clb_status clb_multiply_block_on_cpu(clb_stream *stream, const clb_problem *problem);
+clb_view clb_reverse_rows(clb_view view);
+// Passes the sizes and operands. An upper triangle goes as a lower one, with both axes reversed.
+void clb_begin_block_kernel(clb_kernel *kernel, const char *file, const char *entry,
+                            const clb_problem *problem);

@@ -1,4 +1,4 @@
-// The traits of CLB_INVERT.
+// The traits of CLB_INVERT, and the arguments that its kernels share.
 
 #include "families/invert.h"
 #include "families/operation.h"
@@ -30,3 +30,31 @@ const clb_operation_traits clb_invert_traits = {
     .make = make,
     .work = work_of,
 };
+
+clb_view clb_reverse_rows(clb_view view) {
+  view.offset += (view.rows - 1) * view.row_stride;
+  view.row_stride = -view.row_stride;
+  return view;
+}
+
+// With both of its axes reversed, an upper triangle is a lower one.
+static clb_view lower_triangle(const clb_problem *problem) {
+  if (problem->structure.lower) return problem->a;
+  return clb_view_transpose(clb_reverse_rows(clb_view_transpose(clb_reverse_rows(problem->a))));
+}
+
+void clb_begin_block_kernel(clb_kernel *kernel, const char *file, const char *entry,
+                            const clb_problem *problem) {
+  const clb_view a = lower_triangle(problem);
+  const clb_view *c = &problem->c;
+  clb_kernel_init(kernel, file, entry, c->dtype, c->dtype);
+  clb_define(kernel, "STORED", a.dtype);
+  clb_pass_int(kernel, c->rows);
+  clb_pass_int(kernel, c->cols);
+  clb_pass_scalar(kernel, c->dtype, problem->alpha);
+  clb_pass_view(kernel, &a);
+  clb_pass_int(kernel, a.conjugate);
+  clb_pass_int(kernel, problem->structure.unit_diagonal);
+  clb_pass_view(kernel, &problem->b);
+  clb_pass_view(kernel, c);
+}

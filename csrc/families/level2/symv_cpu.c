@@ -1,0 +1,103 @@
+// SymvCpu: products with a structured matrix. See kernels/level2/cpu_symv.cl and cpu_gbmv.cl.
+
+#include "families/level2/cpu_lines.h"
+
+enum { LEAST_SHARE_LINES = 16 };  // of a triangle, where each work-item has vectors of its own
+
+// For bands.
+enum {
+  LEAST_BAND_BYTES = 32 << 10,  // for one work-item, which does no harm if it wakes too late
+  TASKS_PER_WORKER = 8,
+  LEAST_RESULTS = 128,  // of a task
+  MOST_RESULTS = 1024,
+  DIAGONAL_RUN_BYTES = 2048,  // that a task should read of a diagonal which lies along memory
+  MOST_HELD = 65536,  // results that wait in the workspace, for one core to write them over x
+  WINDOW = 4096,      // the elements of x that a task holds at once
+};
+
+static clb_fit fit(const clb_device *device, const clb_problem *problem) {
+  return clb_structure_is_plain(&problem->structure) ? CLB_DECLINES : clb_cpu_fit(device, problem);
+}
+
+// Passes PRODUCT_ARGUMENTS.
+static void pass_product(clb_kernel *kernel, const clb_problem *problem, const clb_lines *lines,
+                         clb_buffer workspace) {
+  clb_pass_lines(kernel, lines);
+  clb_pass_column(kernel, &problem->b);
+  clb_pass_view(kernel, &problem->c);
+  clb_pass_scalar(kernel, problem->a.dtype, problem->alpha);
+  clb_pass_scalar(kernel, problem->a.dtype, problem->beta);
+  clb_pass_buffer(kernel, workspace);
+}
+
+static clb_status multiply_triangle(clb_call *call, const clb_problem *problem,
+                                    const clb_lines *lines, const int *values) {
+  const int64_t tasks = clb_cpu_lines_tasks(call, lines, LEAST_SHARE_LINES, values);
+  const int64_t pitch = clb_round_up(lines->view.rows + MOST_LANES, MOST_LANES);
+  clb_buffer workspace;
+  CLB_TRY(clb_take_numbers(call, problem, 2 * tasks * pitch, &workspace));
+  const int launches = tasks > 1 && clb_lines_are_added(lines) ? 2 : 1;
+  for (int launch = 0; launch < launches; launch++) {
+    clb_kernel kernel;
+    clb_cpu_lines_kernel(&kernel, "level2/cpu_symv.cl", "symv", problem->a.dtype, values);
+    pass_product(&kernel, problem, lines, workspace);
+    clb_pass_long(&kernel, pitch);
+    clb_pass_int(&kernel, launch);
+    CLB_TRY(clb_launch(&call->stream, &kernel, tasks, 1));
+  }
+  return CLB_OK;
+}
+
+static clb_status multiply_band(clb_call *call, const clb_problem *problem, const clb_lines *lines,
+                                const int *values) {
+  const int64_t results = problem->c.rows;
+  const int64_t workers =
+      clb_min(clb_ceil_div(results, LEAST_RESULTS),
+              clb_cpu_workers(call->stream.queue->device, values[ITEMS_PER_CORE],
+                              clb_lines_bytes(lines) / LEAST_BAND_BYTES));
+  int64_t share = clb_round_up(clb_ceil_div(results, workers * TASKS_PER_WORKER), LEAST_RESULTS);
+  if (clb_lines_run_diagonally(lines)) {
+    const int64_t run = DIAGONAL_RUN_BYTES / (int64_t)clb_dtype_size(problem->a.dtype);
+    share = clb_max(share, clb_min(run, clb_round_up(results / workers, LEAST_RESULTS)));
+  }
+  const bool is_in_place = problem->variant == CLB_IN_PLACE;
+  const int64_t sums = is_in_place ? results : workers * MOST_RESULTS;
+  clb_buffer workspace;
+  clb_buffer counters;
+  CLB_TRY(clb_take_counters(&call->stream, &counters));
+  CLB_TRY(clb_take_numbers(call, problem, workers * WINDOW + sums, &workspace));
+  clb_kernel kernel;
+  clb_cpu_lines_kernel(&kernel, "level2/cpu_gbmv.cl", "gbmv", problem->a.dtype, values);
+  clb_define(&kernel, "SHARE", MOST_RESULTS);
+  clb_define(&kernel, "WINDOW", WINDOW);
+  pass_product(&kernel, problem, lines, workspace);
+  clb_pass_int(&kernel, workers == 1 ? MOST_RESULTS : clb_min(share, MOST_RESULTS));
+  clb_pass_int(&kernel, is_in_place);
+  clb_pass_buffer(&kernel, counters);
+  return clb_launch(&call->stream, &kernel, workers, 1);
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
+  const clb_lines lines = clb_lines_of(&problem->a, &problem->structure);
+  return problem->structure.storage == CLB_BAND ? multiply_band(call, problem, &lines, values)
+                                                : multiply_triangle(call, problem, &lines, values);
+}
+
+static bool accepts_in_place(const clb_problem *problem) {
+  return problem->structure.storage == CLB_BAND && problem->c.rows <= MOST_HELD;
+}
+
+const clb_family clb_symv_cpu = {
+    .name = "SymvCpu",
+    .operation = CLB_GEMV,
+    .parameters = clb_cpu_lines_parameters,
+    .parameter_count = PARAMETER_COUNT,
+    .tuning_shape = {.m = 2048, .n = 2048, .k = 1, .batch = 1},
+    .tuning_form = CLB_SYMMETRIC,
+    .takes_structure = true,
+    .fit = fit,
+    .defaults = clb_cpu_lines_defaults,
+    .objection = clb_cpu_lines_objection,
+    .accepts = accepts_in_place,
+    .run = run,
+};

@@ -1,0 +1,65 @@
+// TrsvCpu: substitution on one core. See kernels/level2/cpu_trsv.cl and cpu_tbsv.cl.
+
+#include "families/level2/cpu_lines.h"
+
+// For bands.
+enum {
+  PIECE_STEP = 8192,  // a solve holds a multiple of so many unknowns at once
+  SOLVE_BLOCK = 8,    // and finds at most so many between two products
+};
+
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  clb_parameters chosen = clb_cpu_lines_defaults(device, problem);
+  chosen.values[ITEMS_PER_CORE] = 0;
+  return chosen;
+}
+
+// Passes SOLVE_ARGUMENTS, with a workspace of some vectors of `pitch`, and launches.
+static clb_status launch_solve(clb_call *call, const clb_problem *problem, const clb_lines *lines,
+                               clb_kernel *kernel, int vectors, int64_t pitch) {
+  clb_buffer workspace;
+  CLB_TRY(clb_take_numbers(call, problem, vectors * pitch, &workspace));
+  clb_pass_lines(kernel, lines);
+  clb_pass_column(kernel, &problem->b);
+  clb_pass_view(kernel, &problem->c);
+  clb_pass_buffer(kernel, workspace);
+  clb_pass_int(kernel, pitch);
+  clb_pass_int(kernel, !problem->structure.lower);
+  return clb_launch(&call->stream, kernel, 1, 1);
+}
+
+static clb_status solve_band(clb_call *call, const clb_problem *problem, const clb_lines *lines,
+                             const int *values) {
+  const clb_dtype dtype = problem->a.dtype;
+  int narrowed[] = {[VECTOR_WIDTH] = values[VECTOR_WIDTH], [STREAMS] = values[STREAMS]};
+  if (lines->view.row_stride + lines->view.col_stride != 1) {
+    narrowed[VECTOR_WIDTH] =
+        (int)clb_min(values[VECTOR_WIDTH], (int64_t)SOLVE_BLOCK * clb_dtype_parts(dtype));
+  }
+  clb_kernel kernel;
+  clb_cpu_lines_kernel(&kernel, "level2/cpu_tbsv.cl", "tbsv", dtype, narrowed);
+  clb_define(&kernel, "LARGEST_BLOCK", SOLVE_BLOCK);
+  const int64_t pitch = clb_min(clb_round_up(clb_lines_width(lines), PIECE_STEP),
+                                clb_round_up(problem->a.rows, MOST_LANES));
+  return launch_solve(call, problem, lines, &kernel, 3, pitch);
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
+  const clb_lines lines = clb_lines_of(&problem->a, &problem->structure);
+  if (problem->structure.storage == CLB_BAND) return solve_band(call, problem, &lines, values);
+  clb_kernel kernel;
+  clb_cpu_lines_kernel(&kernel, "level2/cpu_trsv.cl", "trsv", problem->a.dtype, values);
+  return launch_solve(call, problem, &lines, &kernel, 2, clb_round_up(problem->a.rows, MOST_LANES));
+}
+
+const clb_family clb_trsv_cpu = {
+    .name = "TrsvCpu",
+    .operation = CLB_TRSV,
+    .parameters = clb_cpu_lines_parameters,
+    .parameter_count = ITEMS_PER_CORE,
+    .tuning_shape = {.m = 1, .n = 2048, .k = 1, .batch = 1},
+    .fit = clb_cpu_fit,
+    .defaults = defaults,
+    .objection = clb_cpu_lines_objection,
+    .run = run,
+};
