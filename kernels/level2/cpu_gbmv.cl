@@ -2,7 +2,10 @@
 // work-item has WINDOW numbers of the workspace for a piece of x, and SHARE for their sums. If y is
 // x, all the sums wait in the workspace instead, and the last work-item to finish writes them.
 
-#include "level2/cpu_band.cl"
+#include "level2/cpu_band_diagonals.cl"
+#include "level2/cpu_band_tiles.cl"
+
+#define FEW_DIAGONALS (7 / PARTS)  // which would fill too little of a tile
 
 // A CPU's caches are coherent, but some drivers' mem_fence() is not even an instruction.
 INLINE void fence_cores(void) {
@@ -25,6 +28,21 @@ INLINE int draw_task(global uint *counter) {
 // Whether the main diagonal is left out of the band: it is not read, or must count only once.
 INLINE bool has_own_diagonal(const lines *a) {
   return a->diagonal == UNIT_DIAGONAL || (a->is_dotted && a->is_added);
+}
+
+// sums += a x. `top` and `left` must be multiples of LANES.
+INLINE void add_band(const band a, const global number *x, global number *sums) {
+  if (a.low >= a.high) return;
+  if (!runs_in_lines(&a) || a.high - a.low <= FEW_DIAGONALS) {
+    add_diagonals(&a, x, sums);
+    return;
+  }
+  add_tiles(&a, x, sums);
+  if ((a.bottom | a.right) % LANES == 0) return;
+  const band below = with_rows(a, a.bottom & -LANES, a.bottom);
+  const band beside = with_cols(with_rows(a, a.top, below.top), a.right & -LANES, a.right);
+  if (below.top < below.bottom) add_diagonals(&below, x, sums);
+  if (beside.left < beside.right) add_diagonals(&beside, x, sums);
 }
 
 OUTLINE void add_results(const lines *whole, const bool as_rows, const column *x, const int top,

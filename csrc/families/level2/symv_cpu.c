@@ -9,8 +9,8 @@ enum {
   LEAST_BAND_BYTES = 32 << 10,  // for one work-item, which does no harm if it wakes too late
   TASKS_PER_WORKER = 8,
   LEAST_RESULTS = 128,  // of a task
-  MOST_RESULTS = 1024,
-  DIAGONAL_RUN_BYTES = 2048,  // that a task should read of a diagonal which lies along memory
+  MOST_RESULTS = 2048,
+  DIAGONAL_RUN_BYTES = 8192,  // that a task should read of a diagonal which lies along memory
   MOST_HELD = 65536,  // results that wait in the workspace, for one core to write them over x
   WINDOW = 4096,      // the elements of x that a task holds at once
 };

@@ -2,11 +2,7 @@
 
 #include "families/level2/cpu_lines.h"
 
-// For bands.
-enum {
-  PIECE_STEP = 8192,  // a solve holds a multiple of so many unknowns at once
-  SOLVE_BLOCK = 8,    // and finds at most so many between two products
-};
+enum { PIECE_STEP = 8192 };  // a band's solve holds a multiple of so many unknowns at once
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   clb_parameters chosen = clb_cpu_lines_defaults(device, problem);
@@ -30,15 +26,8 @@ static clb_status launch_solve(clb_call *call, const clb_problem *problem, const
 
 static clb_status solve_band(clb_call *call, const clb_problem *problem, const clb_lines *lines,
                              const int *values) {
-  const clb_dtype dtype = problem->a.dtype;
-  int narrowed[] = {[VECTOR_WIDTH] = values[VECTOR_WIDTH], [STREAMS] = values[STREAMS]};
-  if (lines->view.row_stride + lines->view.col_stride != 1) {
-    narrowed[VECTOR_WIDTH] =
-        (int)clb_min(values[VECTOR_WIDTH], (int64_t)SOLVE_BLOCK * clb_dtype_parts(dtype));
-  }
   clb_kernel kernel;
-  clb_cpu_lines_kernel(&kernel, "level2/cpu_tbsv.cl", "tbsv", dtype, narrowed);
-  clb_define(&kernel, "LARGEST_BLOCK", SOLVE_BLOCK);
+  clb_cpu_lines_kernel(&kernel, "level2/cpu_tbsv.cl", "tbsv", problem->a.dtype, values);
   const int64_t pitch = clb_min(clb_round_up(clb_lines_width(lines), PIECE_STEP),
                                 clb_round_up(problem->a.rows, MOST_LANES));
   return launch_solve(call, problem, lines, &kernel, 3, pitch);

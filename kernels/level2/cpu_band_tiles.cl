@@ -1,0 +1,111 @@
+// sums += a x along a band's rows or columns, whichever lie along memory, in square tiles of LANES.
+// A tile may overhang the band, and is then masked.
+
+#include "level2/cpu_band.cl"
+
+// Whether the band fills a tile, given where it starts and ends in the tile's first line.
+INLINE bool is_whole_tile(const int first, const int end) {
+  return first + LANES - 1 <= 0 && end >= LANES;
+}
+
+INLINE void dot_tile(vector parts[LANES][PARTS], const global input *elements, const long stride,
+                     const vector x, const bool is_whole, const int first, const int end) {
+  FOR_EACH_STREAM(LANES) {
+    const lane_places counts = is_whole ? -1 : lanes_within(first, end, s);
+    UNROLL
+    for (int part = 0; part < PARTS; part++) {
+      const vector sum = fma(spread_part(x, part), load_vector(elements), parts[s][part]);
+      parts[s][part] = counts ? sum : parts[s][part];
+    }
+    elements += stride;
+  }
+}
+
+// Lane s gets the sum of all lanes of dots[s]. Each round interleaves the vectors in pairs.
+INLINE vector add_each(vector dots[LANES]) {
+#if COMPLEX
+  number totals[LANES] __attribute__((aligned(sizeof(vector))));
+  FOR_EACH_STREAM(LANES) totals[s] = add_lanes(dots[s]);
+  return *(const vector *)totals;
+#else
+  UNROLL
+  for (int count = LANES / 2; count > 0; count /= 2) {
+    FOR_EACH_STREAM(LANES / 2) {
+      if (s >= count) continue;
+      vector low, high;
+      low.even = dots[s].lo, low.odd = dots[s + count].lo;
+      high.even = dots[s].hi, high.odd = dots[s + count].hi;
+      dots[s] = low + high;
+    }
+  }
+  return dots[0];
+#endif
+}
+
+// One row of tiles, of `count` columns. Its first row has those from `first` up to `end`.
+OUTLINE void add_rows(const global input *elements, const long stride, const bool conjugate,
+                      const int count, const int first, const int end,
+                      const global number *restrict x, global number *restrict sums) {
+  vector parts[LANES][PARTS] = {{0}}, dots[LANES];
+  for (long i = 0; i < count; i += LANES) {
+    if (is_whole_tile(first - i, end - i)) {
+      dot_tile(parts, elements + i, stride, load_numbers(x + i), true, 0, 0);
+    } else {
+      dot_tile(parts, elements + i, stride, load_numbers(x + i), false, first - i, end - i);
+    }
+  }
+  FOR_EACH_STREAM(LANES) dots[s] = join_parts(parts[s], false, conjugate);
+  store_numbers(sums, load_numbers(sums) + add_each(dots));
+}
+
+// Odd and even columns have sums of their own, which halves the chain of additions.
+INLINE vector sum_tile(const global input *elements, const long stride, const bool conjugate,
+                       const number factors[LANES], const bool is_whole, const int first,
+                       const int end) {
+  vector parts[2][PARTS] = {{0}};
+  FOR_EACH_STREAM(LANES) {
+    const lane_places counts = is_whole ? -1 : lanes_within(first, end, s);
+    UNROLL
+    for (int part = 0; part < PARTS; part++) {
+      const vector factor = part_of(factors[s], part), before = parts[s % 2][part];
+      parts[s % 2][part] = counts ? fma(factor, load_vector(elements), before) : before;
+    }
+    elements += stride;
+  }
+  return join_parts(parts[0], false, conjugate) + join_parts(parts[1], false, conjugate);
+}
+
+// As add_rows(), for one column of tiles.
+OUTLINE void add_columns(const global input *elements, const long stride, const bool conjugate,
+                         const int count, const int first, const int end,
+                         const global number *restrict x, global number *restrict sums) {
+  number factors[LANES];
+  FOR_EACH_STREAM(LANES) factors[s] = x[s];
+  for (long i = 0; i < count; i += LANES) {
+    const vector added =
+        is_whole_tile(first - i, end - i)
+            ? sum_tile(elements + i, stride, conjugate, factors, true, 0, 0)
+            : sum_tile(elements + i, stride, conjugate, factors, false, first - i, end - i);
+    store_numbers(sums + i, load_numbers(sums + i) + added);
+  }
+}
+
+// Leaves out the last rows and columns, which fill no tile.
+INLINE void add_tiles(const band *a, const global number *x, global number *sums) {
+  if (a->col_stride == 1) {
+    for (int row = a->top; row + LANES <= a->bottom; row += LANES) {
+      const int first = row + a->low, end = row + a->high, col = max(a->left, first & -LANES);
+      add_rows(address_in(a, row, col), a->row_stride, a->conjugate,
+               min(a->right & -LANES, end + LANES - 1) - col, first - col, end - col, x + col,
+               sums + row);
+    }
+  } else {
+    for (int col = a->left; col + LANES <= a->right; col += LANES) {
+      const int first = col + 1 - a->high, end = col + 1 - a->low,
+                row = max(a->top, first & -LANES);
+      add_columns(address_in(a, row, col), a->col_stride, a->conjugate,
+                  min(a->bottom & -LANES, end + LANES - 1) - row, first - row, end - row, x + col,
+                  sums + row);
+    }
+  }
+}
