@@ -92,16 +92,6 @@ INLINE number value_of(const term t, const int row, const int col) {
   return scale(t.alpha, conjugate_if(t.conjugate, widen(t.tile[row * PITCH + col])));
 }
 
-INLINE number widen_old(const output x) {
-#if OUTPUT == FLOAT16
-  return from_float16(x);
-#elif OUTPUT == BFLOAT16
-  return from_bfloat16(x);
-#else
-  return x;
-#endif
-}
-
 INLINE number on_diagonal(number x, const int diagonal) {
 #if COMPLEX
   if (diagonal == DIAGONAL_ONE) x.x = 1;
@@ -122,7 +112,7 @@ INLINE void write_vector(global output *c, const int row, const int col, const t
   for (int v = 0; v < WIDTH; v++) {
     sums[v] = is_whole(x.part) ? value_of(x, row, col + v) : 0;
     if (is_whole(y.part)) sums[v] += value_of(y, row, col + v);
-    if (!equals(beta, 0)) sums[v] += scale(beta, widen_old(results[v]));
+    if (!equals(beta, 0)) sums[v] += scale(beta, widen_output(results[v]));
     results[v] = narrow(sums[v]);
   }
   store_outputs(c, results, WIDTH);
@@ -138,7 +128,7 @@ INLINE void write_row(global output *c, const int row, const region r, const ter
   number sums[SIDE] = {0};
   FOR_EACH_COLUMN(col, x.part, row) sums[col] = value_of(x, row, col);
   FOR_EACH_COLUMN(col, y.part, row) sums[col] += value_of(y, row, col);
-  if (!equals(beta, 0)) FOR_EACH_COLUMN(col, r, row) sums[col] += scale(beta, widen_old(c[col]));
+  if (!equals(beta, 0)) FOR_EACH_COLUMN(col, r, row) sums[col] += scale(beta, widen_output(c[col]));
   const int at = row + special.least;
   const bool changes = COMPLEX ? diagonal != 0 : diagonal == DIAGONAL_ONE;
   if (changes && at >= 0 && at < SIDE) sums[at] = on_diagonal(sums[at], diagonal);
@@ -193,7 +183,7 @@ blend(const int m, const int n, const number alpha_x, const global input *x, con
       global output *element = c + row * c_at.row_stride + col * c_at.col_stride;
       number sum = holds(first.part, row, col) ? value_of(first, row, col) : 0;
       if (holds(second.part, row, col)) sum += value_of(second, row, col);
-      if (!equals(beta, 0)) sum += scale(beta, widen_old(*element));
+      if (!equals(beta, 0)) sum += scale(beta, widen_output(*element));
       *element = narrow(holds(special, row, col) ? on_diagonal(sum, diagonal) : sum);
     }
   }

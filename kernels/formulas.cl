@@ -50,14 +50,6 @@ typedef struct {
   bool is_identity;
 } formula;
 
-INLINE number from_real(const real x) {
-#if COMPLEX
-  return (number)(x, 0);
-#else
-  return x;
-#endif
-}
-
 // rotm's flag says which entries are implied, and those are not read.
 INLINE void read_rotation(formula *f, const global real *param, const long stride) {
   const real flag = param[0];

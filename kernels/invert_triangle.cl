@@ -30,11 +30,5 @@ INLINE number stored_at(const triangle t, const int row, const int col) {
 // Past its last row the triangle goes on as the identity.
 INLINE number element_at(const triangle t, const int row, const int col) {
   if (row < t.side && col + t.unit_diagonal <= row) return stored_at(t, row, col);
-  number identity = 0;
-#if COMPLEX
-  identity.x = row == col;
-#else
-  identity = row == col;
-#endif
-  return identity;
+  return from_real(row == col);
 }

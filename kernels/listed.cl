@@ -10,24 +10,13 @@ typedef struct {
   number alpha, beta;
 } entry;
 
-// What y holds is the input's dtype, or a float32 product's 16-bit result.
-INLINE number widen_result(const output y) {
-#if OUTPUT == FLOAT16
-  return from_float16(y);
-#elif OUTPUT == BFLOAT16
-  return from_bfloat16(y);
-#else
-  return y;
-#endif
-}
-
 // A zero scalar keeps its operand from being read.
 INLINE output combine(const entry mine, global const input *x, global const output *y,
                       const bool conjugate) {
   const bool reads_x = !equals(mine.alpha, 0), reads_y = !equals(mine.beta, 0);
   const number term = reads_x ? scale(mine.alpha, conjugate_if(conjugate, widen(*x))) : 0;
   if (!reads_y) return narrow(term);
-  const number old = scale(mine.beta, widen_result(*y));
+  const number old = scale(mine.beta, widen_output(*y));
   return narrow(reads_x ? term + old : old);
 }
 

@@ -127,6 +127,19 @@ INLINE number widen(const input x) {
 #endif
 }
 
+// Complex vectors of two precisions would not convert.
+#if OUTPUT == INPUT || !IS_COMPLEX(OUTPUT)
+INLINE number widen_output(const output x) {
+#if OUTPUT == FLOAT16
+  return from_float16(x);
+#elif OUTPUT == BFLOAT16
+  return from_bfloat16(x);
+#else
+  return x;
+#endif
+}
+#endif
+
 INLINE OUTPUT_PART narrow_part(const real x) {
 #if OUTPUT == FLOAT16
   ushort bits;
@@ -152,6 +165,14 @@ INLINE output narrow(const number x) {
   return (output)(narrow_part(x), 0);
 #else
   return narrow_part(x);
+#endif
+}
+
+INLINE number from_real(const real x) {
+#if COMPLEX
+  return (number)(x, 0);
+#else
+  return x;
 #endif
 }
 
@@ -190,14 +211,6 @@ INLINE number multiply_add(const number a, const number b, const number c) {
   return (number)(fma(-a.y, b.y, fma(a.x, b.x, c.x)), fma(a.y, b.x, fma(a.x, b.y, c.y)));
 #else
   return fma(a, b, c);
-#endif
-}
-
-INLINE number widen_output(const output x) {
-#if OUTPUT == INPUT
-  return widen(x);
-#else
-  return x;
 #endif
 }
 

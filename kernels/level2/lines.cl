@@ -52,16 +52,6 @@ INLINE void drop_diagonal(lines *a) {
   }
 }
 
-INLINE number from_real(const real x) {
-  number result = 0;
-#if COMPLEX
-  result.x = x;
-#else
-  result = x;
-#endif
-  return result;
-}
-
 INLINE number real_part(const number x) {
 #if COMPLEX
   return from_real(x.x);
