@@ -9,7 +9,6 @@ from typing import (
     TypeAlias,
     TypeVar,
     final,
-    overload,
 )
 
 import numpy as np
@@ -28,6 +27,7 @@ _Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
 _Scalar: TypeAlias = complex | SupportsFloat | SupportsComplex
 _Trans: TypeAlias = bool | Literal["N", "T", "C"]
 _Math: TypeAlias = Literal["accurate", "ieee", "fast"] | None
+# An output that the call makes is typed Any: an Array if any input is one, else a NumPy array.
 _Output = TypeVar("_Output", bound=Array | NDArray[Any])
 
 class Error(RuntimeError):
@@ -141,59 +141,6 @@ def empty(
 def zeros(
     shape: _Shape, dtype: DTypeLike | None = None, *, device: _DeviceLike = None
 ) -> Array: ...
-
-# An output that the call makes is an Array if any input is one, else a NumPy array.
-@overload
-def gemm(
-    a: ArrayLike,
-    b: ArrayLike,
-    c: _Output,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    trans_a: _Trans = False,
-    trans_b: _Trans = False,
-    math: _Math = None,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def gemm(
-    a: ArrayLike,
-    b: ArrayLike,
-    c: None = None,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    trans_a: _Trans = False,
-    trans_b: _Trans = False,
-    math: _Math = None,
-    device: _DeviceLike = None,
-) -> Any: ...
-@overload
-def gemv(
-    a: ArrayLike,
-    x: ArrayLike,
-    y: _Output,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    trans: _Trans = False,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def gemv(
-    a: ArrayLike,
-    x: ArrayLike,
-    y: None = None,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    trans: _Trans = False,
-    device: _DeviceLike = None,
-) -> Any: ...
-def axpy(
-    x: ArrayLike, y: _Output, *, alpha: _Scalar = 1, device: _DeviceLike = None
-) -> _Output: ...
 def _listen(callback: Callable[..., None] | None, /) -> None: ...
 def _listed(
     inputs: tuple[Array, ...], output: Array, offsets: ArrayLike, scalars: ArrayLike, /

@@ -2,10 +2,9 @@
 
 from clblast import _core
 from clblast._core import Device
-from clblast._parameters import Question
+from clblast._parameters import DTYPES, Question
 from clblast._tables import Table, format_bytes, html_table
 
-_DTYPES = ["float16", "float32", "float64", "complex64", "complex128"]
 _OTHER_ROUTINES = ["gemv", "axpy", "dot"]
 _SOURCES = {
     "override": "an override",
@@ -23,7 +22,7 @@ def describe_device(device: Device) -> Table:
     memory = format_bytes(facts["global_bytes"])
     if facts["shares_host_memory"]:
         memory += ", shared with the host"
-    dtypes = [dtype for dtype in _DTYPES if device.supports(dtype)]
+    dtypes = filter(device.supports, DTYPES)
     return Table(
         [
             ["Type", ", ".join(filter(None, [device.type, device.vendor, device.architecture]))],
@@ -37,7 +36,7 @@ def describe_device(device: Device) -> Table:
 
 def describe_kernels(device: Device) -> Table:
     """What serves a large call of the main routines."""
-    questions = [Question("gemm", device, dtype) for dtype in _DTYPES if device.supports(dtype)]
+    questions = [Question("gemm", device, dtype) for dtype in filter(device.supports, DTYPES)]
     questions += [Question(routine, device, "float32") for routine in _OTHER_ROUTINES]
     rows = []
     for question in questions:

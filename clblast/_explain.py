@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from clblast import _core
+from clblast._parameters import format_parameters
 
 _LAUNCHES_SHOWN = 8
 
@@ -39,7 +40,7 @@ class Explanation:
             return "Nothing to run"
         lines = [
             f"{self.kernel} (source: {self.source})",
-            "  parameters: " + " ".join(f"{k}={v}" for k, v in self.parameters.items()),
+            f"  parameters: {format_parameters(self.parameters)}",
         ]
         if self.kernel is None:
             lines = ["A kernel with no parameters"]

@@ -7,6 +7,28 @@ from numpy.typing import ArrayLike
 from clblast._core import _DeviceLike, _Output, _Scalar, _Trans
 
 @overload
+def gemv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: _Output,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    trans: _Trans = False,
+    device: _DeviceLike = None,
+) -> _Output: ...
+@overload
+def gemv(
+    a: ArrayLike,
+    x: ArrayLike,
+    y: None = None,
+    *,
+    alpha: _Scalar = 1,
+    beta: _Scalar = 0,
+    trans: _Trans = False,
+    device: _DeviceLike = None,
+) -> Any: ...
+@overload
 def gbmv(
     a: ArrayLike,
     x: ArrayLike,
@@ -103,74 +125,6 @@ def spmv(
     device: _DeviceLike = None,
 ) -> Any: ...
 @overload
-def hemv(
-    a: ArrayLike,
-    x: ArrayLike,
-    y: _Output,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def hemv(
-    a: ArrayLike,
-    x: ArrayLike,
-    y: None = None,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    device: _DeviceLike = None,
-) -> Any: ...
-@overload
-def hbmv(
-    a: ArrayLike,
-    x: ArrayLike,
-    y: _Output,
-    *,
-    k: SupportsIndex | None = None,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def hbmv(
-    a: ArrayLike,
-    x: ArrayLike,
-    y: None = None,
-    *,
-    k: SupportsIndex | None = None,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    device: _DeviceLike = None,
-) -> Any: ...
-@overload
-def hpmv(
-    ap: ArrayLike,
-    x: ArrayLike,
-    y: _Output,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def hpmv(
-    ap: ArrayLike,
-    x: ArrayLike,
-    y: None = None,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    device: _DeviceLike = None,
-) -> Any: ...
-@overload
 def trmv(
     a: ArrayLike,
     x: _Output,
@@ -229,74 +183,6 @@ def tpmv(
 ) -> _Output: ...
 @overload
 def tpmv(
-    ap: ArrayLike,
-    x: ArrayLike,
-    *,
-    lower: bool = False,
-    trans: _Trans = False,
-    unit_diagonal: bool = False,
-    out: _Output,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def trsv(
-    a: ArrayLike,
-    x: _Output,
-    *,
-    lower: bool = False,
-    trans: _Trans = False,
-    unit_diagonal: bool = False,
-    out: None = None,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def trsv(
-    a: ArrayLike,
-    x: ArrayLike,
-    *,
-    lower: bool = False,
-    trans: _Trans = False,
-    unit_diagonal: bool = False,
-    out: _Output,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def tbsv(
-    a: ArrayLike,
-    x: _Output,
-    *,
-    k: SupportsIndex | None = None,
-    lower: bool = False,
-    trans: _Trans = False,
-    unit_diagonal: bool = False,
-    out: None = None,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def tbsv(
-    a: ArrayLike,
-    x: ArrayLike,
-    *,
-    k: SupportsIndex | None = None,
-    lower: bool = False,
-    trans: _Trans = False,
-    unit_diagonal: bool = False,
-    out: _Output,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def tpsv(
-    ap: ArrayLike,
-    x: _Output,
-    *,
-    lower: bool = False,
-    trans: _Trans = False,
-    unit_diagonal: bool = False,
-    out: None = None,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def tpsv(
     ap: ArrayLike,
     x: ArrayLike,
     *,
@@ -309,27 +195,10 @@ def tpsv(
 def ger(
     x: ArrayLike, y: ArrayLike, a: _Output, *, alpha: _Scalar = 1, device: _DeviceLike = None
 ) -> _Output: ...
-def geru(
-    x: ArrayLike, y: ArrayLike, a: _Output, *, alpha: _Scalar = 1, device: _DeviceLike = None
-) -> _Output: ...
-def gerc(
-    x: ArrayLike, y: ArrayLike, a: _Output, *, alpha: _Scalar = 1, device: _DeviceLike = None
-) -> _Output: ...
 def syr(
     x: ArrayLike, a: _Output, *, alpha: _Scalar = 1, lower: bool = False, device: _DeviceLike = None
 ) -> _Output: ...
 def spr(
-    x: ArrayLike,
-    ap: _Output,
-    *,
-    alpha: _Scalar = 1,
-    lower: bool = False,
-    device: _DeviceLike = None,
-) -> _Output: ...
-def her(
-    x: ArrayLike, a: _Output, *, alpha: _Scalar = 1, lower: bool = False, device: _DeviceLike = None
-) -> _Output: ...
-def hpr(
     x: ArrayLike,
     ap: _Output,
     *,
@@ -355,21 +224,17 @@ def spr2(
     lower: bool = False,
     device: _DeviceLike = None,
 ) -> _Output: ...
-def her2(
-    x: ArrayLike,
-    y: ArrayLike,
-    a: _Output,
-    *,
-    alpha: _Scalar = 1,
-    lower: bool = False,
-    device: _DeviceLike = None,
-) -> _Output: ...
-def hpr2(
-    x: ArrayLike,
-    y: ArrayLike,
-    ap: _Output,
-    *,
-    alpha: _Scalar = 1,
-    lower: bool = False,
-    device: _DeviceLike = None,
-) -> _Output: ...
+
+# These take the same arguments.
+hemv = symv
+hbmv = sbmv
+hpmv = spmv
+trsv = trmv
+tbsv = tbmv
+tpsv = tpmv
+geru = ger
+gerc = ger
+her = syr
+hpr = spr
+her2 = syr2
+hpr2 = spr2

@@ -1,4 +1,5 @@
 # The routines of level 3, which clblast._core holds.
+
 from typing import Any, Literal, overload
 
 from numpy.typing import ArrayLike
@@ -6,33 +7,33 @@ from numpy.typing import ArrayLike
 from clblast._core import _DeviceLike, _Math, _Output, _Scalar, _Trans
 
 @overload
-def symm(
+def gemm(
     a: ArrayLike,
     b: ArrayLike,
     c: _Output,
     *,
     alpha: _Scalar = 1,
     beta: _Scalar = 0,
-    side: Literal["left", "right"] = "left",
-    lower: bool = False,
+    trans_a: _Trans = False,
+    trans_b: _Trans = False,
     math: _Math = None,
     device: _DeviceLike = None,
 ) -> _Output: ...
 @overload
-def symm(
+def gemm(
     a: ArrayLike,
     b: ArrayLike,
     c: None = None,
     *,
     alpha: _Scalar = 1,
     beta: _Scalar = 0,
-    side: Literal["left", "right"] = "left",
-    lower: bool = False,
+    trans_a: _Trans = False,
+    trans_b: _Trans = False,
     math: _Math = None,
     device: _DeviceLike = None,
 ) -> Any: ...
 @overload
-def hemm(
+def symm(
     a: ArrayLike,
     b: ArrayLike,
     c: _Output,
@@ -45,7 +46,7 @@ def hemm(
     device: _DeviceLike = None,
 ) -> _Output: ...
 @overload
-def hemm(
+def symm(
     a: ArrayLike,
     b: ArrayLike,
     c: None = None,
@@ -82,30 +83,6 @@ def syrk(
     device: _DeviceLike = None,
 ) -> Any: ...
 @overload
-def herk(
-    a: ArrayLike,
-    c: _Output,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    trans: _Trans = False,
-    math: _Math = None,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def herk(
-    a: ArrayLike,
-    c: None = None,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    trans: _Trans = False,
-    math: _Math = None,
-    device: _DeviceLike = None,
-) -> Any: ...
-@overload
 def syr2k(
     a: ArrayLike,
     b: ArrayLike,
@@ -120,32 +97,6 @@ def syr2k(
 ) -> _Output: ...
 @overload
 def syr2k(
-    a: ArrayLike,
-    b: ArrayLike,
-    c: None = None,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    trans: _Trans = False,
-    math: _Math = None,
-    device: _DeviceLike = None,
-) -> Any: ...
-@overload
-def her2k(
-    a: ArrayLike,
-    b: ArrayLike,
-    c: _Output,
-    *,
-    alpha: _Scalar = 1,
-    beta: _Scalar = 0,
-    lower: bool = False,
-    trans: _Trans = False,
-    math: _Math = None,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def her2k(
     a: ArrayLike,
     b: ArrayLike,
     c: None = None,
@@ -185,31 +136,9 @@ def trmm(
     math: _Math = None,
     device: _DeviceLike = None,
 ) -> _Output: ...
-@overload
-def trsm(
-    a: ArrayLike,
-    b: ArrayLike,
-    *,
-    alpha: _Scalar = 1,
-    side: Literal["left", "right"] = "left",
-    lower: bool = False,
-    trans: _Trans = False,
-    unit_diagonal: bool = False,
-    out: _Output,
-    math: _Math = None,
-    device: _DeviceLike = None,
-) -> _Output: ...
-@overload
-def trsm(
-    a: ArrayLike,
-    b: _Output,
-    *,
-    alpha: _Scalar = 1,
-    side: Literal["left", "right"] = "left",
-    lower: bool = False,
-    trans: _Trans = False,
-    unit_diagonal: bool = False,
-    out: None = None,
-    math: _Math = None,
-    device: _DeviceLike = None,
-) -> _Output: ...
+
+# These take the same arguments.
+hemm = symm
+herk = syrk
+her2k = syr2k
+trsm = trmm

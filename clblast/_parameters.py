@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # How CLBlast names the dtypes.
 PRECISIONS = {16: "float16", 32: "float32", 64: "float64", 3232: "complex64", 6464: "complex128"}
+DTYPES = list(PRECISIONS.values())  # those that every routine computes in
 # What CLBlast's tuners report beside a kernel's parameters.
 _REPORTED_EXTRAS = {"PRECISION", "LOCALPAD", "TMMWGSX", "TMMWGSY"}
 

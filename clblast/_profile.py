@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 from clblast import _core
 from clblast._core import Device
-from clblast._tables import Table, format_bytes, html_table, text_table
+from clblast._tables import Table, format_bytes, format_count, html_table, text_table
 
+_HEADER = ["Call", "Operands", "Kernels", "Device, ms", "Rate", "Up", "Down", "Transfers, ms"]
 _ROWS_SHOWN = 40
 # The multiply-adds for each element of the output, as a share of the first operand's side.
 _SHARES = {
@@ -124,8 +126,7 @@ def _hear(
 
 
 def _count_names(launches: tuple[Launch, ...]) -> str:
-    names = [launch.entry for launch in launches]
-    counts = {name: names.count(name) for name in dict.fromkeys(names)}
+    counts = Counter(launch.entry for launch in launches)
     return ", ".join(name + f" x {count}" * (count > 1) for name, count in counts.items())
 
 
@@ -179,26 +180,16 @@ class Profile:
     def _summary(self) -> str:
         up = format_bytes(sum(call.uploaded for call in self.calls))
         down = format_bytes(sum(call.downloaded for call in self.calls))
-        calls = f"{len(self):,} call" + "s" * (len(self) != 1)
+        calls = format_count(len(self), "call")
         return f"{calls}: {1e3 * self.device_time:,.3f} ms on the device, {up} up, {down} down"
 
     def _table(self) -> Table:
-        header = [
-            "Call",
-            "Operands",
-            "Kernels",
-            "Device, ms",
-            "Rate",
-            "Up",
-            "Down",
-            "Transfers, ms",
-        ]
         half, left_out = _ROWS_SHOWN // 2, len(self) - _ROWS_SHOWN
         shown = self.calls[:half] + self.calls[-half:] if left_out > 0 else self.calls
         rows = [_row(call) for call in shown]
         if left_out > 0:
-            rows.insert(half, ["...", f"{left_out:,} more in .calls", *[""] * (len(header) - 2)])
-        return Table(rows, header, numeric=range(3, len(header)))
+            rows.insert(half, ["...", f"{left_out:,} more in .calls", *[""] * (len(_HEADER) - 2)])
+        return Table(rows, _HEADER, numeric=range(3, len(_HEADER)))
 
     def __repr__(self) -> str:
         return f"{self._summary()}\n{text_table(self._table())}"

@@ -1,4 +1,4 @@
-"""Tables of text, for a terminal and for Jupyter."""
+"""Tables, counts and sizes as text, for a terminal and for Jupyter."""
 
 from html import escape
 from typing import NamedTuple
@@ -8,6 +8,10 @@ class Table(NamedTuple):
     rows: list[list[str]]
     header: list[str] | None = None
     numeric: range = range(0)  # the columns that are aligned to the right
+
+
+def format_count(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def format_bytes(count: int) -> str:

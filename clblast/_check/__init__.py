@@ -3,7 +3,6 @@
 from clblast._check import extras, level1, level2, level3
 
 BUILDERS = level1.BUILDERS | level2.BUILDERS | level3.BUILDERS | extras.BUILDERS
-DTYPES = ["float16", "float32", "float64", "complex64", "complex128"]
 
 
 def applies(routine: str, dtype: str) -> bool:

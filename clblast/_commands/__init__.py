@@ -10,6 +10,7 @@ from typing import NoReturn
 from clblast import _core
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+DEVICE_HELP = "an index, gpu, cpu or part of a name"
 
 
 class Parser(argparse.ArgumentParser):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import clblast
+from clblast._commands import DEVICE_HELP
 from clblast._measuring import best_seconds, checked_error
 from clblast._optional import require
 
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sizes", nargs="+", type=_side, metavar="N", help="the sides of the square matrices")
     add("--dtype", default="float32", type=str.lower, choices=_DTYPES, help="float32 by default")
     add("--math", help="accurate, ieee or fast")
-    add("--device", help="an index, gpu, cpu or part of a name")
+    add("--device", help=DEVICE_HELP)
     add("--chart", type=Path, metavar="FILE", help="save a chart, as .png, .svg or .pdf")
 
 

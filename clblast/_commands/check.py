@@ -11,11 +11,12 @@ from contextlib import closing, suppress
 import numpy as np
 
 import clblast
-from clblast._check import BUILDERS, DTYPES, applies
+from clblast._check import BUILDERS, applies
 from clblast._check.trial import Outcome, Trial, describe
 from clblast._check.workers import outcomes
-from clblast._commands import FAILED, INTERRUPTED
+from clblast._commands import DEVICE_HELP, FAILED, INTERRUPTED
 from clblast._devices import describe_device
+from clblast._parameters import DTYPES
 from clblast._tables import Table, format_bytes, text_table
 
 _SMALL, _MEDIUM = 37, 392  # on both sides of the sizes at which most routines change kernels
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("routines", nargs="*", type=_routine, metavar="ROUTINE", help="only these")
     add("--dtype", action="append", type=str.lower, choices=DTYPES, help="only this; may repeat")
-    add("--device", help="an index, gpu, cpu or part of a name")
+    add("--device", help=DEVICE_HELP)
     add("--small", action="store_true", help="only the small calls, as for a simulator")
 
 
@@ -99,12 +100,11 @@ def _print_faults(faulty: list[Outcome], device: clblast.Device) -> None:
 
 def _collect(shares: list[list[Trial]], device: clblast.Device) -> list[Outcome]:
     """After Ctrl-C, the outcomes so far."""
-    from tqdm import tqdm
+    from clblast._progress import passing_bar
 
-    results, total = [], sum(map(len, shares))
-    hidden = bool(os.environ.get("TQDM_DISABLE")) or None
+    results = []
     with suppress(KeyboardInterrupt), closing(outcomes(shares, device)) as coming:
-        for outcome in tqdm(coming, total=total, unit="call", leave=False, disable=hidden):
+        for outcome in passing_bar(iterable=coming, total=sum(map(len, shares)), unit="call"):
             results.append(outcome)
     return sorted(results, key=lambda each: each.trial)
 

@@ -4,12 +4,13 @@ import argparse
 import textwrap
 
 import clblast
+from clblast._commands import DEVICE_HELP
 from clblast._devices import describe_device, describe_kernels
 from clblast._tables import text_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--device", help="only this one: an index, gpu, cpu or part of a name")
+    parser.add_argument("--device", help=f"only this one: {DEVICE_HELP}")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -17,8 +18,7 @@ def run(options: argparse.Namespace) -> None:
     shown = [clblast._core._find_device(options.device)] if options.device else devices
     print(f"clblast {clblast.__version__}")
     for device in shown:
-        print(
-            f"\nDevice {devices.index(device)}: {device.name}" + " (default)" * (device is default)
-        )
+        mark = " (default)" if device is default else ""
+        print(f"\nDevice {devices.index(device)}: {device.name}{mark}")
         tables = [describe_device(device), describe_kernels(device)]
         print(textwrap.indent("\n\n".join(map(text_table, tables)), "  "))

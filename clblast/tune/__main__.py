@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from clblast import _core
-from clblast._commands import INTERRUPTED, Parser, run_command
+from clblast._commands import DEVICE_HELP, INTERRUPTED, Parser, run_command
 from clblast._parameters import PRECISIONS, Family, Question, families, format_parameters
 from clblast.tune._moving import export_file, import_files, reset
 from clblast.tune._progress import is_wanted
@@ -18,17 +18,7 @@ from clblast.tune._stand_ins import with_stand_in
 from clblast.tune._workers import Workers
 
 
-def make_parser() -> Parser:
-    parser = Parser(prog="python -m clblast.tune", description=__doc__, allow_abbrev=False)
-    add = parser.add_argument
-    add(
-        "kernels",
-        nargs="*",
-        metavar="KERNEL",
-        help="a kernel; a routine such as gemm, for the best of its kernels; or all",
-    )
-    add("--json", action="store_true", help="print one JSON object for each KERNEL")
-
+def add_actions(parser: Parser) -> None:
     add = parser.add_argument_group("instead of tuning").add_argument
     add("--list", action="store_true", help="list the kernels and their parameters")
     add("--show", action="store_true", help="show the parameters in force, and their source")
@@ -46,8 +36,9 @@ def make_parser() -> Parser:
         help="save the rows of exported files, or of the JSON that CLBlast's tuners write",
     )
 
-    problem = parser.add_argument_group("the problem")
-    add = problem.add_argument
+
+def add_problem(parser: Parser) -> None:
+    add = parser.add_argument_group("the problem").add_argument
     add("-m", type=int, help="rows of the output, or of gemv's matrix")
     add("-n", type=int, help="its columns, or a vector's length")
     add("-k", type=int, help="gemm's inner size")
@@ -57,8 +48,10 @@ def make_parser() -> Parser:
     add("--trans-a", action="store_true", help="the first operand is transposed")
     add("--trans-b", action="store_true", help="the second operand is transposed")
     add("--math", type=str.lower, help="accurate, ieee or fast")
-    add("--device", help="an index, gpu, cpu or part of a name")
+    add("--device", help=DEVICE_HELP)
 
+
+def add_search(parser: Parser) -> None:
     add = parser.add_argument_group("the search, for each kernel").add_argument
     add("--fraction", type=float, help="the share of the valid sets to try, above 0 and at most 1")
     add("--seconds", type=float, help="the time to take; 60 unless there is a fraction")
@@ -66,6 +59,17 @@ def make_parser() -> Parser:
     add("--workers", type=int, help="the processes that compile at once; 0 runs trials in this one")
     add("--trial-seconds", type=float, help="how long a candidate may compile, or run")
     add("--no-save", action="store_true", help="only print the result")
+
+
+def make_parser() -> Parser:
+    parser = Parser(prog="python -m clblast.tune", description=__doc__, allow_abbrev=False)
+    add = parser.add_argument
+    kinds = "a kernel; a routine such as gemm, for the best of its kernels; or all"
+    add("kernels", nargs="*", metavar="KERNEL", help=kinds)
+    add("--json", action="store_true", help="print one JSON object for each KERNEL")
+    add_actions(parser)
+    add_problem(parser)
+    add_search(parser)
     return parser
 
 

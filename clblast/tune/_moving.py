@@ -17,6 +17,7 @@ from clblast._parameters import (
     override_parameters,
     retrieve_parameters,
 )
+from clblast._tables import format_count
 from clblast.tune._journal import forget_journals
 
 if TYPE_CHECKING:
@@ -84,9 +85,8 @@ def _read_report(path: Path, device: Device | None) -> Report | None:
 def _rows_of(reports: list[Report]) -> dict[tuple[Device, str, str], dict[str, int]]:
     """Merges the stages of each kernel. Of two that set one parameter, the faster wins."""
     rows: dict[tuple[Device, str, str], dict[str, int]] = {}
-    for path, kernel, dtype, device, parameters, _ in sorted(
-        reports, key=lambda r: -r.milliseconds
-    ):
+    slowest_first = sorted(reports, key=lambda report: -report.milliseconds)
+    for path, kernel, dtype, device, parameters, _ in slowest_first:
         key = device, kernel, dtype
         try:
             if kernel == "Xdot":  # the only one whose reports are partial
@@ -99,10 +99,6 @@ def _rows_of(reports: list[Report]) -> dict[tuple[Device, str, str], dict[str, i
     return rows
 
 
-def count_rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
-
-
 def import_files(paths: list[Path], device: Device | None) -> list[str]:
     """Takes exported files and CLBlast's reports. Returns a line on each thing that was saved."""
     reports = {path: _read_report(path, device) for path in paths}
@@ -110,7 +106,7 @@ def import_files(paths: list[Path], device: Device | None) -> list[str]:
     notes = []
     for path in (path for path, report in reports.items() if report is None):
         count, saved = _core._import_rows(os.fsencode(path), device)
-        notes.append(f"imported {count_rows(count)} from {path} into {saved}")
+        notes.append(f"imported {format_count(count, 'row')} from {path} into {saved}")
     # CLBlast's timings are of its own kernels, so these rows have none, and suit every shape.
     for (owner, kernel, dtype), parameters in rows.items():
         row = f"{kernel} {dtype} | {format_parameters(parameters)}"
@@ -123,11 +119,11 @@ def export_file(path: Path, device: Device) -> str:
     if count == 0:
         raise ValueError(f"there are no saved results to export for {device.name}")
     path.write_bytes(text)
-    return f"exported {count_rows(count)} for {device.name} to {path}"
+    return f"exported {format_count(count, 'row')} for {device.name} to {path}"
 
 
 def reset(device: Device, forgotten: list[Family], dtype: str | None) -> str:
     kernels = {family.name for family in forgotten}
     count = _core._drop_rows(device, f" {' '.join(kernels)} ", dtype)
     forget_journals(device.name, kernels | {family.operation for family in forgotten}, dtype)
-    return f"forgot {count_rows(count)} for {device.name}"
+    return f"forgot {format_count(count, 'row')} for {device.name}"

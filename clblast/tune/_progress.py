@@ -1,7 +1,6 @@
-"""The progress bar."""
+"""Showing how a search goes."""
 
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
@@ -34,8 +33,7 @@ def progress_bar(title: str, is_shown: bool) -> Iterator[Progress]:
     if not is_shown:
         yield lambda done, note: None
         return
-    with warnings.catch_warnings(action="ignore"):  # that a notebook without widgets gets text
-        from tqdm.auto import tqdm
+    from clblast._progress import tqdm
 
     with tqdm(total=1, desc=title, bar_format=_FORMAT, miniters=0, smoothing=0) as bar:
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from clblast import _core
 from clblast._parameters import KernelParameters, Question, format_parameters
-from clblast._tables import Table, html_table, text_table
+from clblast._tables import Table, format_count, html_table, text_table
 from clblast.tune._plot import plot_result, plot_results
 
 if TYPE_CHECKING:
@@ -21,10 +21,6 @@ if TYPE_CHECKING:
 _NOTICEABLE = 1.05  # a ratio of times that noise does not explain
 _HEADER = ["Problem", "Trials", "Before", "Tuned", "Speedup", "Kernel", "Parameters"]
 _NOTHING_TO_SAVE = "there is nothing to save: the search ended before its first timing"
-
-
-def count_trials(count: int) -> str:
-    return "1 trial" if count == 1 else f"{count:,} trials"
 
 
 class Problem(NamedTuple):
@@ -49,13 +45,14 @@ class Problem(NamedTuple):
         return f"{self.name} {self.describe()}"
 
     def format_rate(self, seconds: float) -> str:
+        if not math.isfinite(seconds):
+            return "failed" if math.isinf(seconds) else "not timed"
         rate = self.work / seconds
         return f"{rate:,.0f} {self.unit}" if rate >= 1000 else f"{rate:.3g} {self.unit}"
 
     def format_speed(self, seconds: float) -> str:
-        if not math.isfinite(seconds):
-            return "failed" if math.isinf(seconds) else "not timed"
-        return f"{self.format_rate(seconds)} ({seconds * 1e6:,.1f} us)"
+        time = f" ({seconds * 1e6:,.1f} us)" if math.isfinite(seconds) else ""
+        return self.format_rate(seconds) + time
 
 
 class Timed(NamedTuple):
@@ -79,7 +76,7 @@ class Outcome(NamedTuple):
 
 def _describe_effort(trials: list[dict[str, Any]], elapsed: float, interrupted: bool) -> str:
     failures = sum(trial["error"] is not None for trial in trials)
-    effort = f"{count_trials(len(trials))} in {elapsed:.1f} s"
+    effort = f"{format_count(len(trials), 'trial')} in {elapsed:.1f} s"
     effort += f", {failures:,} failed" if failures else ""
     return effort + (", interrupted" if interrupted else "")
 
@@ -167,9 +164,8 @@ class TuningResult(KernelParameters):
 
     def _heading(self) -> str:
         effort = _describe_effort(self.trials, self.elapsed, self.interrupted)
-        return f"{self._title()}: {effort}" + (
-            f", {self.resumed:,} resumed" if self.resumed else ""
-        )
+        resumed = f", {self.resumed:,} resumed" if self.resumed else ""
+        return f"{self._title()}: {effort}{resumed}"
 
     def _advice(self) -> str:
         routine, usual = self._problem.operation, self._outcome.usual
@@ -247,16 +243,15 @@ class TuningResults(list[TuningResult]):
     def _heading(self) -> str:
         subject = f"all {self[0]._question.dtype} on {self[0].device.name}" if self else "all"
         missing = f"; {self._unreached} more problems were not reached" if self._unreached else ""
-        return (
-            f"{subject}: {_describe_effort(self.trials, self.elapsed, self.interrupted)}{missing}"
-        )
+        effort = _describe_effort(self.trials, self.elapsed, self.interrupted)
+        return f"{subject}: {effort}{missing}"
 
     def _table(self) -> Table:
         rows = [
             [
                 result._problem.label,
                 f"{len(result.trials):,}",
-                result._problem.format_speed(result._outcome.before.seconds).partition(" (")[0],
+                result._problem.format_rate(result._outcome.before.seconds),
                 result._problem.format_rate(result.call_time),
                 f"{result.speedup:.2f}x",
                 result.kernel,

@@ -10,9 +10,10 @@ from typing import SupportsIndex
 
 from clblast import _core
 from clblast._parameters import Question
+from clblast._tables import format_count
 from clblast.tune._journal import Journal
 from clblast.tune._progress import Progress
-from clblast.tune._result import Outcome, Problem, Timed, TuningResult, count_trials
+from clblast.tune._result import Outcome, Problem, Timed, TuningResult
 from clblast.tune._stand_ins import with_stand_in
 
 
@@ -97,19 +98,23 @@ class Search:
         )
         self._trials += adopt(trials)
         winner, before, usual = (Timed(*each) for each in finalists)
-        outcome = Outcome(winner, before, usual, row)
-        elapsed = time.monotonic() - start
-        if self.result is not None:
-            elapsed += self.result.elapsed
-            # Finals that were cut short must not undo what earlier ones proved.
-            if not (is_confirmed or outcome.speedup >= self.result.speedup):
-                outcome = self.result._outcome
-        self.result = result = TuningResult(self.question, self.problem, outcome, self._trials)
-        result.elapsed, result.interrupted, result.resumed = elapsed, interrupted, self._resumed
+        result = self._conclude(Outcome(winner, before, usual, row), is_confirmed)
+        result.elapsed += time.monotonic() - start
+        result.interrupted = interrupted
         if size >= 0:
             result.space_size = size
         return result
 
+    def _conclude(self, outcome: Outcome, is_confirmed: bool) -> TuningResult:
+        """Finals that were cut short must not undo what earlier ones proved."""
+        last = self.result
+        if last is not None and not (is_confirmed or outcome.speedup >= last.speedup):
+            outcome = last._outcome
+        self.result = TuningResult(self.question, self.problem, outcome, self._trials)
+        self.result.elapsed = 0 if last is None else last.elapsed
+        self.result.resumed = self._resumed
+        return self.result
+
     def _note(self, trials: int, best: float) -> str:
         speed = f", best {self.problem.format_rate(best)}" if math.isfinite(best) else ""
-        return count_trials(trials) + speed
+        return format_count(trials, "trial") + speed
