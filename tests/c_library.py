@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from reference import run_process
+from processes import succeed
 
 from clblast._commands.config import INCLUDE, LIB, LINK_FLAGS
 
@@ -138,13 +138,6 @@ def compile_program(source, output, *flags, include=INCLUDE, link=LINK_FLAGS):
     strict = ["-Wall", "-Wextra", "-Werror", "-pthread", OPENCL_VERSION, f"-I{include}"]
     succeed(*compiler, *strict, *flags, source, *link, "-o", output)
     return output
-
-
-def succeed(*command, **environment):
-    """Runs a command that must succeed, and returns what it printed."""
-    process = run_process(command, **environment)
-    assert process.returncode == 0, process.stdout + process.stderr
-    return process.stdout
 
 
 def exported(library):

@@ -7,7 +7,7 @@ import pytest
 
 import clblast
 
-pytest.register_assert_rewrite("reference", "table", "failing")
+pytest.register_assert_rewrite("reference", "table", "failing", "processes")
 
 
 @pytest.fixture(scope="session", autouse=True)

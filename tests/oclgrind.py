@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from reference import run_process
+from processes import run_process
 
 needs_oclgrind = pytest.mark.skipif(
     not shutil.which("oclgrind"), reason="needs Oclgrind, which `make device-tools` installs"
@@ -36,7 +36,7 @@ def simulate(code, *flags):
         checks = ["--data-races", "--check-api", "--max-errors", "3", "--log", log]
         python = [sys.executable, "-u", "-W", "error", "-c", PROGRAM.format(code)]
         command = ["oclgrind", "--num-threads", "1", *checks, *flags, *python]
-        process = run_process(list(map(str, command)), CLBLAST_CACHE=folder, CLBLAST_DEVICE=None)
+        process = run_process(command, CLBLAST_CACHE=folder, CLBLAST_DEVICE=None)
         reports = log.read_text()
     print(process.stdout)
     assert process.returncode == 0, reports + process.stderr

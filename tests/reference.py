@@ -5,12 +5,6 @@ the result, and all that surrounds an output must keep its bits.
 """
 
 import math
-import os
-import resource
-import subprocess
-import sys
-import textwrap
-from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -108,13 +102,18 @@ def assert_close(result, exact, magnitude, terms):
         )
 
 
+def exact_product(a, b):
+    """a @ b in a higher precision, and the sum of the sizes of each element's terms."""
+    a, b = widen(np.asarray(a)), widen(np.asarray(b))
+    return a @ b, abs(a).astype(float) @ abs(b).astype(float)
+
+
 def assert_product(result, a, b, c=None, alpha=1, beta=0):
     """Checks that result is alpha a @ b + beta c."""
     exact, magnitude = np.zeros_like(widen(result)), np.zeros(result.shape)
     if alpha != 0:
-        a, b = widen(np.asarray(a)), widen(np.asarray(b))
-        exact = exact + alpha * (a @ b)
-        magnitude = magnitude + abs(alpha) * (abs(a).astype(float) @ abs(b).astype(float))
+        product, sizes = exact_product(a, b)
+        exact, magnitude = exact + alpha * product, magnitude + abs(alpha) * sizes
     if beta != 0:
         exact = exact + beta * widen(c)
         magnitude = magnitude + abs(beta) * abs(widen(c))
@@ -207,27 +206,3 @@ def check_axpy(shape, dtype="float32", *, alpha=1, layouts="C", host=False, devi
     x, y = alpha * widen(x), widen(y)
     assert_close(result, x + y, abs(x) + abs(y), 1)
     return result
-
-
-def resident_bytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
-
-
-def run_process(command, **environment):
-    """Runs a command that finds this clblast and these tests. A variable set to None is removed."""
-    paths = [str(Path(clblast.__file__).parents[1]), str(Path(__file__).parent)]
-    merged = os.environ | {"PYTHONPATH": os.pathsep.join(paths)} | environment
-    return subprocess.run(
-        command,
-        env={name: str(value) for name, value in merged.items() if value is not None},
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-
-
-def run_python(code, **environment):
-    """Runs code in a new process, which must succeed."""
-    process = run_process([sys.executable, "-c", textwrap.dedent(code)], **environment)
-    assert process.returncode == 0, process.stderr
-    return process

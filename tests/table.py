@@ -9,7 +9,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from reference import DTYPES, LAYOUTS, Operand, assert_close, is_complex, random, same_bits
+from reference import (
+    DTYPES,
+    LAYOUTS,
+    Operand,
+    assert_close,
+    exact_product,
+    is_complex,
+    random,
+    same_bits,
+    unread,
+    widen,
+)
 
 import clblast
 
@@ -58,6 +69,19 @@ class Case:
     options: dict = field(default_factory=dict)  # passed too, and over those of the row
 
 
+def product(a, b, c, inputs, alpha, beta, **options):
+    """c = alpha a @ b + beta c, by a routine that is given `inputs` for a and b."""
+    exact, magnitude = exact_product(a, b)
+    return Case(
+        [unread(x, alpha) for x in inputs],
+        unread(c, beta),
+        exact=alpha * exact + beta * widen(c),
+        magnitude=abs(alpha) * magnitude + abs(beta * widen(c)),
+        terms=a.shape[1],
+        options=options,
+    )
+
+
 @dataclass
 class Call:
     size: tuple
@@ -68,8 +92,10 @@ class Call:
 
 
 def all_rows():
+    """By their names."""
     names = sorted(path.stem for path in Path(__file__).with_name("tables").glob("*.py"))
-    return [row for name in names for row in importlib.import_module(f"tables.{name}").ROWS]
+    tables = (importlib.import_module(f"tables.{name}") for name in names)
+    return {row.name: row for table in tables for row in table.ROWS}
 
 
 def calls(row, dtype):

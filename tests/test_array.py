@@ -6,7 +6,8 @@ import weakref
 
 import numpy as np
 import pytest
-from reference import GEMM_DTYPES, LAYOUTS, Operand, random, run_python, same_bits
+from processes import run_python
+from reference import GEMM_DTYPES, LAYOUTS, Operand, random, same_bits
 
 import clblast
 from clblast import Array, asarray, empty, zeros

@@ -9,7 +9,7 @@ import pyopencl as cl
 import pytest
 from c_calls import Call, default_device, default_queue
 from c_library import ours
-from reference import run_python
+from processes import run_python
 
 OUT_OF_ORDER = cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
 COMPLETE = cl.command_execution_status.COMPLETE

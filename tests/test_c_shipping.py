@@ -19,9 +19,8 @@ from c_library import (
     declarations,
     exported,
     needs_original,
-    succeed,
 )
-from reference import run_process, run_python
+from processes import run_process, run_python, succeed
 
 EXAMPLE, PRODUCT = ROOT / "examples" / "sgemm.c", "58 64\n139 154\n"
 LIBRARY = LIB / "libclblast.so.1"

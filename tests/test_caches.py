@@ -5,7 +5,8 @@ import stat
 import time
 
 import pytest
-from reference import check_axpy, check_gemm, check_gemv, run_python
+from processes import run_python
+from reference import check_axpy, check_gemm, check_gemv
 
 import clblast
 

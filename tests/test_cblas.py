@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from c_library import INCLUDE, LIB, compile_program, exported
-from reference import assert_close, assert_product, random, run_process, same_bits, widen
+from processes import run_process
+from reference import assert_close, assert_product, random, same_bits, widen
 
 LIBRARY, HEADER = LIB / "libclblast_cblas.so", INCLUDE / "clblast_cblas.h"
 TESTERS = [f"x{precision}cblat{level}" for level in "123" for precision in "sdcz"]

@@ -7,19 +7,20 @@ import sys
 import textwrap
 from argparse import Namespace
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
-from reference import run_process
-from test_routines import ROUTINES
+from processes import environment, run_process
+from reference import DTYPES
+from table import all_rows
 
 import clblast
-from clblast._check import BUILDERS, DTYPES, applies
+from clblast._check import BUILDERS, applies
 from clblast._check.case import Draw, matmul
 from clblast._check.trial import Trial, WrongResult, run, verify
 from clblast._commands.check import _shares
 
+ROUTINES = list(all_rows())
 COMMAND = [sys.executable, "-m", "clblast", "check"]
 
 
@@ -142,11 +143,10 @@ def test_a_hang_is_reported(tmp_path):
     assert process.returncode == 1 and "no result came in 0.5 s" in process.stdout
 
 
-def test_ctrl_c_prints_what_is_known(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(clblast.__file__).parents[1]))
+def test_ctrl_c_prints_what_is_known(tmp_path):
     pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     command = script_with_faults(tmp_path, "copy asum")
-    with subprocess.Popen(command, **pipes) as process:
+    with subprocess.Popen(command, env=environment(), **pipes) as process:
         assert process.stderr.readline() == "hanging\n"
         process.send_signal(signal.SIGINT)
         report, errors = process.communicate(timeout=60)  # the worker holds the pipes too

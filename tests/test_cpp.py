@@ -19,8 +19,8 @@ from c_library import (
     exported,
     needs_original,
     routine_and_dtype,
-    succeed,
 )
+from processes import succeed
 
 import clblast
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from reference import run_process, run_python
+from processes import run_process, run_python
 
 import clblast
 from clblast import _core, empty, explain, retrieve_parameters

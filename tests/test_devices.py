@@ -5,7 +5,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from reference import GEMM_DTYPES, check_axpy, check_gemm, check_gemv, random, run_python, same_bits
+from processes import run_python
+from reference import GEMM_DTYPES, check_axpy, check_gemm, check_gemv, random, same_bits
 
 import clblast
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from reference import run_process, run_python
+from processes import run_process, run_python
 
 import clblast
 from clblast import asarray
@@ -22,7 +22,7 @@ def text_of(html):
 
 
 def command(*arguments, **environment):
-    return run_process([sys.executable, "-m", "clblast", *map(str, arguments)], **environment)
+    return run_process([sys.executable, "-m", "clblast", *arguments], **environment)
 
 
 def test_names_stay_text(device):

@@ -17,7 +17,8 @@ from c_library import LIB, ROOT, ours
 from failing import LASTING, NO_MEMORY, NO_RESOURCES, Layer, empty_the_pool, fail_in_turn
 from lending import late_write, lend, new_queue
 from nvidia import parameters_of, stand_in
-from reference import assert_product, random, run_python, same_bits
+from processes import run_python
+from reference import assert_product, random, same_bits
 from table import all_rows, calls, check_call
 
 import clblast
@@ -28,7 +29,7 @@ pytestmark = [
     pytest.mark.skipif(LAYER is None, reason="needs the build that `make sanitize` tests"),
     pytest.mark.filterwarnings("ignore::RuntimeWarning"),
 ]
-ROWS = {row.name: row for row in all_rows()}
+ROWS = all_rows()
 # One size with several launches or a workspace, for a routine of each kind.
 SIZES = dict(
     **dict(axpy=(4097,), rotm=(144, 0), dot=(300007,), rotg=(1, 9), gemv=(3, 9001), ger=(15, 17)),

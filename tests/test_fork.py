@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from reference import run_python
+from processes import run_python
 
 PRELUDE = """
 import os, pickle, signal, sys, threading, warnings

@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 import scipy.linalg.blas
 from reference import DTYPES, epsilon, random, same_bits, widen
-from table import check_row
-from tables.level1 import ROWS
+from table import all_rows, check_row
 
 import clblast
 from clblast import asarray, empty, explain, override_parameters, zeros
 
-ROW = {row.name: row for row in ROWS}
+ROW = all_rows()
 NAN, INF = np.nan, np.inf
 LONG = 300_007  # takes two passes on every device
 SEARCHES = [clblast.iamax, clblast.iamin, clblast.imax, clblast.imin]

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 import scipy.linalg
 from reference import DTYPES, epsilon, random, same_bits, widen
-from table import FLAGS, Call, check_call
-from tables.level3 import ROWS, SIDES, assert_solves, triangle
+from table import FLAGS, Call, all_rows, check_call
+from tables.level3 import SIDES, assert_solves
+from triangles import triangle
 
 import clblast
 from clblast import asarray, explain, hemm, her2k, herk, symm, syr2k, syrk, trmm, trsm
 
-ROW = {row.name: row for row in ROWS}
+ROW = all_rows()
 MIB = 1 << 20
 MATHS = ["accurate", "fast", "ieee"]
 INPUT_COUNTS = dict(symm=2, hemm=2, syrk=1, herk=1, syr2k=2, her2k=2, trmm=1, trsm=1)

@@ -129,9 +129,8 @@ def test_a_solve_takes_one_launch_for_each_block():
     clblast.override_parameters("Xtrsv", dict(TRSV_BLOCK_SIZE=24), device=DEVICE)
     a, x = np.empty((100, 100), "float32"), np.empty(100, "float32")
     assert len(clblast.explain("trsv", a, x, device=DEVICE).launches) == 5
-    for row in all_rows():
-        if row.name in ("trsv", "tbsv", "tpsv"):
-            check_row(row, "float32", DEVICE)
+    for name in ("trsv", "tbsv", "tpsv"):
+        check_row(all_rows()[name], "float32", DEVICE)
 
 
 @pytest.mark.parametrize("layout", ["padded", "padded F"])

@@ -5,7 +5,9 @@ import warnings
 import numpy as np
 import pytest
 from nvidia import card, parameters_of, plan, stand_in
-from reference import check_gemm, run_python
+from processes import run_python
+from reference import check_gemm
+from sabotage import plant_binary
 
 import clblast
 
@@ -131,19 +133,6 @@ def test_a_family_proves_itself_once_and_the_verdict_is_kept(tmp_path):
     assert second == ["0", "True"]
 
 
-def swap_binaries(cache, sources):
-    """An entry is a line with its binary's checksum, then text that ends with the source."""
-    entries = {path: path.read_bytes() for path in cache.iterdir()}
-    parts = []
-    for source in (text.encode() + b"\n" for text in sources):
-        (path,) = (path for path, entry in entries.items() if source in entry)
-        checksum, rest = entries[path].split(b"\n", 1)
-        start, binary = rest.split(source)
-        parts.append((path, start + source, checksum, binary))
-    for (path, identity, *_), (*_, checksum, binary) in zip(parts, parts[::-1], strict=True):
-        path.write_bytes(checksum + b"\n" + identity + binary)
-
-
 @pytest.mark.filterwarnings("ignore:the override pins")
 def test_a_family_that_builds_but_disagrees_gives_way(tmp_path, monkeypatch):
     """As if the driver had miscompiled it, the program conjugates where it should not."""
@@ -159,7 +148,7 @@ def test_a_family_that_builds_but_disagrees_gives_way(tmp_path, monkeypatch):
     for x in (a, a.conj()):
         clblast.gemm(x, a)
         sources.append(clblast.explain("gemm", x, a).launches[0].source)
-    swap_binaries(tmp_path, sources)
+    plant_binary(tmp_path, of=sources[1], into=sources[0])
     (verdict,) = (path for path in tmp_path.iterdir() if path.read_bytes().endswith(b"passed"))
     verdict.unlink()
 

@@ -10,7 +10,8 @@ import pytest
 from nvidia import card, parameters_of, stand_in
 from reference import DTYPES, random
 from table import FLAGS
-from tables.level3 import SIDES, hide, triangle, triangular
+from tables.level3 import SIDES
+from triangles import store, triangle, triangular
 
 import clblast
 from clblast import explain, syrk, trmm
@@ -69,7 +70,7 @@ def check_syrk(dtype, n, k, lower, tiny=0):
     a, old, written = integers((n, k), dtype), integers((n, n), dtype, 1), triangle(n, lower)
     a[0, 0] = tiny
     for beta in (0, -3):
-        before = hide(old, written) if beta else np.full((n, n), 5, dtype)
+        before = store(old, "full", None, lower) if beta else np.full((n, n), 5, dtype)
         options = dict(alpha=2, beta=beta, lower=lower, device=DEVICE)
         assert_one_cut_product(syrk, a, before, **options)
         expected = np.where(written, 2 * product(a, a.T) + beta * old, before)

@@ -6,7 +6,8 @@ import sys
 
 import numpy as np
 import pytest
-from reference import assert_product, random, run_python, same_bits
+from processes import run_python
+from reference import assert_product, random, same_bits
 
 from clblast import asarray, axpy, empty, explain, gemm, gemv
 

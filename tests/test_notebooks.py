@@ -1,13 +1,11 @@
 """Runs the example notebooks, whose cells check their own results."""
 
-import os
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
-
-import clblast
+from processes import environment
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "examples").glob("*.ipynb"))
 
@@ -15,8 +13,8 @@ NOTEBOOKS = sorted((Path(__file__).parents[1] / "examples").glob("*.ipynb"))
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_notebook(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
-    settings = dict(PYTHONPATH=str(Path(clblast.__file__).parents[1]), IPYTHONDIR=str(tmp_path))
-    NotebookClient(notebook, timeout=300).execute(cwd=tmp_path, env=os.environ | settings)
+    env = environment(IPYTHONDIR=tmp_path)
+    NotebookClient(notebook, timeout=300).execute(cwd=tmp_path, env=env)
     for cell in notebook.cells:
         outputs = cell.get("outputs", [])
         assert not any("Warning" in output.get("text", "") for output in outputs), outputs

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from reference import check_axpy, run_python
+from processes import run_python
+from reference import check_axpy
 
 import clblast
 from clblast import clear_overrides, empty, explain, override_parameters, retrieve_parameters

@@ -5,16 +5,17 @@ import sys
 import tarfile
 import venv
 import zipfile
+from functools import partial
 from pathlib import Path
 
+import processes
 import pytest
-from reference import run_process
 
 import clblast
 
 ROOT = Path(__file__).parents[1]
 # Optimising, and compiling the dependencies' Python, would take most of the time.
-QUICK = dict(CFLAGS="-O0", PIP_COMPILE="false", PYTHONPATH=None)
+succeed = partial(processes.succeed, CFLAGS="-O0", PIP_COMPILE="false", PYTHONPATH=None)
 
 USE = """
 import importlib.metadata, importlib.resources, sys
@@ -30,12 +31,6 @@ try:
 except ImportError as error:
     print(error)
 """
-
-
-def succeed(*command):
-    process = run_process(list(map(str, command)), **QUICK)
-    assert process.returncode == 0, process.stdout + process.stderr
-    return process.stdout
 
 
 @pytest.fixture
@@ -94,6 +89,6 @@ def test_a_build_without_opencl_headers_says_what_to_install(tmp_path, monkeypat
     (tmp_path / "CL" / "cl.h").write_text("#error as if it were missing\n")
     monkeypatch.chdir(ROOT)
     command = [sys.executable, "setup.py", "build_ext", "-b", tmp_path, "-t", tmp_path]
-    process = run_process(command, CFLAGS=f"-I{tmp_path}")
+    process = processes.run_process(command, CFLAGS=f"-I{tmp_path}")
     assert process.returncode != 0 and "Traceback" not in process.stderr
     assert "apt install ocl-icd-opencl-dev" in process.stderr

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from reference import check_axpy, check_gemm, check_gemv, run_python
+from processes import run_python
+from reference import check_axpy, check_gemm, check_gemv
 
 import clblast
 

@@ -21,7 +21,7 @@ import clblast
 from clblast._parameters import Question, families
 
 pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
-ROWS = {row.name: row for row in all_rows()}
+ROWS = all_rows()
 FAMILIES = {family.name: family for family in families()}
 NOT_SIZES = {"rotg", "rotmg", "rotm"}  # their rows' numbers mean something else
 

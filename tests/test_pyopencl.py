@@ -15,7 +15,8 @@ import pyopencl.tools
 import pytest
 import table
 from lending import LentOperand, context, late_write, lend, new_queue
-from reference import LAYOUTS, assert_product, embedding, random, run_python, same_bits
+from processes import run_python
+from reference import LAYOUTS, assert_product, embedding, random, same_bits
 
 import clblast
 
@@ -33,7 +34,7 @@ def any_queue(request):
     return new_queue(request.param)
 
 
-ROWS = [row for row in table.all_rows() if row.output != "numbers"]
+ROWS = [row for row in table.all_rows().values() if row.output != "numbers"]
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)

@@ -1,7 +1,9 @@
 """Every routine against the references in tables/, and against its docstring and stub."""
 
 import ast
+import collections
 import doctest
+import functools
 import inspect
 import pickle
 import re
@@ -22,15 +24,14 @@ ROUTINES = [
 
 
 @pytest.mark.parametrize(
-    ("row", "dtype"),
-    [pytest.param(row, dtype, id=f"{row.name}-{dtype}") for row in ROWS for dtype in row.dtypes],
+    ("name", "dtype"), [(name, dtype) for name, row in ROWS.items() for dtype in row.dtypes]
 )
-def test_against_the_reference(row, dtype):
-    check_row(row, dtype)
+def test_against_the_reference(name, dtype):
+    check_row(ROWS[name], dtype)
 
 
 def test_every_routine_has_a_row():
-    assert set(ROUTINES) == {row.name for row in ROWS}
+    assert set(ROUTINES) == set(ROWS)
 
 
 @pytest.mark.parametrize("name", ROUTINES)
@@ -41,16 +42,24 @@ def test_the_docstrings_example(name):
     assert results.attempted > 0 and results.failed == 0
 
 
+@functools.cache
+def stubs():
+    """Each function's arguments, once for each overload. A name may stand for an earlier one."""
+    found = collections.defaultdict(list)
+    for path in Path(clblast.__file__).parent.glob("*.pyi"):
+        for node in ast.parse(path.read_text()).body:
+            match node:
+                case ast.FunctionDef(name, args):
+                    found[name].append([each.arg for each in args.args + args.kwonlyargs])
+                case ast.Assign([ast.Name(name)], ast.Name(earlier)):
+                    found[name] = found[earlier]
+    return found
+
+
 @pytest.mark.parametrize("name", ROUTINES)
 def test_the_stub_has_the_docstrings_arguments(name):
-    stubs = [
-        [argument.arg for argument in node.args.args + node.args.kwonlyargs]
-        for path in Path(clblast.__file__).parent.glob("*.pyi")
-        for node in ast.parse(path.read_text()).body
-        if isinstance(node, ast.FunctionDef) and node.name == name
-    ]
     arguments = list(inspect.signature(getattr(clblast, name)).parameters)
-    assert stubs and all(stub == arguments for stub in stubs)
+    assert stubs()[name] and all(stub == arguments for stub in stubs()[name])
 
 
 @pytest.mark.parametrize("name", ROUTINES)

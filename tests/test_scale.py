@@ -5,12 +5,14 @@ The full sizes need a GPU with 40 GiB, and to run alone: `pytest -m large tests/
 
 import contextlib
 import gc
+import resource
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
-from reference import assert_product, random, resident_bytes
+from reference import assert_product, random
 
 import clblast
 
@@ -100,6 +102,10 @@ def test_a_long_vector_travels_both_ways(marks):
     assert np.count_nonzero(host.view("uint16")) == len(marks.places)
     assert (host[marks.places] == marks.values).all()
     marks.check(clblast.asarray(host), 0, marks.values)
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
 def gpu_bytes_in_use():

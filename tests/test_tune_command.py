@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from reference import run_process
+from processes import environment, run_process
 
 import clblast
 from clblast import _core
@@ -105,8 +105,7 @@ def test_a_terminal_gets_a_bar_with_the_best_and_the_time_left():
     reader, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
     line = [sys.executable, "-m", "clblast.tune", *QUICK.split()]
-    folder = Path(clblast.__file__).parents[1]
-    subprocess.run(line, stderr=terminal, stdout=subprocess.DEVNULL, cwd=folder, check=True)
+    subprocess.run(line, stderr=terminal, stdout=subprocess.DEVNULL, env=environment(), check=True)
     os.close(terminal)
     shown = b""
     with open(reader, "rb", buffering=0) as screen, suppress(OSError):  # at its end

@@ -15,7 +15,9 @@ import numpy as np
 import pandas
 import pytest
 import table
-from reference import DTYPES, check_axpy, check_gemm, check_gemv, random, run_python, same_bits
+from processes import run_python
+from reference import DTYPES, check_axpy, check_gemm, check_gemv, random, same_bits
+from sabotage import plant_binary
 
 import clblast
 from clblast import empty, explain, override_parameters, retrieve_parameters
@@ -27,7 +29,7 @@ matplotlib.use("agg")
 
 FAMILIES = {family.name: family for family in families()}
 # An operation is named after one of its routines.
-ROWS = {row.name: row for row in table.all_rows()}
+ROWS = table.all_rows()
 ONE_TRIAL = 1e-9
 # Most searches here run in this process, where the tests share their programs.
 tune = partial(clblast.tune, workers=0)
@@ -407,16 +409,11 @@ def test_a_candidate_that_fails_is_recorded_and_the_search_goes_on():
     )
 
 
-def cached_program(parameters, device, folder):
-    """The file of Xaxpy's program, and its three parts: a checksum, the key and the binary."""
+def built_source(parameters, device):
     with override_parameters("Xaxpy", parameters, device=device):
         x = clblast.zeros(1000, "float32", device=device)
-        source = explain("axpy", x, x).launches[0].source.encode() + b"\n"
         clblast.axpy(x, x)
-    (path,) = (path for path in folder.iterdir() if source in path.read_bytes())
-    checksum, rest = path.read_bytes().split(b"\n", 1)
-    key, binary = rest.split(source, 1)
-    return path, checksum + b"\n", key + source, binary
+        return explain("axpy", x, x).launches[0].source
 
 
 def test_a_wrong_result_never_wins(tmp_path, monkeypatch, device):
@@ -424,9 +421,8 @@ def test_a_wrong_result_never_wins(tmp_path, monkeypatch, device):
     cache, sound = tmp_path / "cache", {"WGS": 32, "WPT": 1, "VW": 1}
     broken = sound | {"WPT": 4}
     monkeypatch.setenv("CLBLAST_CACHE", str(cache))
-    _, checksum, _, binary = cached_program(sound, device._twin(), cache)
-    path, _, key, _ = cached_program(broken, device._twin(), cache)
-    path.write_bytes(checksum + key + binary)
+    sources = [built_source(each, device._twin()) for each in (sound, broken)]
+    plant_binary(cache, of=sources[0], into=sources[1])
 
     fresh = device._twin()
     override_parameters("Xaxpy", broken, device=fresh)

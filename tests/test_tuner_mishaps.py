@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from reference import run_process
+from processes import environment, run_process
 
 import clblast
 from clblast import tune
@@ -59,10 +59,9 @@ def are_gone(processes):
 @contextmanager
 def search_under_way(arguments, journals):
     """A process that has made two trials. It has a terminal's process group to itself."""
-    environment = os.environ | {"PYTHONPATH": str(Path(clblast.__file__).parents[1])}
     with subprocess.Popen(
         [sys.executable, *arguments],
-        env=environment,
+        env=environment(),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,

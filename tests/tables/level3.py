@@ -3,33 +3,13 @@
 from functools import partial
 
 import numpy as np
-from reference import assert_close, epsilon, is_complex, stored, unread, widen
-from table import ALPHAS, BETAS, FLAGS, TRANSES, Case, Row
+from reference import assert_close, epsilon, exact_product, is_complex, stored, unread, widen
+from table import ALPHAS, BETAS, FLAGS, TRANSES, Case, Row, product
+from triangles import mirrored, spoil_imaginary_diagonal, store, symmetric, triangle, triangular
 
 
-def triangle(n, lower):
-    return np.tri(n, dtype=bool) if lower else np.tri(n, dtype=bool).T
-
-
-def hide(matrix, shown, is_hermitian=False):
-    """NaN in all that must not be read, which includes a Hermitian diagonal's imaginary parts."""
-    hidden = np.where(shown, matrix, np.array(np.nan, matrix.dtype))
-    if is_hermitian and is_complex(matrix.dtype):
-        np.fill_diagonal(hidden.imag, np.nan)
-    return hidden
-
-
-def mirrored(matrix, is_hermitian):
-    """A symmetric or Hermitian matrix with the same elements below the diagonal."""
-    below, diagonal = np.tril(matrix, -1), np.diag(matrix.diagonal())
-    return below + below.conj().T + diagonal.real if is_hermitian else below + below.T + diagonal
-
-
-def product(a, b, side):
-    """The product in a higher precision, and the size of its terms."""
-    left, right = (a, b) if side == "left" else (b, a)
-    sizes = [abs(widen(x)).astype(float) for x in (left, right)]
-    return widen(left) @ widen(right), sizes[0] @ sizes[1]
+def ordered(a, b, side):
+    return (a, b) if side == "left" else (b, a)
 
 
 def right_hand(draw, n, count, side):
@@ -37,22 +17,15 @@ def right_hand(draw, n, count, side):
 
 
 def symm(is_hermitian, draw, n, count, *, alpha, beta, side, lower):
-    a = mirrored(draw(n, n), is_hermitian)
+    a, given = symmetric(draw(n, n), is_hermitian, lower)
     b, c = right_hand(draw, n, count, side), right_hand(draw, n, count, side)
-    exact, magnitude = product(a, b, side)
-    return Case(
-        [unread(hide(a, triangle(n, lower), is_hermitian), alpha), unread(b, alpha)],
-        unread(c, beta),
-        exact=alpha * exact + beta * widen(c),
-        magnitude=abs(alpha) * magnitude + abs(beta * widen(c)),
-        terms=n,
-    )
+    return product(*ordered(a, b, side), c, [given, b], alpha, beta)
 
 
 def update(is_hermitian, input_count, draw, n, k, *, alpha, beta, lower, trans):
     inputs, c = [draw(n, k) for _ in range(input_count)], mirrored(draw(n, n), is_hermitian)
     turn = (lambda x: x.conj().T) if is_hermitian else np.transpose
-    exact, magnitude = product(inputs[0], turn(inputs[-1]), "left")
+    exact, magnitude = exact_product(inputs[0], turn(inputs[-1]))
     exact, magnitude = alpha * exact, abs(alpha) * magnitude
     if input_count == 2:
         exact, magnitude = exact + turn(exact), magnitude + magnitude.T
@@ -63,33 +36,25 @@ def update(is_hermitian, input_count, draw, n, k, *, alpha, beta, lower, trans):
         assert_close(result[written], exact[written], magnitude[written], input_count * k)
         assert not (is_hermitian and result.diagonal().imag.any())
 
-    before = hide(unread(c, beta), written, is_hermitian and not is_idle)
+    before = store(unread(c, beta), "full", None, lower)
+    if is_hermitian and not is_idle:
+        before = spoil_imaginary_diagonal(before)
     before[~written & (np.arange(n) % 2 == 0)] = 5  # an update of a NaN would not show
     trans = "C" if trans and is_hermitian else trans
     given = [unread(stored(x, trans), alpha) for x in inputs]
     return Case(given, before, written=written, check=check)
 
 
-def triangular(matrix, lower, trans, unit_diagonal):
-    """The matrix that a routine applies, and what it is given for that."""
-    shown = triangle(len(matrix), lower)
-    applied = np.where(shown, matrix, 0)
-    if unit_diagonal:
-        np.fill_diagonal(applied, 1)
-        np.fill_diagonal(shown, False)
-    return stored(applied, trans), hide(matrix, shown)
-
-
 def trmm(draw, n, count, *, alpha, side, **structure):
     a, given = triangular(draw(n, n), **structure)
     b = right_hand(draw, n, count, side)
-    exact, magnitude = product(a, b, side)
+    exact, magnitude = exact_product(*ordered(a, b, side))
     return Case([unread(given, alpha)], unread(b, alpha), alpha * exact, abs(alpha) * magnitude, n)
 
 
 def assert_solves(a, x, b, alpha=1, side="left"):
     """Substitution's element-wise bound on the residual. A 16-bit x is rounded once more."""
-    exact, magnitude = product(a, x, side)
+    exact, magnitude = exact_product(*ordered(a, x, side))
     summing = min(epsilon(x.dtype), epsilon("float32")) * (2 if is_complex(x.dtype) else 1)
     bound = ((len(a) ** 0.5 + 4) * summing + epsilon(x.dtype) / 2) * magnitude
     wrong = ~(abs(exact - alpha * widen(b)) <= bound + np.finfo(x.dtype).smallest_subnormal)

@@ -1,28 +1,17 @@
 """gemm, gemv and axpy. Their own test files go further."""
 
 from reference import stored, unread, widen
-from table import ALPHAS, BETAS, TRANSES, Case, Row
-
-
-def product(a, b, c, alpha, beta, inputs):
-    a, b, wide = widen(a), widen(b), widen(c)
-    return Case(
-        [unread(x, alpha) for x in inputs],
-        unread(c, beta),
-        exact=alpha * (a @ b) + beta * wide,
-        magnitude=abs(alpha) * (abs(a) @ abs(b)) + abs(beta * wide),
-        terms=a.shape[1],
-    )
+from table import ALPHAS, BETAS, TRANSES, Case, Row, product
 
 
 def gemm(draw, m, n, k, *, alpha, beta, trans_a, trans_b):
     a, b = draw(m, k), draw(k, n)
-    return product(a, b, draw(m, n), alpha, beta, [stored(a, trans_a), stored(b, trans_b)])
+    return product(a, b, draw(m, n), [stored(a, trans_a), stored(b, trans_b)], alpha, beta)
 
 
 def gemv(draw, m, n, *, alpha, beta, trans):
     a, x = draw(m, n), draw(n)
-    return product(a, x, draw(m), alpha, beta, [stored(a, trans), x])
+    return product(a, x, draw(m), [stored(a, trans), x], alpha, beta)
 
 
 def axpy(draw, n, *, alpha):
