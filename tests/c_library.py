@@ -140,6 +140,14 @@ def compile_program(source, output, *flags, include=INCLUDE, link=LINK_FLAGS):
     return output
 
 
+def compile_driver(name, folder):
+    """A library for LD_PRELOAD, which stands between the core and the real driver."""
+    flags = ["-shared", "-fPIC", f"-I{ROOT / 'csrc'}", ROOT / "tests" / name]
+    links = ["-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"]
+    succeed("cc", *flags, *links, "-o", folder / "driver.so")
+    return str(folder / "driver.so")
+
+
 def exported(library):
     listing = succeed("nm", "--dynamic", "--defined-only", "--format=just-symbols", library)
     return set(listing.split())

@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from c_library import compile_driver
 from processes import environment, run_process
 
 import clblast
 from clblast import tune
 
-TESTS = Path(__file__).parent
 LONG_SEARCH = dict(kernel="Xaxpy", n=1000, fraction=1)
 LONG_COMMAND = ["-m", "clblast.tune", "xaxpy", "-n", "1000", "--fraction", "1", "--json"]
 
@@ -76,11 +76,7 @@ def search_under_way(arguments, journals):
 
 @pytest.fixture(scope="module")
 def faulty_driver(tmp_path_factory):
-    library = tmp_path_factory.mktemp("driver") / "faulty.so"
-    build = ["cc", "-shared", "-fPIC", f"-I{TESTS.parent / 'csrc'}", TESTS / "faulty_driver.c"]
-    links = ["-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"]
-    subprocess.run([*build, "-o", library, *links], check=True)
-    return str(library)
+    return compile_driver("faulty_driver.c", tmp_path_factory.mktemp("driver"))
 
 
 def test_no_fault_of_a_candidate_ends_the_search(faulty_driver, monkeypatch, device):
