@@ -134,7 +134,7 @@ def test_an_abandoned_context_is_let_go():
     context, call = cl.Context([default_device()]), Call("Saxpy")
     untouched = context.reference_count
     queue, buffers = cl.CommandQueue(context), call.upload(context)
-    # Whole buffers: after the same call on sub-buffers, PoCL 7 counts more users of the queue.
+    # Whole buffers: PoCL 7 leaks a reference to the queue in a call on sub-buffers.
     assert ours()("Saxpy", **call.arguments | buffers | dict(queue=queue, event=None)) == "Success"
     queue.finish()
     del queue, buffers

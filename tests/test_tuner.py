@@ -342,7 +342,8 @@ def test_saving_never_displaces_a_faster_family():
 
 def test_a_saved_row_chooses_its_family_only_after_a_comparison():
     def chooses(kernel):
-        return "chooses=yes" in tune(kernel, 1000, fraction=ONE_TRIAL).save().read_text()
+        # At this size, Xaxpy is the usual family on a CPU too.
+        return "chooses=yes" in tune(kernel, 100, fraction=ONE_TRIAL).save().read_text()
 
     assert [chooses(name) for name in ("Xaxpy", "Xaxpy", "axpy", "Xaxpy")] == [0, 0, 1, 1]
 
