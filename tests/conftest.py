@@ -15,7 +15,8 @@ def private_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in os.environ.keys() & {"CLBLAST_MATH", "CLBLAST_VENDOR_KERNELS"}:
             patch.delenv(name)
-        patch.setenv("CLBLAST_CACHE", str(tmp_path_factory.mktemp("cache")))
+        # Storing a program makes PoCL compile it twice, so only the tests of the cache have one.
+        patch.setenv("CLBLAST_CACHE", os.devnull)
         patch.setenv("CLBLAST_DATABASE", str(tmp_path_factory.mktemp("database")))
         yield
 

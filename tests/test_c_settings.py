@@ -1,9 +1,7 @@
 """Overrides, tuning, the math mode and the caches, in C. Each test has a library of its own."""
 
 import ctypes
-import os
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pyopencl as cl
 import pytest
@@ -116,11 +114,13 @@ def test_clearing_the_cache_lets_go_of_programs_and_contexts(library, tmp_path, 
         assert queue.context.reference_count == untouched
 
 
-def test_filling_the_cache_compiles_ahead(library):
+def test_filling_the_cache_compiles_ahead(library, tmp_path, monkeypatch):
+    cache = tmp_path / "cache"
+    monkeypatch.setenv("CLBLAST_CACHE", str(cache))
     assert library("FillCache", device=None) == cl.status_code.INVALID_DEVICE
     assert library("FillCache", device=default_device()) == "Success"
-    cache = Path(os.environ["CLBLAST_CACHE"])
     filled = set(cache.rglob("*"))
+    assert filled
     for letter in "SDCZH":
         Call(f"{letter}gemm", m=256, n=256, k=256, alpha=1, tight=True).check(library)
     assert set(cache.rglob("*")) == filled

@@ -5,6 +5,7 @@ The call must raise or be right, nothing may leak, and the next call must work.
 
 import contextlib
 import ctypes
+import os
 import re
 import shutil
 from functools import partial
@@ -104,7 +105,7 @@ def test_transfers_of_rows(apart, shape):
         assert same_bits(target, source)
 
     failed = fail_in_turn(LAYER, work, reset=partial(empty_the_pool, apart))
-    assert failed & {"clEnqueueReadBufferRect", "pthread_create"}
+    assert any(name.startswith("clEnqueueReadBuffer") for name in failed)
 
 
 @pytest.mark.thorough
@@ -161,6 +162,13 @@ def test_a_first_call_and_a_full_disk(is_on_disk, tmp_path, monkeypatch):
 
     failed = fail_in_turn(LAYER, work, NO_RESOURCES, reset)
     assert {"clCreateProgramWithBinary"} <= failed if is_on_disk else {"write", "rename"} <= failed
+
+
+def test_no_binary_is_asked_for_where_none_can_be_kept(monkeypatch):
+    monkeypatch.setenv("CLBLAST_CACHE", os.devnull)
+    monkeypatch.setattr(LAYER, "within", b"compiler.c")
+    failed = fail_in_turn(LAYER, routine_work("rotg"), NO_RESOURCES, clblast.clear_cache)
+    assert "clBuildProgram" in failed and "clGetProgramInfo" not in failed
 
 
 @pytest.mark.thorough

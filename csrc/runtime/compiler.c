@@ -129,6 +129,8 @@ static bool load(build *job, const char *source) {
 }
 
 static void store(const build *job, const char *source) {
+  // PoCL compiles a program once more to hand over its binary.
+  if (!clb_disk_cache_is_writable()) return;
   char *binary = NULL;
   size_t size = 0;
   if (read_binary(job, &binary, &size) == CLB_OK && size > 0) {

@@ -22,6 +22,11 @@ bool clb_disk_cache_folder(char folder[CLB_PATH_SIZE]) {
   return clb_user_folder(folder, "CLBLAST_CACHE", "XDG_CACHE_HOME", ".cache");
 }
 
+bool clb_disk_cache_is_writable(void) {
+  char folder[CLB_PATH_SIZE];
+  return clb_disk_cache_folder(folder) && clb_folder_prepare(folder);
+}
+
 // The caller frees the identity.
 static bool locate(const clb_device *device, const char *key, clb_text *identity,
                    char path[CLB_PATH_SIZE]) {

@@ -9,6 +9,7 @@
 #include "runtime/system.h"
 
 bool clb_disk_cache_folder(char folder[CLB_PATH_SIZE]);  // false where there is none
+bool clb_disk_cache_is_writable(void);
 
 // An entry belongs to one device, driver and key text. The caller frees *data.
 bool clb_disk_cache_load(const clb_device *device, const char *key, char **data, size_t *size);

@@ -127,6 +127,12 @@ static clb_status make_folders_above(char *path) {
   return CLB_OK;
 }
 
+bool clb_folder_prepare(const char *folder) {
+  char inside[CLB_PATH_SIZE];  // which a plain file does not have
+  return clb_path_join(inside, folder, ".") && make_folders_above(inside) == CLB_OK &&
+         access(inside, W_OK) == 0;
+}
+
 clb_status clb_file_write(const char *path, const void *data, size_t size) {
   char draft[CLB_PATH_SIZE];
   if (!fits(snprintf(draft, sizeof draft, "%s.XXXXXX", path))) {

@@ -51,6 +51,8 @@ clb_status clb_file_read_own(const char *path, size_t limit, char **data, size_t
 // A file's size, and the second of its last change or clb_file_touch. False if it is no file.
 bool clb_file_measure(const char *path, int64_t *bytes, int64_t *changed);
 void clb_file_touch(const char *path);
+// Makes a folder as clb_file_write would, and says whether files may be written in it.
+bool clb_folder_prepare(const char *folder);
 // Replaces a file atomically, making its folders, which only their owner may enter.
 clb_status clb_file_write(const char *path, const void *data, size_t size);
 // Waits until no other process or thread holds the file, which is made empty if it is missing. The
