@@ -1,6 +1,7 @@
 """Level 2 on structured matrices. All three libraries get the same column-major data, in BLAS's
 own argument order. A layout is the triangle (U, L) and the transposition (N, T). With a C, we alone
-get a band in NumPy's usual order, which the peer could take only after a transposing copy.
+get a band in NumPy's usual order. The peer could take that only after a transposing copy, which it
+is spared, so those rows have no target.
 """
 
 import ctypes
@@ -177,12 +178,23 @@ def measure(work):
     return Measurement(*race(call, peer_call, rounds=ROUNDS), distance, None, kernel)
 
 
-def layouts(routine):
+def layouts(routine, order):
     words = ARGUMENTS[routine].split()
     triangles = "UL" if "uplo" in words else [""]
     transes = "NT" if "trans" in words else [""]
-    orders = ["", "C"] if "k" in words else [""]
-    return ["".join(letters) for letters in itertools.product(triangles, transes, orders)]
+    return ["".join(letters) + order for letters in itertools.product(triangles, transes)]
+
+
+def worst_row(routine, reach, dtype, order=""):
+    n = SOLVED_SIDE if routine.endswith("sv") else SIDE
+    works = {layout: Work(routine, n, dtype, layout, reach) for layout in layouts(routine, order)}
+    measurements = {layout: measure(work) for layout, work in works.items()}
+    gigabytes = next(iter(works.values())).gigabytes()
+    name = f"{routine} {dtype} {n}" + f", k = {reach}" * (reach > 0) + ", C order" * bool(order)
+    row = summarise(name, "GB/s", lambda s: gigabytes / s, measurements)
+    if not order and (seconds := original_seconds(works[row.layout])):
+        row.original = gigabytes / seconds
+    return row
 
 
 @pytest.mark.parametrize(
@@ -191,12 +203,7 @@ def layouts(routine):
 )
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_large(table, routine, reach, dtype):
-    n = SOLVED_SIDE if routine.endswith("sv") else SIDE
-    works = {layout: Work(routine, n, dtype, layout, reach) for layout in layouts(routine)}
-    measurements = {layout: measure(work) for layout, work in works.items()}
-    gigabytes = next(iter(works.values())).gigabytes()
-    name = f"{routine} {dtype} {n}" + f", k = {reach}" * (reach > 0)
-    row = summarise(name, "GB/s", lambda s: gigabytes / s, measurements)
-    if seconds := original_seconds(works[row.layout]):
-        row.original = gigabytes / seconds
-    table.add(row.aim_at_ratio(0.7 if ON_CPU else GPU_TARGETS.get(routine)))
+    target = 0.7 if ON_CPU else GPU_TARGETS.get(routine)
+    table.add(worst_row(routine, reach, dtype).aim_at_ratio(target))
+    if reach:
+        table.add(worst_row(routine, reach, dtype, "C"))
