@@ -2,6 +2,8 @@
 
 PYTHON ?= python3
 VENV ?= .venv
+# How far clang-tidy's analyser follows the paths through one function. This is its own default.
+ANALYZER_NODES ?= 225000
 
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
@@ -27,7 +29,8 @@ install = $(if $(strip $(1)), \
 
 # $(call tidy,FILES) is followed by more of the compiler's flags.
 tidy = printf '%s\n' $(1) | xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- \
-  $(WARNINGS) $(INCLUDES) -fno-caret-diagnostics
+  $(WARNINGS) $(INCLUDES) -fno-caret-diagnostics \
+  -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 .PHONY: run test bench compare lint build compiler toolchain driver c-tools clean
 
@@ -90,7 +93,7 @@ $(VENV)/created: | toolchain
 # Folders are listed too, so that removing a file rebuilds. So does a missing extension.
 $(VENV)/built: $(VENV)/created setup.py pyproject.toml $(shell find $(wildcard csrc kernels database clblast/include)) \
                $(if $(wildcard clblast/_core.*.so),,toolchain)
-	$(PIP) install --no-build-isolation --editable '.[test,lint]'
+	$(PIP) install --no-compile --no-build-isolation --editable '.[test,lint]'
 	@touch $@
 
 clean:

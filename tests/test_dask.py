@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 
+import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -62,7 +63,9 @@ def client():
     # The scheduler serves its health pages even without a dashboard.
     loopback = dict(host="127.0.0.1", dashboard_address="127.0.0.1:0")
     options = dict(n_workers=2, threads_per_worker=1, scheduler_kwargs=dict(dashboard=False))
-    with LocalCluster(**loopback, **options) as cluster, Client(cluster) as client:
+    # A worker that asks a dead one for a block waits this long.
+    patience = dask.config.set({"distributed.comm.timeouts.connect": "10s"})
+    with patience, LocalCluster(**loopback, **options) as cluster, Client(cluster) as client:
         yield client
 
 
