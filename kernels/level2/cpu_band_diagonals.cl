@@ -14,8 +14,7 @@ INLINE void add_neighbours(vector parts[PARTS], const global input *elements, co
   FOR_EACH_STREAM(diagonals) {
     lane_places places = lane_numbers() + s;
     places = places < LANES ? places : places + (LANES + 1 - diagonals);
-    const vector factors =
-        shifts ? shuffle2(first, last, JOIN(as_u, VECTOR_OF(WHOLE))(places)) : load_numbers(x + s);
+    const vector factors = shifts ? pick_reals(first, last, places) : load_numbers(x + s);
     add_products(parts, factors, load_vector(elements + s * across));
   }
 }

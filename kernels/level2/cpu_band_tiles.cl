@@ -21,25 +21,20 @@ INLINE void dot_tile(vector parts[LANES][PARTS], const global input *elements, c
   }
 }
 
-// Lane s gets the sum of all lanes of dots[s]. Each round interleaves the vectors in pairs.
+// Lane s gets the sum of all lanes of dots[s]. Each round folds two vectors into one, whose runs of
+// `count` lanes belong to them in turn.
 INLINE vector add_each(vector dots[LANES]) {
-#if COMPLEX
-  number totals[LANES] __attribute__((aligned(sizeof(vector))));
-  FOR_EACH_STREAM(LANES) totals[s] = add_lanes(dots[s]);
-  return *(const vector *)totals;
-#else
   UNROLL
   for (int count = LANES / 2; count > 0; count /= 2) {
+    const lane_places is_second = (lane_numbers() & count) != 0;
+    const lane_places partners = (real_places() ^ count * PARTS) + (is_second & VECTOR_WIDTH);
     FOR_EACH_STREAM(LANES / 2) {
       if (s >= count) continue;
-      vector low, high;
-      low.even = dots[s].lo, low.odd = dots[s + count].lo;
-      high.even = dots[s].hi, high.odd = dots[s + count].hi;
-      dots[s] = low + high;
+      const vector a = dots[s], b = dots[s + count];
+      dots[s] = (is_second ? b : a) + pick_reals(a, b, partners);
     }
   }
   return dots[0];
-#endif
 }
 
 // One row of tiles, of `count` columns. Its first row has those from `first` up to `end`.

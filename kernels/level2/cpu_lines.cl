@@ -44,10 +44,19 @@ INLINE void add_multiple(vector parts[PARTS], const number factor, const vector 
 #endif
 typedef VECTOR_OF(WHOLE) lane_places;
 
+INLINE lane_places real_places(void) {
+  const WHOLE indices[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return VECTOR_OF(vload)(0, indices);
+}
+
 // For each real of a vector, the number that it belongs to.
 INLINE lane_places lane_numbers(void) {
-  const WHOLE indices[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return VECTOR_OF(vload)(0, indices) / PARTS;
+  return real_places() / PARTS;
+}
+
+// The reals at these places of a and b, which are numbered through.
+INLINE vector pick_reals(const vector a, const vector b, const lane_places places) {
+  return shuffle2(a, b, JOIN(as_u, VECTOR_OF(WHOLE))(places));
 }
 
 // Neighbouring lines on their way through a product: dots[s] += line . x, sums += factors[s] line.
