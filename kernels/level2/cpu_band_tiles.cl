@@ -3,15 +3,23 @@
 
 #include "level2/cpu_band.cl"
 
-// Whether the band fills a tile, given where it starts and ends in the tile's first line.
-INLINE bool is_whole_tile(const int first, const int end) {
-  return first + LANES - 1 <= 0 && end >= LANES;
+// Stand-ins for an edge of the band that lies outside a tile. Their comparisons compile away.
+#define FAR_BEFORE (-LANES)
+#define FAR_AFTER LANES
+
+// Whether the band starts or ends inside a tile, given where it does in the tile's first line.
+INLINE bool starts_inside(const int first) {
+  return first + LANES - 1 > 0;
+}
+
+INLINE bool ends_inside(const int end) {
+  return end < LANES;
 }
 
 INLINE void dot_tile(vector parts[LANES][PARTS], const global input *elements, const long stride,
-                     const vector x, const bool is_whole, const int first, const int end) {
+                     const vector x, const int first, const int end) {
   FOR_EACH_STREAM(LANES) {
-    const lane_places counts = is_whole ? -1 : lanes_within(first, end, s);
+    const lane_places counts = lanes_within(first, end, s);
     UNROLL
     for (int part = 0; part < PARTS; part++) {
       const vector sum = fma(spread_part(x, part), load_vector(elements), parts[s][part]);
@@ -43,10 +51,15 @@ OUTLINE void add_rows(const global input *elements, const long stride, const boo
                       const global number *restrict x, global number *restrict sums) {
   vector parts[LANES][PARTS] = {{0}}, dots[LANES];
   for (long i = 0; i < count; i += LANES) {
-    if (is_whole_tile(first - i, end - i)) {
-      dot_tile(parts, elements + i, stride, load_numbers(x + i), true, 0, 0);
+    const vector factors = load_numbers(x + i);
+    if (!ends_inside(end - i) && !starts_inside(first - i)) {
+      dot_tile(parts, elements + i, stride, factors, FAR_BEFORE, FAR_AFTER);
+    } else if (!ends_inside(end - i)) {
+      dot_tile(parts, elements + i, stride, factors, first - i, FAR_AFTER);
+    } else if (!starts_inside(first - i)) {
+      dot_tile(parts, elements + i, stride, factors, FAR_BEFORE, end - i);
     } else {
-      dot_tile(parts, elements + i, stride, load_numbers(x + i), false, first - i, end - i);
+      dot_tile(parts, elements + i, stride, factors, first - i, end - i);
     }
   }
   FOR_EACH_STREAM(LANES) dots[s] = join_parts(parts[s], false, conjugate);
@@ -55,11 +68,10 @@ OUTLINE void add_rows(const global input *elements, const long stride, const boo
 
 // Odd and even columns have sums of their own, which halves the chain of additions.
 INLINE vector sum_tile(const global input *elements, const long stride, const bool conjugate,
-                       const number factors[LANES], const bool is_whole, const int first,
-                       const int end) {
+                       const number factors[LANES], const int first, const int end) {
   vector parts[2][PARTS] = {{0}};
   FOR_EACH_STREAM(LANES) {
-    const lane_places counts = is_whole ? -1 : lanes_within(first, end, s);
+    const lane_places counts = lanes_within(first, end, s);
     UNROLL
     for (int part = 0; part < PARTS; part++) {
       const vector factor = part_of(factors[s], part), before = parts[s % 2][part];
@@ -78,9 +90,9 @@ OUTLINE void add_columns(const global input *elements, const long stride, const 
   FOR_EACH_STREAM(LANES) factors[s] = x[s];
   for (long i = 0; i < count; i += LANES) {
     const vector added =
-        is_whole_tile(first - i, end - i)
-            ? sum_tile(elements + i, stride, conjugate, factors, true, 0, 0)
-            : sum_tile(elements + i, stride, conjugate, factors, false, first - i, end - i);
+        !ends_inside(end - i) && !starts_inside(first - i)
+            ? sum_tile(elements + i, stride, conjugate, factors, FAR_BEFORE, FAR_AFTER)
+            : sum_tile(elements + i, stride, conjugate, factors, first - i, end - i);
     store_numbers(sums + i, load_numbers(sums + i) + added);
   }
 }
