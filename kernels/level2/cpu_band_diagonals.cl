@@ -16,6 +16,7 @@ INLINE void add_neighbours(vector parts[PARTS], const global input *elements, co
     places = places < LANES ? places : places + (LANES + 1 - diagonals);
     const vector factors = shifts ? pick_reals(first, last, places) : load_numbers(x + s);
     add_products(parts, factors, load_vector(elements + s * across));
+    PREFETCH(elements + s * across + NEAR_AHEAD);
   }
 }
 

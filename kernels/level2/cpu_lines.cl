@@ -4,6 +4,7 @@
 #include "level2/lines.cl"
 
 #define SHORT_LINE_BYTES 2560
+#define NEAR_AHEAD (8 * LINE_BYTES / sizeof(input))  // for prefetching one of several streams
 #define FOR_EACH_STREAM(count) \
   UNROLL                       \
   for (int s = 0; s < (count); s++)
@@ -78,12 +79,11 @@ INLINE bool has_short_lines(const lines *a) {
 INLINE bundle bundle_of(const lines *a, const global number *x, global number *sums) {
   const int last = min(a->count - 1, a->length - 1 + a->before);
   const global input *top = line_start(a, 0), *bottom = line_start(a, last);
-  const bundle them = {
-      .ahead = has_short_lines(a) ? STREAMS * a->stride : 8 * LINE_BYTES / sizeof(input),
-      .x = x,
-      .sums = sums,
-      .lowest = MIN(top, bottom + first_place(a, last)),
-      .highest = MAX(top + end_place(a, 0), bottom + end_place(a, last)) - 1};
+  const bundle them = {.ahead = has_short_lines(a) ? STREAMS * a->stride : NEAR_AHEAD,
+                       .x = x,
+                       .sums = sums,
+                       .lowest = MIN(top, bottom + first_place(a, last)),
+                       .highest = MAX(top + end_place(a, 0), bottom + end_place(a, last)) - 1};
   return them;
 }
 

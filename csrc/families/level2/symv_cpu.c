@@ -10,7 +10,7 @@ enum {
   TASKS_PER_WORKER = 8,
   LEAST_RESULTS = 128,  // of a task
   MOST_RESULTS = 2048,
-  DIAGONAL_RUN_BYTES = 8192,  // that a task should read of a diagonal which lies along memory
+  DIAGONAL_RUN_BYTES = 4096,  // that a task should read of a diagonal which lies along memory
   MOST_HELD = 65536,  // results that wait in the workspace, for one core to write them over x
   WINDOW = 4096,      // the elements of x that a task holds at once
 };
