@@ -1,6 +1,7 @@
 """Keeps the tests away from the user's caches and settings, and from each other."""
 
 import os
+import signal
 
 import ml_dtypes  # noqa: F401  (teaches NumPy the name "bfloat16")
 import pytest
@@ -8,6 +9,9 @@ import pytest
 import clblast
 
 pytest.register_assert_rewrite("reference", "table", "failing", "processes")
+
+# A shell's background jobs ignore Ctrl-C, and so would the processes that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,5 +1,5 @@
-// A library for LD_PRELOAD that takes two liberties which OpenCL allows and the drivers at hand do
-// not take. It works in a mirror of the host's memory, and it refuses large launches.
+// A library for LD_PRELOAD that takes liberties which OpenCL allows and the drivers at hand do not
+// take. It works in a mirror of the host's memory, and it refuses large launches and work-groups.
 
 #define _GNU_SOURCE  // NOLINT: for RTLD_NEXT
 
@@ -8,7 +8,7 @@
 
 #include "runtime/opencl.h"
 
-enum { MOST_BUFFERS = 1024 };
+enum { MOST_BUFFERS = 1024, LARGEST_GROUP = 1024 };
 
 static struct {
   cl_mem handle;
@@ -53,6 +53,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                               const size_t *global_work_offset, const size_t *global_work_size,
                               const size_t *local_work_size, cl_uint num_events_in_wait_list,
                               const cl_event *event_wait_list, cl_event *event) {
+  if (*local_work_size > LARGEST_GROUP) return CL_INVALID_WORK_GROUP_SIZE;
   if (*global_work_size > most_work_items) {
     refused_launches++;
     return CL_INVALID_GLOBAL_WORK_SIZE;

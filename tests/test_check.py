@@ -116,7 +116,6 @@ def script_with_faults(folder, arguments):
         clblast.sum, clblast.asum, clblast.copy = refuse, hang, warn
         if __name__ == "__main__":
             workers.TRIAL_SECONDS = float(os.environ.get("PATIENCE", 300))
-            signal.signal(signal.SIGINT, signal.default_int_handler)
             sys.argv[1:] = ["check", "--small", "--dtype", "float32", *{arguments.split()}]
             sys.exit(main())
     """

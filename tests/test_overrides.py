@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from processes import run_python
 from reference import check_axpy
 
 import clblast
@@ -172,18 +171,3 @@ def test_what_is_retrieved_can_be_overridden(family, device):
         assert list(parameters) == [parameter.name for parameter in family.parameters]
         override_parameters(family.name, parameters, dtype=dtype)
         assert retrieve_parameters(family.name, dtype=dtype) == parameters
-
-
-def test_a_set_that_the_driver_refuses_gives_way_with_one_warning():
-    run_python(
-        """
-        import clblast, pytest, reference
-        boastful = clblast.default_device()._twin(max_group_size=8192)
-        clblast.override_parameters("Xaxpy", {"WGS": 8192, "WPT": 1, "VW": 1}, device=boastful)
-        with pytest.warns(RuntimeWarning, match="Xaxpy failed.*other parameters") as caught:
-            for length in (100, 200):
-                reference.check_axpy(length, device=boastful)
-        assert len(caught) == 1
-        """,
-        POCL_MAX_WORK_GROUP_SIZE=1024,
-    )

@@ -73,3 +73,27 @@ def test_work_is_cut_where_a_launch_is_too_large(run):
         assert_product(cut(clblast.gemm, a, b, c.copy(), beta=2), a, b, c, beta=2)
         assert same_bits(cut(clblast.omatcopy, a, trans=True), a.mT)
     """)
+
+
+def test_a_set_that_the_driver_refuses_gives_way_with_one_warning(run):
+    run("""
+        import pytest, reference
+
+        boastful = clblast.default_device()._twin(max_group_size=8192)
+        clblast.override_parameters("Xaxpy", {"WGS": 8192, "WPT": 1, "VW": 1}, device=boastful)
+        with pytest.warns(RuntimeWarning, match="Xaxpy failed.*other parameters") as caught:
+            for length in (100, 200):
+                reference.check_axpy(length, device=boastful)
+        assert len(caught) == 1
+    """)
+
+
+def test_a_candidate_that_the_driver_refuses_is_recorded_and_the_search_goes_on(run):
+    run("""
+        boastful = clblast.default_device()._twin(max_group_size=2048)
+        clblast.override_parameters("Xaxpy", {"WGS": 2048, "WPT": 1, "VW": 1}, device=boastful)
+        result = clblast.tune("Xaxpy", 1000, fraction=0.05, device=boastful)
+        first, *others = result.trials
+        assert first["error"] and np.isnan(first["call_time"]) and others
+        assert result["WGS"] < 2048 and " failed" in repr(result)
+    """)

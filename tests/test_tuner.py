@@ -395,21 +395,6 @@ def test_bad_arguments_are_refused(arguments, error, message, database):
     assert not list(database.iterdir())
 
 
-def test_a_candidate_that_fails_is_recorded_and_the_search_goes_on():
-    run_python(
-        """
-        import math, clblast
-        boastful = clblast.default_device()._twin(max_group_size=2048)
-        clblast.override_parameters("Xaxpy", {"WGS": 2048, "WPT": 1, "VW": 1}, device=boastful)
-        result = clblast.tune("Xaxpy", 1000, fraction=0.05, device=boastful)
-        first, *others = result.trials
-        assert first["error"] and math.isnan(first["call_time"]) and others
-        assert result["WGS"] < 2048 and " failed" in repr(result)
-        """,
-        POCL_MAX_WORK_GROUP_SIZE=1024,
-    )
-
-
 def built_source(parameters, device):
     with override_parameters("Xaxpy", parameters, device=device):
         x = clblast.zeros(1000, "float32", device=device)

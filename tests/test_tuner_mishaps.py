@@ -65,7 +65,6 @@ def search_under_way(arguments, journals):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell may ignore it
     ) as process:
         try:
             wait_until(lambda: len(journal_lines(journals)) >= 2 or process.poll() is not None)
