@@ -279,6 +279,15 @@ def test_pyopencl_is_optional():
     """)
 
 
+def test_arrays_that_are_older_than_pyopencls_own_loader():
+    run_python("""
+        import clblast
+        first, second = clblast.asarray([1, 2], "float32"), clblast.asarray([3, 4], "float32")
+        theirs = first.to_pyopencl() + second.to_pyopencl()
+        assert theirs.get().tolist() == [4, 6] and clblast.dot(theirs, first) == 16
+    """)
+
+
 def test_the_process_exits_cleanly_with_work_queued():
     run_python("""
         import clblast, lending

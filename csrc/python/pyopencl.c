@@ -2,6 +2,7 @@
 // call, so every Array that a program holds is on a device's own queue.
 #include "python/pyopencl.h"
 
+#include "runtime/loaders.h"
 #include "runtime/pool.h"
 
 static Py_ssize_t count_of(clbpy_arguments arguments) {
@@ -176,11 +177,14 @@ PyObject *clbpy_pyopencl_to_numpy(PyObject *array, const char *name) {
   return result;
 }
 
-static bool import_pyopencl(void) {
+// Listing the platforms starts pyopencl's loader, which may not be ours.
+static bool start_pyopencl(void) {
   PyObject *module =
       clbpy_call_python("clblast._optional", "require", "(ss)", "pyopencl.array", "pyopencl");
+  PyObject *platforms = module ? clbpy_call_python("pyopencl", "get_platforms", "()") : NULL;
   Py_XDECREF(module);
-  return module != NULL;
+  Py_XDECREF(platforms);
+  return platforms != NULL;
 }
 
 PyObject *clbpy_array_to_pyopencl(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
@@ -188,7 +192,8 @@ PyObject *clbpy_array_to_pyopencl(clbpy_array *self, PyObject *Py_UNUSED(unused)
     return PyErr_Format(PyExc_ValueError, "pyopencl has no %s arrays; hand it a copy()",
                         self->is_read_only ? "read-only" : "conjugated views of");
   }
-  if (!import_pyopencl() ||
+  if (!start_pyopencl() ||
+      !CLBPY_CORE(clb_share_with_other_loader(self->queue, self->tensor.buffer.handle)) ||
       !CLBPY_CORE(clb_check(clRetainCommandQueue(self->queue->handle), "share the queue"))) {
     return NULL;
   }
