@@ -32,14 +32,15 @@ INLINE void copy_run(global number *restrict to, const global input *restrict fr
 }
 
 // Turns BAND runs of QUAD_LANES numbers into QUAD_LANES runs of BAND. No shuffle crosses from one
-// half of an octet to the other, which would be slower.
+// half of an octet to the other, which would be slower. No literal is made of smaller vectors,
+// since Oclgrind crashes on those.
 INLINE void transpose_patch(global number *restrict to, const long to_stride,
                             const global input *restrict from, const long from_stride) {
   octet in[QUAD_LANES];
   UNROLL
   for (int i = 0; i < QUAD_LANES; i++) {
-    in[i] = (octet)(load_quad(from + i * from_stride),
-                    load_quad(from + (QUAD_LANES + i) * from_stride));
+    in[i].lo = load_quad(from + i * from_stride);
+    in[i].hi = load_quad(from + (QUAD_LANES + i) * from_stride);
   }
 #if !COMPLEX
   const octet a = in[0], b = in[1], c = in[2], d = in[3];
@@ -51,8 +52,10 @@ INLINE void transpose_patch(global number *restrict to, const long to_stride,
   UNROLL
   for (int i = 0; i < QUAD_LANES; i += 2) {
     const octet x = in[i], y = in[i + 1];
-    *(global loose_octet *)(to + i * to_stride) = (octet)(x.s01, y.s01, x.s45, y.s45);
-    *(global loose_octet *)(to + (i + 1) * to_stride) = (octet)(x.s23, y.s23, x.s67, y.s67);
+    const octet first = (octet)(x.s0, x.s1, y.s0, y.s1, x.s4, x.s5, y.s4, y.s5);
+    const octet second = (octet)(x.s2, x.s3, y.s2, y.s3, x.s6, x.s7, y.s6, y.s7);
+    *(global loose_octet *)(to + i * to_stride) = first;
+    *(global loose_octet *)(to + (i + 1) * to_stride) = second;
   }
 }
 
