@@ -18,15 +18,20 @@ PROGRAM = "import os\nfrom simulation import *\n{}\nos._exit(0)"
 MASKING = {"SymvCpu", "TrsvCpu"}
 
 
+def unoptimised(*macros):
+    """Flags that make a run several times as slow. Inlining would leave a marker that Oclgrind
+    cannot load."""
+    options = ["-cl-opt-disable", *(f"-D{macro}" for macro in ["always_inline=", *macros])]
+    return ["--build-options", " ".join(options)]
+
+
 def as_written(*macros):
-    """The flags that find uninitialised values too, and make a run several times as slow.
+    """The flags that find uninitialised values too.
 
     Oclgrind misreads optimised code in that search: it does not know LLVM's `freeze`, and takes the
-    store of a vector for that of an undefined one. And without the optimiser, inlining leaves a
-    marker that it cannot load.
+    store of a vector for that of an undefined one.
     """
-    options = ["-cl-opt-disable", *(f"-D{macro}" for macro in ["always_inline=", *macros])]
-    return ["--uninitialized", "--build-options", " ".join(options)]
+    return ["--uninitialized", *unoptimised(*macros)]
 
 
 def simulate(code, *flags):
@@ -36,7 +41,7 @@ def simulate(code, *flags):
         checks = ["--data-races", "--check-api", "--max-errors", "3", "--log", log]
         python = [sys.executable, "-u", "-W", "error", "-c", PROGRAM.format(code)]
         command = ["oclgrind", "--num-threads", "1", *checks, *flags, *python]
-        process = run_process(command, CLBLAST_CACHE=folder, CLBLAST_DEVICE=None)
+        process = run_process(command, timeout=1200, CLBLAST_CACHE=folder, CLBLAST_DEVICE=None)
         reports = log.read_text()
     print(process.stdout)
     assert process.returncode == 0, reports + process.stderr
@@ -49,7 +54,7 @@ def assert_clean(code, *flags):
 
 
 def check_family(family, dtype, seed):
-    flags = [flag for flag in as_written() if flag != "--uninitialized" or family not in MASKING]
+    flags = unoptimised() if family in MASKING else as_written()
     assert_clean(f"run_family({family!r}, {dtype!r}, {seed})", *flags)
 
 
@@ -62,6 +67,7 @@ def check_small_device(names, dtype, group_size, local_bytes):
     assert_clean(f"run_routines({names!r}, {dtype!r}, 19, GPU)", *limits)
 
 
-def check_small_buffers(names, dtype):
+def check_small_buffers(names, dtype, *flags):
     code = f"run_at_the_largest_buffer({names!r}, {dtype!r})"
-    assert_clean(code, "--global-mem-size", 8 << 10)
+    kib = 16 if dtype == "complex128" else 8  # im2col's smallest trial must fit
+    assert_clean(code, "--global-mem-size", kib << 10, *flags)

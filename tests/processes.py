@@ -16,9 +16,9 @@ def environment(**changes):
     return {name: str(value) for name, value in merged.items() if value is not None}
 
 
-def run_process(command, **changes):
+def run_process(command, timeout=300, **changes):
     command, env = list(map(str, command)), environment(**changes)
-    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=timeout)
 
 
 def succeed(*command, **changes):

@@ -1,7 +1,13 @@
 """Every portable kernel and every routine under Oclgrind. `make oclgrind` runs this."""
 
 import pytest
-from oclgrind import check_family, check_routines, check_small_buffers, check_small_device
+from oclgrind import (
+    check_family,
+    check_routines,
+    check_small_buffers,
+    check_small_device,
+    unoptimised,
+)
 from reference import DTYPES
 from simulation import EVERYTHING, FAMILIES, OTHERS, ROUTINES
 
@@ -26,4 +32,6 @@ def test_every_routine_on_a_small_device(dtype, group_size, local_kib):
 
 
 def test_every_routine_with_a_small_largest_buffer(dtype):
-    check_small_buffers(ROUTINES, dtype)
+    check_small_buffers(ROUTINES.replace("convgemm", ""), dtype)
+    # The optimiser compares Xconvgemm's taps as a vector, and Oclgrind widens a true lane to 255.
+    check_small_buffers("convgemm", dtype, *unoptimised())
