@@ -20,17 +20,33 @@ INLINE output combine(const entry mine, global const input *x, global const outp
   return narrow(reads_x ? term + old : old);
 }
 
+#ifdef VECTOR_WIDTH
+#include "cpu/vectors.cl"
+
+// The same on a CPU, for LANES neighbours.
+INLINE vector combine_vectors(const entry mine, global const input *x, global const output *y,
+                              const bool conjugate) {
+  const bool reads_x = !equals(mine.alpha, 0), reads_y = !equals(mine.beta, 0);
+  const vector term =
+      reads_x ? scale_vector(mine.alpha, conjugate_vector_if(conjugate, load_streaming(x))) : 0;
+  if (!reads_y) return term;
+  const vector old = scale_vector(mine.beta, load_streaming(y));
+  return reads_x ? term + old : old;
+}
+#endif
+
 INLINE void combine_run(const entry mine, global const input *x, const long x_step,
                         global output *y, const long y_step, const int count,
                         const bool conjugate) {
 #if GROUP_SIZE == 1
-  if (x_step == 1 && y_step == 1) {  // a loop that compilers turn into vectors
-    for (int i = 0; i < count; i++) y[i] = combine(mine, x + i, y + i, conjugate);
-  } else {
-    UNROLL_BY(1) for (int i = 0; i < count; i++) {
-      y[i * y_step] = combine(mine, x + i * x_step, y + i * y_step, conjugate);
-    }
+  int i = 0;
+#ifdef VECTOR_WIDTH
+  for (; x_step == 1 && y_step == 1 && i + LANES <= count; i += LANES) {
+    store_output(y + i, combine_vectors(mine, x + i, y + i, conjugate));
   }
+#endif
+  UNROLL_BY(1)
+  for (; i < count; i++) y[i * y_step] = combine(mine, x + i * x_step, y + i * y_step, conjugate);
 #else
   // Every load comes before the first store.
   output results[RUN];

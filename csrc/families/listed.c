@@ -66,6 +66,9 @@ clb_status clb_listed_update(clb_stream *stream, const clb_listed_table *table, 
   clb_kernel_init(&kernel, "listed.cl", "listed", x.dtype, y.dtype);
   clb_define(&kernel, "GROUP_SIZE", group_size);
   clb_define(&kernel, "RUN", run);
+  if (is_cpu && x.dtype == y.dtype) {
+    clb_define(&kernel, "VECTOR_WIDTH", clb_cpu_vector_width(device, x.dtype));
+  }
   clb_pass_long(&kernel, count);
   clb_pass_long(&kernel, y.rows);
   clb_pass_long(&kernel, y.cols);
