@@ -57,6 +57,9 @@ cl_int failing_reference(cl_int code, int change);
 
 #define clGetPlatformIDs(...) FAILING_CALL(clGetPlatformIDs, __VA_ARGS__)
 #define clGetPlatformInfo(...) FAILING_CALL(clGetPlatformInfo, __VA_ARGS__)
+#define clGetExtensionFunctionAddressForPlatform(...)     \
+  OR_FAIL(clGetExtensionFunctionAddressForPlatform, NULL, \
+          clGetExtensionFunctionAddressForPlatform(__VA_ARGS__))
 #define clGetDeviceIDs(...) FAILING_CALL(clGetDeviceIDs, __VA_ARGS__)
 #define clGetDeviceInfo(...) FAILING_CALL(clGetDeviceInfo, __VA_ARGS__)
 #define clGetCommandQueueInfo(...) FAILING_CALL(clGetCommandQueueInfo, __VA_ARGS__)
