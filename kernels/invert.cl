@@ -5,6 +5,7 @@
 // those below subtract what these contribute.
 
 #include "invert_triangle.cl"
+#include "quotient.cl"
 
 #define GROUP_SIZE (COLS * WORKERS)
 #define SPAN (ROWS * WORKERS)
@@ -27,15 +28,47 @@ INLINE void fetch_panel(number fetched[FETCHED], const triangle t, const int row
   }
 }
 
-// `factors` is the work-item's first row in the panel, which is stored column by column.
-INLINE void substitute(number x[ROWS], local const number *factors) {
+// `factors` is the work-item's first row in the panel, which is stored column by column. False if
+// it meets Inf or NaN.
+INLINE bool substitute_quickly(number x[ROWS], local const number *factors,
+                               local const number *inverses) {
+  number probe = 0;
   UNROLL_ON_GPU
   for (int k = 0; k < ROWS; k++) {
-    x[k] = divide(x[k], factors[k * PITCH + k]);
+    x[k] = quick_quotient(x[k], factors[k * PITCH + k], inverses[k]);
+    probe = fma(x[k], (number)0, probe);
     UNROLL_ON_GPU
     for (int i = 0; i < ROWS; i++) {
       if (i > k) x[i] = multiply_add(-factors[k * PITCH + i], x[k], x[i]);
     }
+  }
+  return is_finite(probe);
+}
+
+INLINE void substitute_carefully(local number *column, local const number *factors) {
+  UNROLL_BY(1)
+  for (int i = 0; i < ROWS; i++) {
+    number value = column[i * COLS];
+    UNROLL_BY(1)
+    for (int k = 0; k < i; k++) {
+      value = multiply_add(-factors[k * PITCH + i], column[k * COLS], value);
+    }
+    column[i * COLS] = divide(value, factors[i * PITCH + i]);
+  }
+}
+
+// Leaves the unknowns both in x and in `column`.
+INLINE void substitute(number x[ROWS], local number *column, local const number *factors,
+                       local const number *inverses) {
+  UNROLL_ON_GPU
+  for (int i = 0; i < ROWS; i++) column[i * COLS] = x[i];
+  if (substitute_quickly(x, factors, inverses)) {
+    UNROLL_ON_GPU
+    for (int i = 0; i < ROWS; i++) column[i * COLS] = x[i];
+  } else {
+    substitute_carefully(column, factors);
+    UNROLL_ON_GPU
+    for (int i = 0; i < ROWS; i++) x[i] = column[i * COLS];
   }
 }
 
@@ -53,7 +86,7 @@ invert(const int m, const int n, const number alpha, const global stored *a, con
        const int conjugate, const int unit_diagonal, const global number *b, const layout b_at,
        global number *c, const layout c_at) {
   local number panel[ROWS * PITCH] __attribute__((aligned(16)));
-  local number solved[ROWS * COLS];
+  local number solved[ROWS * COLS], inverses[SPAN];
   const triangle t = {a + a_at.offset, a_at.row_stride, a_at.col_stride, m,
                       conjugate,       unit_diagonal};
   const int lane = get_local_id(0) % COLS, offset = get_local_id(0) / COLS * ROWS;
@@ -64,6 +97,9 @@ invert(const int m, const int n, const number alpha, const global stored *a, con
     const int own = first + offset;
     number x[ROWS], fetched[FETCHED];
     fetch_panel(fetched, t, first, 0);
+    for (int i = get_local_id(0); i < SPAN; i += GROUP_SIZE) {
+      inverses[i] = inverse_of(element_at(t, first + i, first + i));
+    }
     UNROLL_ON_GPU
     for (int i = 0; i < ROWS; i++) x[i] = own + i < rows ? b[position(b_at, 0, own + i, col)] : 0;
     UNROLL_ON_GPU
@@ -78,9 +114,7 @@ invert(const int m, const int n, const number alpha, const global stored *a, con
       barrier(CLK_LOCAL_MEM_FENCE);
       fetch_panel(fetched, t, first, step + ROWS);
       if (own == step) {
-        substitute(x, panel + offset);
-        UNROLL_ON_GPU
-        for (int i = 0; i < ROWS; i++) solved[i * COLS + lane] = x[i];
+        substitute(x, solved + lane, panel + offset, inverses + offset);
       } else if (step < first && offset == 0) {
         for (int i = 0; i < ROWS; i++) {
           solved[i * COLS + lane] = col < n ? c[position(c_at, 0, step + i, col)] : 0;

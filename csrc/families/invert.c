@@ -19,7 +19,7 @@ typedef struct {
 } group;
 
 static bool group_fits(const clb_device *device, const clb_problem *problem, int rows, group g) {
-  const int64_t numbers = rows * (rows * g.workers + PANEL_PAD + g.cols);
+  const int64_t numbers = rows * ((rows + 1) * g.workers + PANEL_PAD + g.cols);
   return numbers * clb_number_size(problem) <= clb_min(device->local_bytes, 47 << 10);
 }
 
@@ -42,8 +42,10 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   if (device->type == CLB_CPU) return (clb_parameters){{clb_cpu_block_rows(problem->a.dtype)}};
-  // On AMD's cards, 16 complex rows spill out of the registers.
-  clb_parameters chosen = {{clb_dtype_is_complex(problem->a.dtype) && !device->nvidia_sm ? 8 : 16}};
+  // 16 complex rows spill out of an AMD card's registers. On NVIDIA's they leave room for only one
+  // work-group on a compute unit.
+  const bool is_roomy = device->nvidia_sm && problem->c.cols <= GPU_COLS * device->compute_units;
+  clb_parameters chosen = {{clb_dtype_is_complex(problem->a.dtype) && !is_roomy ? 8 : 16}};
   while (chosen.values[ROWS] > 1 && objection(device, problem, chosen.values)) {
     chosen.values[ROWS] /= 2;
   }

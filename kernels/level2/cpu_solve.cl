@@ -1,7 +1,8 @@
 // What the CPU's two solves share.
 
 #include "level2/cpu_lines.cl"
-#include "level2/quotient.cl"
+#include "level2/lines.cl"
+#include "quotient.cl"
 
 #define SOLVE_ARGUMENTS                                                      \
   LINES_ARGUMENTS, COLUMN_ARGUMENTS(b), global output *x, const layout x_at, \

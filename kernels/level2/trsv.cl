@@ -10,8 +10,9 @@
 #define IN_FLIGHT 16
 #define HAS_TEAMS 1
 
-#include "level2/quotient.cl"
+#include "level2/lines.cl"
 #include "level2/teams.cl"
+#include "quotient.cl"
 
 // Both avoid bank conflicts, and the corner's keeps its columns aligned for wide reads.
 #define PITCH (PANEL + 1)

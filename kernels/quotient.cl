@@ -1,7 +1,6 @@
 // A chain of divisions would set the pace of a whole solve, but the inverses lie outside the chain.
 
 #include "divide.cl"
-#include "level2/lines.cl"
 
 INLINE bool is_finite(const number x) {
 #if COMPLEX
