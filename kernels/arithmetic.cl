@@ -18,8 +18,11 @@ typedef struct {
 
 // With a constant step and count, a CPU's compiler makes vector loads and stores of these.
 INLINE void load_each(number *to, const global input *from, const long step, const int count) {
+  input stored[BLOCK];  // all are read before any is widened, to overlap their latency
   UNROLL
-  for (int i = 0; i < BLOCK; i++) to[i] = i < count ? widen(from[i * step]) : 1;
+  for (int i = 0; i < BLOCK; i++) stored[i] = i < count ? from[i * step] : 0;
+  UNROLL
+  for (int i = 0; i < BLOCK; i++) to[i] = widen(stored[i]);
 }
 
 INLINE void store_each(global input *to, const number *from, const long step, const int count) {

@@ -10,7 +10,7 @@ typedef struct {
 } division;
 
 static division divide_work(const clb_device *device, clb_dtype dtype) {
-  if (device->type != CLB_CPU) return (division){clb_group_size(device, 256), 4, 4};
+  if (device->type != CLB_CPU) return (division){clb_group_size(device, 256), 8, 8};
   // Long blocks of the other dtypes would only take long to compile.
   return (division){1, 1 << 14, dtype == CLB_FLOAT32 || dtype == CLB_FLOAT64 ? 16 : 2};
 }
