@@ -25,6 +25,11 @@ def awkward(dtype, target):
     ]
 
 
+TINY = [
+    Gemm("float32", 4, 4, 4, batch=1 << (16 if ON_CPU else 18)),
+    Gemm("float32", 1 << 21, 3, 3),
+]
+
 CPU_CASES = [
     cube("float32", 1024, 0.9, with_original=True),
     cube("float32", 2048, 0.9, with_original=True),
@@ -34,9 +39,11 @@ CPU_CASES = [
     cube("complex128", 1024, 0.8, with_original=True),
     cube("float32", 256, None),
     *awkward("float32", None),
+    *TINY,
 ]
 
 GPU_CASES = [
+    cube("float32", 512, None),
     cube("float32", 1024, 0.7, math="ieee", with_original=True),
     cube("float32", 1024, 1.0),
     cube("float32", 2048, 1.5),
@@ -53,6 +60,7 @@ GPU_CASES = [
     cube("complex128", 2048, 0.9),
     *awkward("float32", 0.85),
     *awkward("float16", 0.85),
+    *TINY,
 ]
 
 RANDOM_SHAPES = 60

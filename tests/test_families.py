@@ -55,6 +55,11 @@ VARIATIONS = [
         "TILE_M=32 TILE_N=32 TILE_K=16 ITEMS_M=16 ITEMS_N=16 GROUPS_PER_UNIT=64",
     ),
     (
+        "GemmTiny",
+        parse("GROUP_SIZE=32 OWN_M=1 OWN_N=1 UNROLL_K=1"),
+        "GROUP_SIZE=64 OWN_M=2 OWN_N=2 UNROLL_K=2",
+    ),
+    (
         "Copy",
         parse("COPY_DIMX=8 COPY_DIMY=8 COPY_VW=1 COPY_WPT=1"),
         "COPY_DIMX=16 COPY_DIMY=16 COPY_VW=2 COPY_WPT=2",
@@ -100,7 +105,7 @@ def launches(kernel, parameters):
         elif operation == "gemv":
             plan = explain("gemv", *((a.T, x[:64]) if kernel == "XgemvFast" else (a, x)))
         elif operation == "gemm":
-            plan = explain("gemm", a, a.T)
+            plan = explain("gemm", a[:32] if kernel == "GemmTiny" else a, a.T)
         else:  # Xgemm transposes a, and copies b to align it
             with override_parameters("Xgemm", XGEMM):
                 plan = explain("gemm", a, empty((1024, 65), "float32")[:, 1:])
@@ -130,6 +135,15 @@ def check_gemms(dtype):
     options = dict(alpha=0.5, beta=-2, trans_a=True, trans_b="C", layouts="padded", batch=(2,))
     check_gemm(131, 67, 37, dtype, **options)
     check_gemm(128, 128, 416, dtype, trans_a=True)
+
+
+def check_tiny_gemms(dtype):
+    options = dict(alpha=0.5, beta=-2, trans_a=True, trans_b="C", layouts="padded")
+    for m, n, k in [(1, 1, 70), (3, 3, 3), (7, 5, 9), (11, 1, 2)]:
+        check_gemm(m, n, k, dtype, batch=(131,), **options)
+        check_gemm(m, n, k, dtype, batch=(131,), layouts="reversed")
+    check_gemm(1031, 3, 3, dtype)
+    check_gemm(3, 1031, 3, dtype, beta=1)
 
 
 def check_gemvs(dtype, trans):
@@ -163,6 +177,7 @@ CHECKS = {
     "Xgemm": check_gemms,
     "XgemmDirect": check_gemms,
     "GemmTiled": check_gemms,
+    "GemmTiny": check_tiny_gemms,
     "Copy": lambda dtype: check_copies(dtype, "C"),
     "Pad": lambda dtype: check_padding(dtype, "C"),
     "Transpose": lambda dtype: check_copies(dtype, "F"),
@@ -205,6 +220,7 @@ def test_random_valid_sets_are_right(kernel, dtype):
         ("Xgemm", XGEMM | parse("MWG=48 MDIMC=6 MDIMA=12 NWG=24 NDIMC=4 NDIMB=6 KWG=12 KWI=3")),
         ("Xgemm", IN_REGISTERS | parse("MWG=12 MDIMC=3 MDIMA=3 KREG=6 STRN=1")),
         ("XgemmDirect", DIRECT | parse("WGD=24 KWID=3 MDIMCD=6 NDIMCD=4")),
+        ("GemmTiny", parse("GROUP_SIZE=7 OWN_M=5 OWN_N=3 UNROLL_K=3")),
         ("Copy", parse("COPY_DIMX=5 COPY_DIMY=3 COPY_VW=16 COPY_WPT=3")),
         ("Transpose", parse("TRA_DIM=3 TRA_WPT=4 TRA_PAD=1 TRA_SHUFFLE=1")),
         ("Padtranspose", parse("PADTRA_TILE=5 PADTRA_WPT=3 PADTRA_PAD=0")),
@@ -218,11 +234,27 @@ def test_sizes_need_not_be_powers_of_two(kernel, parameters):
     check(kernel, parameters, "float32")
 
 
-@pytest.mark.parametrize("kernel", ["Xgemm", "XgemmDirect", "GemmTiled"])
+@pytest.mark.parametrize("kernel", ["Xgemm", "XgemmDirect", "GemmTiled", "GemmTiny"])
 def test_16_bit_inputs_with_a_float32_output(kernel):
     parameters = clblast.retrieve_parameters(kernel, dtype="bfloat16")
     with override_parameters(kernel, parameters, dtype="bfloat16"):
-        check_gemm(67, 35, 131, "bfloat16", beta=1, output_dtype="float32", layouts="padded")
+        check_gemm(67, 31, 131, "bfloat16", beta=1, output_dtype="float32", layouts="padded")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "kernel"),
+    [
+        ((9999, 4, 4), (9999, 4, 4), "GemmTiny"),
+        ((9999, 1, 200), (9999, 200, 1), "GemmTiny"),
+        ((99999, 3), (3, 3), "GemmTiny"),
+        ((3, 3), (3, 99999), "GemmTiny"),
+        ((9999, 16, 16), (9999, 16, 16), "GemmTiled"),
+        ((99999, 64), (64, 4), "GemmTiled"),
+        ((4, 4), (4, 4), "GemmTiled"),
+    ],
+)
+def test_many_tiny_products_share_a_work_group(gpu, a, b, kernel):
+    assert explain("gemm", np.empty(a, "f"), np.empty(b, "f"), device=gpu).kernel == kernel
 
 
 def test_gemm_routine_switches_at_the_cube_of_its_size():

@@ -69,7 +69,7 @@ def test_work_is_cut_where_a_launch_is_too_large(run):
             assert refused.value > 0
             return result
 
-        a, b, c = (random((1001, 3, 3), seed=seed) for seed in range(3))
+        a, b, c = (random((9001, 3, 3), seed=seed) for seed in range(3))
         assert_product(cut(clblast.gemm, a, b, c.copy(), beta=2), a, b, c, beta=2)
         assert same_bits(cut(clblast.omatcopy, a, trans=True), a.mT)
     """)

@@ -10,6 +10,7 @@ const clb_family *const clb_families[] = {
     &clb_dot_cpu,
     &clb_xdot,
     &clb_gemm_tiled,
+    &clb_gemm_tiny,
     &clb_gemm_routine,
     &clb_xgemm,
     &clb_xgemm_direct,
