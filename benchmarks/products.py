@@ -20,8 +20,8 @@ LAYOUTS = ("NN", "NT", "TN", "TT")
 class Measurement:
     seconds: float
     peer_seconds: float
-    error: float
-    peer_error: float
+    error: float | None
+    peer_error: float | None
     kernel: str
 
     @property

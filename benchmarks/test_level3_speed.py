@@ -1,11 +1,14 @@
-"""Level 3 on square column-major matrices.
+"""Level 3 on column-major matrices.
 
 A layout names the side (L, R), the triangle (L, U) and the transposition (N, T), where they apply.
+The structured matrix is n x n. `other` is the remaining size: k in an update, else b's other side.
 """
 
+from collections.abc import Callable
 from ctypes import byref, c_size_t, c_void_p
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from math import prod
 
 import numpy as np
 import pytest
@@ -20,6 +23,8 @@ from timing import ROUND_SECONDS, race
 import clblast
 
 SIDE, SMALL_SIDE = (1024 if ON_CPU else 4096), 64
+THIN, THIN_SIDE = ("symm", "syrk", "syr2k", "trsm"), 2048 if ON_CPU else 4096
+COMPLEX = ("complex64", "complex128")
 COLUMN_MAJOR = 102
 
 
@@ -27,7 +32,7 @@ COLUMN_MAJOR = 102
 class Routine:
     layouts: list[str]  # with "-" for what does not apply
     inputs: int  # that come before the output
-    work: int  # in flops, over the side's cube
+    work: int  # in real flops, over n n `other`
 
     @property
     def is_triangular(self) -> bool:
@@ -37,6 +42,7 @@ class Routine:
 ROUTINES = {
     "symm": Routine(["LL-", "RU-"], 2, 2),
     "syrk": Routine(["-LN", "-UT"], 1, 1),
+    "herk": Routine(["-LN", "-UT"], 1, 1),
     "syr2k": Routine(["-LN", "-UT"], 2, 2),
     "trmm": Routine(["LLN", "LUT", "RUN", "RUT"], 1, 1),
     "trsm": Routine(["LLN", "LUT", "RUN", "RUT"], 1, 1),
@@ -66,6 +72,8 @@ def openblas(name: str, layout: str, inputs: list[Tensor], output: Tensor) -> Ca
     options = options_of(layout)
     if "side" in options:
         options["side"] = options["side"] == "right"
+    if name == "herk":
+        options["trans"] *= 2
     if not ROUTINES[name].is_triangular:
         return partial(function, 1, *inputs, c=output, overwrite_c=True, **options)
     options["trans_a"] = options.pop("trans")
@@ -73,19 +81,22 @@ def openblas(name: str, layout: str, inputs: list[Tensor], output: Tensor) -> Ca
 
 
 def cublas(name: str, layout: str, inputs: list[Tensor], output: Tensor) -> Call:
-    dtype, n = np.dtype(str(output.dtype).removeprefix("torch.")), len(output)
+    dtype = np.dtype(str(output.dtype).removeprefix("torch."))
+    sizes = output.shape if layout[0] != "-" else inputs[0].shape[:: 1 if layout[2] == "N" else -1]
     # PyTorch sets the handle's choice of tf32 whenever it is asked for the handle.
     PEER.torch.backends.cuda.matmul.allow_tf32 = False
     PEER.torch.cuda.current_blas_handle()
     library, handle = open_cublas()
     function = getattr(library, f"cublas{PREFIXES[dtype.name]}{name}_v2")
     arguments: list[object] = [handle]
-    arguments += codes(layout, {"L": 0, "R": 1}, {"L": 0, "U": 1}, {"N": 0, "T": 1})
-    arguments += [*[0] * ROUTINES[name].is_triangular, n, n, byref(scalar(1, dtype))]
+    arguments += codes(
+        layout, {"L": 0, "R": 1}, {"L": 0, "U": 1}, {"N": 0, "T": 1 + (name == "herk")}
+    )
+    arguments += [*[0] * ROUTINES[name].is_triangular, *sizes, byref(scalar(1, dtype))]
     for matrix in [*inputs, output] if name == "trmm" else inputs:
-        arguments += [c_void_p(matrix.data_ptr()), n]
+        arguments += [c_void_p(matrix.data_ptr()), len(matrix)]
     arguments += [byref(scalar(0, dtype))] * (not ROUTINES[name].is_triangular)
-    arguments += [c_void_p(output.data_ptr()), n]
+    arguments += [c_void_p(output.data_ptr()), len(output)]
 
     def call() -> None:
         assert function(*arguments) == 0
@@ -114,15 +125,22 @@ def near_identity(n: int, dtype: str, spread: float) -> Operand:
     return Operand.of(values)
 
 
-def make_operands(name: str, n: int, dtype: str, spread: float) -> list[Operand]:
+def make_operands(
+    name: str, layout: str, n: int, other: int, dtype: str, spread: float
+) -> list[Operand]:
     """Only the output is new. A triangle is the identity plus noise of that spread."""
-    a, b = (normal(each, n * n, dtype) for each in "ab")
+    is_update = layout[0] == "-"
+    is_tall = layout[2] == "N" if is_update else layout[0] == "L"
+    square, oblong = (n, n), (n, other) if is_tall else (other, n)
+    b = normal("b", n * other, dtype).shaped(oblong, "T")
     if ROUTINES[name].is_triangular:
-        operands = [near_identity(n, dtype, spread), Operand(b.host, b.peer + 0, b.ours.copy())]
-    else:
-        output = Operand(b.host, b.peer * 0, clblast.zeros(n * n, dtype))
-        operands = [*[a, b][: ROUTINES[name].inputs], output]
-    return [x.shaped((n, n), "T") for x in operands]
+        a = near_identity(n, dtype, spread).shaped(square, "T")
+        return [a, Operand(b.host, b.peer + 0, b.ours.T.copy().T)]
+    a_shape, c_shape = (oblong, square) if is_update else (square, oblong)
+    a = normal("a", prod(a_shape), dtype).shaped(a_shape, "T")
+    c = normal("c", prod(c_shape), dtype)
+    output = Operand(c.host, c.peer * 0, clblast.zeros(c.host.size, dtype)).shaped(c_shape, "T")
+    return [*[a, b][: ROUTINES[name].inputs], output]
 
 
 def error_of(name: str, layout: str, before: list[Tensor], result: Tensor) -> float:
@@ -132,7 +150,9 @@ def error_of(name: str, layout: str, before: list[Tensor], result: Tensor) -> fl
     if layout[0] == "-":
         a, b = (x.T if layout[2] == "T" else x for x in (before[0], before[-2]))
         product = a @ b.T
-        return error(result, keep(product if name == "syrk" else product + product.T))
+        if name == "herk":
+            product = a @ a.conj().T if layout[2] == "N" else a.conj() @ a.T
+        return error(result, keep(product + product.T if name == "syr2k" else product))
     a, b = keep(before[0]), before[1]
     if name == "symm":
         a = a + a.T - module.diag(a.diagonal())
@@ -152,20 +172,24 @@ def calls_on(name: str, layout: str, operands: list[Operand]) -> tuple[Call, Cal
     return ours, (openblas if ON_CPU else cublas)(name, layout, inputs, output)
 
 
-def measure(name: str, layout: str, n: int, dtype: str, timed: list[Operand]) -> Measurement:
-    checked = make_operands(name, n, dtype, spread=n**-0.5)
+def measure(name: str, layout: str, n: int, other: int, dtype: str) -> Measurement:
+    checked = make_operands(name, layout, n, other, dtype, spread=n**-0.5)
     before = [PEER.widen(x.peer) + 0 for x in checked]
     for call in calls_on(name, layout, checked):
         call()
     results = [PEER.from_host(checked[-1].ours.T.numpy()).T, checked[-1].peer]
     our_error, peer_error = (error_of(name, layout, before, result) for result in results)
     assert our_error <= tolerance(dtype, n), "the result is wrong"
+    if dtype in ("float64", "complex128"):  # the reference is no more precise than the results
+        our_error = peer_error = None
 
+    # A triangle is applied in place again and again, so it must stay near the identity.
+    timed = make_operands(name, layout, n, other, dtype, spread=n * 2.0**-25)
     seconds, peer_seconds = race(
         *calls_on(name, layout, timed), ROUND_SECONDS / (1 if ON_CPU else 2)
     )
     if dtype == "float16":
-        peer_seconds, peer_error = peer_seconds * ROUTINES[name].work / 2, np.nan
+        peer_seconds, peer_error = peer_seconds * ROUTINES[name].work / 2, None
     kernel = clblast.explain(name, *(x.ours for x in timed), **options_of(layout)).kernel
     return Measurement(seconds, peer_seconds, our_error, peer_error, kernel or "")
 
@@ -174,26 +198,44 @@ CASES = [
     (name, n, dtype)
     for n in (SIDE, SMALL_SIDE)
     for dtype in ("float32", "float64", "float16")
-    for name in ROUTINES
+    for name in ("symm", "syrk", "syr2k", "trmm", "trsm")
     if dtype != "float16" or not (ON_CPU or name == "trsm" or n == SMALL_SIDE)
 ]
 
 
+def measure_layouts(name: str, n: int, other: int, dtype: str) -> dict[str, Measurement]:
+    layouts = ROUTINES[name].layouts
+    return {each.replace("-", ""): measure(name, each, n, other, dtype) for each in layouts}
+
+
+def rate_of(name: str, n: int, other: int, dtype: str) -> tuple[str, Callable[[float], float]]:
+    """The unit, and what turns seconds into it."""
+    unit, scale = ("GFLOP/s", 1e9) if ON_CPU or n == SMALL_SIDE else ("TFLOP/s", 1e12)
+    flops = ROUTINES[name].work * n * n * other * (4 if "complex" in dtype else 1)
+    return unit, lambda seconds: flops / seconds / scale
+
+
 @pytest.mark.parametrize(("name", "n", "dtype"), CASES)
 def test_level3(table, name, n, dtype):
-    routine = ROUTINES[name]
-    # A triangle is applied in place again and again, so it must stay near the identity.
-    timed = make_operands(name, n, dtype, spread=n * 2.0**-25)
-    layouts = {layout.replace("-", ""): layout for layout in routine.layouts}
-    measured = {key: measure(name, layout, n, dtype, timed) for key, layout in layouts.items()}
-    unit, scale = ("GFLOP/s", 1e9) if ON_CPU or n == SMALL_SIDE else ("TFLOP/s", 1e12)
-
-    def rate(seconds):
-        return routine.work * n**3 / seconds / scale
-
-    row = summarise(f"{name} {dtype} {n}", unit, rate, measured)
+    unit, rate = rate_of(name, n, n, dtype)
+    row = summarise(f"{name} {dtype} {n}", unit, rate, measure_layouts(name, n, n, dtype))
     if dtype == "float16":
-        row.work, row.peer_error = f"{row.work}, against gemm", None
-    if seconds := original_seconds(name, layouts[row.layout], [x.host for x in timed]):
+        row.work += ", against gemm"
+    layout = next(each for each in ROUTINES[name].layouts if each.replace("-", "") == row.layout)
+    operands = make_operands(name, layout, n, n, dtype, spread=n * 2.0**-25)
+    if seconds := original_seconds(name, layout, [x.host for x in operands]):
         row.original = rate(seconds)
     table.add(row.aim_at_ratio(target(name, dtype) if n == SIDE else None))
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "other", "dtype"),
+    [
+        *((name, SIDE, SIDE, dtype) for dtype in COMPLEX for name in ("herk", "trsm")),
+        *((name, THIN_SIDE, 16, dtype) for dtype in ("float32", "float64") for name in THIN),
+    ],
+)
+def test_complex_and_thin(table, name, n, other, dtype):
+    work = f"{name} {dtype} {n}" + f" by {other}" * (other != n)
+    measured = measure_layouts(name, n, other, dtype)
+    table.add(summarise(work, *rate_of(name, n, other, dtype), measured))

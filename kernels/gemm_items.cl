@@ -2,6 +2,7 @@
 //
 // ITEMS_M x ITEMS_N work-items hold the tile, in vectors of WIDTH_M rows and WIDTH_N columns.
 // A work-item's vectors are adjacent, or with SPREAD_M (SPREAD_N) a work-group's width apart.
+// With a C_TRIANGLE of 1 only c's lower triangle is written, and with -1 its upper.
 
 #include "gemm_tasks.cl"
 #include "vectors.cl"
@@ -66,6 +67,13 @@ INLINE void add_outer_product(number sums[OWN_M][OWN_N], const number *a, const 
   }
 }
 
+#ifdef C_TRIANGLE
+// Whether any of a block's elements is written.
+INLINE bool meets_triangle(const int row, const int col, const int rows, const int cols) {
+  return C_TRIANGLE > 0 ? col < row + rows : row < col + cols;
+}
+#endif
+
 INLINE void store_sums(number sums[OWN_M][OWN_N], const task mine, const int m, const int n,
                        const number alpha, const number beta, global output *c, const layout c_at,
                        const bool c_is_aligned) {
@@ -75,8 +83,19 @@ INLINE void store_sums(number sums[OWN_M][OWN_N], const task mine, const int m, 
     UNROLL_STORES
     for (int j = 0; j < OWN_N; j += WIDTH_N) {
       const int col = mine.col + own_col(j);
-      update_vector(c + position(c_at, mine.c_batch, row, col), c_at.col_stride, alpha, &sums[i][j],
-                    beta, row < m ? n - col : 0, c_is_aligned, WIDTH_N);
+      global output *to = c + position(c_at, mine.c_batch, row, col);
+      const int inside = row < m ? n - col : 0;
+#ifdef C_TRIANGLE
+      if (!meets_triangle(row, C_TRIANGLE > 0 ? col + WIDTH_N - 1 : col, 1, 1)) {
+        UNROLL
+        for (int v = 0; v < WIDTH_N; v++) {
+          if (v < inside && meets_triangle(row, col + v, 1, 1))
+            update(to + v * c_at.col_stride, alpha, sums[i][j + v], beta);
+        }
+        continue;
+      }
+#endif
+      update_vector(to, c_at.col_stride, alpha, &sums[i][j], beta, inside, c_is_aligned, WIDTH_N);
     }
   }
 }

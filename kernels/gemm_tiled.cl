@@ -121,6 +121,9 @@ gemm(const int m, const int n, const int k, const int batches, const number alph
      const layout c_at, const int conjugate_a, const int conjugate_b, const int c_is_aligned,
      const int slice_depth MERGE_ARGUMENTS) {
   task mine = find_task(get_group_id(0), m, n, k, batches, slice_depth);
+#ifdef C_TRIANGLE
+  if (!meets_triangle(mine.row, mine.col, TILE_M, TILE_N)) return;
+#endif
 #if A_STAGED
   local number a_tiles[STAGES * A_TILE_SIZE] __attribute__((aligned(32)));
   cursor a_cursor = open_cursor(A_FORM, a, a_at, mine, mine.row, m);

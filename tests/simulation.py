@@ -68,7 +68,8 @@ MAPS, REDUCTIONS = "axpy swap rotm had", "dotc asum nrm2 iamax long-dot"
 FAMILIES = {
     "Xgemm": ("gemm", 9),
     "XgemmDirect": ("gemm", 17),
-    "GemmTiled": ("gemm long-gemm", 11),
+    "GemmTiled": ("gemm long-gemm herk", 11),
+    "GemmTiny": ("gemm", 11),
     "Invert": ("trsm", 19),
     "Xconvgemm": ("convgemm", 4),
     "ConvgemmPanels": ("convgemm", 4),

@@ -51,6 +51,43 @@ def test_the_kernels_for_gpus(device, dtype, facts):
         check("trmm", (132, 132), ["C", "C", "C"], **triangular)
 
 
+@pytest.mark.parametrize(("name", "dtype"), [("syrk", "float16"), ("herk", "complex64")])
+def test_a_gpu_writes_a_triangle_in_one_product(device, name, dtype):
+    twin = as_gpu(device)
+    for lower, n in itertools.product(FLAGS, [37, 132]):
+        options = dict(alpha=2, beta=0.5, lower=lower, trans=False)
+        call = Call((n, 20), options, ["C", "C"], host=False, is_other_form=True)
+        check_call(ROW[name], dtype, call, twin)
+        launches = explain(name, np.empty((n, 20), dtype), lower=lower, device=twin).launches
+        assert sum(launch.entry == "gemm" for launch in launches) == 1
+        assert not any(launch.entry == "blend" for launch in launches)
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("symm", "float64"), ("hemm", "complex128")])
+def test_a_large_matrix_is_not_written_out_for_a_few_columns(device, name, dtype):
+    n = 803 if device.type == "cpu" else 4203
+    for lower, side in itertools.product(FLAGS, SIDES):
+        options = dict(alpha=2, beta=0.5 * lower, side=side, lower=lower)
+        size = (n, 5) if side == "left" else (5, n)
+        call = Call(size, options, ["C", "C", "C"], host=False, is_other_form=True)
+        check_call(ROW[name], dtype, call, device)
+    a = np.empty((n, n), dtype)
+    assert explain(name, a, a[:, :5]).workspace < a.nbytes / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "alpha"),
+    [("syr2k", "float16", 2), ("syr2k", "complex64", 1 - 2j), ("her2k", "complex64", 1 - 2j)],
+)
+def test_a_short_update_of_rank_2k_is_one_sum(device, name, dtype, alpha):
+    n = 531 if device.type == "cpu" else 2051
+    for lower, layouts in [(True, ["C", "F", "C"]), (False, ["F", "strided", "C"])]:
+        options = dict(alpha=alpha, beta=0.5 * lower, lower=lower, trans=False)
+        check_call(ROW[name], dtype, Call((n, 7), options, layouts, False, True), device)
+    a = np.empty((n, 7), dtype)
+    assert explain(name, a, a).workspace < n * n * max(4, a.itemsize) / 2
+
+
 def ill_conditioned(n, first, count, condition, dtype):
     """An upper triangle that is benign but for one diagonal block."""
     rng = np.random.default_rng(first)
@@ -79,21 +116,26 @@ def test_trsm_is_backward_stable(dtype, first, count):
         assert residual(t, x, b) <= 10 * residual(t, lapack, b)
 
 
+@pytest.fixture(params=["own kernels", "a GPU's kernels"])
+def solver(request, device):
+    return device if request.param == "own kernels" else as_gpu(device)
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_trsm_divides_exactly_and_without_overflow(dtype):
+def test_trsm_divides_exactly_and_without_overflow(solver, dtype):
     unit = 1j if "complex" in dtype else 1
     for size in (1, np.finfo(dtype).max / 2**11, np.finfo(dtype).tiny):
         size = 2.0 ** np.floor(np.log2(float(size)))
         diagonal = np.arange(1, 42) * size * unit
         b = np.outer(diagonal, np.arange(1, 42)).astype(dtype)
-        assert (trsm(np.diag(diagonal).astype(dtype), b) == np.arange(1, 42)).all()
+        assert (trsm(np.diag(diagonal).astype(dtype), b, device=solver) == np.arange(1, 42)).all()
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_a_zero_on_the_diagonal_spoils_only_the_rows_that_follow(dtype):
+def test_a_zero_on_the_diagonal_spoils_only_the_rows_that_follow(solver, dtype):
     a = np.eye(200, dtype=dtype)
     a[150, 150] = 0
-    x = trsm(a, np.ones((200, 3), dtype), lower=True)
+    x = trsm(a, np.ones((200, 3), dtype), lower=True, device=solver)
     assert (x[:150] == 1).all() and not np.isfinite(x[150:]).any()
 
 

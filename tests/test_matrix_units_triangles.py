@@ -1,4 +1,4 @@
-"""trmm and syrk as one product on matrix units, which skip what lies beyond the triangle.
+"""trmm, syrk and herk as one product on matrix units, which skip what lies beyond the triangle.
 
 Each case is a program of its own. Those are slow to build for the stand-in, so it runs few.
 """
@@ -8,13 +8,13 @@ import itertools
 import numpy as np
 import pytest
 from nvidia import card, parameters_of, stand_in
-from reference import DTYPES, random
+from reference import DTYPES, epsilon, random, widen
 from table import FLAGS
 from tables.level3 import SIDES
-from triangles import store, triangle, triangular
+from triangles import spoil_imaginary_diagonal, store, triangle, triangular
 
 import clblast
-from clblast import explain, syrk, trmm
+from clblast import explain, herk, syrk, trmm
 
 pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
 
@@ -25,9 +25,9 @@ STAND_IN_PIN = ("GemmMma", 16, 32, 32, 1, 1, 2, 1)
 HOPPER_PINS = [("GemmWgmma", *tile, 3, 2, 0) for tile in [(128, 256), (128, 192), (64, 64)]]
 
 
-def pin(kernel, *values):
+def pin(kernel, *values, dtype="float16"):
     parameters = parameters_of(kernel, *values)
-    clblast.override_parameters(kernel, parameters, dtype="float16", device=DEVICE)
+    clblast.override_parameters(kernel, parameters, dtype=dtype, device=DEVICE)
 
 
 def integers(shape, dtype, seed=0):
@@ -98,6 +98,23 @@ def test_syrk_writes_one_triangle(dtype, lower):
         check_syrk(dtype, 1411, 200, lower, tiny=2.0**-120)  # which a split cannot serve
 
 
+@pytest.mark.parametrize("lower", FLAGS)
+@pytest.mark.parametrize("dtype", DTYPES[3:] if SM == 90 else ["complex128"])
+def test_herk_keeps_its_diagonal_real(dtype, lower):
+    if not IS_REAL:
+        pin(*STAND_IN_PIN, dtype=dtype)
+    n = 1411 if IS_REAL else 75
+    a, old = random((n, 200), dtype), integers((n, n), dtype, 1)
+    np.fill_diagonal(old.imag, 0)
+    c = store(spoil_imaginary_diagonal(old), "full", None, lower)
+    options = dict(alpha=2, beta=-3, lower=lower, device=DEVICE)
+    assert_one_cut_product(herk, a, c, **options)
+    herk(a, c, **options)
+    expected = store(2 * widen(a) @ widen(a).conj().T - 3 * old, "full", None, lower)
+    np.testing.assert_allclose(c, expected, rtol=0, atol=8000 * epsilon(dtype))
+    assert not c.diagonal().imag.any()
+
+
 if SM == 90:
 
     @pytest.mark.parametrize("lower", FLAGS)
@@ -116,6 +133,7 @@ if SM == 90:
         (syrk, "float16", ["gemm"]),
         (syrk, "float32", ["pack", "gemm"]),
         (syrk, "float64", ["gemm"]),
+        (herk, "complex128", ["gemm", "copy"]),
         (trmm, "float16", ["copy", "gemm", "mend"]),
         (trmm, "float64", ["copy", "blend", "gemm", "mend"]),
     ],

@@ -96,6 +96,7 @@ clb_status clb_job_offer(clb_job *job, clb_view a, clb_view b, clb_view c, bool 
   offer.a = a;
   offer.b = b;
   offer.c = c;
+  if (offer.structure.form == CLB_HERMITIAN) offer.structure.form = CLB_SYMMETRIC;
   CLB_TRY(clb_solve(job->request, &offer));
   *is_done = job->request->served.family != NULL;
   if (*is_done) job->served = job->request->served;
@@ -134,7 +135,7 @@ int64_t clb_job_panel(const clb_job *job, clb_dtype dtype, int64_t length, int64
 
 int64_t clb_job_block_side(const clb_job *job, int64_t cols, int64_t depth) {
   enum { LONG_DEPTH = 4096, MOST_BLOCKS = 16 };
-  const clb_device *device = job->request->call.stream.queue->device;
+  const clb_device *device = clb_job_device(job);
   const bool is_cpu = device->type == CLB_CPU;
   // A compute unit wants a whole tile, unless the sums are long enough to be shared out.
   const int64_t tile = clb_dtype_size(job->problem.a.dtype) <= 4 ? 128 * 256 : 128 * 128;
@@ -143,8 +144,12 @@ int64_t clb_job_block_side(const clb_job *job, int64_t cols, int64_t depth) {
   return clb_max(is_cpu ? 128 : 256, clb_floor_power_of_two(side));
 }
 
-clb_status clb_job_expand(clb_job *job, int64_t first, int64_t margin, clb_view to) {
-  const clb_view a = job->problem.a;
+clb_view clb_job_adjoint(const clb_job *job, clb_view view) {
+  view.conjugate = view.conjugate != (job->problem.structure.form == CLB_HERMITIAN);
+  return clb_view_transpose(view);
+}
+
+clb_status clb_job_expand(clb_job *job, clb_view a, int64_t first, int64_t margin, clb_view to) {
   const clb_structure *is = &job->problem.structure;
   const clb_band below = {-CLB_MAX_SIDE, first - 1};
   const clb_band above = {first + 1, CLB_MAX_SIDE};
@@ -163,12 +168,9 @@ clb_status clb_job_expand(clb_job *job, int64_t first, int64_t margin, clb_view 
   } else if (is->form == CLB_TRIANGULAR) {
     blend.c.band.least = first - margin;
   } else {
-    const clb_view mirror = clb_view_rows(clb_view_transpose(a), first, to.rows);
+    const clb_view mirror = clb_view_rows(clb_job_adjoint(job, a), first, to.rows);
     blend.y = (clb_term){{1, 0}, mirror, is->lower ? above : below};
-    if (is->form == CLB_HERMITIAN) {
-      blend.y.view.conjugate = !a.conjugate;
-      blend.diagonal = CLB_DIAGONAL_REAL;
-    }
+    if (is->form == CLB_HERMITIAN) blend.diagonal = CLB_DIAGONAL_REAL;
   }
   return clb_launch_blend(&job->request->call.stream, blend);
 }

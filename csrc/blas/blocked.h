@@ -30,6 +30,7 @@ clb_status clb_run_job(clb_request *request, const clb_problem *problem, bool al
 clb_status clb_job_gemm(clb_job *job, clb_scalar alpha, clb_view a, clb_view b, clb_scalar beta,
                         clb_view c);
 // Offers the job's scalars, math and structure with these views as one product; see clb_is_offer.
+// A Hermitian c goes as a symmetric one, so its diagonal is left with imaginary parts.
 clb_status clb_job_offer(clb_job *job, clb_view a, clb_view b, clb_view c, bool *is_done);
 // A temporary with the shape of `like`, and its choice of rows or columns.
 clb_status clb_job_take(clb_job *job, clb_dtype dtype, clb_view like, clb_view *temporary);
@@ -40,9 +41,12 @@ int64_t clb_job_panel(const clb_job *job, clb_dtype dtype, int64_t length, int64
 // The side of the diagonal blocks that a gemm treats as full. Smaller ones waste less work, but a
 // product with that many rows and `cols` columns must keep the device busy.
 int64_t clb_job_block_side(const clb_job *job, int64_t cols, int64_t depth);
-// Writes rows of the structured a, from `first` on, as a general matrix. Beside a triangle, only
-// the `margin` nearest diagonals are written.
-clb_status clb_job_expand(clb_job *job, int64_t first, int64_t margin, clb_view to);
+// Writes rows of `a`, from `first` on, as a general matrix. It is the job's structured a, or some
+// of its diagonal blocks. Beside a triangle, only the `margin` nearest diagonals are written.
+clb_status clb_job_expand(clb_job *job, clb_view a, int64_t first, int64_t margin, clb_view to);
+
+// The transpose, which is conjugated if the job's structure is Hermitian.
+clb_view clb_job_adjoint(const clb_job *job, clb_view view);
 
 // A triangle's two diagonal blocks, and the rows of x that go with each. In a product or a solve,
 // the late rows depend on the early ones through `link`.
@@ -53,6 +57,18 @@ typedef struct {
 
 // For an a of more than CLB_INVERT_BLOCK rows, which is cut at a multiple of that.
 clb_halves clb_halve(clb_view a, bool is_lower, clb_view x);
+
+static inline const clb_device *clb_job_device(const clb_job *job) {
+  return job->request->call.stream.queue->device;
+}
+
+// A view with no gaps and no buffer, which has the dtype of `model` and its choice of rows or
+// columns.
+static inline clb_view clb_dense_as(const clb_view *model, int64_t batch, int64_t height,
+                                    int64_t width) {
+  if (!clb_view_is_column_major(model)) return clb_view_dense(model->dtype, batch, height, width);
+  return clb_view_transpose(clb_view_dense(model->dtype, batch, width, height));
+}
 
 static inline clb_view clb_block(clb_view view, int64_t row, int64_t col, int64_t rows,
                                  int64_t cols) {

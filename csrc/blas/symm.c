@@ -1,25 +1,61 @@
-// symm and hemm: a is written out in full, as many rows at a time as there is room for.
+// symm and hemm. a is written out in full, as many rows at a time as there is room for. Where b has
+// so few columns that this would take most of the time, only a's diagonal blocks are.
 
-#include "blas/blocked.h"
+#include "blas/squares.h"
 
-static clb_status multiply(clb_job *job) {
+static const clb_scalar one = {1, 0};
+
+// Laid out as c is, it reaches the gemm row-major.
+static clb_status take_full(clb_job *job, int64_t batch, int64_t rows, int64_t cols,
+                            clb_view *full) {
+  const clb_view like = clb_dense_as(&job->problem.c, batch, rows, cols);
+  return clb_job_take(job, like.dtype, like, full);
+}
+
+static clb_status multiply_written_out(clb_job *job) {
   const clb_problem *p = &job->problem;
-  if (clb_scalar_is(p->alpha, 0)) return clb_job_gemm(job, p->alpha, p->a, p->b, p->beta, p->c);
-
   const int64_t n = p->a.rows;
   const int64_t height = clb_job_panel(job, p->a.dtype, n, n);
-  // Laid out as c is, it reaches the gemm row-major.
-  clb_view like = clb_view_dense(p->a.dtype, 1, height, n);
-  if (clb_view_is_column_major(&p->c)) like.row_stride = 1, like.col_stride = height;
   clb_view full;
-  CLB_TRY(clb_job_take(job, p->a.dtype, like, &full));
+  CLB_TRY(take_full(job, 1, height, n, &full));
   for (int64_t first = 0; first < n; first += height) {
     full.rows = clb_min(height, n - first);
-    CLB_TRY(clb_job_expand(job, first, 0, full));
+    CLB_TRY(clb_job_expand(job, p->a, first, 0, full));
     CLB_TRY(
         clb_job_gemm(job, p->alpha, full, p->b, p->beta, clb_view_rows(p->c, first, full.rows)));
   }
   return CLB_OK;
+}
+
+static clb_status multiply_squares(clb_job *job, clb_squares at) {
+  const clb_problem *p = &job->problem;
+  const clb_view b = clb_rows_at_cols(p->b, at);
+  const clb_view c = clb_rows_at_rows(p->c, at);
+  if (at.row == at.col) {
+    clb_view full;
+    CLB_TRY(take_full(job, at.count, at.rows, at.cols, &full));
+    CLB_TRY(clb_job_expand(job, clb_squares_in(p->a, at), 0, 0, full));
+    return clb_job_gemm(job, p->alpha, full, b, p->beta, c);
+  }
+  const clb_view below = clb_squares_in(p->structure.lower ? p->a : clb_job_adjoint(job, p->a), at);
+  CLB_TRY(clb_job_gemm(job, p->alpha, below, b, one, c));
+  return clb_job_gemm(job, p->alpha, clb_job_adjoint(job, below), clb_rows_at_rows(p->b, at), one,
+                      clb_rows_at_cols(p->c, at));
+}
+
+// The further launches pay only on a large a. A 16-bit c must not be rounded between them.
+static bool suits_squares(const clb_problem *p, bool is_cpu) {
+  const int64_t least_bytes = (is_cpu ? 4 : 128) << 20;
+  return !clb_dtype_is_16_bit(p->c.dtype) && p->b.cols <= p->a.rows / 16 &&
+         clb_view_size(&p->a) >= least_bytes / clb_number_size(p);
+}
+
+static clb_status multiply(clb_job *job) {
+  const clb_problem *p = &job->problem;
+  if (clb_scalar_is(p->alpha, 0)) return clb_job_gemm(job, p->alpha, p->a, p->b, p->beta, p->c);
+  const bool is_cpu = clb_job_device(job)->type == CLB_CPU;
+  if (!suits_squares(p, is_cpu)) return multiply_written_out(job);
+  return clb_visit_squares(job, is_cpu ? 128 : 1024, multiply_squares);
 }
 
 clb_status clb_symm(clb_request *request, clb_scalar alpha, clb_view a, clb_structure structure,

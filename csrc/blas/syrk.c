@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "blas/blocked.h"
+#include "blas/squares.h"
 
 enum { SIDE_STEP = 32 };
 
@@ -14,11 +14,6 @@ static const clb_band full_band = {-CLB_MAX_SIDE, CLB_MAX_SIDE};
 
 static bool is_hermitian(const clb_problem *problem) {
   return problem->structure.form == CLB_HERMITIAN;
-}
-
-static clb_view adjoint(const clb_problem *problem, clb_view view) {
-  view.conjugate = view.conjugate != is_hermitian(problem);
-  return clb_view_transpose(view);
 }
 
 // c = x + y + beta c. A block on the diagonal has only its lower triangle.
@@ -40,84 +35,61 @@ static clb_status scale(clb_job *job) {
   return blend(job, (clb_term){0}, (clb_term){0}, job->problem.c, true);
 }
 
-// `count` blocks of c, each `period` further along the diagonal than the last.
-typedef struct {
-  int64_t row, col, rows, cols;
-  int64_t count, period;
-} blocks;
-
-static clb_view rows_of(clb_view a, int64_t first, int64_t rows, blocks at) {
-  a = clb_view_rows(a, first, rows);
-  a.batch = at.count;
-  a.batch_stride = at.period * a.row_stride;
-  return a;
-}
-
-static clb_status update_blocks(clb_job *job, blocks at) {
-  if (at.count == 0 || at.rows <= 0) return CLB_OK;
+static clb_status update_squares(clb_job *job, clb_squares at) {
   const clb_problem *p = &job->problem;
-  const clb_view left = rows_of(p->a, at.row, at.rows, at);
-  const clb_view right = adjoint(p, rows_of(p->a, at.col, at.cols, at));
-  clb_view c = clb_view_cols(rows_of(p->c, at.row, at.rows, at), at.col, at.cols);
-  c.batch_stride += at.period * c.col_stride;
+  const clb_view left = clb_rows_at_rows(p->a, at);
+  const clb_view right = clb_job_adjoint(job, clb_rows_at_cols(p->b, at));
+  const clb_view c = clb_squares_in(p->c, at);
   if (at.row != at.col) return clb_job_gemm(job, p->alpha, left, right, p->beta, c);
 
-  clb_stream *stream = &job->request->call.stream;
-  const int kept = stream->temporary_count;
   clb_view sums;
   CLB_TRY(clb_job_take(job, clb_dtype_widened(c.dtype), c, &sums));
   CLB_TRY(clb_job_gemm(job, one, left, right, zero, sums));
-  CLB_TRY(blend(job, (clb_term){p->alpha, .view = sums}, (clb_term){0}, c, true));
-  clb_release_temporaries(stream, kept);
-  return CLB_OK;
-}
-
-// The diagonal blocks are one batch. The rest of the triangle is squares of their side, of twice
-// that, and so on, with a batch for each size. The last block of a size may be cut short.
-static clb_status update_in_squares(clb_job *job) {
-  const clb_problem *p = &job->problem;
-  const int64_t n = p->c.rows;
-  const int64_t most = clb_min(clb_job_block_side(job, n, p->a.cols),
-                               clb_job_lines(job, clb_dtype_widened(p->c.dtype), n, SIDE_STEP));
-  const int64_t count = clb_ceil_power_of_two(clb_ceil_div(n, most + most / 4));
-  const int64_t side = clb_round_up(clb_ceil_div(n, count), SIDE_STEP);
-
-  const int64_t rest = n % side;
-  CLB_TRY(update_blocks(job, (blocks){0, 0, side, side, n / side, side}));
-  CLB_TRY(update_blocks(job, (blocks){n - rest, n - rest, rest, rest, .count = 1}));
-  for (int64_t size = side; size < n; size *= 2) {
-    const int64_t pairs = n / (2 * size);
-    const int64_t end = 2 * size * pairs;
-    CLB_TRY(update_blocks(job, (blocks){size, 0, size, size, pairs, 2 * size}));
-    CLB_TRY(update_blocks(job, (blocks){end + size, end, n - end - size, size, .count = 1}));
-  }
-  return CLB_OK;
+  return blend(job, (clb_term){p->alpha, .view = sums}, (clb_term){0}, c, true);
 }
 
 // An offer's k is not cut into slices, which a long sum over few tiles needs to fill the device.
 static bool suits_one_product(const clb_job *job) {
   enum { TILE = 128 * 128 };
   const clb_view *a = &job->problem.a;
-  const int64_t units = job->request->call.stream.queue->device->compute_units;
-  return !is_hermitian(&job->problem) &&
-         (a->cols <= 4 * a->rows || a->rows * a->rows >= 2 * units * TILE);
+  const int64_t units = clb_job_device(job)->compute_units;
+  return a->cols <= 4 * a->rows || a->rows * a->rows >= 2 * units * TILE;
+}
+
+// Seen as reals, the imaginary parts are a row of their own.
+static clb_status clear_imaginary_diagonal(clb_job *job) {
+  const clb_view *c = &job->problem.c;
+  clb_view parts = clb_view_dense(clb_dtype_real(c->dtype), 1, 1, c->rows);
+  parts.buffer = c->buffer;
+  parts.offset = 2 * c->offset + 1;
+  parts.col_stride = 2 * (c->row_stride + c->col_stride);
+  parts.row_stride = parts.cols * parts.col_stride;
+  return clb_scaled_copy(job->request, zero, parts, parts);
+}
+
+// The triangle of c = alpha a b' + beta c, where a b' is symmetric or Hermitian.
+static clb_status update_by_product(clb_job *job) {
+  const clb_problem *p = &job->problem;
+  bool is_done = false;
+  if (suits_one_product(job)) {
+    const clb_view right = clb_job_adjoint(job, p->b);
+    CLB_TRY(clb_job_offer(job, p->a, right, clb_triangle(p->c, true), &is_done));
+  }
+  if (is_done) return is_hermitian(p) ? clear_imaginary_diagonal(job) : CLB_OK;
+  return clb_visit_squares(job, clb_job_block_side(job, p->c.rows, p->a.cols), update_squares);
 }
 
 static clb_status update_by_one(clb_job *job) {
-  const clb_problem *p = &job->problem;
-  if (adds_nothing(p)) return scale(job);
-  bool is_done = false;
-  if (suits_one_product(job)) {
-    CLB_TRY(clb_job_offer(job, p->a, adjoint(p, p->a), clb_triangle(p->c, true), &is_done));
-  }
-  return is_done ? CLB_OK : update_in_squares(job);
+  if (adds_nothing(&job->problem)) return scale(job);
+  job->problem.b = job->problem.a;
+  return update_by_product(job);
 }
 
 // sums = the block of a b' that starts at (row, col).
 static clb_status sum_block(clb_job *job, int64_t row, int64_t col, clb_view sums) {
   const clb_problem *p = &job->problem;
   return clb_job_gemm(job, one, clb_view_rows(p->a, row, sums.rows),
-                      adjoint(p, clb_view_rows(p->b, col, sums.cols)), zero, sums);
+                      clb_job_adjoint(job, clb_view_rows(p->b, col, sums.cols)), zero, sums);
 }
 
 static clb_status update_block_by_two(clb_job *job, int64_t row, int64_t col, clb_view c) {
@@ -132,15 +104,14 @@ static clb_status update_block_by_two(clb_job *job, int64_t row, int64_t col, cl
     CLB_TRY(sum_block(job, col, row, y.view));
   }
   CLB_TRY(sum_block(job, row, col, x.view));
-  y.view = adjoint(p, y.view);
+  y.view = clb_job_adjoint(job, y.view);
   return blend(job, x, y, c, row == col);
 }
 
 // b a' is the adjoint of a b', so that one product holds both terms. It is cut into blocks only
 // where it does not fit.
-static clb_status update_by_two(clb_job *job) {
+static clb_status update_by_mirroring(clb_job *job) {
   const clb_problem *p = &job->problem;
-  if (adds_nothing(p)) return scale(job);
   const int64_t n = p->c.rows;
   const double room = (double)job->room / (double)clb_number_size(p);
   const int64_t count = (int64_t)ceil((double)n / sqrt(room));
@@ -155,6 +126,39 @@ static clb_status update_by_two(clb_job *job) {
     }
   }
   return CLB_OK;
+}
+
+// a b' + b a' = [a b] [b a]', and both factors lie in [a b a]. her2k's two terms differ in their
+// alpha, unless a takes it in.
+static clb_status update_by_joining(clb_job *job) {
+  clb_problem *p = &job->problem;
+  const int64_t k = p->a.cols;
+  const bool is_scaled = is_hermitian(p) && p->alpha.im != 0;
+  const clb_view like = clb_dense_as(&p->a, 1, p->a.rows, 3 * k);
+  clb_view joined;
+  CLB_TRY(clb_job_take(job, like.dtype, like, &joined));
+  clb_view ends = clb_view_repeat(clb_view_cols(joined, 0, k), 2);
+  ends.batch_stride = 2 * k * joined.col_stride;
+  CLB_TRY(
+      clb_scaled_copy(job->request, is_scaled ? p->alpha : one, clb_view_repeat(p->a, 2), ends));
+  CLB_TRY(clb_copy(job->request, p->b, clb_view_cols(joined, k, k)));
+  p->a = clb_view_cols(joined, 0, 2 * k);
+  p->b = clb_view_cols(joined, k, 2 * k);
+  if (is_scaled) p->alpha = one;
+  return update_by_product(job);
+}
+
+// After a short sum, mirroring a large c takes longer than the product.
+static bool suits_joining(const clb_job *job) {
+  const clb_view *a = &job->problem.a;
+  const int64_t longest = clb_job_device(job)->type == CLB_CPU ? 128 : 512;
+  return a->cols <= longest && a->rows >= clb_max(4 * longest, 8 * a->cols) &&
+         clb_job_lines(job, a->dtype, a->rows, 1) >= 4 * a->cols;
+}
+
+static clb_status update_by_two(clb_job *job) {
+  if (adds_nothing(&job->problem)) return scale(job);
+  return suits_joining(job) ? update_by_joining(job) : update_by_mirroring(job);
 }
 
 static clb_status check_real(const char *routine, const char *name, clb_scalar x) {

@@ -33,7 +33,7 @@ static clb_status multiply_slabs(clb_job *job, clb_view slab, int64_t height, cl
     const int64_t in_slab = first % slab.rows;
     if (in_slab == 0) {
       const clb_view filled = clb_view_rows(slab, 0, clb_min(slab.rows, n - first));
-      CLB_TRY(clb_job_expand(job, first, height, filled));
+      CLB_TRY(clb_job_expand(job, job->problem.a, first, height, filled));
     }
     const clb_view band = clb_view_rows(slab, in_slab, clb_min(height, n - first));
     CLB_TRY(multiply_band(job, band, first, b, c));
@@ -60,7 +60,7 @@ static clb_status multiply_written_out(clb_job *job, clb_view b, clb_view c) {
   clb_view slab;
   CLB_TRY(clb_job_take(job, a.dtype, clb_view_rows(a, 0, slab_rows), &slab));
   if (!skips_zeros(job, slab, b, c)) return multiply_slabs(job, slab, height, b, c);
-  CLB_TRY(clb_job_expand(job, 0, slab.rows, slab));
+  CLB_TRY(clb_job_expand(job, job->problem.a, 0, slab.rows, slab));
   return clb_job_gemm(job, job->problem.alpha, clb_triangle(slab, job->problem.structure.lower), b,
                       zero, c);
 }

@@ -141,6 +141,11 @@ static int64_t most_merged_slices(const clb_device *device, const clb_problem *p
                  MOST_MERGED_BYTES / (clb_number_size(problem) * v[TILE_M] * v[TILE_N]));
 }
 
+// A triangle of c cannot be summed from slices.
+static bool accepts(const clb_problem *problem) {
+  return problem->structure.form == CLB_SYMMETRIC && most_slices(problem) == 1;
+}
+
 static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
   const clb_device *device = call->stream.queue->device;
   const int64_t k = problem->a.cols;
@@ -167,5 +172,6 @@ const clb_family clb_gemm_tiled = {
     .defaults = defaults,
     .objection = objection,
     .is_pointless = is_pointless,
+    .accepts = accepts,
     .run = run,
 };

@@ -77,6 +77,7 @@ clb_status clb_tiling_run(clb_call *call, const clb_problem *whole, const clb_ti
   clb_define(&kernel, "UNROLL_K", tiling->unroll);
   clb_define(&kernel, "STAGES", 2 * clb_tiling_bytes(tiling, &problem) < local_bytes ? 2 : 1);
   clb_define(&kernel, "EDGES", tiling->has_edges);
+  if (clb_is_offer(whole)) clb_define(&kernel, "C_TRIANGLE", whole->c.triangle);
   define_operand(&kernel, a_names, &problem.a, &tiling->m, tiling->has_edges);
   define_operand(&kernel, b_names, &b_turned, &tiling->n, tiling->has_edges);
   clb_pass_int(&kernel, problem.a.conjugate);
