@@ -150,6 +150,19 @@ def check_triangular_band(n, k, dtype, order, lower, device):
     return max(workspaces)
 
 
+@pytest.mark.parametrize(("cores", "launches"), [(1, 1), (5, 1), (64, 2)])
+def test_a_cpus_cores_join_their_sums_with_no_copy_of_x(cores, launches):
+    cpu = next(each for each in clblast.devices() if each.type == "cpu")._twin(compute_units=cores)
+    a, x = whole_numbers((2101, 2101), 0, "float64"), whole_numbers(2101, 1, "float64")
+    stored, upper = asarray(a, device=cpu), np.triu(a)
+    for trans in [False, True]:
+        ours = asarray(x, device=cpu)
+        assert len(explain("trmv", stored, ours, trans=trans).launches) == launches
+        clblast.trmv(stored, ours, trans=trans)
+        np.testing.assert_array_equal(ours.numpy(), (upper.T if trans else upper) @ x)
+    np.testing.assert_array_equal(clblast.symv(stored, x).numpy(), (upper + np.triu(a, 1).T) @ x)
+
+
 @pytest.mark.parametrize("lower", [False, True])
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize(("n", "k"), [(16500, 9), (8300, 70), (8197, 300), (65536, 6), (65537, 7)])

@@ -98,19 +98,19 @@ static clb_status multiply_in_panels(clb_request *request, const clb_problem *pr
   return status;
 }
 
-static bool is_band_in_place(const clb_problem *problem, const clb_matrix *a) {
+static bool is_product_in_place(const clb_problem *problem, const clb_matrix *a) {
   const clb_view *x = &problem->c;
-  return a->structure.form == CLB_TRIANGULAR && a->structure.storage == CLB_BAND &&
-         clb_scalar_is(problem->beta, 0) && clb_is_same_view(&problem->b, x) &&
-         !clb_views_may_overlap(&a->stored, x);
+  return a->structure.form == CLB_TRIANGULAR && clb_scalar_is(problem->beta, 0) &&
+         clb_is_same_view(&problem->b, x) && !clb_views_may_overlap(&a->stored, x);
 }
 
-// Unless the family takes x as it is, x needs a copy, which may exceed the workspace.
-static clb_status multiply_band_in_place(clb_request *request, clb_problem *problem, clb_matrix a) {
+// Unless the family takes x as it is, x needs a copy. A band's may exceed the workspace.
+static clb_status multiply_in_place(clb_request *request, clb_problem *problem, clb_matrix a) {
   clb_problem offer = *problem;
   offer.variant = CLB_IN_PLACE;
   CLB_TRY(solve_with_matrix(request, &offer, a));
   if (request->served.family) return CLB_OK;
+  if (a.structure.storage != CLB_BAND) return solve_with_matrix(request, problem, a);
   const int64_t room = clb_workspace_limit(request->call.stream.queue->device, problem) / 2;
   const int64_t width = a.stored.rows;
   const int64_t length = clb_max(width, room / (int64_t)clb_dtype_size(a.stored.dtype) - width);
@@ -132,8 +132,8 @@ clb_status clb_structured_gemv(clb_request *request, clb_scalar alpha, clb_matri
   if (clb_view_is_empty(&view) || clb_scalar_is(alpha, 0) || clb_structure_is_plain(&a.structure)) {
     return clb_gemv(request, alpha, view, x, beta, y);
   }
-  return is_band_in_place(&problem, &a) ? multiply_band_in_place(request, &problem, a)
-                                        : solve_with_matrix(request, &problem, a);
+  return is_product_in_place(&problem, &a) ? multiply_in_place(request, &problem, a)
+                                           : solve_with_matrix(request, &problem, a);
 }
 
 clb_status clb_trsv(clb_request *request, clb_matrix a, clb_view b, clb_view x) {

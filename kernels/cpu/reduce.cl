@@ -1,6 +1,7 @@
-// DotCpu. In the first pass each work-item reduces one long run, a block at a time; in the second,
-// one combines their partial results. A lone work-item writes the result at once.
+// DotCpu. Each work-item reduces one long run, a block at a time. The last to finish combines their
+// partial results, in order.
 
+#include "cpu/tickets.cl"
 #include "cpu/vectors.cl"
 #include "reductions.cl"
 
@@ -82,31 +83,36 @@ INLINE partial reduce_block(const operands of, const long first, const int count
 
 #else
 
-// For reals and vectors of them. A NaN stays.
-#define GREATER_KEY(a, b) ((b) > (a) || (b) != (b) ? (b) : (a))
-
 // Both parts of a complex number get its key.
 INLINE vector keys_of(const vector x, const int options) {
   vector keys = options & ABSOLUTE ? fabs(x) : x;
 #if COMPLEX
-  if (options & ABSOLUTE) keys.even += keys.odd;
-  keys.odd = keys.even;
+  if (options & ABSOLUTE) {
+    keys += swap_parts(keys);
+  } else {
+    keys.odd = keys.even;
+  }
 #endif
   return keys * (real)(options & LEAST ? -1 : 1);
 }
 
+// A comparison and a choice are one instruction, if NaNs are looked for apart.
+#define GREATER(a, b) ((b) > (a) ? (b) : (a))
+
 INLINE partial reduce_block(const operands of, const long first, const int count) {
   vector tops[CHAINS] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+  vector sizes[CHAINS] = {0};  // only a NaN makes their sum one
   FOR_VECTORS(i, chain, count) {
     const vector keys = keys_of(load_streaming(of.x + first + i), of.options);
-    tops[chain] = GREATER_KEY(tops[chain], keys);
+    tops[chain] = GREATER(tops[chain], keys);
+    sizes[chain] += fabs(keys);
   }
   lanes top = {tops[0]};
   UNROLL
-  for (int chain = 1; chain < CHAINS; chain++) top.all = GREATER_KEY(top.all, tops[chain]);
+  for (int chain = 1; chain < CHAINS; chain++) top.all = GREATER(top.all, tops[chain]);
   real best = -INFINITY;
-  for (int i = 0; i < LANES; i++) best = GREATER_KEY(best, REAL_PART(top.at[i]));
-  return (partial)(rank_of(best), first);
+  for (int i = 0; i < LANES; i++) best = GREATER(best, REAL_PART(top.at[i]));
+  return (partial)(rank_of(isnan(REAL_PART(add_lanes(sizes))) ? NAN : best), first);
 }
 
 #endif
@@ -128,16 +134,15 @@ OUTLINE partial reduce_run(const operands of, const span run) {
   return total;
 }
 
-// `count` is that of the partial results to read, and zero in the first pass.
 KERNEL(1)
-reduce(REDUCE_ARGUMENTS, global partial *partials, const int count) {
+reduce(REDUCE_ARGUMENTS, global partial *partials, const int runs, global uint *counter) {
   const operands of = OPERANDS;
-  partial total = nothing();
-  if (count == 0) total = reduce_run(of, cut(n, BLOCK, get_num_groups(0), get_group_id(0)));
-  for (int i = 0; i < count; i++) total = combine(total, partials[i]);
-  if (get_num_groups(0) > 1) {
+  partial total = reduce_run(of, cut(n, BLOCK, runs, get_group_id(0)));
+  if (runs > 1) {
     partials[get_group_id(0)] = total;
-  } else {
-    finish(total, of, result, result_at);
+    if (!finishes_last(counter)) return;
+    total = nothing();
+    for (int i = 0; i < runs; i++) total = combine(total, partials[i]);
   }
+  finish(total, of, result, result_at);
 }

@@ -96,11 +96,15 @@ INLINE vector from_parts(const real re, const real im) {
   return x;
 }
 
-INLINE vector times_i(const vector x) {
+INLINE vector swap_parts(const vector x) {
   vector swapped = x;
   swapped.even = x.odd;
   swapped.odd = x.even;
-  return swapped * from_parts(-1, 1);
+  return swapped;
+}
+
+INLINE vector times_i(const vector x) {
+  return swap_parts(x) * from_parts(-1, 1);
 }
 #else
 #define ONE 1

@@ -2,28 +2,11 @@
 // work-item has WINDOW numbers of the workspace for a piece of x, and SHARE for their sums. If y is
 // x, all the sums wait in the workspace instead, and the last work-item to finish writes them.
 
+#include "cpu/tickets.cl"
 #include "level2/cpu_band_diagonals.cl"
 #include "level2/cpu_band_tiles.cl"
 
 #define FEW_DIAGONALS (7 / PARTS)  // which would fill too little of a tile
-
-// A CPU's caches are coherent, but some drivers' mem_fence() is not even an instruction.
-INLINE void fence_cores(void) {
-#ifdef __aarch64__
-  __sync_synchronize();
-#else
-  mem_fence(CLK_GLOBAL_MEM_FENCE);
-#endif
-}
-
-// A band is soon done, so the time that a core takes to wake matters. Rather than have equal
-// shares, work-items draw tasks until none is left. The last draw follows all the tasks' work.
-INLINE int draw_task(global uint *counter) {
-  fence_cores();
-  const int drawn = atomic_inc(counter);
-  fence_cores();
-  return drawn;
-}
 
 // Whether the main diagonal is left out of the band: it is not read, or must count only once.
 INLINE bool has_own_diagonal(const lines *a) {
@@ -77,8 +60,10 @@ gbmv(PRODUCT_ARGUMENTS, const int share, const int is_in_place, global uint *cou
   const int results = a.is_dotted ? a.count : a.length, tasks = CEIL_DIV(results, share);
   const int item = get_group_id(0), items = get_num_groups(0);
   global number *window = workspace + item * WINDOW, *all_sums = workspace + items * WINDOW;
+  // A band is soon done, so the time that a core takes to wake matters. Rather than have equal
+  // shares, work-items draw tasks until none is left. The last draw follows all the tasks' work.
   int task;
-  while ((task = draw_task(counter)) < tasks) {
+  while ((task = draw_ticket(counter)) < tasks) {
     // The tasks at both ends take the longest, so they go first.
     const int top = (task > 0 ? task - 1 : tasks - 1) * share, bottom = min(results, top + share);
     global number *sums = is_in_place ? all_sums : all_sums + item * SHARE - top;

@@ -1,9 +1,17 @@
 // SymvCpu: y = alpha a x + beta y for a full or packed triangle, reading each element once.
 //
 // A task takes a run of lines. It has `pitch` numbers of the workspace for its part of x, and as
-// many for its sums. Where the tasks' sums overlap, a second launch adds them up in order.
+// many for its sums. Where the tasks' sums overlap, or y is x, they are added up in order once all
+// are known: by the last task to finish, or by a second launch.
 
+#include "cpu/tickets.cl"
 #include "level2/cpu_lines.cl"
+
+// What a launch does with its sums, as in csrc/families/level2/symv_cpu.c.
+#define WRITE_OWN 0
+#define LAST_JOINS 1
+#define LEAVE 2
+#define ONLY_JOIN 3
 
 #define OWN_SIZE (32 * STREAMS)
 
@@ -81,18 +89,19 @@ OUTLINE const global number *join_sums(const lines *a, const int first, const in
 }
 
 KERNEL(1)
-symv(PRODUCT_ARGUMENTS, const long pitch, const int is_second_launch) {
+symv(PRODUCT_ARGUMENTS, const long pitch, const int role, global uint *counter) {
   const lines a = GIVEN_LINES;
   const column x = GIVEN_COLUMN(x);
   const result y = GIVEN_RESULT;
   const int index = get_group_id(0), tasks = get_num_groups(0);
   const task work = task_of(&a, index, tasks, workspace, pitch);
-  if (is_second_launch) {
-    const span share = cut(a.length, LANES, tasks, index);
+  if (role != ONLY_JOIN) multiply(&a, &x, &work);
+  if (role == WRITE_OWN) {
+    write_results(&y, work.first, work.end, work.sums);
+  } else if (role == ONLY_JOIN || (role == LAST_JOINS && finishes_last(counter))) {
+    const span share =
+        cut(a.length, LANES, role == ONLY_JOIN ? tasks : 1, role == ONLY_JOIN ? index : 0);
     const int first = share.first, end = first + share.count;
     write_results(&y, first, end, join_sums(&a, first, end, tasks, workspace, pitch));
-  } else {
-    multiply(&a, &x, &work);
-    if (!a.is_added || tasks == 1) write_results(&y, work.first, work.end, work.sums);
   }
 }

@@ -10,7 +10,7 @@ static const clb_parameter parameters[PARAMETER_COUNT] = {
 };
 
 enum {
-  LEAST_SHARE_BYTES = 512 << 10,  // of x, for one work-item: a second costs another launch too
+  LEAST_SHARE_BYTES = 512 << 10,  // of x, for one work-item, which takes time to wake
   LONGEST_RUN = 1 << 21,          // long sums lose digits
 };
 
@@ -25,14 +25,6 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   return clb_is_power_of_two(values[VECTOR_WIDTH]) ? NULL : "VECTOR_WIDTH must be a power of two";
 }
 
-static clb_status launch(clb_call *call, const clb_problem *problem, const int *values,
-                         clb_buffer partials, int64_t count, int64_t workers) {
-  clb_kernel kernel;
-  clb_reduce_kernel_init(&kernel, "cpu/reduce.cl", problem, partials, count);
-  clb_define(&kernel, "VECTOR_WIDTH", values[VECTOR_WIDTH]);
-  return clb_launch(&call->stream, &kernel, workers, 1);
-}
-
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_view *x = &problem->a;
   const double bytes = (double)x->rows * (double)clb_dtype_size(x->dtype);
@@ -40,9 +32,14 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
                                           bytes / LEAST_SHARE_BYTES);
   const int64_t workers = clb_round_up(clb_max(1, clb_ceil_div(x->rows, LONGEST_RUN)), at_once);
   clb_buffer partials;
+  clb_buffer counters = {0};
   CLB_TRY(clb_take_partials(call, problem, workers, &partials));
-  CLB_TRY(launch(call, problem, values, partials, 0, workers));
-  return workers > 1 ? launch(call, problem, values, partials, workers, 1) : CLB_OK;
+  if (workers > 1) CLB_TRY(clb_take_counters(&call->stream, &counters));
+  clb_kernel kernel;
+  clb_reduce_kernel_init(&kernel, "cpu/reduce.cl", problem, partials, workers);
+  clb_define(&kernel, "VECTOR_WIDTH", values[VECTOR_WIDTH]);
+  clb_pass_buffer(&kernel, counters);
+  return clb_launch(&call->stream, &kernel, workers, 1);
 }
 
 const clb_family clb_dot_cpu = {

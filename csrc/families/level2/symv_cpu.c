@@ -2,7 +2,12 @@
 
 #include "families/level2/cpu_lines.h"
 
-enum { LEAST_SHARE_LINES = 16 };  // of a triangle, where each work-item has vectors of its own
+// For triangles.
+enum {
+  LEAST_SHARE_LINES = 16,  // since each work-item has vectors of its own
+  MOST_JOINED = 65536,     // sums that one core adds up sooner than a second launch would
+};
+enum { WRITE_OWN, LAST_JOINS, LEAVE, ONLY_JOIN };  // as in the kernel
 
 // For bands.
 enum {
@@ -30,19 +35,29 @@ static void pass_product(clb_kernel *kernel, const clb_problem *problem, const c
   clb_pass_buffer(kernel, workspace);
 }
 
+static int first_role(const clb_problem *problem, const clb_lines *lines, int64_t tasks) {
+  const bool must_wait = clb_lines_are_added(lines) || problem->variant == CLB_IN_PLACE;
+  if (tasks == 1 || !must_wait) return WRITE_OWN;
+  return tasks * lines->view.rows <= MOST_JOINED ? LAST_JOINS : LEAVE;
+}
+
 static clb_status multiply_triangle(clb_call *call, const clb_problem *problem,
                                     const clb_lines *lines, const int *values) {
   const int64_t tasks = clb_cpu_lines_tasks(call, lines, LEAST_SHARE_LINES, values);
   const int64_t pitch = clb_round_up(lines->view.rows + MOST_LANES, MOST_LANES);
   clb_buffer workspace;
   CLB_TRY(clb_take_numbers(call, problem, 2 * tasks * pitch, &workspace));
-  const int launches = tasks > 1 && clb_lines_are_added(lines) ? 2 : 1;
+  const int role = first_role(problem, lines, tasks);
+  clb_buffer counters = {0};
+  if (role == LAST_JOINS) CLB_TRY(clb_take_counters(&call->stream, &counters));
+  const int launches = role == LEAVE ? 2 : 1;
   for (int launch = 0; launch < launches; launch++) {
     clb_kernel kernel;
     clb_cpu_lines_kernel(&kernel, "level2/cpu_symv.cl", "symv", problem->a.dtype, values);
     pass_product(&kernel, problem, lines, workspace);
     clb_pass_long(&kernel, pitch);
-    clb_pass_int(&kernel, launch);
+    clb_pass_int(&kernel, launch == 0 ? role : ONLY_JOIN);
+    clb_pass_buffer(&kernel, counters);
     CLB_TRY(clb_launch(&call->stream, &kernel, tasks, 1));
   }
   return CLB_OK;
@@ -84,7 +99,7 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
 }
 
 static bool accepts_in_place(const clb_problem *problem) {
-  return problem->structure.storage == CLB_BAND && problem->c.rows <= MOST_HELD;
+  return problem->structure.storage != CLB_BAND || problem->c.rows <= MOST_HELD;
 }
 
 const clb_family clb_symv_cpu = {
