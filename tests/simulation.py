@@ -58,12 +58,15 @@ EXTRAS = {
     "column-gemv": partial(gemv, 0, 0, True),
     "long-row-gemv": partial(gemv, 2, 4201, False),
     "long-column-gemv": partial(gemv, 3, 1101, True),
+    "row-points": partial(gemv, 10_925, 3, False),
+    "column-points": partial(gemv, 3, 10_925, True),
     "row-copy": partial(copy, False),
     "column-copy": partial(copy, True),
     "long-dot": long_dot,
     "arithmetic": arithmetic,
 }
 MAPS, REDUCTIONS = "axpy swap rotm had", "dotc asum nrm2 iamax long-dot"
+GEMVS = "row-gemv column-gemv long-row-gemv long-column-gemv"
 # What reaches each family, and a size that takes it over its edges.
 FAMILIES = {
     "Xgemm": ("gemm", 9),
@@ -88,7 +91,7 @@ FAMILIES = {
     "GemmCpu": ("gemm", 21),
     "GemmCpuSmall": ("gemm", 21),
     "GemmCpuThin": ("long-gemm", 21),
-    "GemvCpu": ("row-gemv column-gemv long-row-gemv long-column-gemv", 37),
+    "GemvCpu": (f"{GEMVS} row-points column-points", 37),
     "SymvCpu": ("hemv tpmv gbmv hbmv", 75),
     "GerCpu": ("gerc her2 spr", 19),
     "TrsvCpu": ("trsv tbsv tpsv", 75),

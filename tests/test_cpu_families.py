@@ -249,10 +249,18 @@ def test_gemv_at_every_edge_of_a_vector(dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "complex64"])
-@pytest.mark.parametrize(("m", "n"), [(3, 70001), (70001, 3), (50, 4097), (4097, 50)])
+@pytest.mark.parametrize(("m", "n"), [(3, 70001), (70001, 3), (70001, 2), (50, 4097), (4097, 50)])
 def test_gemv_across_blocks_and_slices(dtype, m, n):
     for layout, trans in itertools.product(["C", "padded F", "strided", "reversed"], "NC"):
         check_gemv(m, n, dtype, alpha=0.5, beta=-2, trans=trans, layouts=layout, device=cpu())
+
+
+@pytest.mark.parametrize("cores", [1, 7, 64])
+@pytest.mark.parametrize(("count", "batch"), [(400_003, ()), (90_001, (3,)), (5, (9001,))])
+def test_points_are_never_cut(cores, count, batch):
+    device = cpu()._twin(compute_units=cores)
+    check_gemm(count, 1, 3, batch=batch, device=device)
+    check_gemm(3, 1, count, batch=batch, trans_a=True, device=device)
 
 
 def test_gemv_conjugates_the_vector():

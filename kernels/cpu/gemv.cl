@@ -78,6 +78,41 @@ INLINE void add_columns(piece *sums, const block a, const piece *x, const int co
   }
 }
 
+#if POINT_SIZE
+
+// Lines of two or three elements, such as points, that follow each other with no gaps. With their
+// length known, the compiler can make vectors across them.
+#define FOR_EACH_PART(i) \
+  UNROLL                 \
+  for (int i = 0; i < POINT_SIZE; i++)
+#define POINTS_AT_ONCE 8
+
+OUTLINE void multiply_by_rows(piece *restrict sums, const block *from, const piece *restrict x) {
+  const block a = *from;
+  for (long row = 0; row < a.rows; row++) {
+    number sum = sums->numbers[row];
+    FOR_EACH_PART(i) sum = multiply_add(widen(a.start[row * POINT_SIZE + i]), x->numbers[i], sum);
+    sums->numbers[row] = sum;
+  }
+}
+
+OUTLINE void multiply_by_columns(piece *restrict sums, const block *from, const piece *restrict x) {
+  const block a = *from;
+  number totals[POINTS_AT_ONCE * POINT_SIZE] = {0};
+  long col = 0;
+  for (; col + POINTS_AT_ONCE <= a.cols; col += POINTS_AT_ONCE) {
+    UNROLL
+    for (int i = 0; i < POINTS_AT_ONCE * POINT_SIZE; i++) {
+      const number element = widen(a.start[col * POINT_SIZE + i]);
+      totals[i] = multiply_add(element, x->numbers[col + i / POINT_SIZE], totals[i]);
+    }
+  }
+  for (int i = 0; i < POINTS_AT_ONCE * POINT_SIZE; i++) sums->numbers[i % POINT_SIZE] += totals[i];
+  for (; col < a.cols; col++) add_columns(sums, a, x, 1, col, 0);
+}
+
+#else
+
 // Each stream takes a run of neighbouring rows, so that it reads in order even if they are short.
 OUTLINE void multiply_by_rows(piece *restrict sums, const block *from, const piece *restrict x) {
   const block a = *from;
@@ -92,6 +127,8 @@ OUTLINE void multiply_by_columns(piece *restrict sums, const block *from, const 
   for (int j = 0; j < gap; j++) add_columns(sums, a, x, STREAMS, j, gap);
   for (int j = gap * STREAMS; j < a.cols; j++) add_columns(sums, a, x, 1, j, 0);
 }
+
+#endif
 
 OUTLINE void read_piece(piece *restrict to, const global input *x, const long stride,
                         const int count, const bool conjugate) {

@@ -123,9 +123,18 @@ static void share_out(plan *plan, const clb_device *device, const clb_problem *p
   plan->slices = workers / plan->row_parts;
 }
 
-// Runs of a that are shorter than a vector would be read one element at a time.
+// The length of a's runs if the kernel is to take them as points, or 0. There are so many of them
+// that share_out never cuts one.
+static int point_size(const clb_problem *problem) {
+  const clb_view runs = runs_of(&problem->a);
+  const bool are_points = (runs.cols == 2 || runs.cols == 3) && runs.col_stride == 1 &&
+                          runs.row_stride == runs.cols && problem->c.cols == 1;
+  return are_points && is_large(problem) && !clb_dtype_is_complex(runs.dtype) ? (int)runs.cols : 0;
+}
+
+// Other runs that are shorter than a vector would be read one element at a time.
 static int fitted_vector_width(const clb_problem *problem, int widest) {
-  if (!is_large(problem)) return widest;
+  if (!is_large(problem) || point_size(problem)) return widest;
   const int64_t reals = runs_of(&problem->a).cols * clb_dtype_parts(problem->a.dtype);
   return (int)clb_clamp(clb_floor_power_of_two(reals), 2, widest);
 }
@@ -150,6 +159,7 @@ static clb_status launch(clb_call *call, const clb_problem *problem, const plan 
   clb_kernel_init(&kernel, "cpu/gemv.cl", "gemv", problem->a.dtype, problem->c.dtype);
   clb_define(&kernel, "VECTOR_WIDTH", plan->vector_width);
   clb_define(&kernel, "WIDTH", plan->width);
+  clb_define(&kernel, "POINT_SIZE", point_size(problem));
   clb_define(&kernel, "STREAMS", plan->streams);
   clb_define(&kernel, "PIECE_SIZE", plan->piece_size);
   clb_pass_int(&kernel, problem->c.rows);
