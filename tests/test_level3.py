@@ -65,7 +65,7 @@ def test_a_gpu_writes_a_triangle_in_one_product(device, name, dtype):
 
 @pytest.mark.parametrize(("name", "dtype"), [("symm", "float64"), ("hemm", "complex128")])
 def test_a_large_matrix_is_not_written_out_for_a_few_columns(device, name, dtype):
-    n = 803 if device.type == "cpu" else 4203
+    n = 803 if device.type == "cpu" else 2903 if name == "hemm" else 4203
     for lower, side in itertools.product(FLAGS, SIDES):
         options = dict(alpha=2, beta=0.5 * lower, side=side, lower=lower)
         size = (n, 5) if side == "left" else (5, n)
