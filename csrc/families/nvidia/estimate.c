@@ -16,6 +16,7 @@ static const double memory_rate = 2.8e4;  // bytes, while every unit is at work
 static const double store_rate = 6.5e4;   // bytes, from a tile
 static const double kernel_time = 1.6;    // of a small kernel on the device
 static const double launch_time = 6.3;    // on the host
+static const double cache_bytes = 5e7;    // of the whole device
 
 enum { LEAST_SLICE_STEPS = 2, SECTOR = 32, MOST_WARPS = 16 };
 
@@ -94,6 +95,13 @@ static double cost_of(const clb_problem *problem) {
   return clb_is_double(problem) ? 15.5 : clb_stored_size(problem) / 2.0;
 }
 
+// What the cache cannot hold goes to memory and back.
+static double packing_time_of(const clb_device *device, double bytes) {
+  if (bytes == 0) return 0;
+  const double spilt = fmax(0, bytes - cache_bytes);
+  return kernel_time + memory_time(device, 1.2 * bytes + 0.6 * spilt);
+}
+
 static model model_of(const clb_device *device, const clb_problem *problem,
                       const clb_division *division) {
   const int parts = clb_parts(problem);
@@ -103,7 +111,6 @@ static model model_of(const clb_device *device, const clb_problem *problem,
   const double products = (double)division->tile_m * division->tile_n * cost_of(problem);
   const double fetched = (division->tile_m * a.fetch_cost + division->tile_n * b.fetch_cost) *
                          clb_stored_size(problem) * clb_planes(problem);
-  const double packing_bytes = a.packing_bytes + b.packing_bytes;
   return (model){
       .device = device,
       .division = division,
@@ -113,8 +120,7 @@ static model model_of(const clb_device *device, const clb_problem *problem,
       .slices = clb_is_offer(problem) ? 1 : division->slices,
       .step_time = division->tile_k * overlap(products / (matrix_rate * division->efficiency),
                                               fetched / division->cache_rate),
-      .packing_time =
-          packing_bytes > 0 ? kernel_time + 1.2 * memory_time(device, packing_bytes) : 0,
+      .packing_time = packing_time_of(device, a.packing_bytes + b.packing_bytes),
       .input_bytes = a.stored_bytes + b.stored_bytes,
   };
 }
