@@ -8,17 +8,32 @@ typedef struct {
   real denominator;
 } divisor;
 
+#if COMPLEX
+INLINE bool is_steep(const number d) {
+  return fabs(d.y) > fabs(d.x);
+}
+
+// Of the smaller part to the larger.
+INLINE real ratio_of(const number d) {
+  const number parts = is_steep(d) ? d : d.yx;
+  return parts.x == 0 ? 0 : parts.x / parts.y;
+}
+
+INLINE divisor divisor_with(const number d, const real ratio) {
+  const number parts = is_steep(d) ? d : d.yx;
+  const divisor result = {is_steep(d) ? (number)(ratio, -1) : (number)(1, -ratio),
+                          fma(parts.x, ratio, parts.y)};
+  return result;
+}
+#endif
+
 INLINE divisor divisor_of(const number d) {
 #if COMPLEX
-  const bool is_steep = fabs(d.y) > fabs(d.x);
-  const real major = is_steep ? d.y : d.x, minor = is_steep ? d.x : d.y;
-  const real ratio = minor == 0 ? 0 : minor / major;
-  const divisor result = {is_steep ? (number)(ratio, -1) : (number)(1, -ratio),
-                          fma(minor, ratio, major)};
+  return divisor_with(d, ratio_of(d));
 #else
   const divisor result = {1, d};
-#endif
   return result;
+#endif
 }
 
 INLINE real divide_part(const real x, const real d) {

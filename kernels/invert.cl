@@ -2,7 +2,8 @@
 //
 // A work-group takes COLS columns, and goes down them SPAN rows at a time. Each of a column's
 // WORKERS work-items holds ROWS rows in registers. At each step one of them finishes its rows, and
-// those below subtract what these contribute.
+// those below subtract what these contribute. It multiplies by the diagonal's inverses, and
+// divides only where that meets Inf or NaN.
 
 #include "invert_triangle.cl"
 #include "quotient.cl"

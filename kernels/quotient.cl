@@ -10,17 +10,34 @@ INLINE bool is_finite(const number x) {
 #endif
 }
 
+// NaN where a device flushes it to zero, so that the quotient fails rather than vanishes.
+INLINE real real_inverse(const real d) {
+  const real inverse = 1 / d;
+  return inverse == 0 ? NAN : inverse;
+}
+
+// For a complex d, the results of the two divisions that its `divisor` needs.
 INLINE number inverse_of(const number d) {
 #if COMPLEX
-  return divide(from_real(1), d);
+  const real ratio = ratio_of(d);
+  return (number)(ratio, real_inverse(divisor_with(d, ratio).denominator));
 #else
-  return 1 / d;
+  return real_inverse(d);
 #endif
+}
+
+INLINE number corrected_product(const number x, const real d, const real inverse) {
+  const number guess = x * inverse;
+  return fma(fma(-guess, (number)d, x), (number)inverse, guess);
 }
 
 // x / d: a product, corrected by its remainder. Where it fails it is Inf or NaN, and divide()
 // serves.
 INLINE number quick_quotient(const number x, const number d, const number inverse) {
-  const number guess = multiply_add(x, inverse, 0);
-  return multiply_add(multiply_add(-guess, d, x), inverse, guess);
+#if COMPLEX
+  const divisor by = divisor_with(d, inverse.x);
+  return corrected_product(scale(by.factor, x), by.denominator, inverse.y);
+#else
+  return corrected_product(x, d, inverse);
+#endif
 }

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import scipy.linalg
+from processes import run_python
 from reference import DTYPES, epsilon, random, same_bits, widen
 from table import FLAGS, Call, all_rows, check_call
 from tables.level3 import SIDES, assert_solves
@@ -51,7 +52,9 @@ def test_the_kernels_for_gpus(device, dtype, facts):
         check("trmm", (132, 132), ["C", "C", "C"], **triangular)
 
 
-@pytest.mark.parametrize(("name", "dtype"), [("syrk", "float16"), ("herk", "complex64")])
+@pytest.mark.parametrize(
+    ("name", "dtype"), [("syrk", "complex64"), ("herk", "float16"), ("herk", "complex64")]
+)
 def test_a_gpu_writes_a_triangle_in_one_product(device, name, dtype):
     twin = as_gpu(device)
     for lower, n in itertools.product(FLAGS, [37, 132]):
@@ -86,6 +89,23 @@ def test_a_short_update_of_rank_2k_is_one_sum(device, name, dtype, alpha):
         check_call(ROW[name], dtype, Call((n, 7), options, layouts, False, True), device)
     a = np.empty((n, 7), dtype)
     assert explain(name, a, a).workspace < n * n * max(4, a.itemsize) / 2
+
+
+@pytest.mark.parametrize("size", [2.0**70, 2.0**-80])
+def test_her2k_does_not_scale_an_input_out_of_range(device, size):
+    a = np.full((512 if device.type == "cpu" else 2048, 1), size, "complex64")
+    assert (her2k(a, 1j / a, alpha=size * 1j)[0] == 2 * size).all()
+
+
+@pytest.mark.parametrize("dtype", ["float16", "complex128"])
+@pytest.mark.parametrize("name", ["symm", "syrk", "syr2k"])
+def test_thin_operands_keep_to_the_workspace(device, name, dtype):
+    for n, mebibytes in itertools.product([640, 2100], [16, 20, 48]):
+        small = device._twin(global_bytes=mebibytes << 20)
+        shapes = dict(symm=[(n, n), (n, 4)], syrk=[(n, 8)], syr2k=[(n, 8), (n, 8)])[name]
+        inputs = [unallocated(shape, dtype) for shape in shapes]
+        if n * n * inputs[0].itemsize < mebibytes << 20:
+            assert explain(name, *inputs, device=small).workspace <= mebibytes * MIB / 8
 
 
 def ill_conditioned(n, first, count, condition, dtype):
@@ -129,6 +149,25 @@ def test_trsm_divides_exactly_and_without_overflow(solver, dtype):
         diagonal = np.arange(1, 42) * size * unit
         b = np.outer(diagonal, np.arange(1, 42)).astype(dtype)
         assert (trsm(np.diag(diagonal).astype(dtype), b, device=solver) == np.arange(1, 42)).all()
+
+
+@pytest.mark.parametrize("dtype", DTYPES[3:])
+def test_a_complex_number_over_itself_is_one(solver, dtype):
+    d = np.array([4 + 3j, 5 - 10j, -7 + 7j, 3 + 24j], dtype)
+    assert (trsm(np.diag(d), d[:, None].copy(), device=solver) == 1).all()
+    assert (clblast.trsv(np.diag(d), d.copy(), device=solver) == 1).all()
+
+
+def test_a_huge_diagonal_where_subnormal_numbers_are_flushed():
+    code = """
+        import numpy as np, clblast
+        from test_level3 import as_gpu
+
+        a, b = np.float32([[2.0**127]]), np.float32([[1.5 * 2.0**127]])
+        gpu = as_gpu(next(each for each in clblast.devices() if each.type == "cpu"))
+        assert clblast.trsm(a, b.copy(), device=gpu) == clblast.trsv(a, b[0], device=gpu) == 1.5
+    """
+    run_python(code, POCL_EXTRA_BUILD_FLAGS="-cl-denorms-are-zero")
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

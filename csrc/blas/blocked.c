@@ -58,7 +58,7 @@ static clb_status separate_and_work(clb_job *job, bool allows_in_place,
   }
   clb_problem counted = *problem;
   if (allows_in_place) counted.b.batch = 0;
-  const int64_t limit = clb_workspace_limit(request->call.stream.queue->device, &counted);
+  const int64_t limit = clb_workspace_limit(clb_job_device(job), &counted);
   job->room = clb_max(limit / 3, 1);
   request->workspace_ceiling = request->call.stream.workspace_bytes + limit;
   CLB_TRY(work(job));
@@ -136,7 +136,7 @@ int64_t clb_job_panel(const clb_job *job, clb_dtype dtype, int64_t length, int64
 int64_t clb_job_block_side(const clb_job *job, int64_t cols, int64_t depth) {
   enum { LONG_DEPTH = 4096, MOST_BLOCKS = 16 };
   const clb_device *device = clb_job_device(job);
-  const bool is_cpu = device->type == CLB_CPU;
+  const bool is_cpu = clb_job_is_on_cpu(job);
   // A compute unit wants a whole tile, unless the sums are long enough to be shared out.
   const int64_t tile = clb_dtype_size(job->problem.a.dtype) <= 4 ? 128 * 256 : 128 * 128;
   const int64_t area = device->compute_units * tile * LONG_DEPTH / clb_max(depth, LONG_DEPTH);

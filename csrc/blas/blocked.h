@@ -62,6 +62,10 @@ static inline const clb_device *clb_job_device(const clb_job *job) {
   return job->request->call.stream.queue->device;
 }
 
+static inline bool clb_job_is_on_cpu(const clb_job *job) {
+  return clb_job_device(job)->type == CLB_CPU;
+}
+
 // A view with no gaps and no buffer, which has the dtype of `model` and its choice of rows or
 // columns.
 static inline clb_view clb_dense_as(const clb_view *model, int64_t batch, int64_t height,

@@ -1,6 +1,14 @@
 #include "blas/squares.h"
 
-enum { SIDE_STEP = 32 };
+// Of diagonal blocks whose copies fit the job's room, as a multiple of `step`.
+static int64_t longest_side(const clb_job *job, int64_t step) {
+  const clb_view *c = &job->problem.c;
+  return clb_job_lines(job, clb_dtype_widened(c->dtype), c->rows, step);
+}
+
+bool clb_squares_fit(const clb_job *job) {
+  return longest_side(job, 1) >= CLB_SIDE_STEP;
+}
 
 static clb_status visit_any(clb_job *job, clb_status (*visit)(clb_job *job, clb_squares at),
                             clb_squares at) {
@@ -15,9 +23,9 @@ static clb_status visit_any(clb_job *job, clb_status (*visit)(clb_job *job, clb_
 clb_status clb_visit_squares(clb_job *job, int64_t side,
                              clb_status (*visit)(clb_job *job, clb_squares at)) {
   const int64_t n = job->problem.c.rows;
-  side = clb_min(side, clb_job_lines(job, clb_dtype_widened(job->problem.c.dtype), n, SIDE_STEP));
   const int64_t count = clb_ceil_power_of_two(clb_ceil_div(n, side + side / 4));
-  side = clb_round_up(clb_ceil_div(n, count), SIDE_STEP);
+  side = clb_min(clb_round_up(clb_ceil_div(n, count), CLB_SIDE_STEP),
+                 longest_side(job, CLB_SIDE_STEP));
 
   const int64_t rest = n % side;
   CLB_TRY(visit_any(job, visit, (clb_squares){0, 0, side, side, n / side, side}));

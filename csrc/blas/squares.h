@@ -3,12 +3,16 @@
 
 #include "blas/blocked.h"
 
+enum { CLB_SIDE_STEP = 32 };  // the sides of blocks are multiples of this
+
 // `count` blocks, each `period` further along the diagonal than the last.
 typedef struct {
   int64_t row, col, rows, cols;
   int64_t count, period;
 } clb_squares;
 
+// Whether the job has room for a copy of the smallest diagonal blocks.
+bool clb_squares_fit(const clb_job *job);
 // The diagonal blocks come first, as one batch. Their side is about `side`, or less if a copy of
 // them would not fit the job's room. The rest of the triangle is squares of their side, of twice
 // that, and so on, with a batch for each size. The last block of a size may be cut short, and comes

@@ -3,6 +3,9 @@
 
 #include "blas/squares.h"
 
+// For reading a in place: its least size, and the side of the blocks that are still written out.
+enum { CPU_LEAST_BYTES = 4 << 20, GPU_LEAST_BYTES = 128 << 20, CPU_SIDE = 128, GPU_SIDE = 1024 };
+
 static const clb_scalar one = {1, 0};
 
 // Laid out as c is, it reaches the gemm row-major.
@@ -44,18 +47,18 @@ static clb_status multiply_squares(clb_job *job, clb_squares at) {
 }
 
 // The further launches pay only on a large a. A 16-bit c must not be rounded between them.
-static bool suits_squares(const clb_problem *p, bool is_cpu) {
-  const int64_t least_bytes = (is_cpu ? 4 : 128) << 20;
+static bool suits_squares(const clb_job *job) {
+  const clb_problem *p = &job->problem;
+  const int64_t least_bytes = clb_job_is_on_cpu(job) ? CPU_LEAST_BYTES : GPU_LEAST_BYTES;
   return !clb_dtype_is_16_bit(p->c.dtype) && p->b.cols <= p->a.rows / 16 &&
-         clb_view_size(&p->a) >= least_bytes / clb_number_size(p);
+         clb_view_size(&p->a) >= least_bytes / clb_number_size(p) && clb_squares_fit(job);
 }
 
 static clb_status multiply(clb_job *job) {
   const clb_problem *p = &job->problem;
   if (clb_scalar_is(p->alpha, 0)) return clb_job_gemm(job, p->alpha, p->a, p->b, p->beta, p->c);
-  const bool is_cpu = clb_job_device(job)->type == CLB_CPU;
-  if (!suits_squares(p, is_cpu)) return multiply_written_out(job);
-  return clb_visit_squares(job, is_cpu ? 128 : 1024, multiply_squares);
+  if (!suits_squares(job)) return multiply_written_out(job);
+  return clb_visit_squares(job, clb_job_is_on_cpu(job) ? CPU_SIDE : GPU_SIDE, multiply_squares);
 }
 
 clb_status clb_symm(clb_request *request, clb_scalar alpha, clb_view a, clb_structure structure,

@@ -5,8 +5,6 @@
 
 #include "blas/squares.h"
 
-enum { SIDE_STEP = 32 };
-
 static const clb_scalar zero = {0, 0};
 static const clb_scalar one = {1, 0};
 static const clb_band lower_band = {-CLB_MAX_SIDE, 0};
@@ -59,6 +57,7 @@ static bool suits_one_product(const clb_job *job) {
 // Seen as reals, the imaginary parts are a row of their own.
 static clb_status clear_imaginary_diagonal(clb_job *job) {
   const clb_view *c = &job->problem.c;
+  if (!clb_dtype_is_complex(c->dtype)) return CLB_OK;
   clb_view parts = clb_view_dense(clb_dtype_real(c->dtype), 1, 1, c->rows);
   parts.buffer = c->buffer;
   parts.offset = 2 * c->offset + 1;
@@ -115,7 +114,7 @@ static clb_status update_by_mirroring(clb_job *job) {
   const int64_t n = p->c.rows;
   const double room = (double)job->room / (double)clb_number_size(p);
   const int64_t count = (int64_t)ceil((double)n / sqrt(room));
-  const int64_t side = clb_round_up(clb_ceil_div(n, count), SIDE_STEP);
+  const int64_t side = clb_round_up(clb_ceil_div(n, count), CLB_SIDE_STEP);
   clb_stream *stream = &job->request->call.stream;
   const int kept = stream->temporary_count;
   for (int64_t row = 0; row < n; row += side) {
@@ -128,32 +127,39 @@ static clb_status update_by_mirroring(clb_job *job) {
   return CLB_OK;
 }
 
-// a b' + b a' = [a b] [b a]', and both factors lie in [a b a]. her2k's two terms differ in their
-// alpha, unless a takes it in.
+// her2k's two terms differ in their alpha, unless a takes it in. Its size stays behind, as a power
+// of two, lest a overflow. Returns the factor of a.
+static clb_scalar make_alpha_real(clb_problem *p) {
+  const clb_scalar alpha = p->alpha;
+  if (!is_hermitian(p) || alpha.im == 0) return one;
+  const double larger = fmax(fabs(alpha.re), fabs(alpha.im));
+  const double size = isnormal(larger) ? exp2(logb(larger)) : 1;
+  p->alpha = (clb_scalar){size, 0};
+  return (clb_scalar){alpha.re / size, alpha.im / size};
+}
+
+// a b' + b a' = [a b] [b a]', and both factors lie in [a b a].
 static clb_status update_by_joining(clb_job *job) {
   clb_problem *p = &job->problem;
   const int64_t k = p->a.cols;
-  const bool is_scaled = is_hermitian(p) && p->alpha.im != 0;
   const clb_view like = clb_dense_as(&p->a, 1, p->a.rows, 3 * k);
   clb_view joined;
   CLB_TRY(clb_job_take(job, like.dtype, like, &joined));
   clb_view ends = clb_view_repeat(clb_view_cols(joined, 0, k), 2);
   ends.batch_stride = 2 * k * joined.col_stride;
-  CLB_TRY(
-      clb_scaled_copy(job->request, is_scaled ? p->alpha : one, clb_view_repeat(p->a, 2), ends));
+  CLB_TRY(clb_scaled_copy(job->request, make_alpha_real(p), clb_view_repeat(p->a, 2), ends));
   CLB_TRY(clb_copy(job->request, p->b, clb_view_cols(joined, k, k)));
   p->a = clb_view_cols(joined, 0, 2 * k);
   p->b = clb_view_cols(joined, k, 2 * k);
-  if (is_scaled) p->alpha = one;
   return update_by_product(job);
 }
 
 // After a short sum, mirroring a large c takes longer than the product.
 static bool suits_joining(const clb_job *job) {
   const clb_view *a = &job->problem.a;
-  const int64_t longest = clb_job_device(job)->type == CLB_CPU ? 128 : 512;
+  const int64_t longest = clb_job_is_on_cpu(job) ? 128 : 512;
   return a->cols <= longest && a->rows >= clb_max(4 * longest, 8 * a->cols) &&
-         clb_job_lines(job, a->dtype, a->rows, 1) >= 4 * a->cols;
+         clb_job_lines(job, a->dtype, a->rows, 1) >= 4 * a->cols && clb_squares_fit(job);
 }
 
 static clb_status update_by_two(clb_job *job) {

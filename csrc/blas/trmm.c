@@ -115,7 +115,7 @@ static clb_status multiply(clb_job *job) {
   const clb_problem *p = &job->problem;
   if (clb_scalar_is(p->alpha, 0)) return clb_job_gemm(job, zero, p->a, p->b, zero, p->c);
   clb_stream *stream = &job->request->call.stream;
-  const bool halves = stream->queue->device->type == CLB_CPU && !clb_dtype_is_16_bit(p->c.dtype);
+  const bool halves = clb_job_is_on_cpu(job) && !clb_dtype_is_16_bit(p->c.dtype);
   const int kept = stream->temporary_count;
   for (int64_t first = 0; first < p->c.cols; first += CLB_MAX_SIDE) {
     const clb_view b = clb_view_cols(p->b, first, clb_min(CLB_MAX_SIDE, p->c.cols - first));

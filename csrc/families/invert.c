@@ -1,5 +1,5 @@
 // Invert: the diagonal blocks of trsm. It applies their inverses by substitution, because a product
-// with a computed inverse is not backward stable.
+// with a block's computed inverse is not backward stable.
 
 #include "families/invert.h"
 

@@ -22,7 +22,8 @@ enum { CLB_FACT_NARROW_INDEX };
 
 // The most that a partial result takes.
 int64_t clb_partial_bytes(const clb_problem *problem);
-// Starts a launch of the file's `reduce`, which is to combine `count` partial results.
+// Starts a launch of the file's `reduce`, which is to combine `count` partial results. A pass
+// that only makes them has a count of zero.
 void clb_reduce_kernel_init(clb_kernel *kernel, const char *file, const clb_problem *problem,
                             clb_buffer partials, int64_t count);
 // Room for the results of the first pass, of which a lone work-group needs none.

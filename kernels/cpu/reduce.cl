@@ -101,7 +101,7 @@ INLINE vector keys_of(const vector x, const int options) {
 
 INLINE partial reduce_block(const operands of, const long first, const int count) {
   vector tops[CHAINS] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
-  vector sizes[CHAINS] = {0};  // only a NaN makes their sum one
+  vector sizes[CHAINS] = {0};  // their sum is NaN only if a key is
   FOR_VECTORS(i, chain, count) {
     const vector keys = keys_of(load_streaming(of.x + first + i), of.options);
     tops[chain] = GREATER(tops[chain], keys);

@@ -5,7 +5,7 @@
 
 // A CPU's caches are coherent, but some drivers' mem_fence() is not even an instruction.
 INLINE void fence_cores(void) {
-#ifdef __aarch64__
+#if defined(__aarch64__) || defined(__arm__) || defined(__powerpc__) || defined(__riscv)
   __sync_synchronize();
 #else
   mem_fence(CLK_GLOBAL_MEM_FENCE);

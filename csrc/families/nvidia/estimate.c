@@ -16,7 +16,7 @@ static const double memory_rate = 2.8e4;  // bytes, while every unit is at work
 static const double store_rate = 6.5e4;   // bytes, from a tile
 static const double kernel_time = 1.6;    // of a small kernel on the device
 static const double launch_time = 6.3;    // on the host
-static const double cache_bytes = 5e7;    // of the whole device
+static const double cache_bytes = 5e7;    // an H100's level 2; an A100 has nearly as much
 
 enum { LEAST_SLICE_STEPS = 2, SECTOR = 32, MOST_WARPS = 16 };
 
