@@ -71,7 +71,7 @@ GEMVS = "row-gemv column-gemv long-row-gemv long-column-gemv"
 FAMILIES = {
     "Xgemm": ("gemm", 9),
     "XgemmDirect": ("gemm", 17),
-    "GemmTiled": ("gemm long-gemm herk", 11),
+    "GemmTiled": ("gemm long-gemm", 11),
     "GemmTiny": ("gemm", 11),
     "Invert": ("trsm", 19),
     "Xconvgemm": ("convgemm", 4),
@@ -103,7 +103,7 @@ ROUTINES = " ".join(BUILDERS)
 EVERYTHING = f"{ROUTINES} long-gemm column-gemv long-column-gemv long-dot arithmetic"
 # These reach the kernels that belong to no family, but for rotg's and rotmg's, whose buffer is
 # zeroed in pieces; see new_device.
-OTHERS = "hemm her2k trmm trsm im2col col2im axpy_batched gemm_batched arithmetic"
+OTHERS = "hemm herk her2k trmm trsm im2col col2im axpy_batched gemm_batched arithmetic"
 
 
 def margins(at_end, count, is_turned):
