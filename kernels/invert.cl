@@ -58,19 +58,18 @@ INLINE void substitute_carefully(local number *column, local const number *facto
   }
 }
 
-// Leaves the unknowns both in x and in `column`.
+// Leaves the unknowns both in x and in `column`. Both ways end alike, or PoCL 5's compiler crashes.
 INLINE void substitute(number x[ROWS], local number *column, local const number *factors,
                        local const number *inverses) {
   UNROLL_ON_GPU
   for (int i = 0; i < ROWS; i++) column[i * COLS] = x[i];
-  if (substitute_quickly(x, factors, inverses)) {
-    UNROLL_ON_GPU
-    for (int i = 0; i < ROWS; i++) column[i * COLS] = x[i];
-  } else {
+  if (!substitute_quickly(x, factors, inverses)) {
     substitute_carefully(column, factors);
     UNROLL_ON_GPU
     for (int i = 0; i < ROWS; i++) x[i] = column[i * COLS];
   }
+  UNROLL_ON_GPU
+  for (int i = 0; i < ROWS; i++) column[i * COLS] = x[i];
 }
 
 INLINE void subtract(number x[ROWS], local const number *factors, local const number *solved) {
