@@ -49,7 +49,8 @@ gemv(const int m, const long n, const number alpha, const number beta,
      const layout x_at, global output *restrict y, const layout y_at, const int conjugate_a,
      const int conjugate_x, const int is_aligned, const int lanes, const long depth) {
   local number totals[ROWS][WGS3];
-  const int item = get_local_id(0), lane = item % lanes, group_rows = WGS3 / lanes * ROWS;
+  // A mask, because PoCL 5 miscompiles a quotient and a remainder of one `item`.
+  const int item = get_local_id(0), lane = item & (lanes - 1), group_rows = WGS3 / lanes * ROWS;
   const uint group = get_group_id(0), down = CEIL_DIV(m, group_rows);
   const int slice = group / down, first_row = group % down * group_rows + item / lanes * ROWS;
   // conj(a) x = conj(a conj(x)), which keeps the conjugation off the matrix.

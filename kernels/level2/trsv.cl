@@ -127,7 +127,7 @@ INLINE number solve_block(const equations *given, const int first, const int end
     if (square == top) {
       shared->values[item - top] = value;
       shared->diagonal[item - top] = diagonal;
-      shared->inverses[item - top] = inverse;
+      shared->inverses[item - top] = inverse + 0;  // PoCL 5 miscompiles a plain copy
     }
     if (square >= top) {
       const bool is_corner = square == top;
