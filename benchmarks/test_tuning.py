@@ -5,6 +5,7 @@ import json
 import math
 import os
 import shlex
+import signal
 import statistics
 import subprocess
 import sys
@@ -141,6 +142,7 @@ def test_budget(table, kernel, seconds):
 
 def test_ctrl_c(table):
     """The slowest of three returns: while the workers start, and early and late in a search."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     delays = []
     for moment in (0.2, 2, 4):
         timer = threading.Timer(moment, _thread.interrupt_main)
