@@ -5,13 +5,15 @@
 // those below subtract what these contribute. It multiplies by the diagonal's inverses, and
 // divides only where that meets Inf or NaN.
 
-#include "invert_triangle.cl"
-#include "quotient.cl"
-
 #define GROUP_SIZE (COLS * WORKERS)
 #define SPAN (ROWS * WORKERS)
 #define PITCH (SPAN + 4)  // keeps vectors aligned, and spreads a panel's columns over the banks
 #define FETCHED CEIL_DIV(SPAN *ROWS, GROUP_SIZE)
+#define CORNER_SIDE ROWS
+#define CORNER_PITCH PITCH
+
+#include "invert_triangle.cl"
+#include "substitution.cl"
 
 // A step needs a panel of a, of SPAN rows and ROWS columns. This is the row and column of one of a
 // work-item's elements in it; neighbouring work-items read along the contiguous axis.
@@ -29,42 +31,12 @@ INLINE void fetch_panel(number fetched[FETCHED], const triangle t, const int row
   }
 }
 
-// `factors` is the work-item's first row in the panel, which is stored column by column. False if
-// it meets Inf or NaN.
-INLINE bool substitute_quickly(number x[ROWS], local const number *factors,
-                               local const number *inverses) {
-  number probe = 0;
-  UNROLL_ON_GPU
-  for (int k = 0; k < ROWS; k++) {
-    x[k] = quick_quotient(x[k], factors[k * PITCH + k], inverses[k]);
-    probe = fma(x[k], (number)0, probe);
-    UNROLL_ON_GPU
-    for (int i = 0; i < ROWS; i++) {
-      if (i > k) x[i] = multiply_add(-factors[k * PITCH + i], x[k], x[i]);
-    }
-  }
-  return is_finite(probe);
-}
-
-INLINE void substitute_carefully(local number *column, local const number *factors) {
-  UNROLL_BY(1)
-  for (int i = 0; i < ROWS; i++) {
-    number value = column[i * COLS];
-    UNROLL_BY(1)
-    for (int k = 0; k < i; k++) {
-      value = multiply_add(-factors[k * PITCH + i], column[k * COLS], value);
-    }
-    column[i * COLS] = divide(value, factors[i * PITCH + i]);
-  }
-}
-
 // Leaves the unknowns both in x and in `column`. Both ways end alike, or PoCL 5's compiler crashes.
-INLINE void substitute(number x[ROWS], local number *column, local const number *factors,
-                       local const number *inverses) {
+INLINE void substitute(number x[ROWS], local number *column, const corner t, const bool is_unit) {
   UNROLL_ON_GPU
   for (int i = 0; i < ROWS; i++) column[i * COLS] = x[i];
-  if (!substitute_quickly(x, factors, inverses)) {
-    substitute_carefully(column, factors);
+  if (!substitute_quickly(x, t)) {
+    substitute_carefully(column, COLS, ROWS, t, ROWS, is_unit);
     UNROLL_ON_GPU
     for (int i = 0; i < ROWS; i++) x[i] = column[i * COLS];
   }
@@ -72,6 +44,7 @@ INLINE void substitute(number x[ROWS], local number *column, local const number 
   for (int i = 0; i < ROWS; i++) column[i * COLS] = x[i];
 }
 
+// `factors` is the work-item's first row in the panel, which is stored column by column.
 INLINE void subtract(number x[ROWS], local const number *factors, local const number *solved) {
   UNROLL_ON_GPU
   for (int k = 0; k < ROWS; k++) {
@@ -86,7 +59,7 @@ invert(const int m, const int n, const number alpha, const global stored *a, con
        const int conjugate, const int unit_diagonal, const global number *b, const layout b_at,
        global number *c, const layout c_at) {
   local number panel[ROWS * PITCH] __attribute__((aligned(16)));
-  local number solved[ROWS * COLS], inverses[SPAN];
+  local number solved[ROWS * COLS], prepared[SPAN];
   const triangle t = {a + a_at.offset, a_at.row_stride, a_at.col_stride, m,
                       conjugate,       unit_diagonal};
   const int lane = get_local_id(0) % COLS, offset = get_local_id(0) / COLS * ROWS;
@@ -98,7 +71,7 @@ invert(const int m, const int n, const number alpha, const global stored *a, con
     number x[ROWS], fetched[FETCHED];
     fetch_panel(fetched, t, first, 0);
     for (int i = get_local_id(0); i < SPAN; i += GROUP_SIZE) {
-      inverses[i] = inverse_of(element_at(t, first + i, first + i));
+      prepared[i] = prepare_divisor(element_at(t, first + i, first + i));
     }
     UNROLL_ON_GPU
     for (int i = 0; i < ROWS; i++) x[i] = own + i < rows ? b[position(b_at, 0, own + i, col)] : 0;
@@ -114,7 +87,8 @@ invert(const int m, const int n, const number alpha, const global stored *a, con
       barrier(CLK_LOCAL_MEM_FENCE);
       fetch_panel(fetched, t, first, step + ROWS);
       if (own == step) {
-        substitute(x, solved + lane, panel + offset, inverses + offset);
+        const corner top = {panel + offset, panel + offset, PITCH + 1, prepared + offset};
+        substitute(x, solved + lane, top, unit_diagonal);
       } else if (step < first && offset == 0) {
         for (int i = 0; i < ROWS; i++) {
           solved[i * COLS + lane] = col < n ? c[position(c_at, 0, step + i, col)] : 0;

@@ -16,8 +16,8 @@ INLINE real real_inverse(const real d) {
   return inverse == 0 ? NAN : inverse;
 }
 
-// For a complex d, the results of the two divisions that its `divisor` needs.
-INLINE number inverse_of(const number d) {
+// The divisions that depend on d alone: a real's inverse, or the two of a complex `divisor`.
+INLINE number prepare_divisor(const number d) {
 #if COMPLEX
   const real ratio = ratio_of(d);
   return (number)(ratio, real_inverse(divisor_with(d, ratio).denominator));
@@ -33,11 +33,11 @@ INLINE number corrected_product(const number x, const real d, const real inverse
 
 // x / d: a product, corrected by its remainder. Where it fails it is Inf or NaN, and divide()
 // serves.
-INLINE number quick_quotient(const number x, const number d, const number inverse) {
+INLINE number quick_quotient(const number x, const number d, const number prepared) {
 #if COMPLEX
-  const divisor by = divisor_with(d, inverse.x);
-  return corrected_product(scale(by.factor, x), by.denominator, inverse.y);
+  const divisor by = divisor_with(d, prepared.x);
+  return corrected_product(scale(by.factor, x), by.denominator, prepared.y);
 #else
-  return corrected_product(x, d, inverse);
+  return corrected_product(x, d, prepared);
 #endif
 }

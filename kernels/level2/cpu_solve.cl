@@ -17,7 +17,7 @@ OUTLINE number divide_carefully(const number x, const number d) {
 // A CPU's own division of reals is exactly rounded, and as quick as any way around it.
 INLINE number quotient(const number x, const number d) {
 #if COMPLEX
-  const number quick = quick_quotient(x, d, inverse_of(d));
+  const number quick = quick_quotient(x, d, prepare_divisor(d));
   return is_finite(quick) ? quick : divide_carefully(x, d);
 #else
   return x / d;

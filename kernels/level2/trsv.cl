@@ -9,14 +9,15 @@
 #define GROUP_SIZE TRSV_BLOCK_SIZE
 #define IN_FLIGHT 16
 #define HAS_TEAMS 1
-
-#include "level2/lines.cl"
-#include "level2/teams.cl"
-#include "quotient.cl"
-
+#define CORNER_SIDE PANEL
 // Both avoid bank conflicts, and the corner's keeps its columns aligned for wide reads.
 #define PITCH (PANEL + 1)
 #define CORNER_PITCH (PANEL + 4)
+
+#include "level2/lines.cl"
+#include "level2/teams.cl"
+#include "substitution.cl"
+
 #define FOR_EACH_COLUMN(j) UNROLL_ON_GPU for (int j = 0; j < PANEL; j++)
 
 typedef struct {
@@ -32,7 +33,7 @@ typedef struct {
 // the corner where a panel meets the diagonal; all those below then take its unknowns in.
 typedef struct __attribute__((aligned(16))) {
   number corner[PANEL * CORNER_PITCH];                         // by columns
-  number values[PANEL], diagonal[PANEL], inverses[PANEL];      // of the corner's rows
+  number values[PANEL], diagonal[PANEL], prepared[PANEL];      // of the corner's rows
   number rows[MAX((GROUP_SIZE - PANEL) * PITCH, GROUP_SIZE)];  // all but the first corner's
   uint arrivals;
 } panel;
@@ -81,32 +82,14 @@ INLINE void stage_square(local number *square, const int row_stride, const int c
   FOR_EACH_COLUMN(i) square[i * step] = conjugate_if(a->conjugate_dotted, widen(fetched[i]));
 }
 
-// Changes nothing if it meets Inf or NaN.
-INLINE bool solve_quickly(local panel *shared) {
-  number values[PANEL], probe = 0;
+INLINE void solve_corner(local panel *shared, const int count, const lines *a) {
+  const corner t = {shared->corner, shared->diagonal, 1, shared->prepared};
+  number values[PANEL];
   FOR_EACH_COLUMN(j) values[j] = shared->values[j];
-  FOR_EACH_COLUMN(j) {
-    values[j] = quick_quotient(values[j], shared->diagonal[j], shared->inverses[j]);
-    probe = fma(values[j], (number)0, probe);
-    FOR_EACH_COLUMN(i) {
-      if (i > j)
-        values[i] = multiply_add(-shared->corner[j * CORNER_PITCH + i], values[j], values[i]);
-    }
-  }
-  if (!is_finite(probe)) return false;
-  FOR_EACH_COLUMN(j) shared->values[j] = values[j];
-  return true;
-}
-
-INLINE void solve_carefully(local panel *shared, const int count, const lines *a) {
-  UNROLL_BY(1)
-  for (int i = 0; i < count; i++) {
-    number value = shared->values[i];
-    UNROLL_BY(1)
-    for (int j = max(0, i - reach_of(a)); j < i; j++) {
-      value = multiply_add(-shared->corner[j * CORNER_PITCH + i], shared->values[j], value);
-    }
-    shared->values[i] = a->diagonal == UNIT_DIAGONAL ? value : divide(value, shared->diagonal[i]);
+  if (substitute_quickly(values, t)) {
+    FOR_EACH_COLUMN(j) shared->values[j] = values[j];
+  } else {
+    substitute_carefully(shared->values, 1, count, t, reach_of(a), a->diagonal == UNIT_DIAGONAL);
   }
 }
 
@@ -121,13 +104,13 @@ INLINE number solve_block(const equations *given, const int first, const int end
   number value = unknown < end ? right_side(given, unknown) : 0;
   const number diagonal =
       unknown < end ? diagonal_element(a, index_of(given, unknown)) : from_real(1);
-  const number inverse = inverse_of(diagonal);
+  const number prepared = prepare_divisor(diagonal);
 
   for (int top = 0; first + top < end; top += PANEL) {
     if (square == top) {
       shared->values[item - top] = value;
       shared->diagonal[item - top] = diagonal;
-      shared->inverses[item - top] = inverse + 0;  // PoCL 5 miscompiles a plain copy
+      shared->prepared[item - top] = prepared + 0;  // PoCL 5 miscompiles a plain copy
     }
     if (square >= top) {
       const bool is_corner = square == top;
@@ -136,8 +119,7 @@ INLINE number solve_block(const equations *given, const int first, const int end
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (square > top) fetch_square(fetched, given, first + square, first + top + PANEL, end);
-    if (item == 0 && !solve_quickly(shared))
-      solve_carefully(shared, min(PANEL, end - first - top), a);
+    if (item == 0) solve_corner(shared, min(PANEL, end - first - top), a);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (square == top) value = shared->values[item - top];
     if (square > top) {
