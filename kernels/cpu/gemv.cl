@@ -82,16 +82,16 @@ INLINE void add_columns(piece *sums, const block a, const piece *x, const int co
 
 // Lines of two or three elements, such as points, that follow each other with no gaps. With their
 // length known, the compiler can make vectors across them.
-#define FOR_EACH_PART(i) \
-  UNROLL                 \
-  for (int i = 0; i < POINT_SIZE; i++)
 #define POINTS_AT_ONCE 8
 
 OUTLINE void multiply_by_rows(piece *restrict sums, const block *from, const piece *restrict x) {
   const block a = *from;
   for (long row = 0; row < a.rows; row++) {
     number sum = sums->numbers[row];
-    FOR_EACH_PART(i) sum = multiply_add(widen(a.start[row * POINT_SIZE + i]), x->numbers[i], sum);
+    UNROLL
+    for (int i = 0; i < POINT_SIZE; i++) {
+      sum = multiply_add(widen(a.start[row * POINT_SIZE + i]), x->numbers[i], sum);
+    }
     sums->numbers[row] = sum;
   }
 }

@@ -96,22 +96,20 @@ INLINE vector keys_of(const vector x, const int options) {
   return keys * (real)(options & LEAST ? -1 : 1);
 }
 
-// A comparison and a choice are one instruction, if NaNs are looked for apart.
-#define GREATER(a, b) ((b) > (a) ? (b) : (a))
-
+// MAX is one instruction where fmax() is several, so NaNs are looked for apart.
 INLINE partial reduce_block(const operands of, const long first, const int count) {
   vector tops[CHAINS] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
   vector sizes[CHAINS] = {0};  // their sum is NaN only if a key is
   FOR_VECTORS(i, chain, count) {
     const vector keys = keys_of(load_streaming(of.x + first + i), of.options);
-    tops[chain] = GREATER(tops[chain], keys);
+    tops[chain] = MAX(keys, tops[chain]);
     sizes[chain] += fabs(keys);
   }
   lanes top = {tops[0]};
   UNROLL
-  for (int chain = 1; chain < CHAINS; chain++) top.all = GREATER(top.all, tops[chain]);
+  for (int chain = 1; chain < CHAINS; chain++) top.all = MAX(tops[chain], top.all);
   real best = -INFINITY;
-  for (int i = 0; i < LANES; i++) best = GREATER(best, REAL_PART(top.at[i]));
+  for (int i = 0; i < LANES; i++) best = MAX(REAL_PART(top.at[i]), best);
   return (partial)(rank_of(isnan(REAL_PART(add_lanes(sizes))) ? NAN : best), first);
 }
 
