@@ -100,7 +100,7 @@ def test_her2k_does_not_scale_an_input_out_of_range(device, size):
 @pytest.mark.parametrize("dtype", ["float16", "complex128"])
 @pytest.mark.parametrize("name", ["symm", "syrk", "syr2k"])
 def test_thin_operands_keep_to_the_workspace(device, name, dtype):
-    for n, mebibytes in itertools.product([640, 2100], [16, 20, 48]):
+    for n, mebibytes in itertools.product([200, 640, 700, 2100], [1, 2, 16, 20, 48]):
         small = device._twin(global_bytes=mebibytes << 20)
         shapes = dict(symm=[(n, n), (n, 4)], syrk=[(n, 8)], syr2k=[(n, 8), (n, 8)])[name]
         inputs = [unallocated(shape, dtype) for shape in shapes]

@@ -112,9 +112,10 @@ static clb_status update_block_by_two(clb_job *job, int64_t row, int64_t col, cl
 static clb_status update_by_mirroring(clb_job *job) {
   const clb_problem *p = &job->problem;
   const int64_t n = p->c.rows;
-  const double room = (double)job->room / (double)clb_number_size(p);
-  const int64_t count = (int64_t)ceil((double)n / sqrt(room));
-  const int64_t side = clb_round_up(clb_ceil_div(n, count), CLB_SIDE_STEP);
+  const int64_t area = clb_max(job->room / clb_number_size(p), 1);
+  const int64_t longest =
+      clb_job_lines(job, clb_dtype_widened(p->c.dtype), (int64_t)sqrt((double)area), CLB_SIDE_STEP);
+  const int64_t side = clb_round_up(clb_ceil_div(n, clb_ceil_div(n, longest)), CLB_SIDE_STEP);
   clb_stream *stream = &job->request->call.stream;
   const int kept = stream->temporary_count;
   for (int64_t row = 0; row < n; row += side) {
