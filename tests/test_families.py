@@ -234,11 +234,13 @@ def test_sizes_need_not_be_powers_of_two(kernel, parameters):
     check(kernel, parameters, "float32")
 
 
-@pytest.mark.parametrize("kernel", ["Xgemm", "XgemmDirect", "GemmTiled", "GemmTiny"])
-def test_16_bit_inputs_with_a_float32_output(kernel):
+@pytest.mark.parametrize(
+    ("kernel", "n"), [("Xgemm", 35), ("XgemmDirect", 35), ("GemmTiled", 35), ("GemmTiny", 31)]
+)
+def test_16_bit_inputs_with_a_float32_output(kernel, n):
     parameters = clblast.retrieve_parameters(kernel, dtype="bfloat16")
     with override_parameters(kernel, parameters, dtype="bfloat16"):
-        check_gemm(67, 31, 131, "bfloat16", beta=1, output_dtype="float32", layouts="padded")
+        check_gemm(67, n, 131, "bfloat16", beta=1, output_dtype="float32", layouts="padded")
 
 
 @pytest.mark.parametrize(

@@ -69,8 +69,10 @@ def test_work_is_cut_where_a_launch_is_too_large(run):
             assert refused.value > 0
             return result
 
-        a, b, c = (random((9001, 3, 3), seed=seed) for seed in range(3))
-        assert_product(cut(clblast.gemm, a, b, c.copy(), beta=2), a, b, c, beta=2)
+        for kernel, shape in [("GemmTiled", (1001, 19, 19)), ("GemmTiny", (9001, 3, 3))]:
+            a, b, c = (random(shape, seed=seed) for seed in range(3))
+            assert clblast.explain("gemm", a, b, c, beta=2, device=gpu).kernel == kernel
+            assert_product(cut(clblast.gemm, a, b, c.copy(), beta=2), a, b, c, beta=2)
         assert same_bits(cut(clblast.omatcopy, a, trans=True), a.mT)
     """)
 
