@@ -278,6 +278,27 @@ def test_axpy_at_any_offset_and_with_any_tail(dtype):
         check_axpy(n, dtype, alpha=alpha, layouts=layout, device=cpu())
 
 
+@pytest.mark.parametrize("dtype", ["float16", "float32", "complex128"])
+def test_a_long_run_goes_as_two_halves(dtype):
+    """Small integers keep every result exact."""
+    n = (13 << 20) // np.dtype(dtype).itemsize + 29
+    x, w, y = np.random.default_rng(0).integers(-9, 9, (3, n + 2)).astype(dtype)
+    X, W, Y = (clblast.asarray(each, device=cpu()) for each in (x, w, y))
+    clblast.had(X[1:-1], W[2:], Y[1:-1], beta=2)
+    clblast.swap(X[1:-1], Y[1:-1])
+    x[1:-1], y[1:-1] = x[1:-1] * w[2:] + 2 * y[1:-1], x[1:-1].copy()
+    assert np.array_equal(X.numpy(), x) and np.array_equal(Y.numpy(), y)
+
+
+def test_a_large_float32_triangle_is_read_in_more_streams():
+    a = np.random.default_rng(0).integers(-9, 9, (3075, 3075)).astype("float32")
+    for n, streams in [(999, 4), (3075, 8)]:
+        block, x = a[:n, :n], a[-1, :n].copy()
+        assert clblast.explain("trmv", block, x, device=cpu()).parameters["STREAMS"] == streams
+        expected = np.triu(block).astype(float) @ x
+        assert np.array_equal(clblast.trmv(block, x, device=cpu()), expected)
+
+
 def test_axpy_adds_a_vectors_conjugate_to_itself():
     x = random(200001, "complex64")
     X = clblast.asarray(x, device=cpu())

@@ -3,6 +3,8 @@
 #include "cpu/vectors.cl"
 #include "formulas.cl"
 
+#define LEAST_HALVED_BYTES (4 << 20)  // of a run; a shorter one may be in the caches
+
 INLINE vector multiply_vectors(const vector a, const vector b) {
 #if COMPLEX
   vector re = a, im = a;
@@ -33,10 +35,22 @@ INLINE void map_vector(const formula f, global input *x, const global input *w, 
 #endif
 }
 
+// Memory delivers two streams of each operand faster than one. Returns the count of elements done.
+INLINE long map_halves(const formula f, global input *x, const global input *w, global input *y,
+                       const long count) {
+  const long part = count / 2 / LANES * LANES;
+  for (long i = 0; i < part; i += LANES) {
+    map_vector(f, x + i, w + i, y + i);
+    map_vector(f, x + part + i, w + part + i, y + part + i);
+  }
+  return 2 * part;
+}
+
 OUTLINE void map_run(const formula f, global input *x, const long x_step, const global input *w,
                      const long w_step, global input *y, const long y_step, const long count) {
   long i = 0;
   if (x_step == 1 && y_step == 1 && (w_step == 1 || !READS_W)) {
+    if (count * sizeof(input) >= LEAST_HALVED_BYTES) i = map_halves(f, x, w, y, count);
     for (; i + LANES <= count; i += LANES) map_vector(f, x + i, w + i, y + i);
   }
   UNROLL_BY(1)

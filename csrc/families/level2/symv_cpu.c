@@ -6,6 +6,7 @@
 enum {
   LEAST_SHARE_LINES = 16,  // since each work-item has vectors of its own
   MOST_JOINED = 65536,     // sums that one core adds up sooner than a second launch would
+  LONG_SIDE = 3072,        // from here on, a triangle outgrows most caches
 };
 enum { WRITE_OWN, LAST_JOINS, LEAVE, ONLY_JOIN };  // as in the kernel
 
@@ -22,6 +23,14 @@ enum {
 
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   return clb_structure_is_plain(&problem->structure) ? CLB_DECLINES : clb_cpu_fit(device, problem);
+}
+
+// A large float32 triangle gains more from further streams than it loses in registers.
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  clb_parameters chosen = clb_cpu_lines_defaults(device, problem);
+  const bool is_large = problem->structure.storage != CLB_BAND && problem->a.rows >= LONG_SIDE;
+  if (is_large && problem->a.dtype == CLB_FLOAT32) chosen.values[STREAMS] = 8;
+  return chosen;
 }
 
 // Passes PRODUCT_ARGUMENTS.
@@ -111,7 +120,7 @@ const clb_family clb_symv_cpu = {
     .tuning_form = CLB_SYMMETRIC,
     .takes_structure = true,
     .fit = fit,
-    .defaults = clb_cpu_lines_defaults,
+    .defaults = defaults,
     .objection = clb_cpu_lines_objection,
     .accepts = accepts_in_place,
     .run = run,
