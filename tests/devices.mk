@@ -3,7 +3,7 @@
 MICROMAMBA ?= micromamba
 DRIVERS := $(abspath build/drivers)
 
-.PHONY: device-tools oclgrind amd drivers debian-pocl conda-pocl conda-intel-opencl-rt
+.PHONY: device-tools oclgrind amd drivers debian-pocl conda-pocl conda-intel-opencl-rt rusticl
 
 # With these, `make test` includes a quick share of the next two targets.
 device-tools:
@@ -17,8 +17,8 @@ oclgrind: driver device-tools
 amd: driver device-tools
 	$(PYTEST) tests/test_amd.py tests/sweep_amd.py $(ARGS)
 
-# The suite on each CPU driver alone. Those from conda-forge are not registered with the system.
-drivers: debian-pocl conda-pocl conda-intel-opencl-rt
+# The suite on each driver alone. Only Debian's PoCL is registered with the system.
+drivers: debian-pocl conda-pocl conda-intel-opencl-rt rusticl
 
 debian-pocl: build c-tools
 	@$(call install,$(call need,test -f /etc/OpenCL/vendors/pocl.icd,pocl-opencl-icd))
@@ -32,3 +32,27 @@ $(DRIVERS)/%/c++:
 	$(MICROMAMBA) create --yes --quiet --prefix $(@D) --override-channels --channel conda-forge $*
 	mkdir $@
 	ln -s ../lib/libstdc++.so.6 $@
+
+# Mesa's Rusticl is from Debian 13, and needs that release's C library. So its packages are laid
+# over /usr, in a mount namespace that only the suite sees. llvmpipe poses as a GPU.
+RUSTICL := $(DRIVERS)/rusticl
+MESA_SOURCE ?= http://deb.debian.org/debian trixie main
+with_rusticl = OCL_ICD_VENDORS=$(RUSTICL)/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe \
+  RUSTICL_DEVICE_TYPE=gpu unshare --map-root-user --mount \
+  sh -c 'mount -t overlay -o lowerdir=$(RUSTICL)/usr:/usr overlay /usr && exec "$$@"' sh
+
+rusticl: $(RUSTICL)/unpacked build c-tools
+	$(with_rusticl) $(PYTEST) $(ARGS)
+
+# With no record of what is installed, apt fetches all that the package needs.
+mesa_apt = apt-get -qq -o Dir::Etc::SourceList=$(RUSTICL)/sources.list -o Dir::Etc::SourceParts=- \
+  -o Dir::State=$(RUSTICL) -o Dir::State::status=/dev/null -o Dir::Cache=$(RUSTICL) \
+  -o APT::Sandbox::User=$$(id -un) -o Debug::NoLocking=true
+
+$(RUSTICL)/unpacked:
+	mkdir -p $(@D)/lists/partial $(@D)/archives/partial
+	echo 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(MESA_SOURCE)' >$(@D)/sources.list
+	$(mesa_apt) update
+	$(mesa_apt) install --download-only --no-install-recommends mesa-opencl-icd
+	for package in $(@D)/archives/*.deb; do dpkg -x $$package $(@D) || exit; done
+	touch $@
