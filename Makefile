@@ -74,7 +74,7 @@ toolchain: compiler
 
 # PoCL makes the CPU a device. The question is whether a driver works, not whether one is listed.
 driver: build
-	@$(call install,$(call need,$(BIN)/python -c 'import clblast; clblast.devices()',pocl-opencl-icd))
+	@$(call install,$(call need,$(BIN)/python -c 'import clblast; clblast.default_device()',pocl-opencl-icd))
 
 # What the C libraries are tested with, and against.
 c-tools:

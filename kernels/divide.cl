@@ -22,7 +22,7 @@ INLINE real ratio_of(const number d) {
 INLINE divisor divisor_with(const number d, const real ratio) {
   const number parts = is_steep(d) ? d : d.yx;
   const divisor result = {is_steep(d) ? (number)(ratio, -1) : (number)(1, -ratio),
-                          fma(parts.x, ratio, parts.y)};
+                          MULTIPLY_ADD(parts.x, ratio, parts.y)};
   return result;
 }
 #endif

@@ -56,6 +56,14 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+// a b + c, on reals or vectors of them. Without the hardware, fma() is a slow routine, so it is
+// called directly only where a result needs its single rounding. mad() may be inexact.
+#if HAS_FMA
+#define MULTIPLY_ADD(a, b, c) fma(a, b, c)
+#else
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#endif
+
 // The OpenCL names of one part of each dtype. 16-bit floats are held as bits, so that no device
 // needs cl_khr_fp16.
 #define PART_0 ushort
@@ -205,12 +213,12 @@ INLINE number scale(const number alpha, const number x) {
 #define ARITHMETIC (INPUT != INT64 && (OUTPUT == INPUT || (IS_16_BIT(INPUT) && OUTPUT == FLOAT32)))
 #if ARITHMETIC
 
-// a b + c. fma() rather than mad(), which some drivers leave unfused.
 INLINE number multiply_add(const number a, const number b, const number c) {
 #if COMPLEX
-  return (number)(fma(-a.y, b.y, fma(a.x, b.x, c.x)), fma(a.y, b.x, fma(a.x, b.y, c.y)));
+  return (number)(MULTIPLY_ADD(-a.y, b.y, MULTIPLY_ADD(a.x, b.x, c.x)),
+                  MULTIPLY_ADD(a.y, b.x, MULTIPLY_ADD(a.x, b.y, c.y)));
 #else
-  return fma(a, b, c);
+  return MULTIPLY_ADD(a, b, c);
 #endif
 }
 

@@ -114,7 +114,7 @@ INLINE partial from_squares(const real squares, const real factor) {
 INLINE real add_squares(const number *x, const int size, const real factor) {
   number sum = 0;
   UNROLL
-  for (int i = 0; i < size; i++) sum = fma(factor * x[i], factor * x[i], sum);
+  for (int i = 0; i < size; i++) sum = MULTIPLY_ADD(factor * x[i], factor * x[i], sum);
   return ADD_PARTS(sum);
 }
 

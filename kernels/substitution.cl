@@ -16,7 +16,7 @@ INLINE bool substitute_quickly(number x[CORNER_SIDE], const corner t) {
   UNROLL_ON_GPU
   for (int j = 0; j < CORNER_SIDE; j++) {
     x[j] = quick_quotient(x[j], t.diagonal[j * t.diagonal_step], t.prepared[j]);
-    probe = fma(x[j], (number)0, probe);
+    probe = MULTIPLY_ADD(x[j], (number)0, probe);
     UNROLL_ON_GPU
     for (int i = 0; i < CORNER_SIDE; i++) {
       if (i > j) x[i] = multiply_add(-t.factors[j * CORNER_PITCH + i], x[j], x[i]);

@@ -3,14 +3,17 @@
 
 #include "blas/checks.h"
 #include "blas/copying.h"
+#include "families/operation.h"
+#include "runtime/rates.h"
 
 // A group's work-items, and the elements that each takes in all and at a time.
 typedef struct {
   int group_size, span, block;
 } division;
 
-static division divide_work(const clb_device *device, clb_dtype dtype) {
-  if (device->type != CLB_CPU) return (division){clb_group_size(device, 256), 8, 8};
+static division divide_work(const clb_stream *stream, clb_dtype dtype) {
+  if (stream->queue->device->type != CLB_CPU)
+    return (division){clb_stream_group_size(stream, 256), 8, 8};
   // Long blocks of the other dtypes would only take long to compile.
   return (division){1, 1 << 14, dtype == CLB_FLOAT32 || dtype == CLB_FLOAT64 ? 16 : 2};
 }
@@ -18,7 +21,7 @@ static division divide_work(const clb_device *device, clb_dtype dtype) {
 static clb_status launch(clb_stream *stream, clb_operator sign, const clb_view views[3],
                          clb_scalar constant) {
   const clb_view *c = &views[2];
-  const division work = divide_work(stream->queue->device, c->dtype);
+  const division work = divide_work(stream, c->dtype);
   const int64_t lanes =
       clb_min(clb_ceil_power_of_two(clb_ceil_div(c->cols, work.span)), work.group_size);
   const int64_t teams = c->batch * c->rows * clb_ceil_div(c->cols, work.span * lanes);
@@ -39,14 +42,20 @@ static clb_status launch(clb_stream *stream, clb_operator sign, const clb_view v
   clb_pass_long(&kernel, c->cols);
   clb_pass_scalar(&kernel, c->dtype, constant);
   for (int i = 0; i < 3; i++) clb_pass_view(&kernel, &views[i]);
-  return clb_launch(stream, &kernel, clb_ceil_div(teams, work.group_size / lanes), work.group_size);
+  const clb_status status =
+      clb_launch(stream, &kernel, clb_ceil_div(teams, work.group_size / lanes), work.group_size);
+  return status == CLB_GROUP_TOO_LARGE ? launch(stream, sign, views, constant) : status;
 }
 
 static clb_status run(clb_request *request, clb_operator sign, clb_view views[3],
                       clb_scalar constant) {
   for (int i = 0; i < 2; i++) CLB_TRY(clb_protect_unless_same(request, &views[i], &views[2]));
-  CLB_TRY(launch(&request->call.stream, sign, views, constant));
-  return clb_flush(&request->call.stream);
+  clb_stream *stream = &request->call.stream;
+  CLB_TRY(launch(stream, sign, views, constant));
+  const double bytes = 3 * clb_bytes_of(&views[2]);
+  CLB_TRY(clb_stream_add_seconds(
+      stream, clb_estimate_seconds(stream->queue->device, views[2].dtype, 0, bytes)));
+  return clb_flush(stream);
 }
 
 clb_status clb_arithmetic(clb_request *request, clb_operator sign, const clb_view *a,

@@ -75,7 +75,7 @@ static clb_status check(const clb_device *device, clb_operation operation, const
   return clb_list_check_apart(&work->c, count, routine, name);
 }
 
-// One table for several updates, since each upload waits for the device.
+// One table for several updates, since each upload has a fixed cost.
 static clb_status upload(clb_stream *stream, const batch *updates, int update_count, int64_t count,
                          clb_listed_table *table) {
   clb_listed_entry *entries = calloc((size_t)(update_count * count), sizeof *entries);

@@ -1,7 +1,7 @@
 // Batches by lists: each member has its own offset in each buffer, and its own scalars.
 //
 // The outputs must not overlap each other, but may overlap inputs. The lists are not needed after
-// the call, which waits for queued work unless they describe a strided batch or large products.
+// the call.
 #pragma once
 
 #include "blas/blas.h"

@@ -2,12 +2,14 @@
 
 #include "blas/blas.h"
 #include "blas/proof.h"
+#include "runtime/backlog.h"
 #include "runtime/disk_cache.h"
 #include "runtime/fork.h"
 #include "runtime/pool.h"
 
 static clb_status compile(clb_queue *queue, clb_operation operation, clb_dtype dtype,
                           clb_shape shape) {
+  CLB_TRY(clb_check_interrupt());
   clb_math math = CLB_MATH_ACCURATE;
   CLB_TRY(clb_math_parse(NULL, &math));
   const clb_problem problem = clb_problem_make(operation, dtype, math, shape);

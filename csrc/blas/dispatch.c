@@ -1,7 +1,9 @@
 #include "blas/dispatch.h"
 
 #include "blas/proof.h"
+#include "families/operation.h"
 #include "families/split_k.h"
+#include "runtime/rates.h"
 
 enum {
   SPARE_WORKSPACE = 256 << 20,
@@ -22,6 +24,16 @@ int64_t clb_workspace_limit(const clb_device *device, const clb_problem *problem
   const int64_t operands = bytes_of(problem->a) + bytes_of(problem->b) + bytes_of(problem->c);
   return clb_min(operands + SPARE_WORKSPACE,
                  clb_min(device->global_bytes / 8, device->max_buffer_bytes));
+}
+
+static double seconds_of(const clb_device *device, const clb_problem *problem) {
+  const clb_operation_traits *traits = clb_operations[problem->operation];
+  const clb_structure *is = &problem->structure;
+  clb_view a = problem->a;
+  if (is->storage == CLB_BAND) a.rows = clb_min(a.rows, is->below + 1 + is->above);
+  const int64_t bytes = bytes_of(a) + bytes_of(problem->b) + bytes_of(problem->c);
+  const double flops = traits->counts_flops ? traits->work(problem) : 0;
+  return clb_estimate_seconds(device, a.dtype, flops, (double)bytes);
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const clb_choice *choice) {
@@ -57,6 +69,8 @@ typedef enum { CUT_NOTHING, CUT_BATCH, CUT_M, CUT_N, CUT_K } cut;
 static cut choose_cut(const clb_problem *problem, int64_t room) {
   const clb_view *c = &problem->c;
   if (c->batch > 1) return CUT_BATCH;
+  if (problem->operation == CLB_CONVOLUTION) return c->rows > LEAST_SIDE ? CUT_M : CUT_NOTHING;
+  if (problem->operation == CLB_INVERT) return c->cols > LEAST_SIDE ? CUT_N : CUT_NOTHING;
   const int64_t side = clb_max(c->rows, c->cols);
   const bool are_few =
       side <= PANEL_STEP && 2 * clb_view_size(c) * clb_number_size(problem) < room / 2;
@@ -137,10 +151,23 @@ static bool fits(const clb_call *call, const clb_problem *problem, const clb_cho
   return planned_workspace(call, problem, choice) <= room;
 }
 
+static bool is_product(const clb_problem *problem) {
+  return problem->operation == CLB_GEMM ||
+         (problem->operation == CLB_GEMV && !clb_is_structured_gemv(problem));
+}
+
+// The other operations take one pass over their operands, and cannot be cut.
+static bool is_too_slow(const clb_device *device, const clb_problem *problem, double seconds) {
+  const bool can_cut = is_product(problem) || clb_operations[problem->operation]->counts_flops;
+  return can_cut && seconds > clb_longest_launch(device);
+}
+
 // A cut would lose the triangle.
 static bool takes_offer(const clb_call *call, const clb_problem *problem, const clb_choice *choice,
                         int64_t limit) {
+  const clb_device *device = call->stream.queue->device;
   return choice->family->accepts && choice->family->accepts(problem) &&
+         !is_too_slow(device, problem, seconds_of(device, problem)) &&
          fits(call, problem, choice, limit - call->stream.workspace_bytes);
 }
 
@@ -148,11 +175,11 @@ static bool takes_offer(const clb_call *call, const clb_problem *problem, const 
 static clb_status attempt(clb_request *request, const clb_problem *problem,
                           const clb_choice *choice, int64_t limit, cut *axis) {
   clb_call *call = &request->call;
-  const bool is_product = problem->operation == CLB_GEMM ||
-                          (problem->operation == CLB_GEMV && !clb_is_structured_gemv(problem));
+  const clb_device *device = call->stream.queue->device;
   const int64_t room = limit - call->stream.workspace_bytes;
-  const bool is_too_large =
-      is_too_long(problem) || (is_product && !fits(call, problem, choice, room));
+  const double seconds = seconds_of(device, problem);
+  const bool is_too_large = is_too_long(problem) || is_too_slow(device, problem, seconds) ||
+                            (is_product(problem) && !fits(call, problem, choice, room));
   *axis = is_too_large ? choose_cut(problem, room) : CUT_NOTHING;
   if (*axis != CUT_NOTHING) return CLB_OK;
   if (choice->family->is_vendor && !request->forced) {
@@ -160,10 +187,10 @@ static clb_status attempt(clb_request *request, const clb_problem *problem,
   }
   const clb_status status = run(call, problem, choice);
   // Devices with 32-bit addresses, and AMD's GPUs, refuse a launch of 2^32 work-items.
-  const bool can_cut =
-      is_product ? !clb_is_offer(problem) : problem->operation == CLB_COPY && problem->c.batch > 1;
+  const bool can_cut = is_product(problem) ? !clb_is_offer(problem)
+                                           : problem->operation == CLB_COPY && problem->c.batch > 1;
   if (status == CL_INVALID_GLOBAL_WORK_SIZE && can_cut) *axis = choose_cut(problem, room);
-  return status;
+  return status == CLB_OK ? clb_stream_add_seconds(&call->stream, seconds) : status;
 }
 
 // A family writes c in its last launch only, so after a fault another can start afresh. But a solve
@@ -198,7 +225,9 @@ static clb_status solve(clb_request *request, const clb_problem *problem, int64_
     if (status == CLB_NO_MEMORY && choice.family->is_vendor) {
       choose = clb_choose_without_vendors;  // which need no room for a proof, and less for packing
     } else if (clb_is_kernel_fault(status)) {
-      clb_choice_reject(device, problem, &choice);
+      const int group_limit = status == CLB_GROUP_TOO_LARGE ? request->call.stream.group_limit : 0;
+      request->call.stream.group_limit = 0;
+      clb_choice_reject(device, problem, &choice, group_limit);
     } else {
       return status;
     }

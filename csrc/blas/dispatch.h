@@ -1,5 +1,5 @@
 // From a checked problem to its launches: choosing a family, proving it, falling back from it, and
-// cutting the problem into panels where its workspace would be too large.
+// cutting the problem into panels where its workspace would be too large, or its launch too long.
 #pragma once
 
 #include "blas/blas.h"

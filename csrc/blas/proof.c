@@ -22,8 +22,9 @@ typedef struct verdict {
   struct verdict *next;
   const clb_device *device;
   const clb_family *family;
-  clb_dtype dtype;
+  clb_dtype dtype, output;
   clb_math math;
+  bool trans_a, trans_b;
 } verdict;
 
 // Of families that passed. The database remembers those that failed.
@@ -114,6 +115,7 @@ static clb_status examine(clb_queue *queue, const clb_problem *problem, const cl
   const clb_shape given = clb_problem_shape(problem);
   const clb_shape shape = {M, N, K, 1, given.trans_a, given.trans_b};
   clb_problem trial = clb_problem_make(CLB_GEMM, problem->a.dtype, problem->math, shape);
+  trial.c.dtype = problem->c.dtype;
   clb_request request = {.forced = choice};
   CLB_TRY(clb_queue_borrow_aside(queue, &request.call.stream.queue));
   known_product *known = calloc(1, sizeof *known);
@@ -130,9 +132,10 @@ static void make_key(char key[CLB_NAME_SIZE], const verdict *subject) {
   for (const clb_embedded_file *file = clb_kernel_files; file->name; file++) {
     hash = clb_hash(hash, file->text, strlen(file->text));
   }
-  (void)snprintf(key, CLB_NAME_SIZE, "verdict %s %s %s %d %016" PRIx64, subject->family->name,
-                 clb_dtype_name(subject->dtype), clb_math_name(subject->math),
-                 subject->device->nvidia_sm, hash);
+  (void)snprintf(
+      key, CLB_NAME_SIZE, "verdict %s %s %s %s %c%c %d %016" PRIx64, subject->family->name,
+      clb_dtype_name(subject->dtype), clb_dtype_name(subject->output), clb_math_name(subject->math),
+      "NT"[subject->trans_a], "NT"[subject->trans_b], subject -> device -> nvidia_sm, hash);
 }
 
 static clb_status judge(clb_queue *queue, const verdict *subject, const clb_problem *problem,
@@ -159,13 +162,16 @@ static clb_status judge(clb_queue *queue, const verdict *subject, const clb_prob
   return status;
 }
 
+static bool is_same_subject(const verdict *x, const verdict *y) {
+  return x->device == y->device && x->family == y->family && x->dtype == y->dtype &&
+         x->output == y->output && x->math == y->math && x->trans_a == y->trans_a &&
+         x->trans_b == y->trans_b;
+}
+
 static bool has_passed(const verdict *subject) {
   clb_lock(&list_lock);
   const verdict *each = verdicts;
-  while (each && !(each->device == subject->device && each->family == subject->family &&
-                   each->dtype == subject->dtype && each->math == subject->math)) {
-    each = each->next;
-  }
+  while (each && !is_same_subject(each, subject)) each = each->next;
   clb_unlock(&list_lock);
   return each != NULL;
 }
@@ -183,8 +189,16 @@ static void remember(const verdict *subject) {
 clb_status clb_prove(const clb_stream *stream, const clb_problem *problem,
                      const clb_choice *choice) {
   const clb_dtype dtype = problem->a.dtype;
-  const verdict subject = {NULL, stream->queue->device, choice->family, dtype,
-                           clb_dtype_real(dtype) == CLB_FLOAT32 ? problem->math : CLB_MATH_IEEE};
+  const clb_shape shape = clb_problem_shape(problem);
+  const verdict subject = {
+      .device = stream->queue->device,
+      .family = choice->family,
+      .dtype = dtype,
+      .output = problem->c.dtype,
+      .math = clb_dtype_real(dtype) == CLB_FLOAT32 ? problem->math : CLB_MATH_IEEE,
+      .trans_a = shape.trans_a,
+      .trans_b = shape.trans_b,
+  };
   if (stream->mode == CLB_PLAN || has_passed(&subject)) return CLB_OK;
   CLB_TRY(judge(stream->queue, &subject, problem, choice));
   remember(&subject);

@@ -1,5 +1,7 @@
 #include "blas/streamed.h"
 
+#include "runtime/backlog.h"
+#include "runtime/events.h"
 #include "runtime/pool.h"
 
 // A host operand's buffers, which its blocks take in turn.
@@ -121,6 +123,7 @@ static clb_status finish(pipeline *job, step *each) {
   if (!each->done) return CLB_OK;
   cl_int code = CL_SUCCESS;
   clb_settle_event(&each->done, &code);
+  CLB_TRY(clb_backlog_check(job->request->call.stream.queue));
   CLB_TRY(clb_check(code, "multiply a block"));
   if (each->is_last && clb_is_on_host(job->product, CLB_C)) CLB_TRY(move(job, each, CLB_C, true));
   const clb_view *c = &each->parts[CLB_C];

@@ -46,12 +46,13 @@ static clb_status update_squares(clb_job *job, clb_squares at) {
   return blend(job, (clb_term){p->alpha, .view = sums}, (clb_term){0}, c, true);
 }
 
-// An offer's k is not cut into slices, which a long sum over few tiles needs to fill the device.
+// An offer's k is not cut into slices, which a long sum needs: over few tiles to fill the device,
+// and a very long one to keep its digits.
 static bool suits_one_product(const clb_job *job) {
   enum { TILE = 128 * 128 };
   const clb_view *a = &job->problem.a;
   const int64_t units = clb_job_device(job)->compute_units;
-  return a->cols <= 4 * a->rows || a->rows * a->rows >= 2 * units * TILE;
+  return a->cols <= (a->rows * a->rows >= 2 * units * TILE ? 32 : 4) * a->rows;
 }
 
 // Seen as reals, the imaginary parts are a row of their own.

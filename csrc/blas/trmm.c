@@ -7,8 +7,12 @@
 //
 // In halves, as trsm: no work is wasted and nothing is copied, which counts for more on a CPU.
 
+#include <math.h>
+
 #include "blas/blocked.h"
 #include "families/cpu/diagonal_block.h"
+#include "families/operation.h"
+#include "runtime/rates.h"
 
 enum { ROW_STEP = 32, LEAST_HINTED = 129 };
 
@@ -65,6 +69,25 @@ static clb_status multiply_written_out(clb_job *job, clb_view b, clb_view c) {
                       zero, c);
 }
 
+// A b full of NaNs makes this the whole product again, so its launches are bounded like a
+// product's.
+static clb_status recompute_nans(clb_job *job, clb_view b, clb_view c) {
+  enum { LEAST_WIDTH = 256 };
+  const clb_device *device = clb_job_device(job);
+  const clb_view column = clb_view_cols(c, 0, 1);
+  const double seconds =
+      clb_estimate_seconds(device, c.dtype, clb_product_flops(c.dtype, &column, c.rows), 0);
+  const int64_t width =
+      clb_max(LEAST_WIDTH, (int64_t)fmin(clb_longest_launch(device) / seconds, CLB_MAX_SIDE));
+  clb_problem product = job->problem;
+  for (int64_t first = 0; first < c.cols; first += width) {
+    product.b = clb_view_cols(b, first, clb_min(width, c.cols - first));
+    product.c = clb_view_cols(c, first, product.b.cols);
+    CLB_TRY(clb_launch_mend(&job->request->call.stream, &product));
+  }
+  return CLB_OK;
+}
+
 static clb_status multiply_apart(clb_job *job, clb_view b, clb_view c) {
   clb_stream *stream = &job->request->call.stream;
   const int kept = stream->temporary_count;
@@ -73,10 +96,7 @@ static clb_status multiply_apart(clb_job *job, clb_view b, clb_view c) {
   CLB_TRY(clb_job_offer(job, a, b, c, &is_done));
   if (!is_done) CLB_TRY(multiply_written_out(job, b, c));
   clb_release_temporaries(stream, kept);
-  clb_problem product = job->problem;
-  product.b = b;
-  product.c = c;
-  return clb_launch_mend(stream, &product);
+  return recompute_nans(job, b, c);
 }
 
 static clb_status multiply_in_bands(clb_job *job, clb_view b, clb_view c) {

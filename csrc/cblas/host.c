@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/backlog.h"
 #include "runtime/lending.h"
 #include "runtime/pool.h"
 #include "runtime/transfer.h"
@@ -133,7 +134,9 @@ static clb_status stage_and_run(clb_queue *queue, const clb_classic *given, clb_
     CLB_TRY(stage(queue, &given->operands[i], &staged->operands[i].view));
   }
   CLB_TRY(run(&(clb_request){.call.stream.queue = queue}, staged));
-  return deliver(queue, given, staged);
+  const int64_t position = clb_backlog_position(queue);
+  CLB_TRY(deliver(queue, given, staged));
+  return clb_backlog_check_result(queue, position);  // another thread may have met the loss first
 }
 
 clb_status clb_run_on_host_memory(clb_classic *call, clb_classic_runner run) {

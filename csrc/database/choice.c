@@ -198,9 +198,9 @@ int clb_known_parameters(const clb_device *device, const clb_problem *problem,
 }
 
 void clb_choice_reject(const clb_device *device, const clb_problem *problem,
-                       const clb_choice *choice) {
+                       const clb_choice *choice, int group_limit) {
   clb_lock(&clb_database_lock);
-  clb_rejection_add(device, problem->a.dtype, choice);
+  clb_rejection_add(device, problem->a.dtype, choice, group_limit);
   clb_memo_clear();
   clb_unlock(&clb_database_lock);
 }

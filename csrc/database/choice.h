@@ -42,8 +42,9 @@ int clb_known_parameters(const clb_device *device, const clb_problem *problem,
                          const clb_family *family, clb_parameters *known, int capacity);
 
 // Rules out a choice that failed on this device and dtype, and warns once with clb_last_error().
-// A vendor family, or one whose defaults failed, is ruled out whole.
+// A vendor family, or one whose defaults failed, is ruled out whole. But if all that failed was a
+// kernel's limit on its groups, which is else 0, the defaults keep to that and nothing is said.
 void clb_choice_reject(const clb_device *device, const clb_problem *problem,
-                       const clb_choice *choice);
+                       const clb_choice *choice, int group_limit);
 // Forgets rejections and remembered choices, and reads the saved rows again at the next call.
 void clb_choices_forget(void);

@@ -7,6 +7,7 @@ typedef struct rejection {
   clb_dtype dtype;
   clb_choice choice;
   bool is_whole;
+  int group_limit;  // of the family's default kernel, if that was the trouble
   clb_text reason;
   struct rejection *earlier;
 } rejection;
@@ -25,21 +26,38 @@ bool clb_is_rejected(const clb_device *device, clb_dtype dtype, const clb_family
   return has_lost_one;
 }
 
-void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choice *choice) {
+void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choice *choice,
+                       int group_limit) {
   const clb_family *family = choice->family;
   if (clb_is_rejected(device, dtype, family, &choice->parameters)) return;
-  const bool is_whole = family->is_vendor || choice->source == CLB_FROM_LIMITS;
-  clb_warn("%s failed for %s on %s, and gives way to %s: %s", family->name, clb_dtype_name(dtype),
-           device->name, is_whole ? "another kernel" : "other parameters", clb_last_error());
+  const bool is_default = choice->source == CLB_FROM_LIMITS;
+  const bool is_whole = family->is_vendor || (is_default && !group_limit);
+  // Only the user's own parameters can be wrong to exceed a limit that nobody could foresee.
+  if (is_whole || !group_limit || choice->source <= CLB_FROM_SAVED) {
+    clb_warn("%s failed for %s on %s, and gives way to %s: %s", family->name, clb_dtype_name(dtype),
+             device->name, is_whole ? "another kernel" : "other parameters", clb_last_error());
+  }
 
   rejection *added = malloc(sizeof *added);
   if (added == NULL) {
     has_lost_one = true;
     return;
   }
-  *added = (rejection){device, dtype, *choice, is_whole, .earlier = latest};
+  *added = (rejection){device,           dtype, *choice, is_whole, is_default ? group_limit : 0,
+                       .earlier = latest};
   clb_text_add(&added->reason, "%s failed: %s", family->name, clb_last_error());
   latest = added;
+}
+
+clb_device clb_device_for_family(const clb_device *device, clb_dtype dtype,
+                                 const clb_family *family) {
+  clb_device limited = *device;
+  for (const rejection *r = latest; r != NULL; r = r->earlier) {
+    if (r->device != device || r->dtype != dtype || r->choice.family != family) continue;
+    if (r->group_limit)
+      limited.max_group_size = (int)clb_min(limited.max_group_size, r->group_limit);
+  }
+  return limited;
 }
 
 const char *clb_rejection_reason(const clb_device *device, const clb_problem *problem) {

@@ -3,8 +3,14 @@
 
 #include "database/choice.h"
 
-// Warns with clb_last_error(), unless the choice was ruled out already.
-void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choice *choice);
+// As clb_choice_reject.
+void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choice *choice,
+                       int group_limit);
+
+// The device as the family's defaults are to see it: with no larger groups than its kernels allow.
+clb_device clb_device_for_family(const clb_device *device, clb_dtype dtype,
+                                 const clb_family *family);
+
 // Without parameters, asks whether the whole family is.
 bool clb_is_rejected(const clb_device *device, clb_dtype dtype, const clb_family *family,
                      const clb_parameters *parameters);

@@ -4,7 +4,9 @@ typedef struct {
   int side, width, items_x, items_y;
 } tiling;
 
-static tiling choose_tiling(const clb_device *device, clb_dtype dtype) {
+static tiling choose_tiling(const clb_stream *stream, clb_dtype dtype) {
+  const clb_device *device = stream->queue->device;
+  const int group_size = clb_stream_group_size(stream, 256);
   const int64_t size = (int64_t)clb_dtype_size(dtype);
   const int64_t room = clb_min(device->local_bytes, 36 << 10);
   int side = 64;
@@ -12,8 +14,8 @@ static tiling choose_tiling(const clb_device *device, clb_dtype dtype) {
   const int width = (int)clb_min(side, clb_vector_width(dtype));
   const int items_x = side / width;
   // A lone work-item's loops are left to the compiler's vectoriser.
-  if (device->type == CLB_CPU || device->max_group_size < items_x) return (tiling){side, 1, 1, 1};
-  return (tiling){side, width, items_x, (int)clb_min(side, clb_group_size(device, 256) / items_x)};
+  if (device->type == CLB_CPU || group_size < items_x) return (tiling){side, 1, 1, 1};
+  return (tiling){side, width, items_x, (int)clb_min(side, group_size / items_x)};
 }
 
 static void transpose(clb_term *term) {
@@ -46,7 +48,7 @@ clb_status clb_launch_blend(clb_stream *stream, clb_blend blend) {
     blend.diagonal_at = -blend.diagonal_at;
   }
   const clb_dtype dtype = blend.x.view.dtype;
-  const tiling tiling = choose_tiling(stream->queue->device, dtype);
+  const tiling tiling = choose_tiling(stream, dtype);
 
   clb_kernel kernel;
   clb_kernel_init(&kernel, "blend.cl", "blend", dtype, c->dtype);
@@ -66,13 +68,15 @@ clb_status clb_launch_blend(clb_stream *stream, clb_blend blend) {
   clb_pass_int(&kernel, blend.diagonal);
   clb_pass_int(&kernel, blend.diagonal_at);
   const int64_t tiles = clb_ceil_div(c->rows, tiling.side) * clb_ceil_div(c->cols, tiling.side);
-  return clb_launch(stream, &kernel, tiles * c->batch, tiling.items_x * tiling.items_y);
+  const clb_status status =
+      clb_launch(stream, &kernel, tiles * c->batch, tiling.items_x * tiling.items_y);
+  return status == CLB_GROUP_TOO_LARGE ? clb_launch_blend(stream, blend) : status;
 }
 
 clb_status clb_launch_mend(clb_stream *stream, const clb_problem *product) {
   enum { CHUNK = 64 };
   const clb_view *c = &product->c;
-  const int group_size = clb_group_size(stream->queue->device, 256);
+  const int group_size = clb_stream_group_size(stream, 256);
   clb_kernel kernel;
   clb_kernel_init(&kernel, "mend.cl", "mend", c->dtype, c->dtype);
   clb_define(&kernel, "GROUP_SIZE", group_size);
@@ -88,5 +92,6 @@ clb_status clb_launch_mend(clb_stream *stream, const clb_problem *product) {
   clb_pass_int(&kernel, product->b.conjugate);
   clb_pass_view(&kernel, c);
   const int64_t groups = clb_ceil_div(c->rows, CHUNK) * clb_ceil_div(c->cols, group_size);
-  return clb_launch(stream, &kernel, groups, group_size);
+  const clb_status status = clb_launch(stream, &kernel, groups, group_size);
+  return status == CLB_GROUP_TOO_LARGE ? clb_launch_mend(stream, product) : status;
 }

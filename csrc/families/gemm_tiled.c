@@ -156,8 +156,8 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   if (k <= most_merged * LONGEST_MERGED_SLICE) slices = clb_min(slices, most_merged);
 
   clb_tiling tiling = tiling_of(problem, v);
-  tiling.merges = slices > 1 && slices <= most_merged;
   const int64_t depth = clb_round_up(clb_ceil_div(k, clb_max(1, slices)), v[TILE_K]);
+  tiling.merges = slices > 1 && slices <= most_merged && depth <= clb_longest_sum(problem);
   return clb_tiling_run(call, problem, &tiling, depth);
 }
 

@@ -1,6 +1,7 @@
 // GemmTiny: batches of tiny matrices, and a tiny one times a long one. See kernels/gemm_tiny.cl.
 
 #include "families/registry.h"
+#include "families/split_k.h"
 
 enum { GROUP_SIZE, OWN_M, OWN_N, UNROLL_K };
 enum {
@@ -24,6 +25,7 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   const clb_view *c = &problem->c;
   // Work-items are counted in 32 bits.
   if (clb_min(c->rows, c->cols) > NARROW || clb_view_size(c) > INT32_MAX) return CLB_DECLINES;
+  if (problem->a.cols > clb_longest_sum(problem)) return CLB_DECLINES;
   const bool suits = device->type != CLB_CPU && clb_view_size(c) >= LEAST_RESULTS &&
                      is_tiny(c->rows, c->cols, problem->a.cols);
   return suits ? CLB_BEST_FIT : CLB_POOR_FIT;

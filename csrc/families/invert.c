@@ -23,8 +23,9 @@ static bool group_fits(const clb_device *device, const clb_problem *problem, int
   return numbers * clb_number_size(problem) <= clb_min(device->local_bytes, 47 << 10);
 }
 
-static group group_of(const clb_device *device, const clb_problem *problem, int rows) {
-  const int size = clb_group_size(device, GPU_GROUP_SIZE);
+static group group_of(const clb_stream *stream, const clb_problem *problem, int rows) {
+  const clb_device *device = stream->queue->device;
+  const int size = clb_stream_group_size(stream, GPU_GROUP_SIZE);
   group g = {.cols = clb_min(size, GPU_COLS)};
   g.workers = clb_min(size / g.cols, clb_ceil_div(CLB_INVERT_BLOCK, rows));
   while (g.workers > 1 && !group_fits(device, problem, rows, g)) g.workers /= 2;
@@ -62,7 +63,7 @@ static clb_status run_in_groups(clb_stream *stream, clb_problem problem, int row
     problem.b = clb_reverse_rows(problem.b);
     problem.c = clb_reverse_rows(problem.c);
   }
-  const group g = group_of(stream->queue->device, &problem, rows);
+  const group g = group_of(stream, &problem, rows);
   clb_kernel kernel;
   clb_begin_block_kernel(&kernel, "invert.cl", "invert", &problem);
   clb_define(&kernel, "ROWS", rows);
@@ -74,9 +75,10 @@ static clb_status run_in_groups(clb_stream *stream, clb_problem problem, int row
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   clb_stream *stream = &call->stream;
-  return stream->queue->device->type == CLB_CPU
-             ? clb_solve_block_on_cpu(stream, problem, values[ROWS])
-             : run_in_groups(stream, *problem, values[ROWS]);
+  if (stream->queue->device->type == CLB_CPU)
+    return clb_solve_block_on_cpu(stream, problem, values[ROWS]);
+  const clb_status status = run_in_groups(stream, *problem, values[ROWS]);
+  return status == CLB_GROUP_TOO_LARGE ? run(call, problem, values) : status;
 }
 
 const clb_family clb_invert = {

@@ -34,7 +34,7 @@ clb_status clb_listed_upload(clb_stream *stream, clb_dtype input, clb_listed_ent
   table->entry_bytes = (int64_t)bytes / clb_max(1, count);
   CLB_TRY(clb_take_temporary(stream, (int64_t)bytes, &table->buffer));
   if (stream->mode != CLB_RUN) return CLB_OK;
-  return clb_upload(stream->queue, table->buffer, 0, entries, bytes);
+  return clb_queue_upload(stream->queue, table->buffer, 0, entries, bytes);
 }
 
 // The kernel runs along rows, which should be long and have no gaps.
@@ -54,7 +54,7 @@ clb_status clb_listed_update(clb_stream *stream, const clb_listed_table *table, 
   const clb_device *device = stream->queue->device;
   const bool is_cpu = device->type == CLB_CPU;
   lengthen_rows(&x, &y);
-  const int group_size = is_cpu ? 1 : clb_group_size(device, GROUP_SIZE);
+  const int group_size = is_cpu ? 1 : clb_stream_group_size(stream, GROUP_SIZE);
   const int run = is_cpu ? CPU_RUN : GPU_RUN;
   const int64_t lanes = clb_min(group_size, clb_ceil_power_of_two(clb_ceil_div(y.cols, run)));
   const int64_t pieces = count * y.rows * clb_ceil_div(y.cols, lanes * run);
@@ -79,5 +79,7 @@ clb_status clb_listed_update(clb_stream *stream, const clb_listed_table *table, 
   clb_pass_long(&kernel, first * table->entry_bytes);
   clb_pass_int(&kernel, lanes);
   clb_pass_long(&kernel, is_cpu ? clb_ceil_div(pieces, groups) : 1);
-  return clb_launch(stream, &kernel, groups, group_size);
+  const clb_status status = clb_launch(stream, &kernel, groups, group_size);
+  return status == CLB_GROUP_TOO_LARGE ? clb_listed_update(stream, table, first, count, x, y)
+                                       : status;
 }

@@ -6,6 +6,17 @@ int64_t clb_slice_depth(int64_t k, int64_t tasks, int64_t wanted_tasks, int64_t 
   return clb_round_up(clb_ceil_div(k, slices), step);
 }
 
+int64_t clb_longest_sum(const clb_problem *problem) {
+  enum { LONGEST_UNCUT = 1 << 14, LONGEST_SLICE = 1 << 12 };
+  if (problem->a.cols <= LONGEST_UNCUT) return LONGEST_UNCUT;
+  return clb_max(LONGEST_SLICE, 4 * clb_min(problem->c.rows, problem->c.cols));
+}
+
+int64_t clb_shorten_slices(int64_t depth, int64_t longest, int64_t step) {
+  if (depth <= longest) return depth;
+  return clb_round_up(clb_ceil_div(depth, clb_ceil_div(depth, longest)), step);
+}
+
 clb_status clb_slices_begin(clb_call *call, const clb_problem *whole, int64_t slices,
                             clb_problem *sliced) {
   *sliced = *whole;
@@ -24,7 +35,7 @@ clb_status clb_slices_end(clb_call *call, const clb_problem *whole, const clb_pr
 
   const clb_device *device = call->stream.queue->device;
   const int64_t room = device->local_bytes / (int64_t)clb_dtype_size(sliced->c.dtype);
-  const int group_size = clb_group_size(device, (int)clb_min(256, room));
+  const int group_size = clb_stream_group_size(&call->stream, (int)clb_min(256, room));
   const int64_t size = clb_view_size(c);
   // Few elements with many slices are too little work for the device, unless each is shared.
   const bool is_shared = device->type != CLB_CPU && slices >= 32;
@@ -42,7 +53,9 @@ clb_status clb_slices_end(clb_call *call, const clb_problem *whole, const clb_pr
   clb_pass_scalar(&kernel, c->dtype, whole->beta);
   clb_pass_buffer(&kernel, sliced->c.buffer);
   clb_pass_view(&kernel, c);
-  return clb_launch(&call->stream, &kernel, clb_ceil_div(size, group_size / lanes), group_size);
+  const clb_status status =
+      clb_launch(&call->stream, &kernel, clb_ceil_div(size, group_size / lanes), group_size);
+  return status == CLB_GROUP_TOO_LARGE ? clb_slices_end(call, whole, sliced) : status;
 }
 
 bool clb_can_merge(const clb_device *device, int64_t counters) {

@@ -1,5 +1,6 @@
-// A long sum over a small output leaves most of a device idle. So the sum is cut into slices, whose
-// results a second launch adds up in a fixed order: every run gives the same bits.
+// A long sum over a small output leaves most of a device idle, and loses digits. So the sum is cut
+// into slices, whose results a second launch adds up in a fixed order: every run gives the same
+// bits.
 #pragma once
 
 #include "families/family.h"
@@ -8,6 +9,13 @@
 // with one slice) grows to at most `wanted_tasks`. It is k or more where one slice is best.
 int64_t clb_slice_depth(int64_t k, int64_t tasks, int64_t wanted_tasks, int64_t step,
                         int64_t least);
+
+// The most terms of a product's sum that one accumulator should take, lest its rounding errors pile
+// up. A large c gets more, so that its slices stay small beside a and b.
+int64_t clb_longest_sum(const clb_problem *problem);
+
+// A slice's depth, cut evenly into multiples of `step` that are no longer than about `longest`.
+int64_t clb_shorten_slices(int64_t depth, int64_t longest, int64_t step);
 
 // The problem that a kernel solves in place of a gemm or a gemv. With one slice it is the same.
 // With more, alpha is 1, beta is 0, and c is a dense temporary of the widened dtype in which slice

@@ -65,6 +65,7 @@ clb_status clb_tiling_run(clb_call *call, const clb_problem *whole, const clb_ti
                                         "A_LOADERS", "A_WIDTH",   "A_PAD"};
   static const char *const b_names[] = {"B_STAGED",  "B_ALONG_K", "B_ALIGNED",
                                         "B_LOADERS", "B_WIDTH",   "B_PAD"};
+  slice_depth = clb_shorten_slices(slice_depth, clb_longest_sum(whole), tiling->depth);
   clb_problem problem;
   const int64_t slices = clb_ceil_div(whole->a.cols, slice_depth);
   CLB_TRY(clb_slices_begin(call, whole, tiling->merges ? 1 : slices, &problem));

@@ -34,7 +34,6 @@ static void start(clb_kernel *kernel, const clb_device *device, const char *entr
     clb_define(kernel, "VECTOR_WIDTH", device->vector_bytes > CPU_VECTOR_BYTES ? width / 2 : width);
   } else {
     clb_kernel_init(kernel, "unfold.cl", entry, dtype, dtype);
-    clb_define(kernel, "GROUP_SIZE", clb_group_size(device, GROUP_SIZE));
   }
   clb_pass_long(kernel, images->batch);
   clb_pass_int(kernel, images->rows);
@@ -52,8 +51,11 @@ static clb_status launch(clb_stream *stream, clb_kernel *kernel, const clb_view 
     const double shares = (double)clb_view_size(columns) / LEAST_CPU_SHARE;
     return clb_launch(stream, kernel, clb_cpu_workers(device, 1, shares), 1);
   }
-  const int group_size = clb_group_size(device, GROUP_SIZE);
-  return clb_launch(stream, kernel, clb_ceil_div(items, group_size), group_size);
+  const int group_size = clb_stream_group_size(stream, GROUP_SIZE);
+  clb_kernel sized = *kernel;
+  clb_define(&sized, "GROUP_SIZE", group_size);
+  const clb_status status = clb_launch(stream, &sized, clb_ceil_div(items, group_size), group_size);
+  return status == CLB_GROUP_TOO_LARGE ? launch(stream, kernel, columns, items) : status;
 }
 
 clb_status clb_unfold(clb_stream *stream, const clb_window *window, const clb_view *images,

@@ -2,6 +2,7 @@
 
 #include "families/convolution.h"
 #include "families/registry.h"
+#include "families/split_k.h"
 #include "families/xgemm_direct.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   const clb_view *c = &problem->c;
   if (clb_view_size(c) > INT32_MAX || c->rows > CLB_MAX_SIDE) return CLB_DECLINES;
+  if (problem->a.cols > clb_longest_sum(problem)) return CLB_DECLINES;
   const bool is_small = clb_view_size(c) * problem->a.cols <= SMALL_WORK;
   const bool is_narrow = clb_dtype_is_16_bit(c->dtype);  // and so cheap to unfold
   const bool suits = is_small ? problem->a.cols < LONG_SUM : c->rows <= FEW_FILTERS && !is_narrow;

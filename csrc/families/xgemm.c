@@ -1,6 +1,7 @@
 // Xgemm: large products, on operands that are packed into whole tiles first where they need it.
 
 #include "families/registry.h"
+#include "families/split_k.h"
 #include "families/tiling.h"
 
 enum { GEMMK, KREG, KWG, KWI, MDIMA, MDIMC, MWG, NDIMB, NDIMC, NWG, SA, SB, STRM, STRN, VWM, VWN };
@@ -37,7 +38,8 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   return CLB_POOR_FIT;  // GemmRoutine speaks for it
 }
 
-static const char *register_objection(const int *v) {
+static const char *register_objection(const clb_problem *problem, const int *v) {
+  if (problem->a.cols > clb_longest_sum(problem)) return "GEMMK=1 cannot slice so long a sum";
   if (!clb_divides(v[VWN], v[KREG])) return "with GEMMK=1, VWN must divide KREG";
   if (v[MDIMA] != v[MDIMC]) return "with GEMMK=1, MDIMA must equal MDIMC";
   if (v[NDIMB] != v[NDIMC]) return "with GEMMK=1, NDIMB must equal NDIMC";
@@ -73,7 +75,7 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   if (v[MWG] / v[MDIMC] * (v[NWG] / v[NDIMC]) > MOST_SUMS) {
     return "MWG / MDIMC x NWG / NDIMC exceeds 4096 results for a work-item";
   }
-  return v[GEMMK] ? register_objection(v) : local_objection(device, problem, v);
+  return v[GEMMK] ? register_objection(problem, v) : local_objection(device, problem, v);
 }
 
 // The largest square that the device can hold, with up to 256 bytes of sums for a work-item.

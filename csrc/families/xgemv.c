@@ -1,6 +1,7 @@
 // Xgemv: a matrix-vector product with any strides, and any structure.
 
 #include "families/level2/teams.h"
+#include "families/split_k.h"
 
 enum { WGS1, WPT1, UNROLL1 };
 
@@ -21,18 +22,25 @@ static const char *objection(const clb_device *device, const clb_problem *proble
   return values[WGS1] > device->max_group_size ? "WGS1 exceeds the device's work-group size" : NULL;
 }
 
-static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
-  if (clb_is_structured_gemv(problem)) {
-    return clb_run_structured_gemv(call, problem, values[WGS1], values[WPT1], values[UNROLL1]);
+static clb_status run(clb_call *call, const clb_problem *whole, const int *values) {
+  if (clb_is_structured_gemv(whole)) {
+    return clb_run_structured_gemv(call, whole, values[WGS1], values[WPT1], values[UNROLL1]);
   }
+  const int64_t depth = clb_longest_sum(whole);
+  const int64_t slices = clb_ceil_div(whole->a.cols, depth);
+  clb_problem problem;
+  CLB_TRY(clb_slices_begin(call, whole, slices, &problem));
+
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "gemv.cl", "gemv", problem->a.dtype, problem->c.dtype);
+  clb_kernel_init(&kernel, "gemv.cl", "gemv", problem.a.dtype, problem.c.dtype);
   clb_define_parameters(&kernel, &clb_xgemv, values);
-  clb_pass_problem(&kernel, problem);
-  clb_pass_int(&kernel, problem->a.conjugate);
-  clb_pass_int(&kernel, problem->b.conjugate);
-  const int64_t groups = clb_ceil_div(problem->c.rows, (int64_t)values[WGS1] * values[WPT1]);
-  return clb_launch(&call->stream, &kernel, groups, values[WGS1]);
+  clb_pass_problem(&kernel, &problem);
+  clb_pass_int(&kernel, problem.a.conjugate);
+  clb_pass_int(&kernel, problem.b.conjugate);
+  clb_pass_long(&kernel, depth);
+  const int64_t down = clb_ceil_div(problem.c.rows, (int64_t)values[WGS1] * values[WPT1]);
+  CLB_TRY(clb_launch(&call->stream, &kernel, down * slices, values[WGS1]));
+  return clb_slices_end(call, whole, &problem);
 }
 
 const clb_family clb_xgemv = {

@@ -34,7 +34,8 @@ static const char *objection(const clb_device *device, const clb_problem *proble
 static clb_status run(clb_call *call, const clb_problem *whole, const int *values) {
   const int64_t lanes = clb_ceil_div(whole->a.rows, values[WPT2]);
   const int64_t wanted_items = (int64_t)call->stream.queue->device->compute_units * ITEMS_PER_UNIT;
-  const int64_t slices = clb_max(1, clb_min(wanted_items / lanes, whole->a.cols / LEAST_COLUMNS));
+  const int64_t slices = clb_max(clb_ceil_div(whole->a.cols, clb_longest_sum(whole)),
+                                 clb_min(wanted_items / lanes, whole->a.cols / LEAST_COLUMNS));
   clb_problem problem;
   CLB_TRY(clb_slices_begin(call, whole, slices, &problem));
 

@@ -55,8 +55,9 @@ static clb_status run(clb_call *call, const clb_problem *whole, const int *value
   const int64_t down = clb_ceil_div(whole->a.rows, values[WGS3] / lanes * rows);
   const int64_t wanted_items = (int64_t)call->stream.queue->device->compute_units * ITEMS_PER_UNIT;
   const int64_t step = lanes * per_step;
-  const int64_t depth =
+  const int64_t busy_depth =
       clb_slice_depth(n, down, wanted_items / values[WGS3], step, LEAST_STEPS * step);
+  const int64_t depth = clb_shorten_slices(busy_depth, lanes * clb_longest_sum(whole), step);
   const int64_t slices = clb_ceil_div(n, depth);
   clb_problem problem;
   CLB_TRY(clb_slices_begin(call, whole, slices, &problem));

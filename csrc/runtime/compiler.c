@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/disk_cache.h"
+#include "runtime/driver_cache.h"
 #include "runtime/embedded.h"
 #include "runtime/ptx.h"
 
@@ -12,9 +13,10 @@ enum { MAX_CONTEXT_DEVICES = 64 };
 
 typedef struct {
   clb_queue *queue;
-  const char *file;
+  const char *file, *entry;
   char options[64];
   cl_program program;  // of the latest step
+  cl_kernel kernel;
 } build;
 
 clb_status clb_program_source(const clb_device *device, const clb_program *program,
@@ -24,6 +26,7 @@ clb_status clb_program_source(const clb_device *device, const clb_program *progr
   if (!file->name) return clb_fail(CL_BUILD_PROGRAM_FAILURE, "no kernel %s", program->file);
 
   clb_text_add(source, "#define NVIDIA_SM %d\n", device->nvidia_sm);
+  clb_text_add(source, "#define HAS_FMA %d\n", device->has_fma);
   for (int i = 0; i < program->define_count; i++) {
     clb_text_add(source, "#define %s %d\n", program->names[i], program->values[i]);
   }
@@ -44,6 +47,7 @@ static void choose_options(build *job, const clb_program *program) {
 }
 
 static clb_status report_failure(const build *job, cl_int code) {
+  CLB_TRY(clb_check_driver_cache(job->queue->device->driver, CL_BUILD_PROGRAM_FAILURE));
   cl_device_id id = job->queue->device->id;
   size_t size = 0;
   clGetProgramBuildInfo(job->program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -111,11 +115,19 @@ static clb_status rebuild_for_hopper(build *job) {
   return status;
 }
 
+// Some drivers finish a build only here.
+static clb_status make_kernel(build *job) {
+  cl_int code = CL_SUCCESS;
+  job->kernel = clCreateKernel(job->program, job->entry, &code);
+  return code == CL_SUCCESS ? CLB_OK : report_failure(job, code);
+}
+
 static clb_status build_source(build *job, const char *source) {
   cl_int code = CL_SUCCESS;
   cl_program made = clCreateProgramWithSource(job->queue->context, 1, &source, NULL, &code);
   CLB_TRY(build_next(job, made, code));
-  return clb_ptx_is_marked(source) ? rebuild_for_hopper(job) : CLB_OK;
+  if (clb_ptx_is_marked(source)) CLB_TRY(rebuild_for_hopper(job));
+  return make_kernel(job);
 }
 
 // The source is the whole key: the options follow from it.
@@ -123,7 +135,7 @@ static bool load(build *job, const char *source) {
   char *binary = NULL;
   size_t size = 0;
   const bool loaded = clb_disk_cache_load(job->queue->device, source, &binary, &size) &&
-                      build_binary(job, binary, size) == CLB_OK;
+                      build_binary(job, binary, size) == CLB_OK && make_kernel(job) == CLB_OK;
   free(binary);
   return loaded;
 }
@@ -140,8 +152,8 @@ static void store(const build *job, const char *source) {
 }
 
 clb_status clb_compile(clb_queue *queue, const clb_program *program, bool is_trial,
-                       cl_program *built, bool *was_cached) {
-  build job = {.queue = queue, .file = program->file};
+                       cl_kernel *kernel, bool *was_cached) {
+  build job = {.queue = queue, .file = program->file, .entry = program->entry};
   choose_options(&job, program);
   clb_text source = {0};
   clb_status status = clb_program_source(queue->device, program, &source);
@@ -151,7 +163,7 @@ clb_status clb_compile(clb_queue *queue, const clb_program *program, bool is_tri
     if (status == CLB_OK && !is_trial) store(&job, source.data);
   }
   clb_text_free(&source);
-  if (status != CLB_OK && job.program) clReleaseProgram(job.program);
-  *built = status == CLB_OK ? job.program : NULL;
+  if (job.program) clReleaseProgram(job.program);  // the kernel keeps it alive
+  *kernel = job.kernel;
   return status;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/events.h"
 #include "runtime/integers.h"
 #include "runtime/staging.h"
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "runtime/device_facts.h"
+#include "runtime/driver_cache.h"
 #include "runtime/fork.h"
 #include "runtime/integers.h"
 #include "runtime/system.h"
@@ -29,10 +30,16 @@ typedef struct unlisted {
 } unlisted;
 static unlisted *unlisted_devices;
 
+static char idle_driver[CLB_NAME_SIZE];  // the name of one that offers no device
+
 static void add_devices_of(cl_platform_id platform) {
   cl_device_id ids[MAX_DEVICES];
   cl_uint count = 0;
-  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS) return;
+  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS) {
+    if (clb_is_pocl(idle_driver)) return;  // which has a cause to name
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof idle_driver - 1, idle_driver, NULL);
+    return;
+  }
   for (int i = 0; i < clb_min(count, MAX_DEVICES) && found_count < MAX_DEVICES; i++) {
     if (!clb_device_describe(ids[i], &storage[found_count])) continue;
     found[found_count] = &storage[found_count];
@@ -63,18 +70,29 @@ static void search(void) {
   has_found = found_count > 0;
 }
 
+static clb_status explain_absence(void) {
+  CLB_TRY(clb_check_driver_cache(idle_driver, CL_DEVICE_NOT_FOUND));
+  if (*idle_driver) {
+    return clb_fail(CL_DEVICE_NOT_FOUND,
+                    "no OpenCL device was found: the driver '%s' is installed, but offers none. "
+                    "Check that it is the one for your device, and that you may use the device",
+                    idle_driver);
+  }
+  return clb_fail(CL_DEVICE_NOT_FOUND,
+                  "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to use "
+                  "the CPU: `sudo apt install pocl-opencl-icd` on Debian and Ubuntu, or `conda "
+                  "install -c conda-forge pocl`");
+}
+
 // A search that finds nothing is made again, since the driver may only have lacked memory.
 static clb_status find_some(void) {
   if (clb_is_forked) return clb_refuse_forked();
   clb_watch_for_fork();
   clb_lock(&lock);
   if (!has_found) search();
+  const clb_status status = has_found ? CLB_OK : explain_absence();
   clb_unlock(&lock);
-  if (has_found) return CLB_OK;
-  return clb_fail(CL_DEVICE_NOT_FOUND,
-                  "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to use "
-                  "the CPU: `sudo apt install pocl-opencl-icd` on Debian and Ubuntu, or `conda "
-                  "install -c conda-forge pocl`");
+  return status;
 }
 
 clb_status clb_devices(clb_device *const **devices, int *count) {
@@ -86,6 +104,7 @@ clb_status clb_devices(clb_device *const **devices, int *count) {
 
 // Compute units do not compare across vendors, so a GPU with memory of its own goes first.
 static bool is_stronger(const clb_device *a, const clb_device *b) {
+  if (!a->why_unusable != !b->why_unusable) return !a->why_unusable;
   if (a->type != b->type) return a->type < b->type;
   if (a->shares_host_memory != b->shares_host_memory) return b->shares_host_memory;
   return (int64_t)a->compute_units * a->clock_mhz > (int64_t)b->compute_units * b->clock_mhz;
@@ -145,7 +164,7 @@ static clb_status find_or_add_unlisted(cl_device_id id, clb_device **device) {
   if (!entry) {
     clb_device described;
     if (!clb_device_describe(id, &described)) {
-      return clb_fail(CL_INVALID_DEVICE, "the given device cannot compile and run kernels");
+      return clb_fail(CL_INVALID_DEVICE, "the driver could not describe the given device");
     }
     entry = malloc(sizeof *entry);
     if (!entry) return clb_no_host_memory();
@@ -179,8 +198,10 @@ clb_status clb_default_device(clb_device **device) {
   const char *named = getenv("CLBLAST_DEVICE");
   const clb_status status = clb_device_find(named ? named : "", device);
   if (status == CLB_BAD_VALUE) return clb_fail(status, "CLBLAST_DEVICE: %s", clb_last_error());
-  if (status == CLB_OK) default_device = *device;
-  return status;
+  CLB_TRY(status);
+  CLB_TRY(clb_device_check_usable(*device));
+  default_device = *device;
+  return CLB_OK;
 }
 
 void clb_set_default_device(clb_device *device) {
@@ -191,12 +212,20 @@ const char *clb_device_type_name(clb_device_type type) {
   return type == CLB_GPU ? "gpu" : type == CLB_CPU ? "cpu" : "accelerator";
 }
 
+clb_status clb_device_check_usable(const clb_device *device) {
+  if (!device->why_unusable) return CLB_OK;
+  return clb_fail(CL_DEVICE_NOT_AVAILABLE, "the device '%s' cannot be used: %s", device->name,
+                  device->why_unusable);
+}
+
 bool clb_device_supports(const clb_device *device, clb_dtype dtype) {
+  if (device->why_unusable) return false;
   return device->has_float64 || clb_dtype_real(dtype) != CLB_FLOAT64;
 }
 
 clb_status clb_device_require(const clb_device *device, clb_dtype dtype) {
   if (clb_device_supports(device, dtype)) return CLB_OK;
+  CLB_TRY(clb_device_check_usable(device));
   return clb_fail(CLB_BAD_TYPE, "the device '%s' does not support %s: it has no double precision",
                   device->name, clb_dtype_name(dtype));
 }

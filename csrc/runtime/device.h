@@ -20,6 +20,7 @@ typedef struct {
   char architecture[CLB_NAME_SIZE];  // "sm_90", "gfx90a", "avx2", ..., or empty
   char driver[CLB_NAME_SIZE];        // the platform and its version
 
+  const char *why_unusable;  // NULL if it can build and run our kernels
   int compute_units;
   int clock_mhz;
   int max_group_size;
@@ -29,23 +30,33 @@ typedef struct {
   int64_t max_buffer_bytes;
   int64_t level1_bytes, level2_bytes;  // a CPU core's data caches
   bool has_float64;
+  bool has_fma;  // in hardware
   bool shares_host_memory;
-  int nvidia_sm;  // ten times the compute capability under NVIDIA's driver, else 0
+  int nvidia_sm;             // ten times the compute capability under NVIDIA's driver, else 0
+  bool has_nvidia_watchdog;  // that driver says that it ends long launches
 
   struct clb_queue *queue;  // private: see clb_device_queue
 } clb_device;
 
-// Lists every device. With none, the error says what to install.
+// Lists every device, usable or not. With none, the error says what to install.
 clb_status clb_devices(clb_device *const **devices, int *count);
 // Finds a device by its index, "gpu", "cpu" or a part of its name.
 clb_status clb_device_find(const char *description, clb_device **device);
 // The device with this handle. One that is not listed, such as a sub-device, stays unlisted.
 clb_status clb_device_of(cl_device_id id, clb_device **device);
-// The one that was set, else CLBLAST_DEVICE, else the strongest GPU, else the CPU.
+// The one that was set, else CLBLAST_DEVICE, else the strongest GPU, else the CPU. It is usable.
 clb_status clb_default_device(clb_device **device);
 void clb_set_default_device(clb_device *device);
 
 const char *clb_device_type_name(clb_device_type type);  // "gpu", "cpu" or "accelerator"
+// Only these have fast float64 units, and 16-bit ones that make six products cheaper than one.
+static inline bool clb_is_nvidia_for_data_centres(const clb_device *device) {
+  return device->nvidia_sm == 80 || device->nvidia_sm == 90 || device->nvidia_sm == 100;
+}
+
+// Refuses a device that cannot build or run our kernels, with the reason.
+clb_status clb_device_check_usable(const clb_device *device);
+
 bool clb_device_supports(const clb_device *device, clb_dtype dtype);
 // As clb_device_supports, but a refusal is an error that names both.
 clb_status clb_device_require(const clb_device *device, clb_dtype dtype);

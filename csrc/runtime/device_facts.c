@@ -9,7 +9,11 @@
 #include "runtime/text.h"
 
 // From the extension cl_nv_device_attribute_query.
-enum { NVIDIA_CAPABILITY_MAJOR = 0x4000, NVIDIA_CAPABILITY_MINOR = 0x4001 };
+enum {
+  NVIDIA_CAPABILITY_MAJOR = 0x4000,
+  NVIDIA_CAPABILITY_MINOR = 0x4001,
+  NVIDIA_WATCHDOG = 0x4005
+};
 
 // Whether this thread's description has a hole, because the driver lacked the means to answer.
 static _Thread_local bool is_incomplete;
@@ -95,6 +99,7 @@ static void describe_driver(clb_device *device) {
   if (starts_with(name, "NVIDIA CUDA")) {
     device->nvidia_sm = (int)(10 * query_number(device->id, NVIDIA_CAPABILITY_MAJOR) +
                               query_number(device->id, NVIDIA_CAPABILITY_MINOR));
+    device->has_nvidia_watchdog = query_number(device->id, NVIDIA_WATCHDOG) != 0;
   }
 }
 
@@ -131,17 +136,42 @@ static int64_t cache_bytes(int level, int64_t usual) {
   return bytes ? bytes : usual;
 }
 
+// Such a version reads "OpenCL 1.1 ..." or "OpenCL C 1.1 ...".
+static bool is_before_1_2(cl_device_id id, cl_device_info version) {
+  char text[CLB_NAME_SIZE];
+  query_text(id, version, text);
+  const char *number = text + strcspn(text, "0123456789");
+  return starts_with(number, "1.0") || starts_with(number, "1.1");
+}
+
+// Only the embedded profile may leave them out.
+static bool lacks_64_bit_integers(cl_device_id id) {
+  char profile[CLB_NAME_SIZE];
+  query_text(id, CL_DEVICE_PROFILE, profile);
+  if (!starts_with(profile, "EMBEDDED")) return false;
+  char extensions[1 << 14] = "";
+  query(id, CL_DEVICE_EXTENSIONS, sizeof extensions - 1, extensions, NULL);
+  return !strstr(extensions, "cles_khr_int64");
+}
+
+static const char *why_unusable(cl_device_id id) {
+  if (!query_number(id, CL_DEVICE_AVAILABLE)) return "its driver says that it is not available";
+  if (!query_number(id, CL_DEVICE_COMPILER_AVAILABLE)) return "its driver has no compiler";
+  if (is_before_1_2(id, CL_DEVICE_VERSION) || is_before_1_2(id, CL_DEVICE_OPENCL_C_VERSION)) {
+    return "its driver has only OpenCL 1.1 or older, and clblast needs 1.2";
+  }
+  return lacks_64_bit_integers(id) ? "it has no 64-bit integers" : NULL;
+}
+
 bool clb_device_describe(cl_device_id id, clb_device *device) {
   is_incomplete = false;
-  if (!query_number(id, CL_DEVICE_AVAILABLE) || !query_number(id, CL_DEVICE_COMPILER_AVAILABLE)) {
-    return false;
-  }
   const int64_t type = query_number(id, CL_DEVICE_TYPE);
   *device = (clb_device){
       .id = id,
       .type = type & CL_DEVICE_TYPE_GPU   ? CLB_GPU
               : type & CL_DEVICE_TYPE_CPU ? CLB_CPU
                                           : CLB_ACCELERATOR,
+      .why_unusable = why_unusable(id),
       .compute_units = (int)clb_max(1, query_number(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .clock_mhz = (int)query_number(id, CL_DEVICE_MAX_CLOCK_FREQUENCY),
       .max_group_size = max_group_size(id),
@@ -152,6 +182,7 @@ bool clb_device_describe(cl_device_id id, clb_device *device) {
       .level1_bytes = cache_bytes(1, 32 << 10),
       .level2_bytes = cache_bytes(2, 512 << 10),
       .has_float64 = query_number(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+      .has_fma = (query_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0,
       .shares_host_memory = query_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
   };
   describe_name(device);

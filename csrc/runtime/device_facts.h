@@ -3,5 +3,5 @@
 
 #include "runtime/device.h"
 
-// False for a device that cannot compile and run kernels, or whose driver failed to answer.
+// False if the driver lacked the memory to answer.
 bool clb_device_describe(cl_device_id id, clb_device *device);

@@ -2,21 +2,23 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "runtime/backlog.h"
+#include "runtime/events.h"
 #include "runtime/fork.h"
-#include "runtime/queue.h"
+#include "runtime/system.h"
 
-// Longer than a compilation. The work may also be endless, or wait for an event that nobody sets.
-static const double most_seconds = 10;
+#ifdef __GLIBC__
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
 
-static double deadline;
+// The work may be endless, or wait for an event that nobody sets. So after the first of these, the
+// wait goes on only while the driver seems to be compiling.
+static const double patient_seconds = 10, most_seconds = 120;
 
-static bool is_pending(cl_event event) {
-  cl_int state = CL_COMPLETE;
-  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-  return state > CL_COMPLETE;
-}
+static _Atomic bool has_built;
+static double start;
 
 static void wait_for(clb_queue *queue) {
   cl_event end = NULL;
@@ -25,21 +27,45 @@ static void wait_for(clb_queue *queue) {
     return;
   }
   clFlush(queue->handle);
-  while (is_pending(end) && clb_seconds() < deadline) {
-    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+  double deadline = start + patient_seconds;
+  while (!clb_event_ends_by(end, deadline) && deadline < start + most_seconds &&
+         clb_backlog_is_preparing(queue)) {
+    deadline += 0.05;
   }
 }
 
 static void wait_for_all(void) {
-  if (clb_is_forked) return;
-  deadline = clb_seconds() + most_seconds;
+  if (clb_is_forked || !atomic_exchange(&has_built, false)) return;
+  start = clb_seconds();
   clb_queues_visit(wait_for);
 }
 
-// Handlers run in reverse, so this one comes before those that the compiler has registered so far.
-void clb_wait_at_exit(const clb_device *device) {
-  static atomic_flag is_registered = ATOMIC_FLAG_INIT;
-  if (device->type == CLB_CPU && !atomic_flag_test_and_set(&is_registered)) {
-    (void)atexit(wait_for_all);
-  }
+void clb_wait_at_exit(void) {
+  if (!atomic_exchange(&has_built, true)) (void)atexit(wait_for_all);
 }
+
+#ifdef __GLIBC__
+
+// What destroys C++'s thread-local objects, which exit() does before it runs any handler.
+int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *library);  // NOLINT
+
+static void destroy_thread(void *unused) {
+  (void)unused;
+  wait_for_all();
+}
+
+void clb_expect_exit_of_this_thread(void) {
+  (void)__cxa_thread_atexit_impl(destroy_thread, NULL, &start);
+}
+
+__attribute__((constructor)) static void expect_exit_of_main_thread(void) {
+  if (syscall(SYS_gettid) == getpid()) clb_expect_exit_of_this_thread();
+}
+
+#else
+
+void clb_expect_exit_of_this_thread(void) {
+  (void)atexit(wait_for_all);
+}
+
+#endif

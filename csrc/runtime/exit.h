@@ -2,7 +2,10 @@
 // crashes if the process's exit destroys the compiler under it. So the exit waits for their work.
 #pragma once
 
-#include "runtime/device.h"
+// Call it after building a program.
+void clb_wait_at_exit(void);
 
-// Call it after building a program. It does nothing for other devices.
-void clb_wait_at_exit(const clb_device *device);
+// The compiler adds exit handlers whenever it first uses a part of itself, and the latest run
+// first. If this thread is the one that exits, the wait now comes before them all. The thread that
+// loads the library is taken for that one, if it is the main thread.
+void clb_expect_exit_of_this_thread(void);

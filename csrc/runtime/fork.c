@@ -1,6 +1,12 @@
 #include "runtime/fork.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/events.h"
+#include "runtime/system.h"
 
 bool clb_is_forked;
 
@@ -24,3 +30,37 @@ void clb_watch_for_fork(void) {
 }
 
 #endif
+
+// Linux flags such a process in the ninth field of this file. The second may hold any text.
+static bool was_forked_without_exec(void) {
+  enum { FORKED_WITHOUT_EXEC = 0x40 };
+  char line[512] = "";
+  FILE *file = fopen("/proc/self/stat", "r");
+  if (!file) return false;
+  const char *field = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+  (void)fclose(file);
+  for (int i = 2; field && i < 9; i++) field = strchr(field + 1, ' ');
+  return field && strtoul(field, NULL, 10) & FORKED_WITHOUT_EXEC;
+}
+
+// A queue whose command never ends cannot be released without waiting for it, so it is left.
+static bool does_work(cl_context context, cl_device_id device) {
+  static const char zero = 0;
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 1, NULL, NULL);
+  cl_event done = NULL;
+  if (queue && buffer) clEnqueueFillBuffer(queue, buffer, &zero, 1, 0, 1, 0, NULL, &done);
+  if (done) {
+    clFlush(queue);
+    if (!clb_event_ends_by(done, clb_seconds() + 3)) return false;
+    clReleaseEvent(done);
+  }
+  if (buffer) clReleaseMemObject(buffer);
+  if (queue) clReleaseCommandQueue(queue);
+  return true;
+}
+
+clb_status clb_check_driver_survives(cl_context context, const clb_device *device) {
+  const bool is_in_doubt = device->type == CLB_CPU && was_forked_without_exec();
+  return is_in_doubt && !does_work(context, device->id) ? clb_refuse_forked() : CLB_OK;
+}

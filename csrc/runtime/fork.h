@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "runtime/device.h"
 #include "runtime/opencl.h"
 #include "runtime/status.h"
 
@@ -12,10 +13,14 @@ void clb_watch_for_fork(void);
 
 extern bool clb_is_forked;  // since then
 
+// Another library may have loaded the driver before a fork, unseen. A CPU's driver then takes work
+// and never does it, so in a forked process it is given a little, and a few seconds.
+clb_status clb_check_driver_survives(cl_context context, const clb_device *device);
+
 // Inline, so that static analysers see that it fails.
 static inline clb_status clb_refuse_forked(void) {
   return clb_fail(CL_DEVICE_NOT_AVAILABLE,
-                  "this process was forked after clblast had loaded the OpenCL driver, which does "
+                  "this process was forked after the OpenCL driver had been loaded, which does "
                   "not survive that. Start it with multiprocessing's 'spawn' method, or with "
                   "posix_spawn, or fork before the first use");
 }

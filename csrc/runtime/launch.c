@@ -3,14 +3,12 @@
 #include <assert.h>
 #include <string.h>
 
+#include "runtime/backlog.h"
+#include "runtime/events.h"
 #include "runtime/integers.h"
 #include "runtime/pool.h"
 #include "runtime/record.h"
 #include "runtime/transfer.h"
-
-// Every queued launch holds some of the driver's memory, so the host stays within two such spans
-// of the device. But a caller's queue may be waiting for the caller, so the host never waits there.
-enum { LAUNCHES_PER_CHECKPOINT = 512 };
 
 void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, clb_dtype input,
                      clb_dtype output) {
@@ -89,8 +87,11 @@ static cl_int set_arguments(clb_built *built, const clb_kernel *kernel) {
   return CL_SUCCESS;
 }
 
-static cl_int enqueue(clb_queue *queue, clb_built *built, const clb_kernel *kernel,
+// On a caller's queue only the last launch's event is seen, so each depends on the one before: a
+// failure then reaches the end.
+static cl_int enqueue(const clb_stream *stream, clb_built *built, const clb_kernel *kernel,
                       cl_event *event) {
+  clb_queue *queue = stream->queue;
   const cl_int code = set_arguments(built, kernel);
   if (code != CL_SUCCESS) return code;
   const size_t local = (size_t)kernel->group_size;
@@ -99,8 +100,12 @@ static cl_int enqueue(clb_queue *queue, clb_built *built, const clb_kernel *kern
   if (clb_is_recording()) {
     return clb_record_launch(queue, &kernel->program, built->handle, global, local, event);
   }
-  return clEnqueueNDRangeKernel(queue->handle, built->handle, 1, NULL, &global, &local, 0, NULL,
-                                event);
+  const bool depends = stream->last_launch && queue->borrowed && !queue->device->nvidia_sm;
+  if (depends && clb_event_state(stream->last_launch) < 0) {
+    return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  }
+  return clEnqueueNDRangeKernel(queue->handle, built->handle, 1, NULL, &global, &local, depends,
+                                depends ? &stream->last_launch : NULL, event);
 }
 
 static void replace_event(cl_event *kept, cl_event event) {
@@ -108,29 +113,35 @@ static void replace_event(cl_event *kept, cl_event event) {
   clRetainEvent(*kept = event);
 }
 
-static cl_int enqueue_in_step(clb_stream *stream, clb_built *built, const clb_kernel *kernel) {
+static cl_int enqueue_and_track(clb_stream *stream, clb_built *built, const clb_kernel *kernel) {
   clb_queue *queue = stream->queue;
   cl_event event = NULL;
-  cl_event passed = NULL;
   clb_lock(clb_launch_lock(queue));
-  const bool is_checkpoint =
-      !queue->borrowed && ++queue->launch_count % LAUNCHES_PER_CHECKPOINT == 0;
+  const bool is_tracked = clb_backlog_wants_event(queue);
   const cl_int code =
-      enqueue(queue, built, kernel, is_checkpoint || stream->keeps_event ? &event : NULL);
-  if (event && is_checkpoint) {
-    passed = queue->checkpoint;
-    clRetainEvent(queue->checkpoint = event);
-  }
+      enqueue(stream, built, kernel, is_tracked || stream->keeps_event ? &event : NULL);
+  if (code == CL_SUCCESS) clb_backlog_add(queue, is_tracked ? event : NULL);
   clb_unlock(clb_launch_lock(queue));
 
   stream->launched += code == CL_SUCCESS;
   if (event && stream->keeps_event) replace_event(&stream->last_launch, event);
   if (event) clReleaseEvent(event);
-  if (passed) {
-    clWaitForEvents(1, &passed);
-    clReleaseEvent(passed);
-  }
   return code;
+}
+
+static clb_status launch_built(clb_stream *stream, clb_built *built, const clb_kernel *kernel) {
+  const int size = kernel->group_size;
+  cl_int code = CL_SUCCESS;
+  if (size <= built->group_limit && stream->mode == CLB_RUN) {
+    code = enqueue_and_track(stream, built, kernel);
+  }
+  // Some drivers promise more than they then take.
+  if (code == CL_INVALID_WORK_GROUP_SIZE && size > 1) built->group_limit = size / 2;
+  const int limit = built->group_limit;
+  stream->group_limit = size > limit ? limit : 0;
+  if (size <= limit) return clb_check(code, "launch a kernel");
+  return clb_fail(CLB_GROUP_TOO_LARGE, "the driver allows %s work-groups of %d, not %d",
+                  kernel->program.file, limit, size);
 }
 
 clb_status clb_launch(clb_stream *stream, clb_kernel *kernel, int64_t groups, int group_size) {
@@ -141,9 +152,22 @@ clb_status clb_launch(clb_stream *stream, clb_kernel *kernel, int64_t groups, in
 
   clb_built *built = NULL;
   CLB_TRY(clb_program_kernel(stream->queue, &kernel->program, stream->is_trial, &built));
-  const cl_int code = stream->mode == CLB_RUN ? enqueue_in_step(stream, built, kernel) : CL_SUCCESS;
+  const clb_status status = launch_built(stream, built, kernel);
   clb_built_release(built);
-  return clb_check(code, "launch a kernel");
+  return status == CLB_OK ? clb_backlog_throttle(stream->queue) : status;
+}
+
+int clb_stream_group_size(const clb_stream *stream, int wanted) {
+  const int limit = stream->group_limit ? stream->group_limit : INT32_MAX;
+  return (int)clb_floor_power_of_two(
+      clb_min(clb_min(wanted, limit), stream->queue->device->max_group_size));
+}
+
+clb_status clb_stream_add_seconds(clb_stream *stream, double seconds) {
+  if (stream->mode != CLB_RUN) return CLB_OK;
+  if (!clb_backlog_add_seconds(stream->queue, seconds) || !stream->is_paced) return CLB_OK;
+  CLB_TRY(clb_queue_finish(stream->queue));
+  return clb_check_interrupt();
 }
 
 clb_status clb_flush(clb_stream *stream) {
@@ -191,14 +215,17 @@ void clb_release_temporaries(clb_stream *stream, int keep) {
   }
 }
 
-static clb_status make_counters(clb_queue *queue, clb_buffer *buffer) {
-  cl_int code = CL_SUCCESS;
-  buffer->handle = clCreateBuffer(queue->context, CL_MEM_READ_WRITE, buffer->bytes, NULL, &code);
-  CLB_TRY(clb_check(code, "make a buffer"));
-  const clb_status status = clb_zero(queue, *buffer, buffer->bytes);
-  if (status == CLB_OK) queue->counters = buffer->handle;
-  if (status != CLB_OK) clReleaseMemObject(buffer->handle);
-  return status;
+static clb_status prepare_counters(clb_queue *queue, clb_buffer *buffer) {
+  if (!queue->counters) {
+    cl_int code = CL_SUCCESS;
+    queue->counters = clCreateBuffer(queue->context, CL_MEM_READ_WRITE, buffer->bytes, NULL, &code);
+    CLB_TRY(clb_check(code, "make a buffer"));
+    queue->has_stale_counters = true;
+  }
+  buffer->handle = queue->counters;
+  if (queue->has_stale_counters) CLB_TRY(clb_zero(queue, *buffer, buffer->bytes));
+  queue->has_stale_counters = false;
+  return CLB_OK;
 }
 
 clb_status clb_take_counters(clb_stream *stream, clb_buffer *buffer) {
@@ -206,8 +233,7 @@ clb_status clb_take_counters(clb_stream *stream, clb_buffer *buffer) {
   *buffer = (clb_buffer){.bytes = CLB_COUNTERS * sizeof(cl_uint)};
   if (stream->mode != CLB_RUN) return CLB_OK;
   clb_lock(clb_launch_lock(queue));
-  buffer->handle = queue->counters;
-  const clb_status status = buffer->handle ? CLB_OK : make_counters(queue, buffer);
+  const clb_status status = prepare_counters(queue, buffer);
   clb_unlock(clb_launch_lock(queue));
   return status;
 }

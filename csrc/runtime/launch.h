@@ -39,6 +39,9 @@ typedef struct {
   clb_queue *queue;
   clb_mode mode;
   bool is_trial;
+  // The caller is going to wait, so the host keeps pace with the device. An interruption then
+  // leaves little to wait for.
+  bool is_paced;
   // If set, sees each launch, in every mode.
   void (*observe)(void *observer, const clb_kernel *kernel);
   void *observer;
@@ -50,13 +53,23 @@ typedef struct {
   // sub-buffers cost NVIDIA's driver a millisecond for each megabyte.
   clb_buffer lent;
 
+  int group_limit;   // see clb_launch
   int64_t launched;  // kernels that the driver has taken
   int temporary_count;
   clb_buffer temporaries[CLB_MAX_TEMPORARIES];
   int64_t workspace_bytes, peak_workspace_bytes, largest_temporary;
 } clb_stream;
 
+// If the built kernel allows only smaller groups, it fails with CLB_GROUP_TOO_LARGE, and the stream
+// keeps that limit until the next launch.
 clb_status clb_launch(clb_stream *stream, clb_kernel *kernel, int64_t groups, int group_size);
+
+// For a kernel whose groups no parameter shapes: a power of two, as near to `wanted` as is allowed.
+// After CLB_GROUP_TOO_LARGE it is a smaller one, so the caller need only describe the launch again.
+int clb_stream_group_size(const clb_stream *stream, int wanted);
+
+// Follows launches that may be long, with their estimated time. A paced stream can be interrupted.
+clb_status clb_stream_add_seconds(clb_stream *stream, double seconds);
 
 // Temporaries form a stack: clb_release_temporaries gives back all but the first `keep`.
 clb_status clb_take_temporary(clb_stream *stream, int64_t bytes, clb_buffer *buffer);

@@ -1,5 +1,6 @@
 #include "runtime/lending.h"
 
+#include "runtime/backlog.h"
 #include "runtime/fork.h"
 #include "runtime/integers.h"
 
@@ -66,6 +67,7 @@ static clb_status make_buffer(clb_queue *queue, const clb_host_operand *operands
 }
 
 clb_status clb_lend(clb_queue *queue, const clb_host_operand *operands, int count) {
+  CLB_TRY(clb_backlog_await(queue));  // now, since taking the memory back cannot be interrupted
   while (join_any(queue->device, operands, count)) continue;
   for (int i = 0; i < count; i++) {
     if (!operands[i].buffer->handle) CLB_TRY(make_buffer(queue, &operands[i], count - i));

@@ -146,11 +146,18 @@ clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
   return status;
 }
 
+// No more stays idle than has been in use at once. A caller's queue uses the pool for workspace
+// alone, whose sizes vary from call to call, so there the operands count for three times as much.
+static int64_t most_idle_bytes(const clb_queue *queue) {
+  const int64_t peak = queue->pool->usage.peak_bytes * (queue->borrowed ? 4 : 1);
+  return clb_min(peak, queue->device->global_bytes / IDLE_SHARE);
+}
+
 void clb_pool_give(clb_queue *queue, clb_buffer buffer) {
   if (!buffer.handle || clb_is_forked) return;
   clb_pool *pool = queue->pool;
-  const int64_t room = queue->device->global_bytes / IDLE_SHARE - (int64_t)buffer.bytes;
   clb_lock(&pool->lock);
+  const int64_t room = most_idle_bytes(queue) - (int64_t)buffer.bytes;
   pool->usage.used_bytes -= (int64_t)buffer.bytes;
   if (room >= 0) {
     shrink_idle(pool, room, MAX_IDLE_BUFFERS - 1);

@@ -5,6 +5,7 @@
 
 #include "runtime/compiler.h"
 #include "runtime/exit.h"
+#include "runtime/integers.h"
 
 // The buckets are prime in number, since most defines are powers of two. Only a long search
 // reaches the limit on programs; the table then starts afresh.
@@ -25,6 +26,12 @@ struct clb_programs {
   int count;
   clb_program_counts counts;
 };
+
+static void (*build_handler)(void);
+
+void clb_set_build_handler(void (*handler)(void)) {
+  build_handler = handler;
+}
 
 clb_programs *clb_programs_create(void) {
   clb_programs *programs = calloc(1, sizeof *programs);
@@ -108,22 +115,28 @@ static void insert(clb_programs *programs, const clb_program *program, clb_built
   clb_unlock(&programs->table_lock);
 }
 
+// NVIDIA's driver answers 256 whatever the kernel, and fits the registers to the group's size.
+static int group_limit_of(const clb_device *device, cl_kernel kernel) {
+  size_t limit = (size_t)device->max_group_size;
+  if (clb_contains(device->driver, "NVIDIA CUDA")) return (int)limit;
+  clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit,
+                           NULL);
+  return (int)clb_clamp((int64_t)limit, 1, INT32_MAX);
+}
+
 static clb_status build_kernel(clb_queue *queue, const clb_program *program, bool is_trial,
                                clb_built **kernel) {
-  cl_program built = NULL;
+  cl_kernel handle = NULL;
   bool was_cached = false;
-  CLB_TRY(clb_compile(queue, program, is_trial, &built, &was_cached));
-  cl_int code = CL_SUCCESS;
-  cl_kernel handle = clCreateKernel(built, program->entry, &code);
-  clReleaseProgram(built);  // the kernel keeps it alive
-  CLB_TRY(clb_check(code, "make a kernel"));
+  CLB_TRY(clb_compile(queue, program, is_trial, &handle, &was_cached));
   *kernel = malloc(sizeof **kernel);
   if (!*kernel) {
     clReleaseKernel(handle);
     return clb_no_host_memory();
   }
-  **kernel = (clb_built){.handle = handle, .owners = 1};
-  clb_wait_at_exit(queue->device);
+  **kernel = (clb_built){
+      .handle = handle, .group_limit = group_limit_of(queue->device, handle), .owners = 1};
+  if (queue->device->type == CLB_CPU) clb_wait_at_exit();
   insert(queue->programs, program, *kernel, was_cached);
   return CLB_OK;
 }
@@ -134,6 +147,7 @@ clb_status clb_program_kernel(clb_queue *queue, const clb_program *program, bool
   *kernel = find_and_retain(programs, program);
   if (*kernel) return CLB_OK;
 
+  if (build_handler && !is_trial) build_handler();
   clb_lock(&programs->build_lock);
   *kernel = find_and_retain(programs, program);  // another thread may have just built it
   const clb_status status = *kernel ? CLB_OK : build_kernel(queue, program, is_trial, kernel);

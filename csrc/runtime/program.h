@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
   cl_kernel handle;
+  _Atomic int group_limit;  // its registers may allow fewer work-items than the device does
   clb_kernel_argument arguments[CLB_MAX_ARGUMENTS];  // as last set, under the launch lock
   _Atomic int owners;
 } clb_built;
@@ -44,6 +45,9 @@ clb_status clb_program_source(const clb_device *device, const clb_program *progr
 clb_status clb_program_kernel(clb_queue *queue, const clb_program *program, bool is_trial,
                               clb_built **kernel);
 void clb_built_release(clb_built *kernel);
+
+// The handler hears of each build but a trial's, before it starts and under no lock.
+void clb_set_build_handler(void (*handler)(void));
 
 typedef struct {
   int64_t compiled;  // from source

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/backlog.h"
 #include "runtime/fork.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
@@ -23,6 +24,7 @@ static uint64_t use_count;
 static void discard(clb_queue *unused) {
   if (unused->pool) clb_pool_trim(unused);
   free(unused->pool);
+  free(unused->backlog);
   clb_staging_destroy(unused);
   clb_programs_release(unused->programs);
   if (unused->counters) clReleaseMemObject(unused->counters);
@@ -40,6 +42,7 @@ static clb_status make_handle(clb_queue *queue) {
 
 // A device's twins share its context, since a GPU has room for few.
 static clb_status connect_own(clb_queue *queue) {
+  CLB_TRY(clb_device_check_usable(queue->device));
   cl_int code = CL_SUCCESS;
   const clb_queue *twin = newest;
   while (twin && (twin->borrowed || twin->device->id != queue->device->id)) twin = twin->older;
@@ -63,6 +66,7 @@ static clb_status connect_borrowed(clb_queue *queue, cl_command_queue handle) {
   CLB_TRY(ask(handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void *)&id));
   CLB_TRY(ask(handle, CL_QUEUE_PROPERTIES, sizeof properties, &properties));
   CLB_TRY(clb_device_of(id, &queue->device));
+  CLB_TRY(clb_device_check_usable(queue->device));
   CLB_TRY(ask(handle, CL_QUEUE_CONTEXT, sizeof(cl_context), (void *)&queue->context));
   clRetainContext(queue->context);
   clRetainCommandQueue(queue->borrowed = handle);
@@ -77,8 +81,10 @@ static clb_status equip(clb_queue *queue) {
   queue->programs = kin ? clb_programs_share(kin->programs) : clb_programs_create();
   queue->pool = clb_pool_create();
   queue->staging = clb_staging_create();
-  if (queue->pool && queue->programs && queue->staging) return CLB_OK;
-  return clb_no_host_memory();
+  if (!queue->borrowed) queue->backlog = clb_backlog_create();
+  const bool is_whole =
+      queue->pool && queue->programs && queue->staging && (queue->borrowed || queue->backlog);
+  return is_whole ? CLB_OK : clb_no_host_memory();
 }
 
 // Takes a device or a handle, and gives a queue with one hold. Needs opening_lock.
@@ -88,6 +94,7 @@ static clb_status open_queue(clb_device *device, cl_command_queue handle, clb_qu
   queue->device = device;
   queue->holds = 1;
   clb_status status = device ? connect_own(queue) : connect_borrowed(queue, handle);
+  if (status == CLB_OK) status = clb_check_driver_survives(queue->context, queue->device);
   if (status == CLB_OK) status = equip(queue);
   if (status != CLB_OK) {
     discard(queue);
@@ -105,6 +112,15 @@ clb_queue *clb_device_queue_if_open(clb_device *device) {
   if (clb_is_forked) return NULL;
   clb_lock(&list_lock);
   clb_queue *queue = device->queue;
+  clb_unlock(&list_lock);
+  return queue;
+}
+
+clb_queue *clb_device_queue_with(cl_command_queue handle) {
+  if (clb_is_forked) return NULL;
+  clb_lock(&list_lock);
+  clb_queue *queue = newest;
+  while (queue && (queue->borrowed || queue->handle != handle)) queue = queue->older;
   clb_unlock(&list_lock);
   return queue;
 }
@@ -216,13 +232,8 @@ void clb_queues_visit(void (*visit)(clb_queue *queue)) {
 }
 
 clb_status clb_queue_finish(clb_queue *queue) {
-  return clb_check(clFinish(queue->handle), "finish the queued work");
-}
-
-void clb_settle_event(cl_event *event, cl_int *code) {
-  if (!*event) return;
-  const cl_int waited = clWaitForEvents(1, event);
-  if (*code == CL_SUCCESS) *code = waited;
-  clReleaseEvent(*event);
-  *event = NULL;
+  CLB_TRY(clb_backlog_await(queue));
+  const cl_int code = clFinish(queue->handle);
+  CLB_TRY(clb_backlog_check(queue));
+  return clb_check(code, "finish the queued work");
 }

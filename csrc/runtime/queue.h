@@ -16,10 +16,10 @@ typedef struct clb_queue {
   struct clb_programs *programs;  // shared by a device's queues in one context
   struct clb_staging *staging;
 
-  // Under the programs' launch lock:
-  unsigned launch_count;
-  cl_mem counters;      // see clb_take_counters
-  cl_event checkpoint;  // an earlier launch, which the host waits for rather than run far ahead
+  struct clb_backlog *backlog;  // of a device's own queue
+
+  cl_mem counters;  // under the programs' launch lock: see clb_take_counters
+  _Atomic bool has_stale_counters;
 
   // Private:
   struct clb_queue *older;  // the list of every open queue
@@ -31,6 +31,8 @@ typedef struct clb_queue {
 clb_status clb_device_queue(clb_device *device, clb_queue **queue);
 // The same if it has been made and can be used, else NULL.
 clb_queue *clb_device_queue_if_open(clb_device *device);
+// The same, of whichever device has a queue with this handle.
+clb_queue *clb_device_queue_with(cl_command_queue handle);
 
 // The queue that works for a caller's, or the device's own if the handle is that one's. It stays
 // open at least until each borrowing has had its clb_queue_release.
@@ -43,6 +45,5 @@ void clb_queue_release(clb_queue *queue);
 void clb_queues_close_idle(void);
 
 void clb_queues_visit(void (*visit)(clb_queue *queue));
+// Waits for the queued work, unless it is interrupted, and fails if some of that was lost.
 clb_status clb_queue_finish(clb_queue *queue);
-// Waits for an event, if there is one, and releases it. *code keeps the first error.
-void clb_settle_event(cl_event *event, cl_int *code);

@@ -19,7 +19,9 @@ enum {
   CLB_BAD_TYPE,
   CLB_NO_MEMORY,
   CLB_FILE_ERROR,
-  CLB_WRONG_RESULT,  // a kernel ran, and disagreed with a known answer
+  CLB_WRONG_RESULT,     // a kernel ran, and disagreed with a known answer
+  CLB_GROUP_TOO_LARGE,  // for a built kernel: see clb_launch
+  CLB_INTERRUPTED,
 };
 
 #define CLB_TRY(expression)                \

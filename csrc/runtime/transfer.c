@@ -1,5 +1,10 @@
 #include "runtime/transfer.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/backlog.h"
+#include "runtime/events.h"
 #include "runtime/record.h"
 #include "runtime/staging.h"
 
@@ -96,8 +101,37 @@ static clb_status send_one(clb_courier *courier, void *transfer) {
   return clb_courier_send(courier, transfer);
 }
 
+static void CL_CALLBACK free_copy(cl_event unused, cl_int state, void *copy) {
+  (void)unused, (void)state;
+  free(copy);
+}
+
+clb_status clb_queue_upload(clb_queue *queue, clb_buffer to, size_t offset, const void *from,
+                            size_t bytes) {
+  if (bytes == 0 || clb_is_recording()) return clb_upload(queue, to, offset, from, bytes);
+  void *copy = malloc(bytes);
+  if (!copy) return clb_no_host_memory();
+  memcpy(copy, from, bytes);
+  cl_event done = NULL;
+  cl_int code =
+      clEnqueueWriteBuffer(queue->handle, to.handle, CL_FALSE, offset, bytes, copy, 0, NULL, &done);
+  if (done) clb_backlog_add(queue, done);
+  if (done && clSetEventCallback(done, CL_COMPLETE, free_copy, copy) == CL_SUCCESS) {
+    clReleaseEvent(done);
+  } else {
+    clb_settle_event(&done, &code);
+    free(copy);
+  }
+  CLB_TRY(clb_check(code, "copy to the device"));
+  return clb_backlog_throttle(queue);
+}
+
 clb_status clb_transfer_run(clb_queue *queue, const clb_transfer *transfer) {
-  return run_errand(queue, queue->handle, clb_transfer_bytes(transfer), send_one, (void *)transfer);
+  const int64_t bytes = clb_transfer_bytes(transfer);
+  CLB_TRY(clb_backlog_await(queue));
+  const clb_status status = run_errand(queue, queue->handle, bytes, send_one, (void *)transfer);
+  CLB_TRY(clb_backlog_check(queue));
+  return status;
 }
 
 clb_status clb_upload(clb_queue *queue, clb_buffer to, size_t offset, const void *from,
@@ -120,4 +154,15 @@ clb_status clb_zero(clb_queue *queue, clb_buffer buffer, size_t bytes) {
   return clb_check(
       clEnqueueFillBuffer(queue->handle, buffer.handle, zeros, width, 0, bytes, 0, NULL, NULL),
       "fill a buffer with zeros");
+}
+
+clb_status clb_copy_bytes(clb_queue *queue, clb_buffer to, clb_buffer from, size_t offset,
+                          size_t bytes) {
+  cl_event done = NULL;
+  const cl_int code = clEnqueueCopyBuffer(queue->handle, from.handle, to.handle, offset, 0, bytes,
+                                          0, NULL, clb_backlog_wants_event(queue) ? &done : NULL);
+  CLB_TRY(clb_check(code, "copy on the device"));
+  clb_backlog_add(queue, done);
+  if (done) clReleaseEvent(done);
+  return clb_backlog_throttle(queue);
 }

@@ -3,11 +3,15 @@
 
 #include "runtime/conveyor.h"
 
-// All three have finished with the host's memory when they return.
+// All three wait for the queued work, and have finished with the host's memory when they return.
 clb_status clb_transfer_run(clb_queue *queue, const clb_transfer *transfer);
 clb_status clb_upload(clb_queue *queue, clb_buffer to, size_t offset, const void *from,
                       size_t bytes);
 clb_status clb_download(clb_queue *queue, void *to, clb_buffer from, size_t offset, size_t bytes);
+
+// Does not wait: it queues the upload of a copy of the bytes.
+clb_status clb_queue_upload(clb_queue *queue, clb_buffer to, size_t offset, const void *from,
+                            size_t bytes);
 
 // Takes a series of transfers, which pass the queued work rather than follow it. Its user knows
 // that none of that work uses their ranges, and keeps the host's memory until they have arrived.
@@ -29,3 +33,7 @@ clb_status clb_courier_await(const clb_courier *courier, int64_t count);
 
 // Zeroes the first `bytes` of a buffer, without waiting.
 clb_status clb_zero(clb_queue *queue, clb_buffer buffer, size_t bytes);
+
+// Copies to the start of another buffer, without waiting and without a kernel to compile.
+clb_status clb_copy_bytes(clb_queue *queue, clb_buffer to, clb_buffer from, size_t offset,
+                          size_t bytes);

@@ -30,7 +30,7 @@ INLINE void sum_tile(tile_sums sums, const global number *band, const global vec
     FOR_EACH_VECTOR(ROWS, TILE_VECTORS) {
       UNROLL
       for (int part = 0; part < PARTS; part++) {
-        sums[i][v][part] = fma((vector)part_of(band[i], part), x[v], sums[i][v][part]);
+        sums[i][v][part] = MULTIPLY_ADD((vector)part_of(band[i], part), x[v], sums[i][v][part]);
       }
     }
   }
@@ -43,7 +43,7 @@ INLINE void add_below(tile_sums sums, const int k, const int v, const global num
   for (int i = 0; i < ROWS * PARTS; i++) {
     const int row = i / PARTS, part = i % PARTS;
     if (row <= k) continue;
-    sums[row][v][part] = fma((vector)part_of(column[row], part), x, sums[row][v][part]);
+    sums[row][v][part] = MULTIPLY_ADD((vector)part_of(column[row], part), x, sums[row][v][part]);
   }
 }
 

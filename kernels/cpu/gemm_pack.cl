@@ -17,8 +17,8 @@ INLINE void clear_tile(tile_sums sums) {
   FOR_EACH_VECTOR(ROWS, TILE_VECTORS) sums[i][v][0] = sums[i][v][PARTS - 1] = 0;
 }
 
-#define QUAD_LANES (4 / PARTS)
-#define BAND (2 * QUAD_LANES)  // the rows that are read side by side
+#define REAL4_LANES (4 / PARTS)
+#define BAND (2 * REAL4_LANES)  // the rows that are read side by side
 
 typedef JOIN(REAL, 8) octet;
 typedef octet loose_octet __attribute__((aligned(sizeof(real))));
@@ -31,16 +31,16 @@ INLINE void copy_run(global number *restrict to, const global input *restrict fr
   for (; i < count; i++) to[i] = widen(from[i]);
 }
 
-// Turns BAND runs of QUAD_LANES numbers into QUAD_LANES runs of BAND. No shuffle crosses from one
+// Turns BAND runs of REAL4_LANES numbers into REAL4_LANES runs of BAND. No shuffle crosses from one
 // half of an octet to the other, which would be slower. No literal is made of smaller vectors,
 // since Oclgrind crashes on those.
 INLINE void transpose_patch(global number *restrict to, const long to_stride,
                             const global input *restrict from, const long from_stride) {
-  octet in[QUAD_LANES];
+  octet in[REAL4_LANES];
   UNROLL
-  for (int i = 0; i < QUAD_LANES; i++) {
-    in[i].lo = load_quad(from + i * from_stride);
-    in[i].hi = load_quad(from + (QUAD_LANES + i) * from_stride);
+  for (int i = 0; i < REAL4_LANES; i++) {
+    in[i].lo = load_real4(from + i * from_stride);
+    in[i].hi = load_real4(from + (REAL4_LANES + i) * from_stride);
   }
 #if !COMPLEX
   const octet a = in[0], b = in[1], c = in[2], d = in[3];
@@ -50,7 +50,7 @@ INLINE void transpose_patch(global number *restrict to, const long to_stride,
   in[3] = (octet)(c.s2, d.s2, c.s3, d.s3, c.s6, d.s6, c.s7, d.s7);
 #endif
   UNROLL
-  for (int i = 0; i < QUAD_LANES; i += 2) {
+  for (int i = 0; i < REAL4_LANES; i += 2) {
     const octet x = in[i], y = in[i + 1];
     const octet first = (octet)(x.s0, x.s1, y.s0, y.s1, x.s4, x.s5, y.s4, y.s5);
     const octet second = (octet)(x.s2, x.s3, y.s2, y.s3, x.s6, x.s7, y.s6, y.s7);
@@ -79,10 +79,10 @@ INLINE void transpose_columns(global number *restrict to, const int to_stride, c
   for (int next_col = 0; next_col < from.cols; next_col += BAND) {
     const int j = MIN(next_col, from.cols - BAND);
     const global input *band = from.start + j * from.col_stride;
-    for (int next_row = 0; next_row < from.rows; next_row += QUAD_LANES) {
-      const int i = MIN(next_row, from.rows - QUAD_LANES);
+    for (int next_row = 0; next_row < from.rows; next_row += REAL4_LANES) {
+      const int i = MIN(next_row, from.rows - REAL4_LANES);
       // Four patches span a cache line, and between them ask for that line of the next band.
-      const global input *ahead = band + (BAND + i / QUAD_LANES % 4 * BAND / 4) * from.col_stride;
+      const global input *ahead = band + (BAND + i / REAL4_LANES % 4 * BAND / 4) * from.col_stride;
       UNROLL
       for (int q = 0; q < BAND / 4; q++) PREFETCH(ahead + q * from.col_stride + i);
       transpose_patch(to + i * to_stride + j, to_stride, band + i, from.col_stride);
@@ -94,7 +94,7 @@ INLINE void transpose_columns(global number *restrict to, const int to_stride, c
 OUTLINE void pack_rows(global number *to, const int to_stride, const block *from) {
   if (from->col_stride == 1) {
     copy_rows(to, to_stride, *from);
-  } else if (from->row_stride == 1 && from->rows >= QUAD_LANES && from->cols >= BAND) {
+  } else if (from->row_stride == 1 && from->rows >= REAL4_LANES && from->cols >= BAND) {
     transpose_columns(to, to_stride, *from);
   } else {
     gather(to, to_stride, *from);

@@ -23,7 +23,7 @@ INLINE void sum_tile(tile_sums sums, const form *f, const global input *a, const
       const vector elements = *(const global loose_vector *)(b + cols[v]);
       UNROLL
       for (int part = 0; part < PARTS; part++) {
-        sums[i][v][part] = fma((vector)part_of(factor, part), elements, sums[i][v][part]);
+        sums[i][v][part] = MULTIPLY_ADD((vector)part_of(factor, part), elements, sums[i][v][part]);
       }
     }
   }

@@ -26,7 +26,7 @@ INLINE void multiply_step(tile_sums sums, const int rows, const int vectors,
   for (int part = 0; part < PARTS; part++) {
     FOR_EACH_VECTOR(rows, vectors) {
       sums[i][v][part] =
-          fma((vector)a[i][step * PARTS + part], b[step * vectors + v], sums[i][v][part]);
+          MULTIPLY_ADD((vector)a[i][step * PARTS + part], b[step * vectors + v], sums[i][v][part]);
     }
   }
 }

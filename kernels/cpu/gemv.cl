@@ -2,7 +2,7 @@
 //
 // A task is a part of a's rows and a slice of its columns. It streams through STREAMS rows or
 // columns of a at once, and reads each element once. With several slices it leaves its sums in
-// `partial`, and a second launch adds those up in order.
+// `partial`, and a second launch adds those up in a fixed order.
 
 #include "cpu/lanes.cl"
 
@@ -32,7 +32,8 @@ INLINE void dot_rows(piece *sums, const block a, const piece *x, const int count
       const vector elements = load_vector(row + MIN(s, count - 1) * stride + v * LANES);
       UNROLL
       for (int part = 0; part < PARTS; part++) {
-        parts[s][w][part] = fma(spread_part(x[w].vectors[v], part), elements, parts[s][w][part]);
+        parts[s][w][part] =
+            MULTIPLY_ADD(spread_part(x[w].vectors[v], part), elements, parts[s][w][part]);
       }
     }
   }
@@ -64,7 +65,8 @@ INLINE void add_columns(piece *sums, const block a, const piece *x, const int co
       const vector elements = load_vector(col + s * stride + v * LANES);
       UNROLL
       for (int part = 0; part < PARTS; part++) {
-        parts[w][part] = fma((vector)part_of(factors[s][w], part), elements, parts[w][part]);
+        parts[w][part] =
+            MULTIPLY_ADD((vector)part_of(factors[s][w], part), elements, parts[w][part]);
       }
     }
     FOR_EACH_PAIR(1) sums[w].vectors[v] += join_parts(parts[w], false, false);
@@ -148,11 +150,16 @@ OUTLINE void update_piece(global output *y, const long stride, const int count, 
   }
 }
 
-OUTLINE void add_slices(piece *restrict sums, const global number *partial, const long stride,
+// Pairwise, and in place, since there may be many.
+OUTLINE void add_slices(piece *restrict sums, global number *partial, const long stride,
                         const int slices, const int count) {
-  for (int slice = 0; slice < slices; slice++) {
-    for (int i = 0; i < count; i++) sums->numbers[i] += partial[slice * stride + i];
+  for (long apart = 1; apart < slices; apart *= 2) {
+    for (long slice = 0; slice + apart < slices; slice += 2 * apart) {
+      global number *to = partial + slice * stride;
+      for (int i = 0; i < count; i++) to[i] += to[apart * stride + i];
+    }
   }
+  for (int i = 0; i < count; i++) sums->numbers[i] += partial[i];
 }
 
 // Sums the products of some rows and columns of one matrix. Columns of x past the last repeat it.

@@ -4,13 +4,13 @@
 
 INLINE number add_lanes(const vector x) {
 #if VECTOR_WIDTH == 16
-  const quad four = (x.lo + x.hi).lo + (x.lo + x.hi).hi;
+  const real4 four = (x.lo + x.hi).lo + (x.lo + x.hi).hi;
 #elif VECTOR_WIDTH == 8
-  const quad four = x.lo + x.hi;
+  const real4 four = x.lo + x.hi;
 #elif VECTOR_WIDTH == 4
-  const quad four = x;
+  const real4 four = x;
 #else
-  const quad four = (quad)(x, 0, 0);
+  const real4 four = (real4)(x, 0, 0);
 #endif
 #if COMPLEX
   return four.lo + four.hi;

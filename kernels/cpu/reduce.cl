@@ -36,9 +36,9 @@ INLINE partial reduce_block(const operands of, const long first, const int count
   vector straight[CHAINS] = {0}, crossed[CHAINS] = {0};
   FOR_VECTORS(i, chain, count) {
     const vector x = load_streaming(of.x + first + i), y = load_streaming(of.y + first + i);
-    straight[chain] = fma(x, y, straight[chain]);
+    straight[chain] = MULTIPLY_ADD(x, y, straight[chain]);
 #if COMPLEX
-    crossed[chain] = fma(x, times_i(y), crossed[chain]);
+    crossed[chain] = MULTIPLY_ADD(x, times_i(y), crossed[chain]);
 #endif
   }
 #if COMPLEX
@@ -69,7 +69,7 @@ INLINE real add_block_squares(const global input *from, const int count, const r
   vector sums[CHAINS] = {0};
   FOR_VECTORS(i, chain, count) {
     const vector x = factor * load_streaming(from + i);
-    sums[chain] = fma(x, x, sums[chain]);
+    sums[chain] = MULTIPLY_ADD(x, x, sums[chain]);
   }
   const number sum = add_lanes(sums);
   return ADD_PARTS(sum);

@@ -21,11 +21,11 @@
 
 #define VECTOR_OF(type) JOIN(type, VECTOR_WIDTH)
 typedef VECTOR_OF(REAL) vector;
-typedef JOIN(REAL, 4) quad;
+typedef JOIN(REAL, 4) real4;
 
 // Through these, an unaligned access is one instruction, which vloadn() does not promise.
 typedef vector loose_vector __attribute__((aligned(sizeof(real))));
-typedef quad loose_quad __attribute__((aligned(sizeof(real))));
+typedef real4 loose_real4 __attribute__((aligned(sizeof(real))));
 typedef VECTOR_OF(ushort) loose_ushorts __attribute__((aligned(sizeof(ushort))));
 
 INLINE void prefetch_bytes(const global void *start, const int count) {
@@ -54,14 +54,14 @@ INLINE vector load_streaming(const global input *from) {
   return load_vector(from);
 }
 
-INLINE quad load_quad(const global input *from) {
+INLINE real4 load_real4(const global input *from) {
 #if INPUT == FLOAT16
   const ushort4 bits = vload4(0, from);
   return vload_half4(0, (const half *)&bits);
 #elif INPUT == BFLOAT16
   return as_float4(convert_uint4(vload4(0, from)) << 16);
 #else
-  return *(const global loose_quad *)from;
+  return *(const global loose_real4 *)from;
 #endif
 }
 

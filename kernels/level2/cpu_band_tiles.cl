@@ -22,7 +22,7 @@ INLINE void dot_tile(vector parts[LANES][PARTS], const global input *elements, c
     const lane_places counts = lanes_within(first, end, s);
     UNROLL
     for (int part = 0; part < PARTS; part++) {
-      const vector sum = fma(spread_part(x, part), load_vector(elements), parts[s][part]);
+      const vector sum = MULTIPLY_ADD(spread_part(x, part), load_vector(elements), parts[s][part]);
       parts[s][part] = counts ? sum : parts[s][part];
     }
     elements += stride;
@@ -75,7 +75,7 @@ INLINE vector sum_tile(const global input *elements, const long stride, const bo
     UNROLL
     for (int part = 0; part < PARTS; part++) {
       const vector factor = part_of(factors[s], part), before = parts[s % 2][part];
-      parts[s % 2][part] = counts ? fma(factor, load_vector(elements), before) : before;
+      parts[s % 2][part] = counts ? MULTIPLY_ADD(factor, load_vector(elements), before) : before;
     }
     elements += stride;
   }

@@ -29,13 +29,14 @@ INLINE void store_numbers(global number *to, const vector x) {
 // Adds the products of x's and v's numbers to parts that join_parts() will join.
 INLINE void add_products(vector parts[PARTS], const vector x, const vector v) {
   UNROLL
-  for (int part = 0; part < PARTS; part++) parts[part] = fma(spread_part(x, part), v, parts[part]);
+  for (int part = 0; part < PARTS; part++)
+    parts[part] = MULTIPLY_ADD(spread_part(x, part), v, parts[part]);
 }
 
 INLINE void add_multiple(vector parts[PARTS], const number factor, const vector v) {
   UNROLL
   for (int part = 0; part < PARTS; part++)
-    parts[part] = fma((vector)part_of(factor, part), v, parts[part]);
+    parts[part] = MULTIPLY_ADD((vector)part_of(factor, part), v, parts[part]);
 }
 
 #if IS_DOUBLE(INPUT)
@@ -101,10 +102,11 @@ INLINE void sweep_vector(const bundle *them, vector parts[STREAMS][PARTS], const
     for (int part = 0; part < PARTS; part++) {
       if (is_dotted) {
         const vector x = spread_part(load_numbers(them->x + place), part);
-        parts[s][part] = counts ? fma(x, elements, parts[s][part]) : parts[s][part];
+        parts[s][part] = counts ? MULTIPLY_ADD(x, elements, parts[s][part]) : parts[s][part];
       }
       const vector factor = part_of(them->factors[s], part);
-      if (is_added) added[part] = counts ? fma(factor, elements, added[part]) : added[part];
+      if (is_added)
+        added[part] = counts ? MULTIPLY_ADD(factor, elements, added[part]) : added[part];
     }
   }
   if (is_added) {

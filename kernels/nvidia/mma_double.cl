@@ -6,7 +6,7 @@
 // A lane holds one k of two rows that lie 8 apart; of a complex b, of one column.
 typedef struct {
   number first, second;
-} fragment;
+} mma_fragment;
 
 // Any four k will do for a fragment, if both operands take the same. With these, no read meets a
 // bank twice, in any layout.
@@ -30,8 +30,8 @@ INLINE number load_parts(local const uchar *from) {
 }
 
 // The step's fragment of this index, from row `corner` + `row`.
-INLINE fragment load_fragment(const tile_form form, local const uchar *tile, const int corner,
-                              const int row, const int index) {
+INLINE mma_fragment load_fragment(const tile_form form, local const uchar *tile, const int corner,
+                                  const int row, const int index) {
   // A complex b's columns are dealt out so that each lane's sums land where a strip has them.
   const bool is_dealt = COMPLEX && form.is_b;
   const int own = is_dealt ? lane_id() / 4 % 2 * 4 + lane_id() / 8 : lane_id() / 4;
@@ -39,7 +39,7 @@ INLINE fragment load_fragment(const tile_form form, local const uchar *tile, con
   const int p = 4 * index / PER_LINE * PER_LINE;
   local const uchar *first = tile + shifted(offset, tile_offset(form, 0, row, p));
   local const uchar *second = tile + shifted(offset, tile_offset(form, 0, row + 8, p));
-  fragment loaded;
+  mma_fragment loaded;
   loaded.first = is_dealt ? *(local const number *)first : load_parts(first);
   if (!is_dealt) loaded.second = load_parts(second);
   return loaded;
@@ -65,7 +65,7 @@ INLINE void add_real_product(double *sums, const int across, const double2 a, co
 }
 
 // Adds a b to the eight sums of two blocks. The units negate an operand for free.
-INLINE void add_product(double *sums, const fragment *a, const fragment *b) {
+INLINE void add_product(double *sums, const mma_fragment *a, const mma_fragment *b) {
 #if COMPLEX
   const double2 re = (double2)(a->first.x, a->second.x), im = (double2)(a->first.y, a->second.y);
   const number y = conjugate_if(CONJUGATE_B, b->first);

@@ -12,7 +12,7 @@
 
 typedef struct {
   uint quarters[4];
-} fragment;
+} mma_fragment;
 
 #define LOAD_QUARTERS(order, to, from)                                            \
   PTX("ldmatrix.sync.aligned.m8n8.x4" order ".shared.b16 {%0, %1, %2, %3}, [%4];" \
@@ -21,8 +21,8 @@ typedef struct {
       : "memory")
 
 // The step's fragment of this index, from row `corner` + `row`.
-INLINE fragment load_fragment(const tile_form form, local const uchar *tile, const int corner,
-                              const int row, const int index) {
+INLINE mma_fragment load_fragment(const tile_form form, local const uchar *tile, const int corner,
+                                  const int row, const int index) {
   // Every 8 lanes point to the lines of one quarter, in the order in which mma takes them.
   const int line = lane_id() % 8, quarter = lane_id() / 8;
   const int2 halves =
@@ -31,7 +31,7 @@ INLINE fragment load_fragment(const tile_form form, local const uchar *tile, con
       halves * (int2)(8, FRAGMENT_K / 2) + (form.along_k ? (int2)(line, 0) : (int2)(0, line));
   tile += shifted(tile_offset(form, 0, corner + own.x, own.y),
                   tile_offset(form, 0, row, index * FRAGMENT_K));
-  fragment loaded;
+  mma_fragment loaded;
   uint *quarters = loaded.quarters;
   if (form.along_k) {
     LOAD_QUARTERS("", quarters, tile);
@@ -46,7 +46,7 @@ INLINE fragment load_fragment(const tile_form form, local const uchar *tile, con
 }
 
 // Adds a b to the eight sums of two blocks.
-INLINE void add_product(float *sums, const fragment *a, const fragment *b) {
+INLINE void add_product(float *sums, const mma_fragment *a, const mma_fragment *b) {
   const uint *x = a->quarters, *y = b->quarters;
   UNROLL
   for (int block = 0; block < 2; block++, sums += 4, y += 2) {

@@ -11,7 +11,7 @@ typedef float entry;
 // A lane cannot ask others, so it holds every row or column that its sums need.
 typedef struct {
   entry lines[4][FRAGMENT_K / REALS];
-} fragment;
+} mma_fragment;
 
 entry read_entry(const tile_form form, local const uchar *tile, const int row, const int p) {
   const stored x = *(local const stored *)(tile + tile_offset(form, 0, row, p));
@@ -24,9 +24,9 @@ entry read_entry(const tile_form form, local const uchar *tile, const int row, c
 #endif
 }
 
-fragment load_fragment(const tile_form form, local const uchar *tile, const int corner,
-                       const int row, const int index) {
-  fragment loaded;
+mma_fragment load_fragment(const tile_form form, local const uchar *tile, const int corner,
+                           const int row, const int index) {
+  mma_fragment loaded;
   for (int i = 0; i < (form.is_b ? 4 : 2); i++) {
     const int own =
         form.is_b ? (i / 2 * 8 + lane_id() % 4 * 2 + i % 2) / REALS : i * 8 + lane_id() / 4;
@@ -38,7 +38,7 @@ fragment load_fragment(const tile_form form, local const uchar *tile, const int 
   return loaded;
 }
 
-void add_product(real *sums, const fragment *a, const fragment *b) {
+void add_product(real *sums, const mma_fragment *a, const mma_fragment *b) {
   for (int i = 0; i < 8; i++) {
     for (int p = 0; p < FRAGMENT_K / REALS; p++) {
       const entry x = a->lines[i / 2 % 2][p], y = b->lines[i / 4 * 2 + i % 2][p];
@@ -46,7 +46,7 @@ void add_product(real *sums, const fragment *a, const fragment *b) {
       const number sum = multiply_add(x, y, sums[i]);
       sums[i] = i % 2 ? sum.y : sum.x;
 #else
-      sums[i] = fma(x, y, sums[i]);
+      sums[i] = MULTIPLY_ADD(x, y, sums[i]);
 #endif
     }
   }

@@ -16,7 +16,7 @@
 #define FRAGMENTS (TILE_K / FRAGMENT_K)  // in a step
 
 typedef struct {
-  fragment a[PLANES][DOWN], b[PLANES][ACROSS];
+  mma_fragment a[PLANES][DOWN], b[PLANES][ACROSS];
 } fragments;
 
 // The first row and real column of the warp's part.

@@ -66,6 +66,8 @@ cl_int failing_reference(cl_int code, int change);
 #define clGetMemObjectInfo(...) FAILING_CALL(clGetMemObjectInfo, __VA_ARGS__)
 #define clGetProgramInfo(...) FAILING_CALL(clGetProgramInfo, __VA_ARGS__)
 #define clGetProgramBuildInfo(...) FAILING_CALL(clGetProgramBuildInfo, __VA_ARGS__)
+#define clGetKernelWorkGroupInfo(...) FAILING_CALL(clGetKernelWorkGroupInfo, __VA_ARGS__)
+#define clSetEventCallback(...) FAILING_CALL(clSetEventCallback, __VA_ARGS__)
 #define clGetEventInfo(...) FAILING_CALL(clGetEventInfo, __VA_ARGS__)
 #define clGetEventProfilingInfo(...) FAILING_CALL(clGetEventProfilingInfo, __VA_ARGS__)
 #define clBuildProgram(...) FAILING_CALL(clBuildProgram, __VA_ARGS__)

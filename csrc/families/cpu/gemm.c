@@ -31,6 +31,7 @@ enum {
   ALIGNMENT = 128,  // of the widest vector
   DEPTH_STEP = 16,
   LEAST_SLICE_DEPTH = 512,
+  MOST_SLICE_DEPTH = 1 << 20,  // c takes a term for each block of a slice, and many lose digits
 };
 
 // Costs are counted in multiply-adds of whole vectors.
@@ -112,7 +113,8 @@ static grid make_grid(const plan *plan, const clb_problem *problem, const int *v
                            clb_ceil_div(c->rows, plan->tile_rows)),
       .col_parts = clb_min(clb_round_up(clb_ceil_div(c->cols, most_cols), across),
                            clb_ceil_div(c->cols, plan->tile_cols)),
-      .depth = clb_min(k, longest(k, DEPTH_STEP, slices)),
+      .depth = clb_shorten_slices(clb_min(k, longest(k, DEPTH_STEP, slices)), MOST_SLICE_DEPTH,
+                                  DEPTH_STEP),
   };
   grid.slices = clb_ceil_div(k, grid.depth);
   grid.rows = longest(c->rows, plan->tile_rows, grid.row_parts);

@@ -1,6 +1,7 @@
 // GemvCpu and GemmCpuThin: a matrix times one vector, or times a few, as long streams through
 // memory. See kernels/cpu/gemv.cl.
 #include "families/cpu/cores.h"
+#include "families/split_k.h"
 
 enum { VECTOR_WIDTH, STREAMS, BLOCK_SIZE, ITEMS_PER_CORE, PARAMETER_COUNT };
 
@@ -104,6 +105,15 @@ static int64_t equal_parts(int64_t workers, int64_t most) {
   return parts;
 }
 
+// An accumulator takes a term for each column of a strided row, for each turn of the streams of
+// columns, and for each piece of a row that is read in vectors.
+static int64_t longest_slice(const plan *plan, const clb_problem *problem) {
+  const int64_t per_term = plan->by_columns             ? plan->streams
+                           : problem->a.col_stride == 1 ? plan->piece_size
+                                                        : 1;
+  return per_term * clb_longest_sum(problem);
+}
+
 // Matrices and rows are shared out first, since slices of the columns cost a second launch.
 static void share_out(plan *plan, const clb_device *device, const clb_problem *problem,
                       int per_core) {
@@ -120,7 +130,8 @@ static void share_out(plan *plan, const clb_device *device, const clb_problem *p
   plan->batch_parts = clb_min(batch, workers);
   workers /= plan->batch_parts;
   plan->row_parts = equal_parts(workers, a->rows / least_rows);
-  plan->slices = workers / plan->row_parts;
+  const int64_t least_slices = clb_ceil_div(a->cols, longest_slice(plan, problem));
+  plan->slices = clb_round_up(least_slices, workers / plan->row_parts);
 }
 
 // The length of a's runs if the kernel is to take them as points, or 0. There are so many of them

@@ -200,8 +200,11 @@ clb_slicing clb_best_slicing(const clb_device *device, const clb_problem *proble
   const model product = model_of(device, problem, division);
   const outcome best = best_outcome(&product);
   const int64_t steps = clb_ceil_div(product.steps, best.slices);
-  return (clb_slicing){(int)best.slices, steps * division->tile_k / clb_parts(problem),
-                       best.merges};
+  const int64_t step = division->tile_k / clb_parts(problem);
+  // A matrix unit adds at least eight terms before it rounds. A triangle cannot be sliced.
+  const int64_t longest = clb_is_offer(problem) ? INT64_MAX : 8 * clb_longest_sum(problem);
+  const int64_t depth = clb_shorten_slices(steps * step, longest, step);
+  return (clb_slicing){(int)best.slices, depth, best.merges && depth == steps * step};
 }
 
 double clb_estimate(const clb_device *device, const clb_problem *problem,

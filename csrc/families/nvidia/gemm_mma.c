@@ -19,14 +19,10 @@ static const clb_parameter parameters[] = {
     [REALIGN] = {"REALIGN", 0, 1, CLB_VALUES(0, 1), .optional = true},  // not for a split
 };
 
-// Only these have fast float64 units, and 16-bit ones that make six products cheaper than one.
-static bool is_for_data_centres(const clb_device *device) {
-  return device->nvidia_sm == 80 || device->nvidia_sm == 90 || device->nvidia_sm == 100;
-}
-
 // The driver reports 48 KiB, but on an H100 lets a kernel declare all that the hardware has.
 static int64_t hardware_local_bytes(const clb_device *device) {
-  return (!is_for_data_centres(device) ? 98 : device->nvidia_sm == 80 ? 162 : 225) << 10;
+  if (!clb_is_nvidia_for_data_centres(device)) return 98 << 10;
+  return (device->nvidia_sm == 80 ? 162 : 225) << 10;
 }
 
 static int64_t trusted_local_bytes(const clb_device *device) {
@@ -166,7 +162,7 @@ double clb_estimate_mma(const clb_device *device, const clb_problem *problem) {
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   if (device->nvidia_sm < 80 || !clb_units_allowed(problem)) return CLB_DECLINES;
   const bool needs_strong_units = clb_is_split(problem) || clb_is_double(problem);
-  if (needs_strong_units && !is_for_data_centres(device)) return CLB_POOR_FIT;
+  if (needs_strong_units && !clb_is_nvidia_for_data_centres(device)) return CLB_POOR_FIT;
   return clb_estimate_mma(device, problem) < clb_estimate_plain(device, problem) ? CLB_BEST_FIT
                                                                                  : CLB_POOR_FIT;
 }

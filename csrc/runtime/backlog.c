@@ -1,0 +1,217 @@
+#include "runtime/backlog.h"
+
+#include <stdlib.h>
+
+#include "runtime/events.h"
+#include "runtime/integers.h"
+#include "runtime/system.h"
+
+enum {
+  SPAN = 512,  // the host stays within two such spans of commands of the device
+  CAPACITY = 4 * SPAN,
+  MAX_LOSSES = 16,  // later ones join the last
+};
+
+static const double checkpoint_seconds = 0.1;
+
+typedef struct {
+  cl_event event;
+  int64_t position;
+  bool is_checkpoint;
+} entry;
+
+typedef struct {
+  int64_t first, last;  // positions
+  cl_int code;
+} loss;
+
+struct clb_backlog {
+  clb_mutex lock;
+  _Atomic int64_t position;
+  _Atomic int64_t throttled;  // the position at the last throttling
+  double seconds;             // since the last checkpoint
+  int64_t oldest, end;        // of the entries, which form a ring
+  entry entries[CAPACITY];
+  _Atomic int loss_count;
+  loss losses[MAX_LOSSES];
+  cl_int unreported;
+};
+
+static bool (*interrupt_handler)(void);
+
+clb_backlog *clb_backlog_create(void) {
+  clb_backlog *backlog = calloc(1, sizeof *backlog);
+  if (backlog) clb_mutex_init(&backlog->lock);
+  return backlog;
+}
+
+void clb_set_interrupt_handler(bool (*is_interrupted)(void)) {
+  interrupt_handler = is_interrupted;
+}
+
+clb_status clb_check_interrupt(void) {
+  if (!interrupt_handler || !interrupt_handler()) return CLB_OK;
+  return clb_fail(CLB_INTERRUPTED, "the call was interrupted");
+}
+
+static entry *entry_at(clb_backlog *backlog, int64_t index) {
+  return &backlog->entries[index % CAPACITY];
+}
+
+// The functions from here to `push` need the lock.
+
+// A kernel that was cut short leaves the counters at any value, so they are cleared.
+static void record_loss(clb_queue *queue, int64_t position, cl_int code) {
+  clb_backlog *backlog = queue->backlog;
+  const int count = backlog->loss_count;
+  if (count > 0 && position <= backlog->losses[count - 1].last) return;
+  if (count < MAX_LOSSES) backlog->losses[backlog->loss_count++] = (loss){position, .code = code};
+  backlog->losses[backlog->loss_count - 1].last =
+      backlog->position++;  // later results get later dates
+  backlog->unreported = code;
+  queue->has_stale_counters = true;
+}
+
+// Returns false if the oldest entry's command has not ended.
+static bool retire_oldest(clb_queue *queue) {
+  clb_backlog *backlog = queue->backlog;
+  const entry *oldest = entry_at(backlog, backlog->oldest);
+  const cl_int state = clb_event_state(oldest->event);
+  if (state > CL_COMPLETE) return false;
+  if (state < 0) record_loss(queue, oldest->position, state);
+  clReleaseEvent(oldest->event);
+  backlog->oldest++;
+  return true;
+}
+
+static void retire_ended(clb_queue *queue) {
+  while (queue->backlog->oldest < queue->backlog->end && retire_oldest(queue)) continue;
+}
+
+// Takes over the event. The ring fills up only if an interruption has cut the throttling short.
+static void push(clb_queue *queue, cl_event event, bool is_checkpoint) {
+  clb_backlog *backlog = queue->backlog;
+  while (backlog->end - backlog->oldest == CAPACITY && !retire_oldest(queue)) {
+    clWaitForEvents(1, &entry_at(backlog, backlog->oldest)->event);
+  }
+  *entry_at(backlog, backlog->end++) = (entry){event, backlog->position, is_checkpoint};
+}
+
+// An event costs NVIDIA's driver a microsecond, and there a failure shows in every later wait.
+bool clb_backlog_wants_event(const clb_queue *queue) {
+  return queue->backlog && (!queue->device->nvidia_sm || queue->backlog->position % SPAN == 0);
+}
+
+void clb_backlog_add(clb_queue *queue, cl_event event) {
+  clb_backlog *backlog = queue->backlog;
+  if (!backlog) return;
+  clb_lock(&backlog->lock);
+  backlog->position++;
+  if (event) {
+    clRetainEvent(event);
+    push(queue, event, false);
+  }
+  clb_unlock(&backlog->lock);
+}
+
+// Without a marker, a wait is merely heard later.
+bool clb_backlog_add_seconds(clb_queue *queue, double seconds) {
+  clb_backlog *backlog = queue->backlog;
+  if (!backlog) return false;
+  clb_lock(&backlog->lock);
+  const bool is_due = (backlog->seconds += seconds) >= checkpoint_seconds;
+  cl_event marker = NULL;
+  if (is_due && clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &marker) == CL_SUCCESS) {
+    backlog->seconds = 0;
+    push(queue, marker, true);
+  }
+  clb_unlock(&backlog->lock);
+  return is_due;
+}
+
+// Retains the first checkpoint among the entries from *next on, up to a position; else, if
+// `takes_any`, the last of them. Moves *next past it.
+static entry find_wait(clb_backlog *backlog, int64_t *next, int64_t position, bool takes_any) {
+  entry found = {0};
+  clb_lock(&backlog->lock);
+  *next = clb_max(*next, backlog->oldest);
+  for (; *next < backlog->end && !found.is_checkpoint; ++*next) {
+    const entry *each = entry_at(backlog, *next);
+    if (each->position > position) break;
+    if (each->is_checkpoint || takes_any) found = *each;
+  }
+  if (found.event) clRetainEvent(found.event);
+  clb_unlock(&backlog->lock);
+  return found;
+}
+
+// How the commands have ended is left to clb_backlog_check.
+static clb_status await(clb_queue *queue, int64_t position, bool takes_any) {
+  int64_t next = 0;
+  for (entry due; (due = find_wait(queue->backlog, &next, position, takes_any)).event;) {
+    const clb_status status = due.is_checkpoint ? clb_check_interrupt() : CLB_OK;
+    if (status == CLB_OK) clWaitForEvents(1, &due.event);
+    clReleaseEvent(due.event);
+    CLB_TRY(status);
+  }
+  return CLB_OK;
+}
+
+clb_status clb_backlog_await(clb_queue *queue) {
+  return queue->backlog ? await(queue, queue->backlog->position, false) : CLB_OK;
+}
+
+// An interruption ends the wait but not the call, which is then queued whole.
+clb_status clb_backlog_throttle(clb_queue *queue) {
+  clb_backlog *backlog = queue->backlog;
+  if (!backlog || backlog->position - backlog->throttled < SPAN) return CLB_OK;
+  backlog->throttled = backlog->position;
+  (void)await(queue, backlog->position - SPAN + 1, true);
+  return clb_backlog_check(queue);
+}
+
+static clb_status refuse_lost(const clb_queue *queue, const char *what, cl_int code) {
+  return clb_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                  "%s: the driver of '%s' ended a kernel with error %d, as it does after a fault "
+                  "or when a watchdog finds the kernel too slow",
+                  what, queue->device->name, code);
+}
+
+clb_status clb_backlog_check(clb_queue *queue) {
+  clb_backlog *backlog = queue->backlog;
+  if (!backlog) return CLB_OK;
+  clb_lock(&backlog->lock);
+  retire_ended(queue);
+  const cl_int code = backlog->unreported;
+  backlog->unreported = CL_SUCCESS;
+  clb_unlock(&backlog->lock);
+  return code == CL_SUCCESS ? CLB_OK : refuse_lost(queue, "queued work was lost", code);
+}
+
+int64_t clb_backlog_position(const clb_queue *queue) {
+  return queue->backlog ? queue->backlog->position : 0;
+}
+
+clb_status clb_backlog_check_result(const clb_queue *queue, int64_t position) {
+  clb_backlog *backlog = queue->backlog;
+  if (!backlog || backlog->loss_count == 0) return CLB_OK;
+  cl_int code = CL_SUCCESS;
+  clb_lock(&backlog->lock);
+  for (const loss *each = backlog->losses; each < backlog->losses + backlog->loss_count; each++) {
+    if (each->first <= position && position <= each->last) code = each->code;
+  }
+  clb_unlock(&backlog->lock);
+  if (code == CL_SUCCESS) return CLB_OK;
+  return refuse_lost(queue, "an array was lost, and must be made again", code);
+}
+
+bool clb_backlog_is_preparing(clb_queue *queue) {
+  clb_backlog *backlog = queue->backlog;
+  if (!backlog) return false;
+  clb_lock(&backlog->lock);
+  retire_ended(queue);
+  const bool is_preparing = backlog->oldest < backlog->end &&
+                            clb_event_state(entry_at(backlog, backlog->oldest)->event) > CL_RUNNING;
+  clb_unlock(&backlog->lock);
+  return is_preparing;
+}
