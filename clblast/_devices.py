@@ -22,14 +22,14 @@ def describe_device(device: Device) -> Table:
     memory = format_bytes(facts["global_bytes"])
     if facts["shares_host_memory"]:
         memory += ", shared with the host"
-    dtypes = filter(device.supports, DTYPES)
+    dtypes = ["dtypes", f"{', '.join(filter(device.supports, DTYPES))}; bfloat16 in gemm"]
     return Table(
         [
             ["Type", ", ".join(filter(None, [device.type, device.vendor, device.architecture]))],
             ["Driver", device.driver],
             ["Compute units", str(facts["compute_units"])],
             ["Memory", f"{memory}; largest buffer {format_bytes(facts['max_buffer_bytes'])}"],
-            ["dtypes", f"{', '.join(dtypes)}; bfloat16 in gemm"],
+            ["Unusable", device.why_unusable] if device.why_unusable else dtypes,
         ]
     )
 
@@ -46,4 +46,5 @@ def describe_kernels(device: Device) -> Table:
 
 
 def device_html(device: Device) -> str:
-    return html_table(describe_device(device), device.name) + html_table(describe_kernels(device))
+    kernels = "" if device.why_unusable else html_table(describe_kernels(device))
+    return html_table(describe_device(device), device.name) + kernels

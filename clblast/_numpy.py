@@ -128,7 +128,9 @@ def _as_array(x: Any) -> Any:
 def _vdot(a: Any, b: Any) -> Any:
     if not _suits_device(a, b):
         return NotImplemented
-    return _as_array(a).reshape(np.size(a)).conj() @ _as_array(b).reshape(np.size(b))
+    left = _as_array(a).reshape(np.size(a), 1)
+    adjoint = left.mH if isinstance(left, Array) else left.conj().T
+    return adjoint[0] @ _as_array(b).reshape(np.size(b))
 
 
 def _norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
@@ -142,7 +144,8 @@ def _norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -
     out = _core.empty((1,) * x.ndim * keepdims, _stand_in(x).real.dtype, device=x.device)
     is_column_major = x.ndim > 1 and abs(x.strides[0]) < abs(x.strides[-1])
     elements = (x.T if is_column_major else x).reshape(x.size)
-    return (_core.nrm2 if is_euclidean else _core.asum)(elements, out=out)
+    (_core.nrm2 if is_euclidean else _core.asum)(elements, out=out)
+    return out if keepdims else out[()]
 
 
 # Each gives NotImplemented for what it cannot do.

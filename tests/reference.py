@@ -78,6 +78,11 @@ class Operand:
         return same_bits(np.asarray(self.buffer), self.before)
 
 
+def conjugated(array):
+    """An Array's conjugate as a view, which kernels must conjugate as they read or write."""
+    return array[..., None, None].mH[..., 0, 0]
+
+
 def same_bits(a, b):
     return a.shape == b.shape and a.dtype == b.dtype and a.tobytes() == b.tobytes()
 

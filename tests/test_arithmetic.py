@@ -4,7 +4,7 @@ import operator
 
 import numpy as np
 import pytest
-from reference import DTYPES, LAYOUTS, Operand, epsilon, random, same_bits, widen
+from reference import DTYPES, LAYOUTS, Operand, conjugated, epsilon, random, same_bits, widen
 
 import clblast
 from clblast import asarray, axpy, scal
@@ -43,7 +43,7 @@ def test_operators_in_every_dtype(dtype):
         assert_rounded(apply(x, 0.75).numpy(), apply(widen(a), 0.75), dtype)
         assert_rounded(apply(3, x).numpy(), apply(3, widen(a)), dtype)
         exact = apply(widen(a).conj(), widen(b)[0, 0].conj())
-        assert_rounded(apply(x.conj(), y[0, 0].conj()).numpy(), exact, dtype)
+        assert_rounded(apply(conjugated(x), conjugated(y)[0, 0]).numpy(), exact, dtype)
     assert same_bits((-x).numpy(), -a)
     assert same_bits((+x).numpy(), a)
 
@@ -174,11 +174,11 @@ def test_one_number_formats_and_compares():
 )
 def test_the_device_reads_alpha(dtype, alpha_dtype, size):
     x, y = asarray(random(size, dtype)), asarray(random(size, dtype, 1))
-    alpha = asarray(random(3, alpha_dtype, 2))[1].conj()
+    alpha = conjugated(asarray(random(3, alpha_dtype, 2)))[1]
     with clblast.profile() as calls:
-        results = [axpy(x, +y, alpha=alpha), scal((+y).conj(), alpha=alpha).conj()]
+        results = [axpy(x, +y, alpha=alpha), scal(conjugated(+y), alpha=alpha).conj()]
     assert not any(call.transfers for call in calls)
-    expected = [axpy(x, +y, alpha=alpha.item()), scal((+y).conj(), alpha=alpha.item()).conj()]
+    expected = [axpy(x, +y, alpha=alpha.item()), scal(conjugated(+y), alpha=alpha.item()).conj()]
     for result, wanted in zip(results, expected, strict=True):
         np.testing.assert_allclose(result.numpy(), wanted.numpy(), atol=2 * epsilon(dtype), rtol=0)
 

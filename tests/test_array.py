@@ -7,7 +7,7 @@ import weakref
 import numpy as np
 import pytest
 from processes import run_python
-from reference import GEMM_DTYPES, LAYOUTS, Operand, random, same_bits
+from reference import GEMM_DTYPES, LAYOUTS, Operand, conjugated, random, same_bits
 
 import clblast
 from clblast import Array, asarray, empty, zeros
@@ -181,14 +181,14 @@ def test_assignment_between_overlapping_views(cut):
 def test_transposes_and_conjugates_are_views():
     x = random((3, 4, 5), "complex64")
     a = empty(x.shape, x.dtype)
-    views = a.T, a.mT, a.conj(), a.conj().conj(), a.conj()[1].T
+    views = a.T, a.mT, a.mH.mT, a.mH.mH, a[1].mH
     a[...] = x
     for view, expected in zip(
         views, (x.T, x.swapaxes(1, 2), x.conj(), x, x[1].conj().T), strict=True
     ):
         assert view.strides == expected.strides
         assert same_bits(view.numpy(), expected)
-    a.conj()[...] = x
+    conjugated(a)[...] = x
     assert same_bits(a.numpy(), x.conj())
     with pytest.raises(ValueError, match="two axes"):
         _ = a[0, 0].mT
@@ -317,7 +317,7 @@ def test_repr_of_a_large_array_is_numpys_summary(shape):
 @pytest.mark.parametrize("dtype", ["bfloat16", "complex64"])
 @pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])
 def test_pickling(dtype, protocol, device):
-    a = asarray(random((4, 5), dtype)).conj()[::-1]
+    a = conjugated(asarray(random((4, 5), dtype)))[::-1]
     restored = pickle.loads(pickle.dumps(a, protocol))
     assert restored.device is device
     assert same_bits(restored.numpy(), a.numpy())

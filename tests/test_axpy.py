@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from reference import DTYPES, LAYOUTS, Operand, check_axpy
+from reference import DTYPES, LAYOUTS, Operand, check_axpy, conjugated
 
 from clblast import asarray, axpy
 
@@ -42,8 +42,8 @@ def test_more_axes(shape):
 
 def test_conjugated_views():
     x, y = np.array([[1 + 2j], [10 + 20j]], "complex64")
-    assert axpy(asarray(x).conj(), asarray(y), alpha=1j).item() == 12 + 21j
-    assert axpy(asarray(x), asarray(y).conj(), alpha=1j).item() == 8 - 19j
+    assert axpy(conjugated(asarray(x)), asarray(y), alpha=1j).item() == 12 + 21j
+    assert axpy(asarray(x), conjugated(asarray(y)), alpha=1j).item() == 8 - 19j
 
 
 def test_a_real_alpha_makes_no_nan_of_a_complex_infinity():

@@ -12,6 +12,7 @@ from reference import (
     check_axpy,
     check_gemm,
     check_gemv,
+    conjugated,
     random,
     same_bits,
 )
@@ -266,8 +267,8 @@ def test_points_are_never_cut(cores, count, batch):
 def test_gemv_conjugates_the_vector():
     a, x = random((40, 50), "complex64"), random(50, "complex64", 1)
     A, X = clblast.asarray(a, device=cpu()), clblast.asarray(x, device=cpu())
-    assert_product(clblast.gemv(A, X.conj()).numpy(), a, x.conj())
-    assert_product(clblast.gemv(A.conj(), X.conj()).numpy(), a.conj(), x.conj())
+    assert_product(clblast.gemv(A, conjugated(X)).numpy(), a, x.conj())
+    assert_product(clblast.gemv(conjugated(A), conjugated(X)).numpy(), a.conj(), x.conj())
 
 
 @pytest.mark.parametrize("dtype", GEMV_DTYPES)
@@ -302,7 +303,7 @@ def test_a_large_float32_triangle_is_read_in_more_streams():
 def test_axpy_adds_a_vectors_conjugate_to_itself():
     x = random(200001, "complex64")
     X = clblast.asarray(x, device=cpu())
-    assert same_bits(clblast.axpy(X.conj(), X).numpy(), x + x.conj())
+    assert same_bits(clblast.axpy(conjugated(X), X).numpy(), x + x.conj())
 
 
 @pytest.mark.parametrize(

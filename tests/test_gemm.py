@@ -9,6 +9,7 @@ from reference import (
     Operand,
     assert_product,
     check_gemm,
+    conjugated,
     is_complex,
     random,
     same_bits,
@@ -50,7 +51,7 @@ def test_conjugate_transpositions(trans_a, trans_b, shape):
 def test_conjugated_views(flags):
     data = [random(shape, "complex64", i) for i, shape in enumerate([(6, 7), (7, 10), (6, 10)])]
     views = [
-        asarray(x.conj()).conj() if f else asarray(x) for x, f in zip(data, flags, strict=True)
+        conjugated(asarray(x.conj())) if f else asarray(x) for x, f in zip(data, flags, strict=True)
     ]
     assert_product(gemm(*views, alpha=1j, beta=2 - 1j).numpy(), *data, 1j, 2 - 1j)
 

@@ -2,7 +2,16 @@ import itertools
 
 import numpy as np
 import pytest
-from reference import DTYPES, LAYOUTS, Operand, assert_product, check_gemv, random, same_bits
+from reference import (
+    DTYPES,
+    LAYOUTS,
+    Operand,
+    assert_product,
+    check_gemv,
+    conjugated,
+    random,
+    same_bits,
+)
 
 from clblast import asarray, gemv
 
@@ -47,7 +56,7 @@ def test_scalars_and_what_they_forbid_reading(trans, host):
 def test_conjugated_views(flags):
     data = [random(shape, "complex64", i) for i, shape in enumerate([(67, 131), 131, 67])]
     views = [
-        asarray(x.conj()).conj() if f else asarray(x) for x, f in zip(data, flags, strict=True)
+        conjugated(asarray(x.conj())) if f else asarray(x) for x, f in zip(data, flags, strict=True)
     ]
     assert_product(gemv(*views, alpha=1j, beta=2 - 1j).numpy(), *data, 1j, 2 - 1j)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from reference import assert_close, random, same_bits
+from reference import assert_close, conjugated, random, same_bits
 from table import check_row
 from tables import extras
 from tables.extras import COL2IM, CONVGEMM, IM2COL
@@ -120,7 +120,7 @@ def test_channels_last_and_conjugated_views(family):
 
     def view(x):
         stored = np.ascontiguousarray(x.conj().reshape(*x.shape[:2], -1).mT)
-        return asarray(stored).mT.reshape(x.shape).conj()
+        return conjugated(asarray(stored).mT.reshape(x.shape))
 
     images, filters = map(view, case.inputs)
     check(case, convgemm(images, filters, view(case.output)))
@@ -130,8 +130,8 @@ def test_channels_last_and_conjugated_views(family):
 def test_conjugated_views_unfold_and_fold():
     x = random((2, 4, 20), "complex64")
     columns = im2col(x, kernel_size=2)
-    assert same_bits(im2col(asarray(x.conj()).conj(), kernel_size=2).numpy(), columns)
-    folded = col2im(columns, asarray(x.conj()).conj(), kernel_size=2)
+    assert same_bits(im2col(conjugated(asarray(x.conj())), kernel_size=2).numpy(), columns)
+    folded = col2im(columns, conjugated(asarray(x.conj())), kernel_size=2)
     assert np.array_equal(folded.numpy(), col2im(columns, x, kernel_size=2))
 
 

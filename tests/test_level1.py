@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import scipy.linalg.blas
-from reference import DTYPES, epsilon, random, same_bits, widen
+from reference import DTYPES, conjugated, epsilon, random, same_bits, widen
 from table import all_rows, check_row
 
 import clblast
@@ -118,13 +118,15 @@ def test_conjugate_views(n):
     x, y = random(n, "complex64"), random(n, "complex64", seed=1)
 
     def conjugated(values):
-        return asarray(values.conj()).conj()
+        return conjugated(asarray(values.conj()))
 
     for name in ("dot", "dotc"):
         routine = getattr(clblast, name)
         for pair in [(conjugated(x), y), (x, conjugated(y)), (conjugated(x), conjugated(y))]:
             assert routine(*pair) == pytest.approx(routine(x, y))
-        assert routine(x, y, out=empty((), x.dtype).conj()).item() == pytest.approx(routine(x, y))
+        assert routine(x, y, out=conjugated(empty((), x.dtype))).item() == pytest.approx(
+            routine(x, y)
+        )
     assert clblast.sum(conjugated(x)) == pytest.approx(clblast.sum(x))
     assert clblast.asum(conjugated(x)) == clblast.asum(x)
     assert np.allclose(clblast.scal(conjugated(x), alpha=2j), 2j * x)
@@ -159,7 +161,7 @@ def test_a_copy_that_goes_past_a_cpus_caches(dtype):
     x = np.resize(random(1009, dtype), n + 2)
     expected = np.full(n + 40, 7, dtype)
     y = asarray(expected)
-    clblast.copy(asarray(x)[2:].conj(), y[3 : n + 3])
+    clblast.copy(conjugated(asarray(x)[2:]), y[3 : n + 3])
     expected[3 : n + 3] = x[2:].conj()
     np.testing.assert_array_equal(y.numpy(), expected)
 

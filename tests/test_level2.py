@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import scipy.linalg
-from reference import assert_product, epsilon, random, same_bits, widen
+from reference import assert_product, conjugated, epsilon, random, same_bits, widen
 from table import check_row
 from tables.level2 import ROWS, band, mirrored, store
 
@@ -289,7 +289,7 @@ def test_float16_is_summed_in_float32():
 
 def test_conjugated_views(portable):
     def view(x):
-        return asarray(x.conj()).conj()
+        return conjugated(asarray(x.conj()))
 
     n, alpha = 37, 0.5 - 2j
     a = mirrored(random((n, n), "complex64"), True) + np.eye(n, dtype=np.float32) * n

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 from processes import run_python
-from reference import DTYPES, epsilon, random, same_bits, widen
+from reference import DTYPES, conjugated, epsilon, random, same_bits, widen
 from table import FLAGS, Call, all_rows, check_call
 from tables.level3 import SIDES, assert_solves
 from triangles import triangle
@@ -251,7 +251,9 @@ def test_conjugated_views(name):
         options["beta"] = 0.5 if name in ("herk", "her2k") else 0.5j
     expected = routine(*(x.copy() for x in operands), **options)
     for flipped in range(len(operands)):
-        views = [asarray(x.conj()).conj() if i == flipped else x for i, x in enumerate(operands)]
+        views = [
+            conjugated(asarray(x.conj())) if i == flipped else x for i, x in enumerate(operands)
+        ]
         assert_near(
             routine(*(x.copy() if x is operands[-1] else x for x in views), **options), expected
         )

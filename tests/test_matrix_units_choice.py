@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from nvidia import card, parameters_of, plan, stand_in
 from processes import run_python
-from reference import check_gemm
+from reference import check_gemm, conjugated
 from sabotage import plant_binary
 
 import clblast
@@ -145,7 +145,7 @@ def test_a_family_that_builds_but_disagrees_gives_way(tmp_path, monkeypatch):
     monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path))
     device, sources = pinned_device(), []
     a = clblast.zeros((64, 64), "complex128", device=device)
-    for x in (a, a.conj()):
+    for x in (a, conjugated(a)):
         clblast.gemm(x, a)
         sources.append(clblast.explain("gemm", x, a).launches[0].source)
     plant_binary(tmp_path, of=sources[1], into=sources[0])

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as numpy_st
-from reference import DTYPES, is_complex, random, same_bits
+from reference import DTYPES, conjugated, is_complex, random, same_bits
 from table import Call, all_rows, check_call
 from test_families import compiles_quickly
 
@@ -148,7 +148,7 @@ SHAPES = numpy_st.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=7)
 def test_views_are_numpys(shape, dtype, data):
     host, ours = data.draw(view_pairs(array_pair(shape, dtype)))
     assert same_bits(ours.numpy(), np.asarray(host))
-    assert same_bits(ours.conj().copy().numpy(), np.asarray(host.conj()))
+    assert same_bits(conjugated(ours).copy().numpy(), np.asarray(host.conj()))
     sides = data.draw(st.permutations([*host.shape[2:], math.prod(host.shape[:2])]))
     assert same_bits(ours.reshape(sides).numpy(), host.reshape(sides))
 

@@ -16,7 +16,7 @@ import pytest
 import table
 from lending import LentOperand, context, late_write, lend, new_queue
 from processes import run_python
-from reference import LAYOUTS, assert_product, embedding, random, same_bits
+from reference import LAYOUTS, assert_product, conjugated, embedding, random, same_bits
 
 import clblast
 
@@ -262,7 +262,7 @@ def test_shared_memory_outlives_its_arrays_or_is_refused(device):
 
 def test_what_pyopencl_cannot_express_is_refused():
     with pytest.raises(ValueError, match="conjugated"):
-        clblast.asarray([1j], "complex64").conj().to_pyopencl()
+        conjugated(clblast.asarray([1j], "complex64")).to_pyopencl()
     assert clblast.zeros((0, 2), "float32").to_pyopencl().get().shape == (0, 2)
 
 

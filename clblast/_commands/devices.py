@@ -14,11 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    devices, default = clblast.devices(), clblast.default_device()
+    devices = clblast.devices()
+    default = None if all(device.why_unusable for device in devices) else clblast.default_device()
     shown = [clblast._core._find_device(options.device)] if options.device else devices
     print(f"clblast {clblast.__version__}")
     for device in shown:
         mark = " (default)" if device is default else ""
         print(f"\nDevice {devices.index(device)}: {device.name}{mark}")
-        tables = [describe_device(device), describe_kernels(device)]
+        tables = [describe_device(device)]
+        if not device.why_unusable:
+            tables.append(describe_kernels(device))
         print(textwrap.indent("\n\n".join(map(text_table, tables)), "  "))

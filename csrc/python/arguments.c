@@ -65,6 +65,11 @@ bool clbpy_read_scalar(PyObject *object, const char *name, clb_scalar *scalar) {
   if (!object) return true;
   const bool is_array = PyArray_Check(object) && PyArray_NDIM((PyArrayObject *)object) > 0;
   const bool is_text = PyUnicode_Check(object) || PyBytes_Check(object);
+  if (!is_array && PyArray_Check(object) && !PyArray_CheckExact(object)) {
+    PyObject *unmasked = clbpy_call_python("clblast._host", "as_ndarray", "(Os)", object, name);
+    if (!unmasked) return false;
+    Py_DECREF(unmasked);
+  }
   if (!is_array && !is_text) {
     const Py_complex value = PyComplex_AsCComplex(object);
     *scalar = (clb_scalar){value.real, value.imag};

@@ -10,17 +10,14 @@ static const char *const operator_names[] = {
 typedef struct {
   clb_operator sign;
   clb_queue *queue;
-  clb_dtype dtype;
+  clb_dtype result_dtype;
+  clb_dtype
+      dtype;  // that it is computed in, which is wider if an input is out of the result's range
   clbpy_shape shape;
   // A number on the host is the constant, and has no `staged`: it travels with the launch.
   clbpy_operand inputs[2];
   clb_scalar constant;
 } operation;
-
-static bool holds_integers(const clbpy_operand *input) {
-  if (!input->host) return input->tensor.dtype == CLB_INT64;
-  return PyArray_ISINTEGER(input->host) || PyArray_ISBOOL(input->host);
-}
 
 static bool check_inputs(operation *work) {
   const clbpy_shape shapes[] = {work->inputs[0].tensor.shape, work->inputs[1].tensor.shape};
@@ -29,12 +26,41 @@ static bool check_inputs(operation *work) {
     return clbpy_fail(PyExc_ValueError, "cannot %s shapes %s and %s: they do not broadcast",
                       operator_names[work->sign], CLBPY_SHAPE(&shapes[0]), CLBPY_SHAPE(&shapes[1]));
   }
-  if (work->sign != CLB_OVER && holds_integers(&work->inputs[0]) &&
-      holds_integers(&work->inputs[1])) {
+  if (work->sign != CLB_OVER && clbpy_holds_integers(&work->inputs[0]) &&
+      clbpy_holds_integers(&work->inputs[1])) {
     return clbpy_fail(PyExc_TypeError,
                       "Arrays have no integer arithmetic; use astype() or numpy()");
   }
-  return clbpy_common_dtype(work->inputs, 2, work->queue->device, &work->dtype);
+  return clbpy_common_dtype(work->inputs, 2, work->queue->device, &work->result_dtype);
+}
+
+static bool is_constant(const clbpy_operand *input) {
+  return input->host && PyArray_NDIM(input->host) == 0;
+}
+
+static bool widen_for(operation *work, const clbpy_operand *input) {
+  bool fits = true;
+  if (!is_constant(input)) {
+    if (!clbpy_operand_is_in_range(input, work->dtype, &fits)) return false;
+  } else if (!clbpy_read_scalar((PyObject *)input->host, input->name, &work->constant)) {
+    return false;
+  } else if (work->sign == CLB_TIMES ||
+             work->sign == CLB_OVER) {  // a sum is rounded rightly as it is
+    fits = clbpy_scalar_is_in_range(work->constant, work->dtype);
+  }
+  if (fits) return true;
+  const clb_dtype wider = clb_dtype_is_16_bit(work->dtype)    ? CLB_FLOAT32
+                          : clb_dtype_is_complex(work->dtype) ? CLB_COMPLEX128
+                                                              : CLB_FLOAT64;
+  if (!clb_device_supports(work->queue->device, wider))
+    return clbpy_refuse_range(input->name, work->dtype);
+  work->dtype = wider;
+  return widen_for(work, input);
+}
+
+static bool choose_dtype(operation *work) {
+  work->dtype = work->result_dtype;
+  return widen_for(work, &work->inputs[0]) && widen_for(work, &work->inputs[1]);
 }
 
 // As NumPy's "same_kind": a target may be narrower than the result.
@@ -44,17 +70,16 @@ static bool check_target(const operation *work, const clbpy_array *target) {
     return clbpy_fail(PyExc_ValueError, "the target has shape %s, but the result has shape %s",
                       CLBPY_SHAPE(&tensor->shape), CLBPY_SHAPE(&work->shape));
   }
-  if (tensor->dtype == CLB_INT64 || clb_dtype_parts(work->dtype) > clb_dtype_parts(tensor->dtype)) {
+  if (tensor->dtype == CLB_INT64 ||
+      clb_dtype_parts(work->result_dtype) > clb_dtype_parts(tensor->dtype)) {
     return clbpy_fail(PyExc_TypeError, "the target has dtype %s, which cannot hold a result of %s",
-                      clb_dtype_name(tensor->dtype), clb_dtype_name(work->dtype));
+                      clb_dtype_name(tensor->dtype), clb_dtype_name(work->result_dtype));
   }
   return clbpy_require_writable(target, "the target");
 }
 
 static bool stage(operation *work, clbpy_operand *input) {
-  if (input->host && PyArray_NDIM(input->host) == 0) {
-    return clbpy_read_scalar((PyObject *)input->host, input->name, &work->constant);
-  }
+  if (is_constant(input)) return true;
   clbpy_array *given = (clbpy_array *)input->given;
   if (input->host) {
     input->staged = clbpy_array_from_numpy(work->queue, input->host, work->dtype);
@@ -100,14 +125,21 @@ static clb_status run(operation *work, clbpy_array *result, const clbpy_array *t
 
 static clbpy_array *compute(operation *work, clbpy_array *target) {
   if (!clbpy_read_inputs(work->inputs, 2, NULL, &work->queue) || !check_inputs(work) ||
-      (target && !check_target(work, target)) || !stage(work, &work->inputs[0]) ||
-      !stage(work, &work->inputs[1])) {
+      (target && !check_target(work, target)) || !choose_dtype(work) ||
+      !stage(work, &work->inputs[0]) || !stage(work, &work->inputs[1])) {
     return NULL;
   }
   const bool is_direct = target && target->tensor.dtype == work->dtype;
   clbpy_array *result = is_direct ? (clbpy_array *)Py_NewRef(target) : make_result(work);
   if (result && !CLBPY_CORE(run(work, result, target))) Py_CLEAR(result);
-  if (result && target) Py_SETREF(result, (clbpy_array *)Py_NewRef(target));
+  if (!result) return NULL;
+  clbpy_array_mark_written(target ? target : result);
+  if (target) {
+    Py_SETREF(result, (clbpy_array *)Py_NewRef(target));
+  } else if (work->dtype != work->result_dtype) {
+    Py_SETREF(result, clbpy_array_copy(result, work->result_dtype, CLBPY_SAME_ORDER));
+  }
+  if (result && !target) clbpy_array_make_result(result);
   return result;
 }
 
@@ -128,8 +160,14 @@ static PyObject *operate_on_device(clb_operator sign, PyObject *a, PyObject *b, 
 }
 
 // A masked array or an np.matrix gives the operators a meaning of its own, and so has a priority.
-static bool is_plain(PyObject *object) {
-  return clbpy_is_operand(object) && !(PyArray_Check(object) && PyArray_GetPriority(object, 0) > 0);
+static bool has_priority(PyObject *object) {
+  return PyArray_Check(object) && PyArray_GetPriority(object, 0) > 0;
+}
+
+// Where `a += b` is declined, Python goes on to `a = a + b`.
+static bool declines(PyObject *a, PyObject *b, bool is_in_place) {
+  if (!clbpy_is_operand(a) || !clbpy_is_operand(b)) return true;
+  return is_in_place ? ((clbpy_array *)a)->is_scalar : has_priority(a) || has_priority(b);
 }
 
 static bool is_numpys(PyObject *object) {
@@ -137,7 +175,7 @@ static bool is_numpys(PyObject *object) {
 }
 
 static PyObject *operate(clb_operator sign, PyObject *a, PyObject *b, bool is_in_place) {
-  if (!is_plain(a) || !is_plain(b)) Py_RETURN_NOTIMPLEMENTED;
+  if (declines(a, b, is_in_place)) Py_RETURN_NOTIMPLEMENTED;
   PyObject *result = operate_on_device(sign, a, b, is_in_place);
   if (result || is_in_place || !PyErr_ExceptionMatches(PyExc_TypeError) ||
       !(is_numpys(a) || is_numpys(b))) {

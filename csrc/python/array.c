@@ -44,26 +44,38 @@ static PyObject *get_transpose(clbpy_array *self, void *Py_UNUSED(unused)) {
   return clbpy_array_view(self, &tensor);
 }
 
-static PyObject *get_matrix_transpose(clbpy_array *self, void *Py_UNUSED(unused)) {
-  clbpy_tensor tensor = self->tensor;
+static clbpy_tensor conjugated(clbpy_tensor tensor) {
+  tensor.conjugate = clb_dtype_is_complex(tensor.dtype) && !tensor.conjugate;
+  return tensor;
+}
+
+static PyObject *view_transposed(clbpy_array *self, clbpy_tensor tensor, const char *name) {
   const int ndim = tensor.shape.ndim;
   if (ndim < 2) {
-    return PyErr_Format(PyExc_ValueError, "mT needs two axes or more, but the shape is %s",
+    return PyErr_Format(PyExc_ValueError, "%s needs two axes or more, but the shape is %s", name,
                         CLBPY_SHAPE(&tensor.shape));
   }
   clbpy_tensor_swap_axes(&tensor, ndim - 2, ndim - 1);
   return clbpy_array_view(self, &tensor);
 }
 
-static PyObject *array_conj(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
-  clbpy_tensor tensor = self->tensor;
-  tensor.conjugate = clb_dtype_is_complex(tensor.dtype) && !tensor.conjugate;
-  return clbpy_array_view(self, &tensor);
+static PyObject *get_matrix_transpose(clbpy_array *self, void *Py_UNUSED(unused)) {
+  return view_transposed(self, self->tensor, "mT");
 }
 
-static PyObject *array_subscript(clbpy_array *self, PyObject *key) {
-  clbpy_tensor tensor = self->tensor;
-  return clbpy_apply_index(&tensor, key) ? clbpy_array_view(self, &tensor) : NULL;
+static PyObject *get_adjoint(clbpy_array *self, void *Py_UNUSED(unused)) {
+  return view_transposed(self, conjugated(self->tensor), "mH");
+}
+
+// As in NumPy, a real array is its own conjugate.
+static PyObject *array_conj(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
+  if (!clb_dtype_is_complex(self->tensor.dtype)) return Py_NewRef(self);
+  const clbpy_tensor tensor = conjugated(self->tensor);
+  PyObject *view = clbpy_array_view(self, &tensor);
+  if (!view) return NULL;
+  clbpy_array *copy = clbpy_array_copy((clbpy_array *)view, tensor.dtype, CLBPY_SAME_ORDER);
+  Py_DECREF(view);
+  return (PyObject *)copy;
 }
 
 static Py_ssize_t array_length(clbpy_array *self) {
@@ -74,7 +86,7 @@ static Py_ssize_t array_length(clbpy_array *self) {
 
 static PyObject *array_item(clbpy_array *self, Py_ssize_t index) {
   PyObject *key = array_length(self) < 0 ? NULL : PyLong_FromSsize_t(index);
-  PyObject *item = key ? array_subscript(self, key) : NULL;
+  PyObject *item = key ? clbpy_array_subscript(self, key) : NULL;
   Py_XDECREF(key);
   return item;
 }
@@ -139,6 +151,24 @@ static PyObject *array_int(clbpy_array *self) {
   return convert_only_item(self, &PyLong_Type);
 }
 
+static PyObject *array_index(clbpy_array *self) {
+  const clbpy_tensor *tensor = &self->tensor;
+  if (tensor->dtype == CLB_INT64 && tensor->shape.ndim == 0) return array_int(self);
+  return PyErr_Format(PyExc_TypeError,
+                      "only an int64 Array with no axes is an index, not one of %s and shape %s; "
+                      "int() converts any of one element",
+                      clb_dtype_name(tensor->dtype), CLBPY_SHAPE(&tensor->shape));
+}
+
+static PyObject *array_round(clbpy_array *self, PyObject *digits) {
+  PyObject *item = array_only_item(self, NULL);
+  PyObject *method = item ? PyObject_GetAttrString(item, "__round__") : NULL;
+  PyObject *rounded = method ? PyObject_Call(method, digits, NULL) : NULL;
+  Py_XDECREF(method);
+  Py_XDECREF(item);
+  return rounded;
+}
+
 static PyObject *array_float(clbpy_array *self) {
   return convert_only_item(self, &PyFloat_Type);
 }
@@ -201,20 +231,13 @@ static PyObject *array_reduce(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
   return Py_BuildValue("N(iNs)", restore, CLBPY_PICKLE_FORMAT, host, self->queue->device->name);
 }
 
-// Restores to a device of the same name, else to the default one: pickles travel.
 static PyObject *array_restore(PyObject *Py_UNUSED(type), PyObject *arguments) {
   int version = 0;
   PyObject *host = NULL;
-  const char *name = NULL;
-  clb_device *device = NULL;
-  clb_device *namesake = NULL;
+  PyObject *name = NULL;
   if (!clbpy_check_pickle_format(arguments)) return NULL;
-  if (!PyArg_ParseTuple(arguments, "iO!s", &version, &PyArray_Type, &host, &name)) return NULL;
-  if (!clbpy_read_device(NULL, &device)) return NULL;
-  if (strcmp(name, device->name) != 0 && clb_device_find(name, &namesake) == CLB_OK) {
-    device = namesake;
-  }
-  return (PyObject *)clbpy_as_array(host, NULL, device, CLBPY_COPY_ALWAYS);
+  if (!PyArg_ParseTuple(arguments, "iO!U", &version, &PyArray_Type, &host, &name)) return NULL;
+  return clbpy_call_python("clblast._unpickling", "restore_array", "(iOO)", version, host, name);
 }
 
 static PyGetSetDef attributes[] = {
@@ -227,13 +250,15 @@ static PyGetSetDef attributes[] = {
     {"device", (getter)get_device, NULL, "The Device that holds the array.", NULL},
     {"T", (getter)get_transpose, NULL, "A view with the axes reversed.", NULL},
     {"mT", (getter)get_matrix_transpose, NULL, "A view with the last two axes swapped.", NULL},
+    {"mH", (getter)get_adjoint, NULL, "A view of the adjoint: mT, conjugated.", NULL},
     {"__array_priority__", (getter)get_priority, NULL, NULL, NULL},
     {0},
 };
 
 static PyMethodDef methods[] = {
     {"conj", CLBPY_FUNCTION(array_conj), METH_NOARGS,
-     "conj($self, /)\n--\n\nA view of the complex conjugate."},
+     "conj($self, /)\n--\n\nThe complex conjugate: a copy, or a real array itself. mH copies "
+     "nothing."},
     {"reshape", CLBPY_FUNCTION(clbpy_array_reshape), METH_VARARGS,
      "reshape($self, /, *shape)\n--\n\n"
      "The elements, in C order, in another shape: a view where NumPy gives one, else a copy."},
@@ -253,6 +278,7 @@ static PyMethodDef methods[] = {
     {"__array_function__", array_function, METH_VARARGS, NULL},
     {"_repr_html_", CLBPY_FUNCTION(array_html), METH_NOARGS, NULL},
     {"__format__", CLBPY_FUNCTION(array_format), METH_O, NULL},
+    {"__round__", CLBPY_FUNCTION(array_round), METH_VARARGS, NULL},
     {"__complex__", CLBPY_FUNCTION(array_complex), METH_NOARGS, NULL},
     {"__copy__", CLBPY_FUNCTION(array_copy), METH_NOARGS, NULL},
     {"__deepcopy__", CLBPY_FUNCTION(array_copy), METH_O, NULL},
@@ -274,6 +300,7 @@ static PyNumberMethods as_number = {
     .nb_positive = (unaryfunc)array_positive,
     .nb_bool = (inquiry)array_bool,
     .nb_int = (unaryfunc)array_int,
+    .nb_index = (unaryfunc)array_index,
     .nb_float = (unaryfunc)array_float,
     .nb_matrix_multiply = clbpy_matmul,
     .nb_inplace_matrix_multiply = clbpy_matmul_in_place,
@@ -285,14 +312,31 @@ static PySequenceMethods as_sequence = {
 };
 
 static PyMappingMethods as_mapping = {
-    .mp_subscript = (binaryfunc)array_subscript,
+    .mp_subscript = (binaryfunc)clbpy_array_subscript,
     .mp_ass_subscript = (objobjargproc)clbpy_array_assign,
 };
+
+static const char documentation[] =
+    "A strided array in a device's memory. Make one with asarray(), empty() or zeros().\n\n"
+    "Every routine takes Arrays, and then gives one. Work on them is queued, so a call returns at\n"
+    "once, and only reading a result waits. The dtypes are float16, bfloat16, float32, float64,\n"
+    "complex64, complex128 and, without arithmetic, int64.\n\n"
+    "Compute   a @ b, a + b, a - b, a * b, a / b, their in-place forms and -a, which broadcast;\n"
+    "          np.dot, np.vdot and np.linalg.norm. Other NumPy functions warn and download.\n"
+    "View      a[1, ::2, None, ...], a.T, a.mT, a.mH and, where NumPy gives one, a.reshape().\n"
+    "Copy      a.copy(), a.astype(), a.conj(), and a[i] where that is one element.\n"
+    "Assign    a[key] = x, which broadcasts and casts.\n"
+    "Read      a.numpy() or np.asarray(a); for one element a.item(), float(a) or a < 1.\n\n"
+    ">>> a = asarray([[1.0, 2.0], [3.0, 4.0]])\n"
+    ">>> b = a @ a.T + 1\n"
+    ">>> b[0] = 0\n"
+    ">>> b.numpy().tolist()\n"
+    "[[0.0, 0.0], [12.0, 26.0]]";
 
 PyTypeObject clbpy_array_type = {
     .ob_base = {PyObject_HEAD_INIT(NULL) 0},
     .tp_name = "clblast.Array",
-    .tp_doc = "A strided array in a device's memory. Make one with asarray(), empty() or zeros().",
+    .tp_doc = documentation,
     .tp_basicsize = sizeof(clbpy_array),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_dealloc = (destructor)clbpy_array_free,

@@ -12,6 +12,8 @@ typedef struct clbpy_array {
   clb_queue *queue;
   clbpy_tensor tensor;
   bool is_read_only;
+  bool is_scalar;             // as NumPy's scalars, it has no axes, and `s += 1` makes another
+  int64_t written_at;         // an owner's place in the queue's backlog
   struct clbpy_array *owner;  // of the buffer; NULL if that is this array
   PyArrayObject *shared;      // the NumPy array whose memory the buffer is, if any
   PyObject *lender;           // pyopencl's object that owns the buffer, if any
@@ -22,6 +24,11 @@ extern PyTypeObject clbpy_array_type;
 
 static inline bool clbpy_is_array(PyObject *object) {
   return Py_IS_TYPE(object, &clbpy_array_type);
+}
+
+// As in NumPy, an operator's new result is a scalar if it has no axes.
+static inline void clbpy_array_make_result(clbpy_array *array) {
+  array->is_scalar = array->tensor.shape.ndim == 0;
 }
 
 // array_memory.c
@@ -38,10 +45,16 @@ clbpy_array *clbpy_array_new(clb_queue *queue, const clbpy_tensor *like, clb_dty
 PyObject *clbpy_array_view(clbpy_array *array, const clbpy_tensor *tensor);
 void clbpy_array_free(clbpy_array *self);
 
+// Follows the queueing of work that writes to an array.
+void clbpy_array_mark_written(clbpy_array *array);
+// Refuses an array if the driver is known to have lost that work.
+bool clbpy_require_intact(const clbpy_array *array);
+
 // array_views.c
 
-// Narrows a tensor by integers, slices, None and an ellipsis.
-bool clbpy_apply_index(clbpy_tensor *tensor, PyObject *key);
+// By integers, slices, None and an ellipsis. The second copies where NumPy does.
+PyObject *clbpy_array_view_at(clbpy_array *self, PyObject *key);
+PyObject *clbpy_array_subscript(clbpy_array *self, PyObject *key);
 PyObject *clbpy_array_reshape(clbpy_array *self, PyObject *arguments);
 
 // shapes.c
@@ -74,7 +87,7 @@ void clbpy_describe_host(PyArrayObject *host, clbpy_tensor *tensor);
 PyArrayObject *clbpy_host_like(const clbpy_tensor *tensor);
 // Between NumPy data of any layout and dtype and a dense array of its shape. A download may also be
 // of an array over that data.
-bool clbpy_upload(PyArrayObject *from, const clbpy_array *to);
+bool clbpy_upload(PyArrayObject *from, clbpy_array *to);
 bool clbpy_download(const clbpy_array *from, PyArrayObject *to);
 // The same for a dense tensor. With a courier, it may still be on its way when this returns.
 bool clbpy_move(clb_queue *queue, clb_courier *courier, PyArrayObject *host,
@@ -101,6 +114,8 @@ bool clbpy_array_prefer_host(clbpy_array *array);
 // array_copies.c
 
 clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_order order);
+// A scalar that cannot be written, from an array of one element.
+clbpy_array *clbpy_array_copy_element(const clbpy_array *element);
 // Refuses an array that is read-only or whose elements share memory.
 bool clbpy_require_writable(const clbpy_array *array, const char *name);
 int clbpy_array_assign(clbpy_array *self, PyObject *key, PyObject *value);

@@ -1,6 +1,7 @@
 // Copies of arrays, and assignment to them.
 #include "python/array.h"
 #include "python/profile.h"
+#include "python/pyopencl.h"
 #include "python/walk.h"
 
 // NumPy's own warning, so that one filter serves both libraries.
@@ -16,13 +17,14 @@ static bool warn_if_discarding(clb_dtype from, clb_dtype to) {
 }
 
 // `from` is a view of the source.
-static bool copy_tensor(const clbpy_array *source, const clbpy_tensor *from,
-                        const clbpy_array *to) {
-  if (!warn_if_discarding(from->dtype, to->tensor.dtype)) return false;
+static bool copy_tensor(const clbpy_array *source, const clbpy_tensor *from, clbpy_array *to) {
+  if (!clbpy_require_intact(source) || !warn_if_discarding(from->dtype, to->tensor.dtype))
+    return false;
   clb_request request = {.call.stream.queue = to->queue};
   clbpy_record record;
   clbpy_begin_record(&record);
   const bool ok = CLBPY_CORE(clbpy_tensor_copy(&request, *from, to->tensor));
+  if (ok) clbpy_array_mark_written(to);
   record.kernel = request.served.family ? request.served.family->name : NULL;
   return clbpy_end_record(&record, ok, "copy", (const clbpy_array *[3]){source, to});
 }
@@ -33,7 +35,30 @@ clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_o
   return copy;
 }
 
+clbpy_array *clbpy_array_copy_element(const clbpy_array *element) {
+  const clbpy_tensor *from = &element->tensor;
+  const size_t size = clb_dtype_size(from->dtype);
+  if (!clbpy_require_intact(element)) return NULL;
+  clbpy_array *copy = clbpy_array_new(element->queue, from, from->dtype, CLBPY_C_ORDER);
+  if (!copy) return NULL;
+  copy->tensor.conjugate = from->conjugate;
+  copy->is_scalar = copy->is_read_only = true;
+  if (CLBPY_CORE(clb_copy_bytes(copy->queue, copy->tensor.buffer, from->buffer,
+                                (size_t)from->offset * size, size))) {
+    clbpy_array_mark_written(copy);
+  } else {
+    Py_CLEAR(copy);
+  }
+  return copy;
+}
+
 bool clbpy_require_writable(const clbpy_array *array, const char *name) {
+  if (array->is_read_only && (array->owner ? array->owner : array)->is_scalar) {
+    return clbpy_fail(PyExc_ValueError,
+                      "%s is read-only: as in NumPy, x[0] is a copy of an element's value. "
+                      "For a view of the element, write x[0, ...]",
+                      name);
+  }
   if (array->is_read_only) return clbpy_fail(PyExc_ValueError, "%s is read-only", name);
   // Only others' memory can have strides that slicing did not make.
   const bool is_ours = !array->tensor.buffer.host && !array->lender;
@@ -48,7 +73,7 @@ static bool is_same(const clbpy_tensor *x, const clbpy_tensor *y) {
          memcmp(x->strides, y->strides, x->shape.ndim * sizeof(int64_t)) == 0;
 }
 
-static bool assign_array(const clbpy_array *target, const clbpy_array *value) {
+static bool assign_array(clbpy_array *target, const clbpy_array *value) {
   const clbpy_shape *shape = &target->tensor.shape;
   clbpy_tensor from = value->tensor;
   while (from.shape.ndim > shape->ndim && from.shape.sizes[0] == 1) {
@@ -61,7 +86,7 @@ static bool assign_array(const clbpy_array *target, const clbpy_array *value) {
   return is_same(&from, &target->tensor) || copy_tensor(value, &from, target);
 }
 
-static bool assign_host(const clbpy_array *target, PyArrayObject *host) {
+static bool assign_host(clbpy_array *target, PyArrayObject *host) {
   const clbpy_tensor *to = &target->tensor;
   clbpy_tensor from;
   clbpy_describe_host(host, &from);
@@ -75,10 +100,16 @@ static bool assign_host(const clbpy_array *target, PyArrayObject *host) {
   return ok;
 }
 
-static bool assign(const clbpy_array *target, PyObject *value) {
-  if (!clbpy_require_writable(target, "the array")) return false;
+static bool assign(clbpy_array *target, PyObject *value) {
+  if (!clbpy_require_writable(target, "the array") || !clbpy_require_intact(target)) return false;
   if (clbpy_is_array(value) && ((clbpy_array *)value)->queue == target->queue) {
     return assign_array(target, (clbpy_array *)value);
+  }
+  if (clbpy_own_queue_of(value) == target->queue) {
+    clbpy_array *copy = clbpy_array_from_pyopencl(value, NULL, "value");
+    const bool ok = copy && assign_array(target, copy);
+    Py_XDECREF(copy);
+    return ok;
   }
   PyArrayObject *host = clbpy_read_host(value, "value");
   const bool ok = host && assign_host(target, host);
@@ -91,7 +122,7 @@ int clbpy_array_assign(clbpy_array *self, PyObject *key, PyObject *value) {
     PyErr_SetString(PyExc_TypeError, "an Array's elements cannot be deleted");
     return -1;
   }
-  PyObject *target = PyObject_GetItem((PyObject *)self, key);
+  PyObject *target = clbpy_array_view_at(self, key);
   const bool ok = target && assign((clbpy_array *)target, value);
   Py_XDECREF(target);
   return ok ? 0 : -1;

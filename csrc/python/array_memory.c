@@ -1,6 +1,7 @@
 // The life of an Array and of its buffer.
 #include "python/array.h"
 
+#include "runtime/backlog.h"
 #include "runtime/pool.h"
 
 clbpy_array *clbpy_array_wrap(clb_queue *queue, const clbpy_tensor *tensor) {
@@ -9,6 +10,8 @@ clbpy_array *clbpy_array_wrap(clb_queue *queue, const clbpy_tensor *tensor) {
   array->queue = queue;
   array->tensor = *tensor;
   array->is_read_only = false;
+  array->is_scalar = false;
+  array->written_at = 0;
   array->owner = NULL;
   array->shared = NULL;
   array->lender = NULL;
@@ -54,6 +57,19 @@ PyObject *clbpy_array_view(clbpy_array *array, const clbpy_tensor *tensor) {
   view->owner = array->owner ? array->owner : array;
   Py_INCREF(view->owner);
   return (PyObject *)view;
+}
+
+void clbpy_array_mark_written(clbpy_array *array) {
+  clbpy_array *owner = array->owner ? array->owner : array;
+  if (clb_backlog_check_result(owner->queue, owner->written_at) != CLB_OK) return;  // it stays lost
+  owner->written_at = clb_backlog_position(owner->queue);
+}
+
+bool clbpy_require_intact(const clbpy_array *array) {
+  const clbpy_array *owner = array->owner ? array->owner : array;
+  if (clb_is_forked) return true;  // the call is refused later, and no lock may be taken
+  const clb_status status = clb_backlog_check_result(owner->queue, owner->written_at);
+  return status == CLB_OK || clbpy_check(status);
 }
 
 void clbpy_array_free(clbpy_array *self) {

@@ -5,6 +5,10 @@ static bool is_integer(PyObject *item) {
   if (PyArray_Check(item)) {
     return PyArray_IsZeroDim(item) && PyArray_ISINTEGER((PyArrayObject *)item);
   }
+  if (clbpy_is_array(item)) {
+    const clbpy_tensor *tensor = &((clbpy_array *)item)->tensor;
+    return tensor->shape.ndim == 0 && tensor->dtype == CLB_INT64;
+  }
   return PyIndex_Check(item) && !PyBool_Check(item);
 }
 
@@ -69,9 +73,14 @@ static bool add_axis(clbpy_tensor *tensor, int axis) {
   return true;
 }
 
-bool clbpy_apply_index(clbpy_tensor *tensor, PyObject *key) {
-  PyObject *const *items = PyTuple_Check(key) ? PySequence_Fast_ITEMS(key) : &key;
-  const Py_ssize_t count = PyTuple_Check(key) ? PyTuple_GET_SIZE(key) : 1;
+static PyObject *const *items_of(PyObject *const *key, Py_ssize_t *count) {
+  *count = PyTuple_Check(*key) ? PyTuple_GET_SIZE(*key) : 1;
+  return PyTuple_Check(*key) ? PySequence_Fast_ITEMS(*key) : key;
+}
+
+static bool apply_index(clbpy_tensor *tensor, PyObject *key) {
+  Py_ssize_t count = 0;
+  PyObject *const *items = items_of(&key, &count);
   int skipped = 0;
   int axis = 0;
   bool ok = survey(items, count, tensor->shape.ndim, &skipped);
@@ -87,6 +96,32 @@ bool clbpy_apply_index(clbpy_tensor *tensor, PyObject *key) {
     }
   }
   return ok;
+}
+
+PyObject *clbpy_array_view_at(clbpy_array *self, PyObject *key) {
+  clbpy_tensor tensor = self->tensor;
+  return apply_index(&tensor, key) ? clbpy_array_view(self, &tensor) : NULL;
+}
+
+// NumPy copies an element, unless there is an ellipsis, and whatever an array as an index selects.
+PyObject *clbpy_array_subscript(clbpy_array *self, PyObject *key) {
+  clbpy_array *view = (clbpy_array *)clbpy_array_view_at(self, key);
+  if (!view) return NULL;
+  bool is_element = view->tensor.shape.ndim == 0;
+  bool has_array = false;
+  Py_ssize_t count = 0;
+  PyObject *const *items = items_of(&key, &count);
+  for (Py_ssize_t i = 0; i < count; i++) {
+    is_element = is_element && items[i] != Py_Ellipsis;
+    has_array = has_array || PyArray_Check(items[i]) ||
+                (clbpy_is_array(items[i]) && !((clbpy_array *)items[i])->is_scalar);
+  }
+  if (is_element) {
+    Py_SETREF(view, clbpy_array_copy_element(view));
+  } else if (has_array) {
+    Py_SETREF(view, clbpy_array_copy(view, view->tensor.dtype, CLBPY_SAME_ORDER));
+  }
+  return (PyObject *)view;
 }
 
 // Fills in a size of -1. False if the shape cannot hold exactly the tensor's elements.

@@ -31,6 +31,14 @@ void clbpy_apply_trans(clbpy_operand *operand, clbpy_trans trans) {
   operand->is_transposed = true;
 }
 
+// Products and sums run along the first operand's last axis.
+static int64_t usual_terms(const clbpy_call *call) {
+  const clbpy_grain grain = call->routine->grain;
+  const bool is_elementwise = grain == CLBPY_VECTORS || grain == CLBPY_BLOCKS;
+  if (is_elementwise || clbpy_has_trait(call, CLBPY_INDEX_RESULT)) return 1;
+  return clbpy_from_end(&call->operands[0].tensor.shape, 1);
+}
+
 static bool prepare(clbpy_call *call) {
   const char *trans_b_name = call->routine->signature.names[CLBPY_TRANS_B];
   clbpy_trans trans_b = CLBPY_PLAIN;
@@ -41,7 +49,8 @@ static bool prepare(clbpy_call *call) {
   }
   if (!clbpy_has_trait(call, CLBPY_OWN_TRANS)) clbpy_apply_trans(&call->operands[0], call->trans);
   clbpy_apply_trans(&call->operands[1], trans_b);
-  return call->routine->check(call);
+  call->terms = usual_terms(call);
+  return call->routine->check(call) && clbpy_check_values(call);
 }
 
 static bool is_staged_copy(const clbpy_operand *operand) {
@@ -55,7 +64,7 @@ static bool needs_contents(const clbpy_call *call, int operand) {
 }
 
 static bool fill(const clbpy_operand *operand) {
-  const clbpy_array *staged = operand->staged;
+  clbpy_array *staged = operand->staged;
   if (operand->host) return clbpy_upload(operand->host, staged);
   const size_t bytes = clbpy_tensor_bytes(&staged->tensor);
   return operand->given || bytes == 0 ||
@@ -100,6 +109,7 @@ static bool stage(clbpy_call *call) {
     if (!is_ready && needs_contents(call, i) && !fill(operand)) return false;
     operand->tensor.buffer = staged->buffer;
     operand->tensor.offset = staged->offset;
+    if (operand->staged->shared) call->request->call.stream.is_paced = true;
   }
   return true;
 }
@@ -143,6 +153,12 @@ static PyObject *deliver(const clbpy_call *call) {
   return output->given ? Py_NewRef(output->given) : deliver_new(call, output->staged);
 }
 
+static void mark_outputs(const clbpy_call *call) {
+  for (int i = 0; i < call->count; i++) {
+    if (clbpy_is_written(call, i)) clbpy_array_mark_written(call->operands[i].staged);
+  }
+}
+
 static PyObject *perform(clbpy_call *call) {
   clbpy_record record;
   clbpy_begin_record(&record);
@@ -150,6 +166,7 @@ static PyObject *perform(clbpy_call *call) {
   if (clbpy_should_stream(call)) {
     result = clbpy_stream(call);
   } else if (stage(call) && CLBPY_CORE(run(call))) {
+    mark_outputs(call);
     result = deliver(call);
   }
   if (!clbpy_end_call_record(&record, result != NULL, call)) Py_CLEAR(result);

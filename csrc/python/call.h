@@ -36,6 +36,8 @@ enum {
   CLBPY_REAL_RESULT = 1 << 9,    // the output is real, whatever the inputs are
   CLBPY_INDEX_RESULT = 1 << 10,  // the output is int64
   CLBPY_STREAMS = 1 << 11,       // is c = alpha a b + beta c, and so can go in blocks
+  CLBPY_SQUARES = 1 << 12,       // multiplies its input by itself, if it has only one
+  CLBPY_ROUNDS = 1 << 13,        // its result is no integer, even if its inputs are
 };
 
 typedef struct {
@@ -77,6 +79,7 @@ struct clbpy_call {
   bool is_in_place;  // the output is the last input
   clb_dtype input_dtype, output_dtype;
   clb_scalar alpha, beta;  // a routine with no beta has 0 if it overwrites, else 1
+  int64_t terms;  // at most so many are summed for one result; the routine's check may correct it
   clb_math math;
   clbpy_trans trans;
   bool is_right, lower, unit_diagonal;  // as given, whatever trans is
@@ -140,11 +143,24 @@ void clbpy_make_column(clbpy_operand *vector);
 // promotion.c
 
 bool clbpy_choose_dtypes(clbpy_call *call);
-// Refuses a complex scalar where the operands are real, or the routine has `real_trait`.
+// Refuses a scalar that would overflow, and a complex one where the operands are real or the
+// routine has `real_trait`.
 bool clbpy_check_scalar(const clbpy_call *call, const char *name, clb_scalar value,
                         unsigned real_trait);
 bool clbpy_common_dtype(const clbpy_operand *inputs, int count, const clb_device *device,
                         clb_dtype *dtype);
+
+// ranges.c
+
+bool clbpy_holds_integers(const clbpy_operand *operand);
+// Whether the dtype can hold a scalar, or an operand's largest element. The second can raise, and
+// waits for an Array of integers that is to become float16.
+bool clbpy_scalar_is_in_range(clb_scalar value, clb_dtype dtype);
+bool clbpy_operand_is_in_range(const clbpy_operand *operand, clb_dtype dtype, bool *is_so);
+bool clbpy_refuse_range(const char *name, clb_dtype dtype);
+bool clbpy_check_range(const clbpy_operand *operand, clb_dtype dtype);
+// Refuses a checked call whose inputs are out of range, or are integers that would lose digits.
+bool clbpy_check_values(const clbpy_call *call);
 
 // streamed.c: for a call that has been checked, in the place of staging, running and delivering.
 

@@ -1,6 +1,8 @@
 // asarray, empty and zeros.
 #include "python/array.h"
+#include "python/call.h"
 #include "python/device.h"
+#include "python/pyopencl.h"
 
 #include "runtime/transfer.h"
 
@@ -39,6 +41,8 @@ static bool natural_dtype(PyObject *object, PyArrayObject *host, const clb_devic
   if (clbpy_dtype_of(PyArray_DESCR(host), dtype)) {
     if (clbpy_is_untyped(object) && !clb_device_supports(device, *dtype)) {
       *dtype = clb_dtype_is_complex(*dtype) ? CLB_COMPLEX64 : CLB_FLOAT32;
+      return clbpy_check_range(&(clbpy_operand){.name = "x", .given = object, .host = host},
+                               *dtype);
     }
     return true;
   }
@@ -80,7 +84,10 @@ clbpy_array *clbpy_as_array(PyObject *object, const clb_dtype *dtype, clb_device
   if (array && (!device || device == array->queue->device)) {
     return from_array(array, dtype ? *dtype : array->tensor.dtype, copying);
   }
-  clb_queue *queue = NULL;
+  clb_queue *queue = clbpy_own_queue_of(object);
+  if (queue && (!device || device == queue->device) && copying != CLBPY_COPY_NEVER) {
+    return clbpy_array_from_pyopencl(object, dtype, "x");
+  }
   if (!device && !clbpy_read_device(NULL, &device)) return NULL;
   return clbpy_open_queue(device, &queue) ? from_host(object, dtype, queue, copying) : NULL;
 }

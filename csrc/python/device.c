@@ -20,9 +20,21 @@ PyObject *clbpy_device_object(clb_device *device) {
   return known;
 }
 
+// Wheels and conda environments bring drivers that the system's loader does not look for.
+static clb_status add_advice(clb_status status) {
+  if (status != CL_DEVICE_NOT_FOUND) return status;
+  const PyGILState_STATE state = PyGILState_Ensure();
+  PyObject *advice = clbpy_call_python("clblast._drivers", "advise_on_absence", "()");
+  const char *text = advice && advice != Py_None ? PyUnicode_AsUTF8(advice) : NULL;
+  if (text) clb_set_error("%s", text);
+  Py_XDECREF(advice);
+  PyGILState_Release(state);
+  return status;
+}
+
 static bool list_devices(clb_device *const **devices, int *count) {
   if (drivers_are_loaded) return clbpy_check(clb_devices(devices, count));
-  if (!CLBPY_CORE(clb_devices(devices, count))) return false;
+  if (!CLBPY_CORE(add_advice(clb_devices(devices, count)))) return false;
   drivers_are_loaded = true;
   return true;
 }
@@ -95,11 +107,17 @@ static PyObject *device_kind(clbpy_device *self, void *Py_UNUSED(unused)) {
   return PyUnicode_FromString(clb_device_type_name(self->device->type));
 }
 
+static PyObject *device_why_unusable(clbpy_device *self, void *Py_UNUSED(unused)) {
+  return Py_BuildValue("z", self->device->why_unusable);
+}
+
 static PyObject *device_repr(clbpy_device *self) {
   const clb_device *device = self->device;
-  return PyUnicode_FromFormat("<Device '%s' (%s, %s%s%s)>", device->name,
+  const char *why = device->why_unusable;
+  return PyUnicode_FromFormat("<Device '%s' (%s, %s%s%s)%s%s>", device->name,
                               clb_device_type_name(device->type), device->architecture,
-                              device->architecture[0] ? ", " : "", device->driver);
+                              device->architecture[0] ? ", " : "", device->driver,
+                              why ? ", unusable: " : "", why ? why : "");
 }
 
 static PyObject *device_html(clbpy_device *self, PyObject *Py_UNUSED(unused)) {
@@ -138,6 +156,8 @@ static PyGetSetDef device_attributes[] = {
     TEXT_FACT(architecture, "Such as 'sm_90', 'gfx90a' or 'avx2'; empty if unknown."),
     TEXT_FACT(driver, "The OpenCL platform and its version."),
     {"type", (getter)device_kind, NULL, "'gpu', 'cpu' or 'accelerator'.", NULL},
+    {"why_unusable", (getter)device_why_unusable, NULL, "Why clblast cannot use it, or None.",
+     NULL},
     {0},
 };
 
@@ -193,6 +213,7 @@ static PyObject *set_default_device(PyObject *Py_UNUSED(module), PyObject *const
   static clbpy_signature signature = {"set_default_device", 1, 1, .names = {"device"}};
   clb_device *device = NULL;
   if (!parse_device(&signature, (clbpy_arguments){values, count, keywords}, &device)) return NULL;
+  if (!clbpy_check(clb_device_check_usable(device))) return NULL;
   clb_set_default_device(values[0] == Py_None ? NULL : device);
   Py_RETURN_NONE;
 }

@@ -22,6 +22,7 @@
 
 // Each adds its part to the module; module.c lists them.
 bool clbpy_add_errors(PyObject *module);
+bool clbpy_add_pauses(PyObject *module);
 bool clbpy_add_devices(PyObject *module);
 bool clbpy_add_array(PyObject *module);
 bool clbpy_add_creation(PyObject *module);
@@ -47,8 +48,10 @@ bool clbpy_check(clb_status status);
 
 void clbpy_drop_gil(void);
 void clbpy_take_gil(void);
+void clbpy_close_notice(void);
 static inline bool clbpy_leave_core(clb_status status) {
   clbpy_take_gil();
+  clbpy_close_notice();
   // The last test is for static analysers.
   return !PyErr_Occurred() && clbpy_check(status) && status == CLB_OK;
 }
@@ -56,6 +59,9 @@ static inline bool clbpy_leave_core(clb_status status) {
 // Each adds an item, which may be NULL, and releases it. On failure it clears the container.
 void clbpy_append(PyObject **list, PyObject *item);
 void clbpy_put(PyObject **dict, const char *key, PyObject *value);
+// Calls an object's close() and releases it. An exception that is on its way stays.
+void clbpy_close(PyObject *object);
+
 // Imports a module and calls its function. The format is Py_BuildValue's, of a tuple.
 PyObject *clbpy_call_python(const char *module, const char *function, const char *format, ...);
 

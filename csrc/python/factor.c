@@ -21,7 +21,8 @@ bool clbpy_find_factor(const clbpy_call *call, clb_view *factor) {
 
 bool clbpy_read_factor(clbpy_call *call) {
   clb_view factor;
-  return clbpy_find_factor(call, &factor) ||
-         (clbpy_read_scalar(call->values[CLBPY_FACTOR], "alpha", &call->alpha) &&
-          clbpy_check_scalar(call, "alpha", call->alpha, 0));
+  PyObject *given = call->values[CLBPY_FACTOR];
+  if (clbpy_find_factor(call, &factor)) return clbpy_require_intact((clbpy_array *)given);
+  return clbpy_read_scalar(given, "alpha", &call->alpha) &&
+         clbpy_check_scalar(call, "alpha", call->alpha, 0);
 }

@@ -37,7 +37,8 @@ static bool prepare(givens *call, const clbpy_signature *signature, PyObject *co
     return false;
   }
   for (int i = 0; i < call->count; i++) {
-    if (!check_number(&call->numbers[i])) return false;
+    if (!check_number(&call->numbers[i]) || !clbpy_check_range(&call->numbers[i], dtype))
+      return false;
   }
   call->state =
       clbpy_array_plan(*queue, &(clbpy_tensor){.shape = {1, {STATE_SIZE}}}, dtype, CLBPY_C_ORDER);

@@ -3,25 +3,15 @@
 #include "python/profile.h"
 #include "python/pyopencl.h"
 
-enum { LEAST_ROW_BYTES = 512 };  // NumPy packs shorter rows faster than a driver gathers them
+enum {
+  LEAST_ROW_BYTES = 512,  // NumPy packs shorter rows faster than a driver gathers them
+  MOST_QUEUED_BYTES =
+      64 << 10,  // an upload of no more is copied on the host rather than waited for
+};
 
 static bool holds_numbers(PyArrayObject *host) {
   clb_dtype dtype = CLB_FLOAT32;
   return PyArray_ISNUMBER(host) || clbpy_dtype_of(PyArray_DESCR(host), &dtype);
-}
-
-// Puts the argument's name before NumPy's complaint, such as that of a ragged list.
-static void name_value_error(const char *name) {
-  if (!PyErr_ExceptionMatches(PyExc_ValueError)) return;
-  PyObject *type = NULL;
-  PyObject *value = NULL;
-  PyObject *traceback = NULL;
-  PyErr_Fetch(&type, &value, &traceback);
-  PyErr_NormalizeException(&type, &value, &traceback);
-  PyErr_Format(PyExc_ValueError, "%s cannot be read as an array: %S", name, value);
-  Py_XDECREF(type);
-  Py_XDECREF(value);
-  Py_XDECREF(traceback);
 }
 
 static bool check_host(PyObject *object, PyArrayObject *host, const char *name) {
@@ -49,30 +39,26 @@ bool clbpy_is_operand(PyObject *object) {
          PyArray_IsScalar(object, Generic) || clbpy_is_host_tensor(object);
 }
 
-// NumPy finds the buffer protocol by itself, but not DLPack. Where DLPack refuses, as for a tensor
-// on a GPU, the object's own __array__ decides.
-static PyObject *to_ndarray(PyObject *object) {
-  if (PyObject_CheckBuffer(object) || !offers_dlpack(object)) return PyArray_FROM_O(object);
-  const bool has_own_way = PyObject_HasAttrString(object, "__array__");
-  PyObject *view = clbpy_call_python("numpy", "from_dlpack", "(O)", object);
-  if (view || !has_own_way || !PyErr_ExceptionMatches(PyExc_Exception)) return view;
-  PyErr_Clear();
-  PyObject *copy = PyArray_FROM_O(object);
-  // What is written to it might never reach the object.
-  PyObject *locked = copy ? PyArray_View((PyArrayObject *)copy, NULL, NULL) : NULL;
-  if (locked) PyArray_CLEARFLAGS((PyArrayObject *)locked, NPY_ARRAY_WRITEABLE);
-  Py_XDECREF(copy);
-  return locked;
+static bool fits_int64(PyObject *integer) {
+  int overflow = 0;
+  PyLong_AsLongLongAndOverflow(integer, &overflow);
+  return !overflow;
+}
+
+static PyObject *to_ndarray(PyObject *object, const char *name) {
+  if (PyArray_CheckExact(object) || PyFloat_CheckExact(object) ||
+      PyArray_IsScalar(object, Generic) || (PyLong_CheckExact(object) && fits_int64(object)) ||
+      clbpy_is_array(object)) {
+    return PyArray_FROM_O(object);
+  }
+  return clbpy_call_python("clblast._host", "as_ndarray", "(Os)", object, name);
 }
 
 PyArrayObject *clbpy_read_host(PyObject *object, const char *name) {
   if (clbpy_is_pyopencl_array(object))
     return (PyArrayObject *)clbpy_pyopencl_to_numpy(object, name);
-  PyObject *any = to_ndarray(object);
-  if (!any) {
-    name_value_error(name);
-    return NULL;
-  }
+  PyObject *any = to_ndarray(object, name);
+  if (!any) return NULL;
   PyArrayObject *host = (PyArrayObject *)PyArray_View((PyArrayObject *)any, NULL, &PyArray_Type);
   Py_DECREF(any);
   if (host && !check_host(object, host, name)) Py_CLEAR(host);
@@ -125,7 +111,8 @@ static bool find_rows(PyArrayObject *host, const clbpy_tensor *tensor, clb_trans
     if (tensor->shape.sizes[i] == 1 || PyArray_STRIDE(host, i) == stride) continue;
     if (stride < row_bytes) row_bytes = stride, pitch = PyArray_STRIDE(host, i);
   }
-  if (pitch < row_bytes || (row_bytes < bytes && row_bytes < LEAST_ROW_BYTES)) return false;
+  const bool is_better_packed = row_bytes < LEAST_ROW_BYTES || bytes <= MOST_QUEUED_BYTES;
+  if (pitch < row_bytes || (row_bytes < bytes && is_better_packed)) return false;
   for (int i = 0; i < tensor->shape.ndim; i++) {
     const int64_t stride = tensor->strides[i] * width;
     if (tensor->shape.sizes[i] == 1 || stride < row_bytes) continue;
@@ -139,7 +126,12 @@ static bool find_rows(PyArrayObject *host, const clbpy_tensor *tensor, clb_trans
 }
 
 static clb_status send_rows(clb_queue *queue, clb_courier *courier, const clb_transfer *transfer) {
-  return courier ? clb_courier_send(courier, transfer) : clb_transfer_run(queue, transfer);
+  if (courier) return clb_courier_send(courier, transfer);
+  if (transfer->is_download || clb_transfer_bytes(transfer) > MOST_QUEUED_BYTES) {
+    return clb_transfer_run(queue, transfer);
+  }
+  return clb_queue_upload(queue, transfer->buffer, transfer->offset, transfer->host,
+                          transfer->row_bytes);
 }
 
 // NumPy casts and rearranges what the device cannot take as it lies.
@@ -167,14 +159,24 @@ static bool move_array(PyArrayObject *host, const clbpy_array *array, bool is_do
                           (const clbpy_array *[3]){array});
 }
 
-bool clbpy_upload(PyArrayObject *from, const clbpy_array *to) {
-  return move_array(from, to, false);
+static bool check_cast(PyArrayObject *from, clb_dtype to) {
+  if (to != CLB_INT64 || PyArray_CanCastSafely(PyArray_TYPE(from), NPY_INT64)) return true;
+  PyObject *none = clbpy_call_python("clblast._ranges", "require_int64", "(O)", from);
+  Py_XDECREF(none);
+  return none != NULL;
+}
+
+bool clbpy_upload(PyArrayObject *from, clbpy_array *to) {
+  if (!check_cast(from, to->tensor.dtype) || !move_array(from, to, false)) return false;
+  clbpy_array_mark_written(to);
+  return true;
 }
 
 bool clbpy_download(const clbpy_array *from, PyArrayObject *to) {
   const bool is_over_it = from->shared && PyArray_DATA(from->shared) == PyArray_DATA(to);
-  if (!is_over_it) return move_array(to, from, true);
-  return CLBPY_CORE(clb_buffer_collect(from->queue, from->tensor.buffer));
+  const bool ok = is_over_it ? CLBPY_CORE(clb_buffer_collect(from->queue, from->tensor.buffer))
+                             : move_array(to, from, true);
+  return ok && clbpy_require_intact(from);
 }
 
 PyObject *clbpy_array_to_numpy(clbpy_array *array) {

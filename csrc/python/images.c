@@ -89,6 +89,7 @@ static clb_status write_back(clb_request *request, const matrices *output, const
 }
 
 static bool check_im2col(clbpy_call *call) {
+  call->terms = 1;
   clbpy_shape shape;
   return read_columns_shape(call, &call->operands[0], &shape) && clbpy_expect_output(call, &shape);
 }
@@ -171,6 +172,7 @@ static bool check_convgemm(clbpy_call *call) {
   int64_t *last = &shape.sizes[shape.ndim - 3];
   if (last[0] != sizes[1]) return clbpy_refuse_pair(images, filters, "the channels must be equal");
   const clb_window *window = &call->own.window;
+  call->terms = sizes[1] * sizes[2] * sizes[3];
   last[0] = sizes[0];
   last[1] = window->down.places;
   last[2] = window->across.places;

@@ -243,7 +243,7 @@ static clb_status run_reduction(clb_request *request, const clb_view *v, const c
 REDUCTION(sum, CLB_SUM, 0, "The sum of x[i].", ">>> float(sum([1, -2, 4]))\n3.0");
 REDUCTION(asum, CLB_ASUM, CLBPY_REAL_RESULT, "The sum of |Re x[i]| + |Im x[i]|.",
           ">>> float(asum([-1, 3 - 4j]))\n8.0");
-REDUCTION(nrm2, CLB_NRM2, CLBPY_REAL_RESULT,
+REDUCTION(nrm2, CLB_NRM2, CLBPY_REAL_RESULT | CLBPY_ROUNDS,
           "The root of the sum of |x[i]|^2, with no needless overflow or underflow.",
           ">>> float(nrm2([3, 4]))\n5.0");
 REDUCTION(iamax, CLB_IAMAX, CLBPY_INDEX_RESULT,

@@ -97,6 +97,7 @@ static bool check_gbmv(clbpy_call *call) {
   const long long m = call->own.matrix.rows;
   const long long n = size_of(a, 1);
   const bool is_plain = call->trans == CLBPY_PLAIN;
+  call->terms = size_of(a, 0);
   if (size_of(x, 0) == (is_plain ? n : m)) return expect_vector_output(call, is_plain ? m : n);
   return clbpy_fail(
       PyExc_ValueError,

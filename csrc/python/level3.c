@@ -71,6 +71,7 @@ static bool check_update(clbpy_call *call) {
   if (!clbpy_expect_same_shape(a, last)) return false;
   for (clbpy_operand *input = a; input <= last; input++) clbpy_apply_trans(input, trans);
   const int64_t n = clbpy_from_end(&a->tensor.shape, 2);
+  call->terms = clbpy_from_end(&a->tensor.shape, 1) * (call->count - 1);
   return clbpy_expect_output(call, &(clbpy_shape){2, {n, n}});
 }
 
@@ -91,7 +92,7 @@ static clb_status run_syr2k(clb_request *request, const clb_view *v, const clbpy
   COMMON_OPTIONS, [CLBPY_SIDE] = "side", [CLBPY_TRANS] = "trans", \
                   [CLBPY_UNIT_DIAGONAL] = "unit_diagonal"
 
-enum { UPDATES = CLBPY_WRITES_PART | CLBPY_OWN_TRANS };
+enum { UPDATES = CLBPY_WRITES_PART | CLBPY_OWN_TRANS | CLBPY_SQUARES };
 
 static clbpy_routine symm_routine = {
     {"symm", 2, 3, .names = {"a", "b", "c", SYMM_OPTIONS}},

@@ -11,6 +11,16 @@ void clbpy_put(PyObject **dict, const char *key, PyObject *value) {
   Py_XDECREF(value);
 }
 
+void clbpy_close(PyObject *object) {
+  PyObject *error[3];
+  PyErr_Fetch(&error[0], &error[1], &error[2]);
+  PyObject *done = PyObject_CallMethod(object, "close", NULL);
+  if (!done) PyErr_WriteUnraisable(object);
+  Py_XDECREF(done);
+  Py_DECREF(object);
+  PyErr_Restore(error[0], error[1], error[2]);
+}
+
 PyObject *clbpy_call_python(const char *module, const char *function, const char *format, ...) {
   va_list values;
   va_start(values, format);

@@ -13,7 +13,7 @@ static bool check_host_output(const clbpy_operand *output) {
 static bool read_input(clbpy_operand *input) {
   if (clbpy_is_array(input->given)) {
     input->tensor = ((clbpy_array *)input->given)->tensor;
-    return true;
+    return clbpy_require_intact((clbpy_array *)input->given);
   }
   input->host = clbpy_read_host(input->given, input->name);
   if (input->host) clbpy_describe_host(input->host, &input->tensor);
@@ -81,9 +81,11 @@ bool clbpy_read_inputs(clbpy_operand *inputs, int count, PyObject *device, clb_q
 static bool plan(const clbpy_call *call, clbpy_operand *operand, clb_dtype dtype,
                  clbpy_order order) {
   clb_queue *queue = call->request->call.stream.queue;
-  operand->staged = operand->host && clbpy_can_lend(queue, operand->host, dtype)
-                        ? clbpy_array_plan_over(queue, operand->host, dtype)
-                        : clbpy_array_plan(queue, &operand->tensor, dtype, order);
+  // Lending ends with a wait, which a list's few elements are not worth.
+  const bool is_lent = operand->host && !clbpy_is_untyped(operand->given) &&
+                       clbpy_can_lend(queue, operand->host, dtype);
+  operand->staged = is_lent ? clbpy_array_plan_over(queue, operand->host, dtype)
+                            : clbpy_array_plan(queue, &operand->tensor, dtype, order);
   if (operand->staged) operand->tensor = operand->staged->tensor;
   return operand->staged != NULL;
 }

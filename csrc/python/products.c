@@ -147,7 +147,9 @@ static PyObject *call_now(clbpy_routine *routine, clbpy_arguments arguments) {
 
 PyObject *clbpy_matmul(PyObject *a, PyObject *b) {
   if (!clbpy_is_operand(a) || !clbpy_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
-  return call_now(&matmul_routine, (clbpy_arguments){(PyObject *[]){a, b}, 2, NULL});
+  PyObject *product = call_now(&matmul_routine, (clbpy_arguments){(PyObject *[]){a, b}, 2, NULL});
+  if (product && clbpy_is_array(product)) clbpy_array_make_result((clbpy_array *)product);
+  return product;
 }
 
 PyObject *clbpy_matmul_in_place(PyObject *a, PyObject *b) {

@@ -93,6 +93,10 @@ static bool check_outputs(const clbpy_call *call, const number_kind *kinds) {
 
 bool clbpy_check_scalar(const clbpy_call *call, const char *name, clb_scalar value,
                         unsigned real_trait) {
+  const bool is_large = fmax(fabs(value.re), fabs(value.im)) > 0x1p127;
+  if (is_large && !clbpy_scalar_is_in_range(value, call->input_dtype)) {
+    return clbpy_refuse_range(name, clb_dtype_widened(call->input_dtype));
+  }
   if (value.im == 0) return true;
   if (clbpy_has_trait(call, real_trait)) {
     return clbpy_fail(PyExc_TypeError, "%s is complex, but %s takes a real one", name,

@@ -164,17 +164,45 @@ PyObject *clbpy_call_on_pyopencl(clbpy_routine *routine, clbpy_arguments argumen
   return result;
 }
 
-PyObject *clbpy_pyopencl_to_numpy(PyObject *array, const char *name) {
+// Borrows an array for as long as `copy` takes.
+static PyObject *copy_lent(PyObject *array, const char *name, const clb_dtype *dtype,
+                           PyObject *(*copy)(clbpy_array *lent, const clb_dtype *dtype)) {
   PyObject *queue = queue_of(&array, 1);
   PyObject *result = NULL;
   clb_stream stream = {0};
   clbpy_loan loan;
   if (queue && clbpy_open_loan(&loan, queue, &stream)) {
     PyObject *ours = stand_in_for(&loan, array, name);
-    result = conclude(&loan, ours ? clbpy_array_to_numpy((clbpy_array *)ours) : NULL);
+    result = conclude(&loan, ours ? copy((clbpy_array *)ours, dtype) : NULL);
   }
   Py_XDECREF(queue);
   return result;
+}
+
+static PyObject *copy_to_host(clbpy_array *lent, const clb_dtype *Py_UNUSED(dtype)) {
+  return clbpy_array_to_numpy(lent);
+}
+
+static PyObject *copy_on_device(clbpy_array *lent, const clb_dtype *dtype) {
+  return (PyObject *)clbpy_array_copy(lent, dtype ? *dtype : lent->tensor.dtype, CLBPY_SAME_ORDER);
+}
+
+PyObject *clbpy_pyopencl_to_numpy(PyObject *array, const char *name) {
+  return copy_lent(array, name, NULL, copy_to_host);
+}
+
+clbpy_array *clbpy_array_from_pyopencl(PyObject *array, const clb_dtype *dtype, const char *name) {
+  return (clbpy_array *)copy_lent(array, name, dtype, copy_on_device);
+}
+
+// What is wrong with an array shows later, when it is borrowed.
+clb_queue *clbpy_own_queue_of(PyObject *object) {
+  if (!clbpy_is_pyopencl_array(object)) return NULL;
+  PyObject *theirs = queue_of(&object, 1);
+  void *handle = NULL;
+  if (!theirs || !clbpy_read_handle(CLBPY_CL_QUEUE, theirs, "queue", &handle)) PyErr_Clear();
+  Py_XDECREF(theirs);
+  return clb_device_queue_with(handle);
 }
 
 // Listing the platforms starts pyopencl's loader, which may not be ours.
@@ -192,7 +220,7 @@ PyObject *clbpy_array_to_pyopencl(clbpy_array *self, PyObject *Py_UNUSED(unused)
     return PyErr_Format(PyExc_ValueError, "pyopencl has no %s arrays; hand it a copy()",
                         self->is_read_only ? "read-only" : "conjugated views of");
   }
-  if (!start_pyopencl() ||
+  if (!clbpy_require_intact(self) || !start_pyopencl() ||
       !CLBPY_CORE(clb_share_with_other_loader(self->queue, self->tensor.buffer.handle)) ||
       !CLBPY_CORE(clb_check(clRetainCommandQueue(self->queue->handle), "share the queue"))) {
     return NULL;

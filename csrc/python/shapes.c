@@ -11,7 +11,9 @@ static bool read_size(PyObject *object, int64_t *size) {
 }
 
 bool clbpy_read_shape(PyObject *object, clbpy_shape *shape) {
-  if (!PySequence_Check(object) || PyArray_IsZeroDim(object)) {
+  const bool has_no_axes = clbpy_is_array(object) ? ((clbpy_array *)object)->tensor.shape.ndim == 0
+                                                  : PyArray_IsZeroDim(object);
+  if (!PySequence_Check(object) || has_no_axes) {
     shape->ndim = 1;
     return read_size(object, &shape->sizes[0]);
   }

@@ -165,17 +165,6 @@ static bool open_bar(stream *job) {
   return job->bar != NULL;
 }
 
-// Keeps an exception that is on its way.
-static void close_bar(PyObject *bar) {
-  PyObject *error[3];
-  PyErr_Fetch(&error[0], &error[1], &error[2]);
-  PyObject *done = PyObject_CallMethod(bar, "close", NULL);
-  if (!done) PyErr_WriteUnraisable(bar);
-  Py_XDECREF(done);
-  Py_DECREF(bar);
-  PyErr_Restore(error[0], error[1], error[2]);
-}
-
 // The next three run without the GIL. Any status serves to carry an exception out of the core.
 
 static clb_status move(void *context, clb_courier *courier, int operand, const clb_view *part,
@@ -246,7 +235,7 @@ PyObject *clbpy_stream(clbpy_call *call) {
         job.hosts[CLB_C] ? (PyObject *)job.hosts[CLB_C] : (PyObject *)job.arrays[CLB_C];
     result = Py_NewRef(call->operands[CLB_C].given ? call->operands[CLB_C].given : made);
   }
-  if (job.bar) close_bar(job.bar);
+  if (job.bar) clbpy_close(job.bar);
   for (int i = 0; i < CLB_OPERANDS; i++) {
     Py_XDECREF(job.hosts[i]);
     Py_XDECREF(job.arrays[i]);

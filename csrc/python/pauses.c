@@ -1,0 +1,43 @@
+// What the interpreter does while the core keeps it waiting: it hears Ctrl-C, and tells of a long
+// compilation.
+#include "python/extension.h"
+
+#include "runtime/backlog.h"
+#include "runtime/exit.h"
+#include "runtime/program.h"
+
+static _Thread_local PyObject *notice;  // from this thread's first build until it leaves the core
+
+// A signal handler's exception stands, and so the answer stays true.
+static bool is_interrupted(void) {
+  const PyGILState_STATE state = PyGILState_Ensure();
+  const bool has_raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
+  PyGILState_Release(state);
+  return has_raised;
+}
+
+static void open_notice(void) {
+  if (notice) return;
+  const PyGILState_STATE state = PyGILState_Ensure();
+  if (!PyErr_Occurred()) {
+    notice = clbpy_call_python("clblast._notice", "open_notice", "()");
+    // A call must work without it, as when the interpreter is shutting down.
+    if (!notice && PyErr_ExceptionMatches(PyExc_Exception)) PyErr_Clear();
+  }
+  PyGILState_Release(state);
+}
+
+void clbpy_close_notice(void) {
+  PyObject *shown = notice;
+  notice = NULL;
+  if (shown == Py_None) Py_DECREF(shown);
+  if (shown && shown != Py_None) clbpy_close(shown);
+}
+
+bool clbpy_add_pauses(PyObject *Py_UNUSED(module)) {
+  clb_set_interrupt_handler(is_interrupted);
+  clb_set_build_handler(open_notice);
+  // The import may have been another thread's. Without room for this, the exit is only less safe.
+  (void)Py_AtExit(clb_expect_exit_of_this_thread);
+  return true;
+}

@@ -1,0 +1,102 @@
+// Lists, integers and scalars take the precision of the other operands. These checks see that their
+// values survive that.
+#include "python/call.h"
+
+#include <float.h>
+#include <math.h>
+
+// Whether rounding to the dtype changes a magnitude by no more than its usual share.
+static bool is_in_range(double magnitude, clb_dtype dtype) {
+  const clb_dtype real = clb_dtype_real(dtype);
+  if (real == CLB_FLOAT64 || !isfinite(magnitude)) return true;
+  const double epsilon = clb_dtype_epsilon(real);
+  const double top = real == CLB_FLOAT16 ? 0x1p16 : 0x1p128;
+  const double spacing = (real == CLB_FLOAT16 ? 0x1p-14 : FLT_MIN) * epsilon;  // of the subnormals
+  return magnitude < top * (1 - epsilon / 4) &&
+         fabs(remainder(magnitude, spacing)) <= epsilon * magnitude;
+}
+
+bool clbpy_scalar_is_in_range(clb_scalar value, clb_dtype dtype) {
+  return is_in_range(fmax(fabs(value.re), fabs(value.im)), clb_dtype_widened(dtype));
+}
+
+bool clbpy_holds_integers(const clbpy_operand *operand) {
+  if (!operand->host) return ((clbpy_array *)operand->given)->tensor.dtype == CLB_INT64;
+  return PyArray_ISINTEGER(operand->host) || PyArray_ISBOOL(operand->host);
+}
+
+static bool find_largest(const clbpy_operand *operand, double *largest) {
+  PyObject *elements = operand->host ? (PyObject *)operand->host : operand->given;
+  PyObject *found = clbpy_call_python("clblast._ranges", "largest_magnitude", "(O)", elements);
+  *largest = found ? PyFloat_AsDouble(found) : 0;
+  Py_XDECREF(found);
+  return found != NULL;
+}
+
+static bool may_be_out_of_range(const clbpy_operand *operand, clb_dtype dtype) {
+  const clb_dtype real = clb_dtype_real(dtype);
+  if (clbpy_holds_integers(operand)) return real == CLB_FLOAT16;
+  clb_dtype own = CLB_FLOAT64;
+  return operand->host && real != CLB_FLOAT64 &&
+         clbpy_dtype_of(PyArray_DESCR(operand->host), &own) && clb_dtype_real(own) == CLB_FLOAT64;
+}
+
+bool clbpy_operand_is_in_range(const clbpy_operand *operand, clb_dtype dtype, bool *is_so) {
+  double largest = 0;
+  if (may_be_out_of_range(operand, dtype) && !find_largest(operand, &largest)) return false;
+  *is_so = is_in_range(largest, dtype);
+  return true;
+}
+
+bool clbpy_refuse_range(const char *name, clb_dtype dtype) {
+  return clbpy_fail(PyExc_ValueError,
+                    "%s is too large or too small for %s, in which this call computes; "
+                    "give the operands a wider dtype",
+                    name, clb_dtype_name(dtype));
+}
+
+bool clbpy_check_range(const clbpy_operand *operand, clb_dtype dtype) {
+  bool is_so = false;
+  return clbpy_operand_is_in_range(operand, dtype, &is_so) &&
+         (is_so || clbpy_refuse_range(operand->name, dtype));
+}
+
+// Integers alone are computed in floats, which are exact while no sum of absolute terms can pass
+// their range of whole numbers.
+static bool check_exact(const clbpy_call *call) {
+  const int input_count = call->count - 1;
+  double bound = (double)call->terms;
+  for (int i = 0; i < input_count; i++) {
+    double largest = 0;
+    if (!find_largest(&call->operands[i], &largest)) return false;
+    bound *= input_count == 1 && clbpy_has_trait(call, CLBPY_SQUARES) ? largest * largest : largest;
+  }
+  if (bound < 2 / clb_dtype_epsilon(call->input_dtype)) return true;
+  return clbpy_fail(PyExc_ValueError,
+                    "the integers in %s%s%s are so large that the result in %s might not be exact; "
+                    "convert them to floats if it may be rounded",
+                    call->operands[0].name, input_count > 1 ? " and " : "",
+                    input_count > 1 ? call->operands[1].name : "",
+                    clb_dtype_name(call->input_dtype));
+}
+
+// With an output of floats, or a norm, the caller expects rounding.
+static bool must_be_exact(const clbpy_call *call) {
+  for (int i = 0; i < call->count; i++) {
+    if (call->operands[i].given && !clbpy_holds_integers(&call->operands[i])) return false;
+  }
+  return !clbpy_has_trait(call, CLBPY_ROUNDS);
+}
+
+bool clbpy_check_values(const clbpy_call *call) {
+  const bool is_plan = call->request->call.stream.mode == CLB_PLAN;
+  bool can_read_all = true;
+  for (int i = 0; i < call->count; i++) {
+    const clbpy_operand *operand = &call->operands[i];
+    if (!operand->given || clbpy_is_written(call, i)) continue;
+    const bool can_read = operand->host || !is_plan;  // a plan runs nothing
+    if (can_read && !clbpy_check_range(operand, operand->staged->tensor.dtype)) return false;
+    can_read_all = can_read_all && can_read;
+  }
+  return !can_read_all || !must_be_exact(call) || check_exact(call);
+}
