@@ -237,7 +237,7 @@ def test_saving_rows_loses_none(database, device):
         finally:
             assert first in path.read_text() and list(database.iterdir()) == [path]
 
-    assert {"mkstemp", "write", "rename"} <= fail_in_turn(LAYER, work)
+    assert {"realpath", "mkstemp", "write", "fsync", "rename"} <= fail_in_turn(LAYER, work)
 
 
 def test_finding_and_opening_the_device():

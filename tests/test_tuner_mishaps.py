@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -148,9 +149,11 @@ def test_a_killed_search_leaves_no_worker_and_resumes(journals, tmp_path):
 def test_reset_forgets_an_unfinished_search(journals):
     with search_under_way(LONG_COMMAND, journals):
         pass
-    for kernel, count in (("xgemm", 1), ("axpy", 0)):
+    (journal,) = journals.iterdir()
+    backup = Path(shutil.copy(journal, journals / "backup.jsonl"))
+    for kernel, left in (("xgemm", {journal, backup}), ("axpy", {backup})):
         run_process([sys.executable, "-m", "clblast.tune", "--reset", kernel])
-        assert len(list(journals.iterdir())) == count
+        assert set(journals.iterdir()) == left
 
 
 @pytest.mark.parametrize("kernel", ["Xaxpy", "GemmRoutine", "all"])

@@ -1,6 +1,8 @@
 """Compare the speed of this machine's products with NumPy's."""
 
 import argparse
+import io
+import os
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +74,12 @@ def _draw(figure: Any, title: str, rates: dict[int, list[float]]) -> None:
     axes.legend()
 
 
+def _save(figure: Any, path: Path) -> None:
+    picture = io.BytesIO()
+    figure.savefig(picture, format=path.suffix[1:].lower())
+    clblast._core._save_file(os.fsencode(path), picture.getvalue())
+
+
 def run(options: argparse.Namespace) -> None:
     device = clblast._core._find_device(options.device)
     figure = _prepare_chart(options.chart) if options.chart else None
@@ -89,5 +97,5 @@ def run(options: argparse.Namespace) -> None:
         print(f"{n:>6}{cells}{numpys:>14,.1f}{error:>10.1e}", flush=True)
     if figure:
         _draw(figure, title, rates)
-        figure.savefig(options.chart)
+        _save(figure, options.chart)
         print(f"\nThe chart is in {options.chart}")

@@ -5,12 +5,12 @@ import json
 import math
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from clblast import _core
 from clblast._commands import DEVICE_HELP, INTERRUPTED, Parser, run_command
 from clblast._parameters import PRECISIONS, Family, Question, families, format_parameters
-from clblast.tune._moving import export_file, import_files, reset
+from clblast.tune._moving import export_file, import_files, is_standard_output, reset
 from clblast.tune._progress import is_wanted
 from clblast.tune._result import Problem, TuningResult, TuningResults
 from clblast.tune._running import make_search, means_all, run_search
@@ -99,8 +99,13 @@ def named_families(options: argparse.Namespace) -> list[Family]:
     return [family for family in families() if names & {family.name, family.operation}]
 
 
+def text_stream(options: argparse.Namespace) -> TextIO:
+    """An export to standard output has that to itself."""
+    return sys.stderr if options.export and is_standard_output(options.export) else sys.stdout
+
+
 def note(options: argparse.Namespace, text: str) -> None:
-    print(text, file=sys.stderr if options.json else sys.stdout)
+    print(text, file=sys.stderr if options.json else text_stream(options))
 
 
 def list_kernels(options: argparse.Namespace) -> None:
@@ -175,7 +180,8 @@ def tune_kernels(options: argparse.Namespace) -> bool:
             saves = result._is_timed and not options.no_save
             fate = f"saved in {result.save()}" if saves else "not saved"
         finally:
-            print(json.dumps(as_json(result)) if options.json else result, flush=True)
+            report = json.dumps(as_json(result)) if options.json else result
+            print(report, file=text_stream(options), flush=True)
         note(options, f"  {fate}")
         if result.interrupted:
             note(options, "  the same command resumes the search")
@@ -191,7 +197,7 @@ def run(options: argparse.Namespace) -> int:
         raise ValueError("--reset would leave nothing to --export; export first")
     if options.reset:
         device = _core._find_device(options.device)
-        note(options, reset(device, named_families(options), dtype_of(options)))
+        note(options, "\n".join(reset(device, named_families(options), dtype_of(options))))
     if options.imports:
         named = None if options.device is None else _core._find_device(options.device)
         note(options, "\n".join(import_files(options.imports, named)))

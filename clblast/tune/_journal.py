@@ -28,6 +28,10 @@ def _heading_line(heading: dict[str, Any]) -> bytes:
     return json.dumps({"format": FORMAT, **heading}).encode() + b"\n"
 
 
+def _file_name(heading_line: bytes) -> str:
+    return f"{hashlib.sha256(heading_line).hexdigest()[:16]}.jsonl"
+
+
 def _read_trials(lines: list[bytes]) -> list[Timed]:
     """Passes over damaged lines, such as the last one of a search that was killed."""
     ranges = {
@@ -60,8 +64,7 @@ class Journal:
         try:
             folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.mkdir(exist_ok=True)
-            name = hashlib.sha256(self._heading).hexdigest()[:16]
-            self._file = file = (folder / f"{name}.jsonl").open("a+b", buffering=0)
+            self._file = file = (folder / _file_name(self._heading)).open("a+b", buffering=0)
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             file.seek(0)
             text = file.read()
@@ -97,7 +100,8 @@ def forget_journals(device: str, names: set[str], dtype: str | None) -> None:
     folder = _folder()
     for path in folder.glob("*.jsonl") if folder else []:
         with suppress(OSError, ValueError, LookupError, TypeError), path.open("rb") as file:
-            heading = json.loads(file.readline())
+            heading = json.loads(line := file.readline())
+            is_ours = heading["format"] == FORMAT and path.name == _file_name(line)
             is_named = heading["device"]["name"] == device and heading["kernel"] in names
-            if heading["format"] == FORMAT and is_named and dtype in (None, heading["dtype"]):
+            if is_ours and is_named and dtype in (None, heading["dtype"]):
                 path.unlink()

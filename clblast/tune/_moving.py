@@ -6,6 +6,8 @@ import json
 import math
 import os
 import re
+import sys
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -114,16 +116,46 @@ def import_files(paths: list[Path], device: Device | None) -> list[str]:
     return notes
 
 
+def _saved_rows(device: Device) -> tuple[bytes, list[tuple[Path, bytes]]]:
+    """The device's heading, and each row that serves it, with its file."""
+    heading, *parts = _core._saved_rows(device).split(b"\0")
+    paths = (Path(os.fsdecode(part)) for part in parts[::2])
+    return heading, list(zip(paths, parts[1::2], strict=True))
+
+
+def is_standard_output(path: Path) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(1))
+    except OSError:
+        return False
+
+
 def export_file(path: Path, device: Device) -> str:
-    count, text = _core._export_rows(device)
-    if count == 0:
+    heading, rows = _saved_rows(device)
+    if not rows:
         raise ValueError(f"there are no saved results to export for {device.name}")
-    path.write_bytes(text)
-    return f"exported {format_count(count, 'row')} for {device.name} to {path}"
+    if os.path.realpath(path) == os.path.realpath(_core._own_file(device)):
+        raise ValueError(f"{path} is the file that results are saved in; export to another")
+    text = heading + b"".join(line for _, line in rows)
+    if is_standard_output(path):  # which the shell may be appending to a file
+        sys.stdout.buffer.write(text)
+    else:
+        _core._save_file(os.fsencode(path), text)
+    return f"exported {format_count(len(rows), 'row')} for {device.name} to {path}"
 
 
-def reset(device: Device, forgotten: list[Family], dtype: str | None) -> str:
+def _files_with_rows(device: Device, kernels: set[str], dtype: str | None) -> Counter[Path]:
+    subjects = ((path, line.decode().split()) for path, line in _saved_rows(device)[1])
+    return Counter(path for path, row in subjects if row[0] in kernels and dtype in (None, row[1]))
+
+
+def reset(device: Device, forgotten: list[Family], dtype: str | None) -> list[str]:
+    """Returns a line on what went, and one on each of the user's files that has such rows too."""
     kernels = {family.name for family in forgotten}
     count = _core._drop_rows(device, f" {' '.join(kernels)} ", dtype)
     forget_journals(device.name, kernels | {family.operation for family in forgotten}, dtype)
-    return f"forgot {format_count(count, 'row')} for {device.name}"
+    return [f"forgot {format_count(count, 'row')} for {device.name}"] + [
+        f"left {path}, which still serves with {format_count(count, 'row')}; "
+        "to stop that, move it out of its folder"
+        for path, count in _files_with_rows(device, kernels, dtype).items()
+    ]

@@ -1,11 +1,20 @@
 #include "database/store.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/embedded.h"
 
+enum { MAX_STEM_SIZE = 200 };  // file systems allow names of 255 bytes
+
 typedef struct {
-  clb_table *tables;
+  clb_table table;
+  char path[CLB_PATH_SIZE];
+} volume;
+
+typedef struct {
+  volume *volumes;
   int count;
   bool is_loaded;
 } shelf;
@@ -13,61 +22,133 @@ typedef struct {
 static shelf shipped, saved;
 
 // Takes a table that was read with this outcome.
-static void shelve(shelf *to, clb_status status, const clb_table *table) {
+static void shelve(shelf *to, const char *path, clb_status status, const clb_table *table) {
   if (status != CLB_OK) {
     clb_warn("%s; the file is ignored", clb_last_error());
     return;
   }
-  clb_table *tables = realloc(to->tables, (to->count + 1) * sizeof *tables);
-  if (tables == NULL) {
+  volume *volumes = realloc(to->volumes, (to->count + 1) * sizeof *volumes);
+  if (volumes == NULL) {
     free(table->rows);
     clb_warn("there is no memory for the database's rows");
     return;
   }
-  to->tables = tables;
-  tables[to->count++] = *table;
+  to->volumes = volumes;
+  volumes[to->count].table = *table;
+  (void)snprintf(volumes[to->count++].path, CLB_PATH_SIZE, "%s", path);
 }
 
 static void load_shipped(void) {
   for (const clb_embedded_file *file = clb_database_files; file->name != NULL; file++) {
     clb_table table;
-    shelve(&shipped, clb_table_parse(file->name, file->text, &table), &table);
+    shelve(&shipped, file->name, clb_table_parse(file->name, file->text, &table), &table);
   }
   shipped.is_loaded = true;
 }
 
-bool clb_saved_folder(char folder[CLB_PATH_SIZE]) {
+static bool find_folder(char folder[CLB_PATH_SIZE]) {
   return clb_user_folder(folder, "CLBLAST_DATABASE", "XDG_DATA_HOME", ".local/share");
+}
+
+static void name_file(const clb_heading *device, char name[CLB_NAME_SIZE]) {
+  char facts[sizeof *device];
+  (void)snprintf(facts, sizeof facts, "%s %s %s", device->vendor, device->architecture,
+                 device->device);
+  char stem[MAX_STEM_SIZE];
+  clb_slug(clb_span_of(facts), stem, sizeof stem);
+  (void)snprintf(name, CLB_NAME_SIZE, "%s.txt", stem);
+}
+
+clb_status clb_own_file(const clb_device *device, char path[CLB_PATH_SIZE]) {
+  const clb_heading heading = clb_heading_of(device);
+  char name[CLB_NAME_SIZE];
+  name_file(&heading, name);
+  char folder[CLB_PATH_SIZE];
+  if (find_folder(folder) && clb_path_join(path, folder, name)) return CLB_OK;
+  return clb_fail(CLB_FILE_ERROR, "there is no folder to save in: set CLBLAST_DATABASE");
 }
 
 static void load_saved_file(void *to, const char *path) {
   clb_table table;
-  shelve(to, clb_table_load(path, &table), &table);
+  shelve(to, path, clb_table_load(path, &table), &table);
 }
 
 static void load_saved(void) {
   char folder[CLB_PATH_SIZE];
-  if (clb_saved_folder(folder)) clb_folder_visit(folder, ".txt", load_saved_file, &saved);
+  if (find_folder(folder)) clb_folder_visit(folder, ".txt", load_saved_file, &saved);
   saved.is_loaded = true;
 }
 
 void clb_store_forget_saved(void) {
-  for (int i = 0; i < saved.count; i++) free(saved.tables[i].rows);
-  free(saved.tables);
+  for (int i = 0; i < saved.count; i++) free(saved.volumes[i].table.rows);
+  free(saved.volumes);
   saved = (shelf){0};
+}
+
+static bool speaks_of(const volume *file, const clb_heading *device) {
+  return clb_heading_match(&file->table.heading, device) == CLB_FROM_DEVICE;
+}
+
+static void shelve_own_file_last(const clb_heading *device) {
+  char name[CLB_NAME_SIZE];
+  name_file(device, name);
+  for (int i = 0; i + 1 < saved.count; i++) {
+    if (strcmp(strrchr(saved.volumes[i].path, '/') + 1, name) != 0) continue;
+    const volume own = saved.volumes[i];
+    memmove(&saved.volumes[i], &saved.volumes[i + 1], (saved.count - 1 - i) * sizeof own);
+    saved.volumes[saved.count - 1] = own;
+    return;
+  }
+}
+
+static bool is_replaced_after(int place, const clb_row *row, const clb_heading *device) {
+  for (int i = place + 1; i < saved.count; i++) {
+    const volume *later = &saved.volumes[i];
+    if (!speaks_of(later, device)) continue;
+    for (int r = 0; r < later->table.row_count; r++) {
+      if (clb_row_replaces(&later->table.rows[r], row)) return true;
+    }
+  }
+  return false;
+}
+
+void clb_store_visit_saved(const clb_device *device,
+                           void (*visit)(void *context, const clb_row *row, const char *path),
+                           void *context) {
+  if (!saved.is_loaded) load_saved();
+  if (saved.count == 0) return;
+  const clb_heading own = clb_heading_of(device);
+  shelve_own_file_last(&own);
+  for (int i = 0; i < saved.count; i++) {
+    const volume *file = &saved.volumes[i];
+    if (!speaks_of(file, &own)) continue;
+    for (int r = 0; r < file->table.row_count; r++) {
+      const clb_row *row = &file->table.rows[r];
+      if (!is_replaced_after(i, row, &own)) visit(context, row, file->path);
+    }
+  }
+}
+
+typedef struct {
+  void (*visit)(void *context, const clb_row *row, clb_source source);
+  void *context;
+} visitor;
+
+static void pass_on(void *context, const clb_row *row, const char *path) {
+  (void)path;
+  const visitor *to = context;
+  to->visit(to->context, row, CLB_FROM_SAVED);
 }
 
 void clb_store_visit(const clb_device *device,
                      void (*visit)(void *context, const clb_row *row, clb_source source),
                      void *context) {
   if (!shipped.is_loaded) load_shipped();
-  if (!saved.is_loaded) load_saved();
+  clb_store_visit_saved(device, pass_on, &(visitor){visit, context});
   const clb_heading own = clb_heading_of(device);
-  for (int i = 0; i < saved.count + shipped.count; i++) {
-    const bool is_saved = i < saved.count;
-    const clb_table *table = is_saved ? &saved.tables[i] : &shipped.tables[i - saved.count];
-    clb_source source = clb_heading_match(&table->heading, &own);
-    if (is_saved) source = source == CLB_FROM_DEVICE ? CLB_FROM_SAVED : CLB_FROM_LIMITS;
+  for (int i = 0; i < shipped.count; i++) {
+    const clb_table *table = &shipped.volumes[i].table;
+    const clb_source source = clb_heading_match(&table->heading, &own);
     if (source == CLB_FROM_LIMITS) continue;
     for (int row = 0; row < table->row_count; row++) visit(context, &table->rows[row], source);
   }

@@ -2,6 +2,7 @@
 #include "python/parameters_shared.h"
 
 #include "database/saving.h"
+#include "database/store.h"
 
 static clb_status save_line(const clb_device *device, const char *line, char path[CLB_PATH_SIZE]) {
   clb_row row;
@@ -61,16 +62,42 @@ static PyObject *import_rows(PyObject *Py_UNUSED(module), PyObject *arguments) {
   return Py_BuildValue("(iN)", count, PyUnicode_DecodeFSDefault(path));
 }
 
-// Returns the rows' count, and the bytes of a file.
-static PyObject *export_rows(PyObject *Py_UNUSED(module), PyObject *device_object) {
+static void list_row(void *text, const clb_row *row, const char *path) {
+  clb_text_add(text, "%c%s%c", '\0', path, '\0');
+  clb_row_print(text, row);
+}
+
+static clb_status list_rows(const clb_device *device, clb_text *text) {
+  clb_heading_print(text, device);
+  clb_visit_saved_rows(device, list_row, text);
+  return clb_text_status(text);
+}
+
+// Returns a file's heading, and then each row's path and line, with zeros between them all.
+static PyObject *saved_rows(PyObject *Py_UNUSED(module), PyObject *device_object) {
   clb_device *device = NULL;
-  if (!clbpy_read_device(device_object, &device)) return NULL;
   clb_text text = {0};
-  int count = 0;
-  const bool ok = CLBPY_CORE((count = clb_print_saved(device, &text), clb_text_status(&text)));
-  PyObject *result = ok ? Py_BuildValue("(iy)", count, text.data) : NULL;
+  const bool ok = clbpy_read_device(device_object, &device) && CLBPY_CORE(list_rows(device, &text));
+  PyObject *result = ok ? PyBytes_FromStringAndSize(text.data, (Py_ssize_t)text.length) : NULL;
   clb_text_free(&text);
   return result;
+}
+
+static PyObject *own_file(PyObject *Py_UNUSED(module), PyObject *device_object) {
+  clb_device *device = NULL;
+  char path[CLB_PATH_SIZE];
+  const bool ok =
+      clbpy_read_device(device_object, &device) && clbpy_check(clb_own_file(device, path));
+  return ok ? PyUnicode_DecodeFSDefault(path) : NULL;
+}
+
+static PyObject *save_file(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  const char *path = NULL;
+  const char *data = NULL;
+  Py_ssize_t size = 0;
+  const bool ok = PyArg_ParseTuple(arguments, "yy#", &path, &data, &size) &&
+                  CLBPY_CORE(clb_file_save(path, data, (size_t)size));
+  return ok ? Py_NewRef(Py_None) : NULL;
 }
 
 typedef struct {
@@ -106,7 +133,9 @@ static PyObject *drop_rows(PyObject *Py_UNUSED(module), PyObject *arguments) {
 static PyMethodDef functions[] = {
     {"_save_row", save_row, METH_VARARGS, NULL},
     {"_import_rows", import_rows, METH_VARARGS, NULL},
-    {"_export_rows", export_rows, METH_O, NULL},
+    {"_saved_rows", saved_rows, METH_O, NULL},
+    {"_own_file", own_file, METH_O, NULL},
+    {"_save_file", save_file, METH_VARARGS, NULL},
     {"_drop_rows", drop_rows, METH_VARARGS, NULL},
     {0},
 };

@@ -133,21 +133,68 @@ bool clb_folder_prepare(const char *folder) {
          access(inside, W_OK) == 0;
 }
 
-clb_status clb_file_write(const char *path, const void *data, size_t size) {
+static bool write_all(int file, const char *data, size_t size) {
+  while (size > 0) {
+    const ssize_t count = write(file, data, size);
+    if (count < 0) return false;
+    data += count;
+    size -= (size_t)count;
+  }
+  return true;
+}
+
+// Few users may give a file away, and some file systems have no modes. The data matter more.
+static void inherit_access(int file, const struct stat *old) {
+  (void)(fchown(file, old->st_uid, old->st_gid) == 0 || fchown(file, -1, old->st_gid) == 0);
+  (void)fchmod(file, old->st_mode & ~S_IFMT);
+}
+
+// Writes a draft, and renames it. With an `old` file to succeed, it gets that one's owner and
+// mode, and reaches the disk first.
+static clb_status replace(const char *path, const struct stat *old, const void *data, size_t size) {
   char draft[CLB_PATH_SIZE];
   if (!fits(snprintf(draft, sizeof draft, "%s.XXXXXX", path))) {
     return clb_fail(CLB_FILE_ERROR, "the path %s is too long", path);
   }
   CLB_TRY(make_folders_above(draft));
   const int file = mkstemp(draft);
-  if (file < 0) return file_error("write", path);
+  if (file < 0) return file_error("write in the folder of", path);
 
-  errno = ENOSPC;  // what a short write means; it sets none itself
-  const bool written = write(file, data, size) == (ssize_t)size;
+  if (old) inherit_access(file, old);
+  const bool written = write_all(file, data, size) && (!old || fsync(file) == 0);
   if (close(file) == 0 && written && rename(draft, path) == 0) return CLB_OK;
   const clb_status status = file_error("write", path);
   unlink(draft);
   return status;
+}
+
+clb_status clb_file_write(const char *path, const void *data, size_t size) {
+  return replace(path, NULL, data, size);
+}
+
+// Opening the file first lets the system follow links, even dangling ones, and judge permissions.
+clb_status clb_file_save(const char *path, const void *data, size_t size) {
+  const bool is_new = !exists(path);
+  const int file = open(path, CLB_OPEN_TO_WRITE, 0666);
+  if (file < 0) return file_error("write", path);
+  struct stat old;
+  char target[CLB_PATH_SIZE];
+  const bool is_known = fstat(file, &old) == 0;
+  if (is_known && (!S_ISREG(old.st_mode) || old.st_nlink == 0)) {  // such as a pipe
+    const clb_status status = write_all(file, data, size) ? CLB_OK : file_error("write", path);
+    close(file);
+    return status;
+  }
+  close(file);
+  if (!is_known || !realpath(path, target)) return file_error("write", path);
+  const clb_status status = replace(target, &old, data, size);
+  if (status != CLB_OK && is_new) unlink(target);
+  return status;
+}
+
+bool clb_file_is_link(const char *path) {
+  struct stat facts;
+  return lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
 }
 
 #ifdef _WIN32
