@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import operator
+import weakref
 from collections.abc import Callable, Mapping
+from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex, TypeVar
 
 from clblast import _core
@@ -70,24 +72,56 @@ class KernelParameters(dict[str, int]):
     _question: Question  # with a Device and a dtype's name
 
 
-class Override:
-    """An override that is in force. As a context manager, it undoes itself on exit."""
+class Pin(IntEnum):
+    """The core's clb_pin."""
 
-    def __init__(self, description: str, previous: object) -> None:
-        self._description = description
-        self._previous = previous
+    NO = 0
+    YES = 1
+    ALWAYS = 2  # as in CLBlast's interfaces, which also ignore unknown names
+
+
+class Override:
+    """An override that is in force. As a context manager, it holds for each block and no longer."""
+
+    def __init__(
+        self, question: Question, values: dict[str, int], pin: Pin, advice: str | None = None
+    ) -> None:
+        self._question, self._values, self._pin = question, values, pin
+        self._first = _core._override(question, values, pin, advice)
+        self._blocks: list[int] = []
+        weakref.finalize(self, _core._settle_override, self._first)
 
     def __enter__(self) -> Self:
+        self._blocks.append(_core._override(self._question, self._values, self._pin))
+        _core._end_override(self._first)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        _core._restore(self._previous)
+        _core._end_override(self._blocks.pop() if self._blocks else self._first)
 
     def __repr__(self) -> str:
-        return f"<override of {self._description}>"
+        kernel, device, dtype, *_ = self._question
+        subject = f"{kernel} for {dtype} on {_core._find_device(device).name}"
+        return f"<override of {subject}: {format_parameters(self._values)}>"
 
 
-def _integers(parameters: object) -> dict[str, int]:
+def without_extras(values: dict[str, int]) -> dict[str, int]:
+    return {name: value for name, value in values.items() if name.upper() not in _REPORTED_EXTRAS}
+
+
+def advice_to_retrieve(question: Question, values: dict[str, int]) -> str:
+    """For an override that names only some of the parameters."""
+    kernel, device, dtype, *_ = question
+    arguments = [repr(kernel)]
+    if dtype != "float32":
+        arguments.append(f"dtype={dtype!r}")
+    if isinstance(device, _core.Device):
+        arguments.append(f"device={device.name!r}")
+    start = f"clblast.retrieve_parameters({', '.join(arguments)})"
+    return f"to change only some, pass {start} | {values}"
+
+
+def integer_values(parameters: object) -> dict[str, int]:
     if not isinstance(parameters, Mapping):
         raise TypeError(f"parameters must be a mapping of names to integers, not {parameters!r}")
     values = {}
@@ -133,7 +167,7 @@ def override_parameters(
     device. With `pin`, the kernel also serves every call that it can.
 
     Invalid parameters raise ValueError, and the old ones stay. In a `with` statement, the
-    override ends with the block.
+    override ends with the block. Where several are in force, the latest counts.
     """
     if isinstance(kernel, KernelParameters) and parameters is None:
         parameters = kernel
@@ -146,14 +180,15 @@ def override_parameters(
 
     given, result = "the argument", "the tuning result"
     kernel = _agree("kernel", _core._kernel_name, {given: kernel, result: tuned_kernel})
-    values = _integers(parameters)
+    values = integer_values(parameters)
     dtypes: dict[str, object] = {given: dtype, result: tuned.dtype}
     dtype = _agree("dtype", _core._dtype_name, dtypes | {"PRECISION": _dtype_of_precision(values)})
+    is_default = device is None and tuned.device is None
     device = _agree("device", _core._find_device, {given: device, result: tuned.device})
 
-    values = {name: value for name, value in values.items() if name.upper() not in _REPORTED_EXTRAS}
-    previous = _core._override(Question(kernel, device, dtype), values, pin)
-    return Override(f"{kernel} for {dtype} on {device.name}: {format_parameters(values)}", previous)
+    values = without_extras(values)
+    advice = advice_to_retrieve(Question(kernel, None if is_default else device, dtype), values)
+    return Override(Question(kernel, device, dtype), values, Pin(bool(pin)), advice)
 
 
 def retrieve_parameters(

@@ -33,14 +33,11 @@ def override_parameters(
         if precision not in _parameters.PRECISIONS:
             known = list(_parameters.PRECISIONS)
             raise ValueError(f"precision is {precision}, but must be one of {known}")
-        [family] = [family for family in _parameters.families() if family.name == kernel]
-        names = {parameter.name for parameter in family.parameters}
-        _parameters.override_parameters(
-            kernel,
-            {name: value for name, value in parameters.items() if name.upper() in names},
-            dtype=_parameters.PRECISIONS[precision],
-            device=_core._device_of(device),
-        )
+        dtype = _parameters.PRECISIONS[precision]
+        question = _parameters.Question(kernel, _core._device_of(device), dtype)
+        values = _parameters.integer_values(parameters)
+        advice = _parameters.advice_to_retrieve(question, values)
+        _parameters.Override(question, values, _parameters.Pin.ALWAYS, advice)
     except ValueError as error:
         raise RuntimeError(str(error)) from None
 

@@ -42,7 +42,15 @@ def test_an_override_ignores_extra_names_and_serves_the_next_call(library, tmp_p
     [
         ("Xaxpy", dict(WGS=64, WPT=1), "Single", "MissingOverrideParameter", "VW"),
         ("Xaxpy", dict(WGS=64, WPT=1, WV=1), "Single", "MissingOverrideParameter", "VW"),
-        ("Xaxpy", {}, "Single", "MissingOverrideParameter", "WGS"),
+        (
+            "Xaxpy",
+            dict(WSG=64, WPT=1, VW=1),
+            "Single",
+            "MissingOverrideParameter",
+            "for 'WSG'?",
+        ),
+        ("Xaxpy", {}, "Single", "MissingOverrideParameter", "CLBlastRetrieveParameters"),
+        ("Xaxpi", AXPY, "Single", "InvalidOverrideKernel", "Did you mean 'Xaxpy'"),
         ("Xnothing", AXPY, "Single", "InvalidOverrideKernel", "Xgemm"),
         (None, AXPY, "Single", "InvalidOverrideKernel", "Xgemm"),
         ("Xaxpy", AXPY | dict(WGS=0), "Single", "InvalidValue", "WGS"),
@@ -58,6 +66,17 @@ def test_a_refused_override_changes_nothing(
     assert override(library, kernel, parameters, precision) == status
     assert message in library.last_error()
     assert retrieve(library, "Xaxpy") == before
+
+
+def test_overrides_in_a_loop_warn_once_in_cs_terms(library, capfd):
+    parameters = retrieve(library, "XgemmDirect")
+    sizes = dict(queue=default_queue(), temp_buffer_size=(ctypes.c_size_t * 1)())
+    arguments = Call("Sgemm", m=1024, n=1024, k=1024).arguments | sizes
+    for _ in range(3):
+        assert override(library, "XgemmDirect", parameters) == "Success"
+        assert library("SGemmTempBufferSize", **arguments) == "Success"
+    (warning,) = capfd.readouterr().err.splitlines()
+    assert "pins XgemmDirect" in warning and warning.endswith("leave out the override")
 
 
 def test_tuning_xgemv_gives_one_set_for_three_overrides(library):

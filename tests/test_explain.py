@@ -64,8 +64,8 @@ def test_a_call_with_nothing_to_do():
 
 
 def test_only_routines_can_be_explained():
-    with pytest.raises(ValueError, match=r"'gem'.*gemm, gemv, axpy"):
-        explain("gem")
+    with pytest.raises(ValueError, match=r"'qr'.*gemm, gemv, axpy"):
+        explain("qr")
     with pytest.raises(TypeError, match="routine must be"):
         explain(np.matmul)
 

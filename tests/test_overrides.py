@@ -1,3 +1,7 @@
+import itertools
+import re
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from reference import check_axpy
@@ -46,6 +50,64 @@ def test_blocks_nest_and_end_with_an_exception_too():
     assert plan_axpy() == usual
 
 
+def sized(size):
+    return override_parameters("Xaxpy", AXPY | {"WGS": size}, pin=False)
+
+
+def size_in_force():
+    _, parameters, source = clblast._core._in_force(clblast._parameters.Question("Xaxpy"))
+    return parameters["WGS"] if source == "override" else None
+
+
+@pytest.mark.parametrize("exits", [*itertools.permutations([1, 2, 4])], ids=str)
+def test_each_block_holds_until_its_own_exit_in_any_thread(exits):
+    blocks = {size: sized(size).__enter__() for size in (1, 2, 4)}
+    with ThreadPoolExecutor(1) as other_thread:
+        for size in exits:
+            assert size_in_force() == max(blocks)
+            other_thread.submit(blocks.pop(size).__exit__).result()
+    assert size_in_force() is None
+
+
+def test_an_exit_ends_nothing_else_and_brings_nothing_back():
+    with sized(1):
+        sized(2)
+    assert size_in_force() == 2
+    with sized(4):
+        clear_overrides()
+    assert size_in_force() is None
+
+
+def test_an_override_may_be_entered_again():
+    first, second = sized(1), sized(2)
+    for _ in range(2):
+        with first:
+            assert size_in_force() == 1
+            with second:
+                with first:
+                    assert size_in_force() == 1
+                assert size_in_force() == 2
+            assert size_in_force() == 1
+        assert size_in_force() is None
+
+
+def test_a_partial_override_shows_a_whole_one():
+    with pytest.raises(ValueError, match="missing KWG") as failure:
+        override_parameters("xgemm", {"KWI": 1}, dtype="complex64")
+    whole = eval(re.search("pass (.*)", str(failure.value))[1])
+    assert whole == retrieve_parameters("Xgemm", dtype="complex64") | {"KWI": 1}
+
+
+def test_mistyped_routines_and_keywords_get_a_guess():
+    a = empty((2, 2), "float32")
+    with pytest.raises(ValueError, match=r"unknown routine 'gmem'. Did you mean 'gemm'"):
+        explain("gmem", a, a)
+    with pytest.raises(TypeError, match=r"'transb'. Did you mean 'trans_b'"):
+        clblast.gemm(a, a, transb=True)
+    with pytest.raises(TypeError, match=r"'z'$"):
+        clblast.gemm(a, a, z=a)
+
+
 def test_an_override_is_for_one_dtype_and_device(gpu):
     override_parameters("Xaxpy", AXPY, dtype=np.complex64, device=gpu)
     assert plan_axpy("complex64", gpu).source == "override"
@@ -88,6 +150,7 @@ def test_optional_parameters_may_be_left_out(gpu):
         ({"MDIMC": 32}, ValueError, "work-group size.*256 work-items"),
         ({"MWG": 256, "NWG": 256}, ValueError, "local memory.*32768 bytes"),
         ({"TILE": 1}, ValueError, "no parameter 'TILE'; it has GEMMK, KREG"),
+        ({"MGW": 1}, ValueError, "no parameter 'MGW'. Did you mean 'MWG'"),
         ({"mwg": 64}, ValueError, "MWG is given twice"),
         ({"PRECISION": 8}, ValueError, "PRECISION is 8"),
         ({"MWG": 64.0}, TypeError, "MWG must be an integer"),
@@ -108,7 +171,7 @@ def test_a_bad_set_is_refused_and_the_old_values_stay(changes, error, message, g
     ("arguments", "options", "error", "message"),
     [
         (("Xaxpy", {"WGS": 32}), {}, ValueError, "missing WPT, VW"),
-        (("Xaxpi", AXPY), {}, ValueError, "unknown kernel 'Xaxpi'.*Xaxpy"),
+        (("Xaxpi", AXPY), {}, ValueError, "unknown kernel 'Xaxpi'. Did you mean 'Xaxpy'"),
         (("Xaxpy",), {}, TypeError, "parameters must be a mapping"),
         (("Xaxpy", [32, 4, 1]), {}, TypeError, "parameters must be a mapping"),
         ((None, AXPY), {}, TypeError, "kernel"),
@@ -125,9 +188,10 @@ def test_bad_arguments_are_refused(arguments, options, error, message):
 
 def test_a_pin_that_displaces_a_faster_family_warns_once(gpu):
     usual = plan_gemm(gpu).kernel
-    override_parameters("Xgemm", XGEMM, device=gpu)
     with pytest.warns(RuntimeWarning, match=f"pins Xgemm.*faster {usual}.*pin=False") as caught:
-        assert {plan_gemm(gpu, size).kernel for size in (100, 101, 200)} == {"Xgemm"}
+        for size in (100, 101, 200):
+            with override_parameters("Xgemm", XGEMM, device=gpu):
+                assert plan_gemm(gpu, size).kernel == "Xgemm"
     assert len(caught) == 1
 
 

@@ -187,11 +187,20 @@ def test_an_override_reaches_the_queues_device(queue):
     assert (plan.kernel, plan.parameters) == ("Xaxpy", parameters)
     for kernel, precision, given, message in [
         ("Xaxpy", 64, {"VW": 1}, "WGS"),
+        ("Xaxpy", 64, {"WSG": 8, "WPT": 1, "VW": 1}, "Did you mean 'WGS' for 'WSG'"),
         ("Xaxpy", 33, parameters, "precision is 33"),
         ("Xnothing", 64, parameters, "Xnothing"),
     ]:
         with pytest.raises(RuntimeError, match=message):
             pyclblast.override_parameters(queue.device, kernel, precision, given)
+
+
+def test_the_warning_of_a_pin_names_no_option_that_pyclblast_lacks(queue):
+    parameters = clblast.retrieve_parameters("XgemmDirect")
+    pyclblast.override_parameters(queue.device, "XgemmDirect", 32, parameters)
+    a = lend(queue, np.ones((1024, 1024)), "float32")
+    with pytest.warns(RuntimeWarning, match="pins XgemmDirect.*leave out the override$"):
+        clblast.explain("gemm", a, a)
 
 
 def test_float32_to_float16_gives_the_bits():

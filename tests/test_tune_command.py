@@ -72,7 +72,8 @@ def test_show_agrees_with_retrieve_parameters():
     ("line", "message"),
     [
         ("", "name a kernel"),
-        (f"{QUICK} xgem", "unknown kernel 'xgem'; the kernels are"),
+        (f"{QUICK} xgem", "unknown kernel 'xgem'. Did you mean 'Xgemm'?"),
+        ("--reset gmem", "Did you mean 'gemm'?"),
         ("xgemm --fraction 2", "fraction is 2"),
         ("xgemm -m 0", "m is 0"),
         ("xgemm -m many", "invalid int value"),

@@ -129,8 +129,9 @@ def test_the_space_holds_each_valid_set_once(kernel, gpu):
     valid = set()
     for values in itertools.product(*(parameter.searched for parameter in family.parameters)):
         with contextlib.suppress(ValueError):
-            clblast._core._override(
-                Question(kernel, gpu), dict(zip(names, values, strict=True)), False
+            parameters = dict(zip(names, values, strict=True))
+            clblast._core._end_override(
+                clblast._core._override(Question(kernel, gpu), parameters, 0)
             )
             valid.add(values)
     walked = clblast._core._random_sets(Question(kernel, gpu), 10**6, 1)
@@ -373,7 +374,10 @@ def test_progress_is_shown_if_asked_for_and_not_in_a_pipe(progress, capsys):
         ({"k": 1.5}, TypeError, "k must be an integer"),
         ({"m": 2**30, "n": 2**30}, MemoryError, "fits no device"),
         ({"m": 2**22, "n": 2**22, "k": 1}, MemoryError, "bytes"),
-        ({"kernel": "Xgem"}, ValueError, "'Xgem'.*Xgemm.*gemm, gemv and axpy"),
+        ({"kernel": "Xgem"}, ValueError, "'Xgem'. Did you mean 'Xgemm'"),
+        ({"kernel": "nrm"}, ValueError, "Did you mean 'nrm2'"),
+        ({"kernel": "al"}, ValueError, "Did you mean 'all'"),
+        ({"kernel": "cholesky"}, ValueError, "kernels are.*Xgemm.*routines are axpy"),
         ({"kernel": None}, TypeError, "kernel"),
         ({"kernel": "gemv", "batch": 2}, ValueError, "no batches"),
         ({"kernel": "Copy", "trans_a": True}, ValueError, "does not serve"),

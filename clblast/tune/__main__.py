@@ -14,7 +14,7 @@ from clblast.tune._moving import export_file, import_files, is_standard_output, 
 from clblast.tune._progress import is_wanted
 from clblast.tune._result import Problem, TuningResult, TuningResults
 from clblast.tune._running import make_search, means_all, run_search
-from clblast.tune._stand_ins import with_stand_in
+from clblast.tune._stand_ins import plain_name, routines, with_stand_in
 from clblast.tune._workers import Workers
 
 
@@ -92,9 +92,9 @@ def named_families(options: argparse.Namespace) -> list[Family]:
     kernels = [question_of(kernel, options).kernel for kernel in options.kernels]
     if not kernels or any(map(means_all, kernels)):
         return families()
-    routines = {family.operation for family in families()} - {"copy"}  # which names a kernel too
     names = {
-        name.lower() if name.lower() in routines else _core._kernel_name(name) for name in kernels
+        plain if (plain := plain_name(name)) in routines() else _core._kernel_name(name)
+        for name in kernels
     }
     return [family for family in families() if names & {family.name, family.operation}]
 

@@ -18,8 +18,8 @@ from clblast._parameters import Question
 from clblast.tune._progress import Progress
 from clblast.tune._result import TuningResults
 from clblast.tune._search import Search
+from clblast.tune._stand_ins import ALL
 
-NAME = "all"
 DEFAULT_SECONDS = 60
 SURVEY_SHARE = 0.5  # of the budget, as planned
 MOST_SURVEY_SHARE = 0.8  # where slow compiling draws it out
@@ -71,7 +71,7 @@ class Task:
 class DeviceSearch:
     """Takes a Search's arguments. Sizes and layouts that are given replace the common ones."""
 
-    name = NAME
+    name = ALL
 
     def __init__(
         self, question: Question, fraction: float | None, seconds: float | None, seed: SupportsIndex

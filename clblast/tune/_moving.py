@@ -15,9 +15,12 @@ from clblast import _core
 from clblast._parameters import (
     PRECISIONS,
     Family,
+    Override,
+    Pin,
+    Question,
     format_parameters,
-    override_parameters,
     retrieve_parameters,
+    without_extras,
 )
 from clblast._tables import format_count
 from clblast.tune._journal import forget_journals
@@ -94,7 +97,7 @@ def _rows_of(reports: list[Report]) -> dict[tuple[Device, str, str], dict[str, i
             if kernel == "Xdot":  # the only one whose reports are partial
                 others = rows.get(key) or retrieve_parameters(kernel, dtype=dtype, device=device)
                 parameters = others | parameters
-            with override_parameters(kernel, parameters, dtype=dtype, device=device, pin=False):
+            with Override(Question(kernel, device, dtype), without_extras(parameters), Pin.NO):
                 rows[key] = retrieve_parameters(kernel, dtype=dtype, device=device)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None

@@ -3,15 +3,16 @@
 from typing import SupportsIndex
 
 from clblast._parameters import Question
-from clblast.tune._device_search import NAME, DeviceSearch
+from clblast.tune._device_search import DeviceSearch
 from clblast.tune._progress import progress_bar
 from clblast.tune._result import TuningResult, TuningResults
 from clblast.tune._search import Search
+from clblast.tune._stand_ins import ALL, plain_name
 from clblast.tune._workers import Workers
 
 
 def means_all(kernel: object) -> bool:
-    return isinstance(kernel, str) and kernel.lower() == NAME
+    return plain_name(kernel) == ALL
 
 
 def make_search(

@@ -1,7 +1,9 @@
-"""Routines that have no kernels of their own, and what is tuned in their place."""
+"""What a name tunes. A routine that has no kernels of its own has a stand-in."""
 
 from clblast import _core
-from clblast._parameters import Question
+from clblast._parameters import Question, families
+
+ALL = "all"
 
 _STAND_INS = {
     name: stand_in
@@ -23,12 +25,37 @@ _PACKED_BY_COLUMNS = {"spr", "hpr", "spr2", "hpr2", "tpsv"}
 _TIMES_A_TRANSPOSE = {"syrk", "herk", "syr2k", "her2k"}
 
 
+def plain_name(name: object) -> str | None:
+    """Without letter case and underscores, which the core ignores too."""
+    return name.lower().replace("_", "") if isinstance(name, str) else None
+
+
+def routines() -> list[str]:
+    """Those that have kernels of their own. The name of the routine copy means a kernel."""
+    return sorted({family.operation for family in families()} - {"copy"})
+
+
+def _require_known(name: str) -> None:
+    if plain_name(name) in (ALL, *routines()):
+        return
+    try:
+        _core._kernel_name(name)
+    except ValueError:
+        kernels = [family.name for family in families()]
+        nearest = _core._nearest_name(name, (*routines(), *kernels, *_STAND_INS, ALL))
+        known = f"; the kernels are {', '.join(kernels)}; the routines are {', '.join(routines())}"
+        hint = f". Did you mean {nearest!r}?" if nearest else known
+        raise ValueError(f"unknown kernel {name!r}{hint}") from None
+
+
 def with_stand_in(question: Question) -> Question:
     """The question about the kernel or routine that does the work, in the layout that it gets."""
-    name = question.kernel.lower() if isinstance(question.kernel, str) else None
+    name = plain_name(question.kernel)
     if name in _WITHOUT_PARAMETERS:
         raise ValueError(f"{name} has no parameters to tune")
     if name not in _STAND_INS:
+        if name is not None:
+            _require_known(question.kernel)
         return question
     kernel = _STAND_INS[name]
     if _core._find_device(question.device).type == "cpu":

@@ -49,18 +49,19 @@ static clb_status override(const subject *about, size_t count, const char **name
   if (count > 0 && (!names || !values)) {
     return clb_fail(CLB_BAD_VALUE, "the names or the values are NULL");
   }
-  const clb_family *family = about->family;
-  clb_named named = {.family = family};
-  for (int p = 0; p < family->parameter_count; p++) {
-    const char *name = family->parameters[p].name;
-    size_t end = count;  // of a name that is repeated, the last value counts
-    while (end > 0 && !(names[end - 1] && clb_same_name(names[end - 1], name))) end--;
-    if (end > 0) CLB_TRY(clb_named_set(&named, name, (int64_t)values[end - 1]));
+  clb_named named = {.family = about->family, .is_lenient = true};
+  for (size_t i = 0; i < count; i++) {
+    if (names[i]) CLB_TRY(clb_named_set(&named, names[i], (int64_t)values[i]));
   }
-  clb_parameters parameters;
-  if (clb_named_finish(&named, &parameters) != CLB_OK) return CLBlastMissingOverrideParameter;
-  clb_override previous;
-  return clb_override_set(about->device, family, about->sample.dtype, &parameters, true, &previous);
+  static const char advice[] =
+      "to change only some, start from what CLBlastRetrieveParameters gives, or in C++ "
+      "RetrieveParameters";
+  clb_override wanted = {about->device, about->family, about->sample.dtype,
+                         .pin = CLB_ALWAYS_PINNED};
+  if (clb_named_finish(&named, advice, &wanted.parameters) != CLB_OK) {
+    return CLBlastMissingOverrideParameter;
+  }
+  return clb_override_set(wanted);
 }
 
 CLBlastStatusCode CLBlastOverrideParameters(cl_device_id device, const char *kernel_name,

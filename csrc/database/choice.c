@@ -29,9 +29,9 @@ static clb_fit fit_of(const question *asked, const clb_family *family) {
   return clb_family_fit(family, asked->device, asked->problem);
 }
 
-static clb_override *usable_override(const question *asked, const clb_family *family) {
+static const clb_override *usable_override(const question *asked, const clb_family *family) {
   if (asked->ignores_overrides) return NULL;
-  clb_override *override = clb_override_find(asked->device, family, asked->problem->a.dtype);
+  const clb_override *override = clb_override_find(asked->device, family, asked->problem->a.dtype);
   if (override == NULL) return NULL;
   return clb_is_usable(asked->device, asked->problem, family, &override->parameters) ? override
                                                                                      : NULL;
@@ -101,12 +101,13 @@ static bool choose_by_row(const question *asked, clb_choice *choice) {
 }
 
 // Returns the latest pin that can serve the problem, or NULL.
-static clb_override *choose_by_pin(const question *asked, clb_choice *choice) {
-  clb_override *latest = NULL;
+static const clb_override *choose_by_pin(const question *asked, clb_choice *choice) {
+  const clb_override *latest = NULL;
   for (const clb_family *const *family = clb_families; *family != NULL; family++) {
     if ((*family)->operation != asked->problem->operation) continue;
-    clb_override *override = usable_override(asked, *family);
-    if (override == NULL || override->pin <= (latest != NULL ? latest->pin : 0)) continue;
+    const clb_override *override = usable_override(asked, *family);
+    if (override == NULL || override->pin == CLB_UNPINNED) continue;
+    if (latest != NULL && override->serial < latest->serial) continue;
     clb_choice candidate;
     if (resolve(asked, *family, &candidate)) {
       latest = override;
@@ -117,23 +118,24 @@ static clb_override *choose_by_pin(const question *asked, clb_choice *choice) {
 }
 
 // A family counts as faster if it was measured to be, or if it fits better.
-static void warn_if_slower(const question *asked, clb_override *pin, const clb_family *pinned) {
+static void warn_if_slower(const question *asked, const clb_override *pin,
+                           const clb_family *pinned) {
   clb_choice usual;
   const bool is_measured = choose_by_row(asked, &usual);
   if (!is_measured && !choose_by_fit(asked, &usual)) return;
   if (usual.family == pinned) return;
   if (!is_measured && fit_of(asked, usual.family) <= fit_of(asked, pinned)) return;
-  pin->has_warned = true;
-  clb_warn(
-      "the override pins %s, which displaces the faster %s for this %s %s on %s; "
-      "pass pin=False to set its parameters alone",
-      pin->family->name, usual.family->name, clb_dtype_name(pin->dtype),
-      clb_operation_name(pinned->operation), asked->device->name);
+  if (!clb_override_may_warn(pin->family)) return;
+  clb_warn("the override pins %s, which displaces the faster %s for this %s %s on %s; %s",
+           pin->family->name, usual.family->name, clb_dtype_name(pin->dtype),
+           clb_operation_name(pinned->operation), asked->device->name,
+           pin->pin == CLB_PINNED ? "pass pin=False to set its parameters alone"
+                                  : "for that speed, leave out the override");
 }
 
 static clb_status decide(const question *asked, clb_choice *choice) {
-  clb_override *pin = choose_by_pin(asked, choice);
-  if (pin != NULL && !pin->has_warned) warn_if_slower(asked, pin, choice->family);
+  const clb_override *pin = choose_by_pin(asked, choice);
+  if (pin != NULL) warn_if_slower(asked, pin, choice->family);
   if (pin != NULL || choose_by_row(asked, choice) || choose_by_fit(asked, choice)) return CLB_OK;
 
   const clb_problem *problem = asked->problem;

@@ -2,18 +2,44 @@
 
 #include <inttypes.h>
 
-// Ends a message with the family's parameters, but for those to leave out, and fails with it.
-static clb_status fail_listing(clb_text *message, const clb_family *family, const bool *leave_out) {
+// Adds the family's parameters, but for those to leave out.
+static void list(clb_text *message, const clb_family *family, const bool *leave_out) {
   const char *separator = " ";
   for (int i = 0; i < family->parameter_count; i++) {
     if (leave_out != NULL && leave_out[i]) continue;
     clb_text_add(message, "%s%s", separator, family->parameters[i].name);
     separator = ", ";
   }
+}
+
+static clb_status fail_with(clb_text *message) {
   clb_status status = clb_text_status(message);
   if (status == CLB_OK) status = clb_fail(CLB_BAD_VALUE, "%s", message->data);
   clb_text_free(message);
   return status;
+}
+
+static clb_status meet_unknown(clb_named *named, const char *name) {
+  const clb_family *family = named->family;
+  clb_guess guess = {.typed = name};
+  for (int i = 0; i < family->parameter_count; i++) {
+    clb_guess_offer(&guess, family->parameters[i].name);
+  }
+  if (named->is_lenient) {
+    for (int i = 0; i < family->parameter_count; i++) {
+      if (family->parameters[i].name == guess.nearest) named->misspelt[i] = name;
+    }
+    return CLB_OK;
+  }
+  clb_text message = {0};
+  clb_text_add(&message, "%s has no parameter '%.64s'", family->name, name);
+  if (guess.nearest != NULL) {
+    clb_text_add(&message, ". Did you mean '%s'?", guess.nearest);
+  } else {
+    clb_text_add(&message, "; it has");
+    list(&message, family, NULL);
+  }
+  return fail_with(&message);
 }
 
 clb_status clb_named_set(clb_named *named, const char *name, int64_t value) {
@@ -21,7 +47,7 @@ clb_status clb_named_set(clb_named *named, const char *name, int64_t value) {
   for (int i = 0; i < family->parameter_count; i++) {
     const clb_parameter *parameter = &family->parameters[i];
     if (!clb_same_name(name, parameter->name)) continue;
-    if (named->given[i]) {
+    if (named->given[i] && !named->is_lenient) {
       return clb_fail(CLB_BAD_VALUE, "%s's %s is given twice", family->name, parameter->name);
     }
     if (value < parameter->least || value > parameter->most) {
@@ -32,12 +58,25 @@ clb_status clb_named_set(clb_named *named, const char *name, int64_t value) {
     named->parameters.values[i] = (int)value;
     return CLB_OK;
   }
-  clb_text message = {0};
-  clb_text_add(&message, "%s has no parameter '%.64s'; it has", family->name, name);
-  return fail_listing(&message, family, NULL);
+  return meet_unknown(named, name);
 }
 
-clb_status clb_named_finish(clb_named *named, clb_parameters *parameters) {
+static clb_status refuse_partial(const clb_named *named, const char *advice) {
+  const clb_family *family = named->family;
+  clb_text message = {0};
+  clb_text_add(&message, "%s is missing", family->name);
+  list(&message, family, named->given);
+  for (int i = 0; i < family->parameter_count; i++) {
+    if (named->given[i] || named->misspelt[i] == NULL) continue;
+    clb_text_add(&message, ". Did you mean '%s' for '%.64s'?", family->parameters[i].name,
+                 named->misspelt[i]);
+    return fail_with(&message);
+  }
+  if (advice != NULL) clb_text_add(&message, "; %s", advice);
+  return fail_with(&message);
+}
+
+clb_status clb_named_finish(clb_named *named, const char *advice, clb_parameters *parameters) {
   const clb_family *family = named->family;
   bool complete = true;
   for (int i = 0; i < family->parameter_count; i++) {
@@ -47,11 +86,7 @@ clb_status clb_named_finish(clb_named *named, clb_parameters *parameters) {
     }
     complete = complete && named->given[i];
   }
-  if (complete) {
-    *parameters = named->parameters;
-    return CLB_OK;
-  }
-  clb_text message = {0};
-  clb_text_add(&message, "%s is missing", family->name);
-  return fail_listing(&message, family, named->given);
+  if (!complete) return refuse_partial(named, advice);
+  *parameters = named->parameters;
+  return CLB_OK;
 }

@@ -1,71 +1,105 @@
 #include "database/overrides.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "database/memo.h"
 #include "database/sample.h"
 
-// A slot stays once it is made, so that restoring what clb_override_set replaced cannot fail.
-static clb_override *slots;
-static int slot_count;
-static int64_t latest_pin;
+static clb_override *overrides;  // the latest last
+static int count;
+static int64_t latest_serial;
+static uint64_t warned_families;  // a bit for each place in the registry
 
-static clb_override *find_slot(const clb_device *device, const clb_family *family,
-                               clb_dtype dtype) {
-  for (int i = 0; i < slot_count; i++) {
-    clb_override *slot = &slots[i];
-    if (slot->device == device && slot->family == family && slot->dtype == dtype) return slot;
+static bool is_for(const clb_override *override, const clb_device *device, const clb_family *family,
+                   clb_dtype dtype) {
+  return override->device == device && override->family == family && override->dtype == dtype;
+}
+
+const clb_override *clb_override_find(const clb_device *device, const clb_family *family,
+                                      clb_dtype dtype) {
+  for (int i = count - 1; i >= 0; i--) {
+    if (is_for(&overrides[i], device, family, dtype)) return &overrides[i];
   }
   return NULL;
 }
 
-static clb_override *add_slot(const clb_device *device, const clb_family *family, clb_dtype dtype) {
-  clb_override *grown = realloc(slots, (slot_count + 1) * sizeof *grown);
-  if (grown == NULL) return NULL;
-  slots = grown;
-  slots[slot_count] = (clb_override){.device = device, .family = family, .dtype = dtype};
-  return &slots[slot_count++];
+static clb_status append(clb_override *override) {
+  clb_override *grown = realloc(overrides, (count + 1) * sizeof *grown);
+  if (grown == NULL) return clb_fail(CLB_NO_MEMORY, "no memory for an override");
+  if (override->serial == 0) override->serial = ++latest_serial;
+  overrides = grown;
+  overrides[count++] = *override;
+  clb_memo_clear();
+  return CLB_OK;
 }
 
-clb_override *clb_override_find(const clb_device *device, const clb_family *family,
-                                clb_dtype dtype) {
-  clb_override *slot = find_slot(device, family, dtype);
-  return slot != NULL && slot->is_set ? slot : NULL;
-}
-
-clb_status clb_override_set(const clb_device *device, const clb_family *family, clb_dtype dtype,
-                            const clb_parameters *parameters, bool pin, clb_override *previous) {
+clb_status clb_override_begin(clb_override *override) {
+  const clb_device *device = override->device;
+  const clb_sample sample = {.dtype = override->dtype};
   clb_problem problem;
-  CLB_TRY(clb_sample_problem(device, family, &(clb_sample){.dtype = dtype}, &problem));
-  CLB_TRY(clb_family_check(family, device, &problem, parameters));
+  CLB_TRY(clb_sample_problem(device, override->family, &sample, &problem));
+  CLB_TRY(clb_family_check(override->family, device, &problem, &override->parameters));
 
   clb_lock(&clb_database_lock);
-  clb_override *slot = find_slot(device, family, dtype);
-  if (slot == NULL) slot = add_slot(device, family, dtype);
-  if (slot != NULL) {
-    *previous = *slot;
-    slot->is_set = true;
-    slot->parameters = *parameters;
-    slot->pin = pin ? ++latest_pin : 0;
-    slot->has_warned = false;
+  const clb_status status = append(override);
+  clb_unlock(&clb_database_lock);
+  return status;
+}
+
+// Or -1.
+static int place_of(int64_t serial) {
+  int place = count - 1;
+  while (place >= 0 && overrides[place].serial != serial) place--;
+  return place;
+}
+
+static void remove_at(int place) {
+  count--;
+  for (int i = place; i < count; i++) overrides[i] = overrides[i + 1];
+}
+
+void clb_override_end(int64_t serial) {
+  clb_lock(&clb_database_lock);
+  const int place = place_of(serial);
+  if (place >= 0) {
+    remove_at(place);
     clb_memo_clear();
   }
   clb_unlock(&clb_database_lock);
-  return slot != NULL ? CLB_OK : clb_fail(CLB_NO_MEMORY, "no memory for an override");
 }
 
-void clb_override_restore(const clb_override *previous) {
+void clb_override_settle(int64_t serial) {
   clb_lock(&clb_database_lock);
-  clb_override *slot = find_slot(previous->device, previous->family, previous->dtype);
-  if (slot == NULL) slot = add_slot(previous->device, previous->family, previous->dtype);
-  if (slot != NULL) *slot = *previous;
-  clb_memo_clear();
+  int place = place_of(serial);
+  for (int earlier = place - 1; earlier >= 0; earlier--) {
+    const clb_override *settled = &overrides[place];
+    if (!is_for(&overrides[earlier], settled->device, settled->family, settled->dtype)) continue;
+    remove_at(earlier);
+    place--;
+  }
   clb_unlock(&clb_database_lock);
+}
+
+clb_status clb_override_set(clb_override override) {
+  CLB_TRY(clb_override_begin(&override));
+  clb_override_settle(override.serial);
+  return CLB_OK;
 }
 
 void clb_overrides_clear(void) {
   clb_lock(&clb_database_lock);
-  for (int i = 0; i < slot_count; i++) slots[i].is_set = false;
+  count = 0;
+  warned_families = 0;
   clb_memo_clear();
   clb_unlock(&clb_database_lock);
+}
+
+bool clb_override_may_warn(const clb_family *family) {
+  uint64_t bit = 1;
+  for (int i = 0; clb_families[i] != family; i++) bit <<= 1;
+  assert(bit != 0);
+  const bool is_first = !(warned_families & bit);
+  warned_families |= bit;
+  return is_first;
 }

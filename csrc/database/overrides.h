@@ -1,25 +1,38 @@
-// Parameters that a program sets for the rest of its run.
+// Parameters that a program sets. Of those for one device, family and dtype, the latest that has
+// not ended is in force.
 #pragma once
 
 #include "families/family.h"
+
+typedef enum {
+  CLB_UNPINNED,
+  CLB_PINNED,
+  CLB_ALWAYS_PINNED,  // by CLBlast's interfaces, which offer no choice
+} clb_pin;
 
 typedef struct {
   const clb_device *device;
   const clb_family *family;
   clb_dtype dtype;
-
-  bool is_set;
   clb_parameters parameters;
-  int64_t pin;  // 0 if it does not pin the family; of two pins, the greater is the later
-  bool has_warned;
+  clb_pin pin;
+  int64_t serial;  // greater for a later one
 } clb_override;
 
-// Checks the parameters and puts them in force. `previous` gets what clb_override_restore takes.
-clb_status clb_override_set(const clb_device *device, const clb_family *family, clb_dtype dtype,
-                            const clb_parameters *parameters, bool pin, clb_override *previous);
-void clb_override_restore(const clb_override *previous);
+// Checks the parameters and puts them in force. An override with no serial gets the next.
+clb_status clb_override_begin(clb_override *override);
+// These two do nothing for one that has ended.
+void clb_override_end(int64_t serial);
+// Says that it will not be ended, so that the earlier ones which it hides can be forgotten.
+void clb_override_settle(int64_t serial);
+// Begins and settles one.
+clb_status clb_override_set(clb_override override);
 void clb_overrides_clear(void);
 
-// The one in force, or NULL. Needs clb_database_lock.
-clb_override *clb_override_find(const clb_device *device, const clb_family *family,
-                                clb_dtype dtype);
+// The rest needs clb_database_lock.
+
+// The one in force, or NULL.
+const clb_override *clb_override_find(const clb_device *device, const clb_family *family,
+                                      clb_dtype dtype);
+// True once for each family, until the overrides are cleared.
+bool clb_override_may_warn(const clb_family *family);

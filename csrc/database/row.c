@@ -83,7 +83,7 @@ static clb_status read_parameters(clb_span text, clb_row *row) {
     CLB_TRY(clb_read_integer(name, word, &value));
     CLB_TRY(clb_named_set(&named, name, value));
   }
-  return clb_named_finish(&named, &row->parameters);
+  return clb_named_finish(&named, NULL, &row->parameters);
 }
 
 clb_status clb_row_parse(clb_span line, clb_row *row) {

@@ -143,7 +143,7 @@ clb_status clb_table_parse(const char *path, const char *text, clb_table *table)
     if (clb_row_parse(without_comment(line), &row) == CLB_OK) {
       CLB_TRY(add_row(table, &row));
     } else if (++damaged <= MAX_WARNINGS) {
-      clb_warn("%s, line %d: %s; the row is skipped", path, file.line_number, clb_last_error());
+      clb_warn("%s, line %d: the row is skipped: %s", path, file.line_number, clb_last_error());
     }
   }
   if (damaged > MAX_WARNINGS)

@@ -10,6 +10,15 @@ clb_status clb_family_find(const char *name, const clb_family **family) {
     if ((*each)->alias && clb_same_name(name, (*each)->alias)) return CLB_OK;
   }
   *family = NULL;
+  clb_guess guess = {.typed = name};
+  for (const clb_family *const *each = clb_families; *each; each++) {
+    clb_guess_offer(&guess, (*each)->name);
+    if ((*each)->alias) clb_guess_offer(&guess, (*each)->alias);
+  }
+  if (guess.nearest) {
+    return clb_fail(CLB_BAD_VALUE, "unknown kernel '%.100s'. Did you mean '%s'?", name,
+                    guess.nearest);
+  }
   clb_text known = {0};
   for (int i = 0; clb_families[i]; i++) {
     clb_text_add(&known, "%s%s", i ? ", " : "", clb_families[i]->name);

@@ -25,15 +25,28 @@ static int find_keyword(const clbpy_signature *signature, PyObject *keyword) {
   return -1;
 }
 
+static bool refuse_keyword(const clbpy_signature *signature, PyObject *keyword) {
+  clb_guess guess = {.typed = PyUnicode_AsUTF8(keyword)};
+  if (!guess.typed) return false;
+  for (int i = 0; i < CLBPY_MAX_ARGUMENTS; i++) {
+    if (signature->names[i]) clb_guess_offer(&guess, signature->names[i]);
+  }
+  return clbpy_fail(PyExc_TypeError,
+                    guess.nearest ? "%s() got an unexpected keyword argument %R. Did you mean '%s'?"
+                                  : "%s() got an unexpected keyword argument %R",
+                    signature->function, keyword, guess.nearest);
+}
+
 static bool place_keywords(clbpy_signature *signature, clbpy_arguments arguments,
                            PyObject **values) {
   if (!signature->interned[0] && !intern_names(signature)) return false;
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(arguments.keywords); i++) {
     PyObject *keyword = PyTuple_GET_ITEM(arguments.keywords, i);
     const int at = find_keyword(signature, keyword);
-    if (at < 0 || values[at]) {
-      return clbpy_fail(PyExc_TypeError, "%s() got %s %R", signature->function,
-                        at < 0 ? "an unexpected keyword argument" : "multiple values for", keyword);
+    if (at < 0) return refuse_keyword(signature, keyword);
+    if (values[at]) {
+      return clbpy_fail(PyExc_TypeError, "%s() got multiple values for %R", signature->function,
+                        keyword);
     }
     values[at] = arguments.values[arguments.positional + i];
   }

@@ -4,8 +4,6 @@
 #include "database/overrides.h"
 #include "tuner/field.h"
 
-static const char override_capsule[] = "clblast.override";
-
 static PyObject *describe_parameter(const clb_parameter *parameter) {
   PyObject *values = PyList_New(0);
   for (int i = 0; values && i < parameter->value_count; i++) {
@@ -51,6 +49,18 @@ static PyObject *kernel_name(PyObject *Py_UNUSED(module), PyObject *object) {
   return read_family(object, &family) ? PyUnicode_FromString(family->name) : NULL;
 }
 
+static PyObject *nearest_name(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  clb_guess guess = {0};
+  PyObject *names = NULL;
+  if (!PyArg_ParseTuple(arguments, "sO!", &guess.typed, &PyTuple_Type, &names)) return NULL;
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
+    const char *name = PyUnicode_AsUTF8(PyTuple_GET_ITEM(names, i));
+    if (!name) return NULL;
+    clb_guess_offer(&guess, name);
+  }
+  return Py_BuildValue("z", guess.nearest);
+}
+
 static clb_status find_in_force(const clb_tuning *asked, clb_choice *choice) {
   clb_field field;
   CLB_TRY(clb_field_find(asked, &field));
@@ -68,40 +78,39 @@ static PyObject *in_force(PyObject *Py_UNUSED(module), PyObject *question) {
                        clb_source_name(choice.source));
 }
 
-static void free_capsule(PyObject *capsule) {
-  PyMem_Free(PyCapsule_GetPointer(capsule, override_capsule));
-}
-
-// Returns what restore takes.
-static PyObject *set_override(PyObject *Py_UNUSED(module), PyObject *arguments) {
+// Returns its serial. The pin is a clb_pin, and the advice is for a set that lacks some names.
+static PyObject *begin_override(PyObject *Py_UNUSED(module), PyObject *arguments) {
   clb_tuning asked = {0};
   PyObject *dict = NULL;
   int pin = 0;
-  const clb_family *family = NULL;
-  clb_parameters parameters;
-  if (!PyArg_ParseTuple(arguments, "O&O!p", clbpy_read_question, &asked, &PyDict_Type, &dict,
-                        &pin) ||
-      !clbpy_check(clb_family_find(asked.name, &family)) ||
-      !clbpy_read_values(dict, family, &parameters)) {
+  const char *advice = NULL;
+  if (!PyArg_ParseTuple(arguments, "O&O!i|z", clbpy_read_question, &asked, &PyDict_Type, &dict,
+                        &pin, &advice)) {
     return NULL;
   }
-  clb_override *previous = PyMem_Malloc(sizeof *previous);
-  if (!previous) return PyErr_NoMemory();
-  PyObject *capsule = PyCapsule_New(previous, override_capsule, free_capsule);
-  if (!capsule) {
-    PyMem_Free(previous);
-  } else if (!CLBPY_CORE(clb_override_set(asked.device, family, asked.sample.dtype, &parameters,
-                                          pin, previous))) {
-    Py_CLEAR(capsule);
-  }
-  return capsule;
+  clb_named named = {.is_lenient = pin == CLB_ALWAYS_PINNED};
+  if (!clbpy_check(clb_family_find(asked.name, &named.family))) return NULL;
+  clb_override override = {asked.device, named.family, asked.sample.dtype, .pin = (clb_pin)pin};
+  const bool ok = clbpy_read_values(dict, named, advice, &override.parameters) &&
+                  CLBPY_CORE(clb_override_begin(&override));
+  PyObject *serial = ok ? PyLong_FromLongLong(override.serial) : NULL;
+  if (!serial && override.serial) clb_override_end(override.serial);
+  return serial;
 }
 
-static PyObject *restore(PyObject *Py_UNUSED(module), PyObject *capsule) {
-  const clb_override *previous = PyCapsule_GetPointer(capsule, override_capsule);
-  if (!previous) return NULL;
-  if (!clb_is_forked) clb_override_restore(previous);  // a child may leave its parent's `with`
+static PyObject *with_serial(PyObject *number, void (*action)(int64_t serial)) {
+  const int64_t serial = PyLong_AsLongLong(number);
+  if (PyErr_Occurred()) return NULL;
+  if (!clb_is_forked) action(serial);  // a child may leave its parent's `with`
   Py_RETURN_NONE;
+}
+
+static PyObject *end_override(PyObject *Py_UNUSED(module), PyObject *serial) {
+  return with_serial(serial, clb_override_end);
+}
+
+static PyObject *settle_override(PyObject *Py_UNUSED(module), PyObject *serial) {
+  return with_serial(serial, clb_override_settle);
 }
 
 static PyObject *clear_overrides(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
@@ -120,8 +129,10 @@ static PyMethodDef functions[] = {
     {"_find_device", find_device, METH_O, NULL},
     {"_kernel_name", kernel_name, METH_O, NULL},
     {"_in_force", in_force, METH_O, NULL},
-    {"_override", set_override, METH_VARARGS, NULL},
-    {"_restore", restore, METH_O, NULL},
+    {"_nearest_name", nearest_name, METH_VARARGS, NULL},
+    {"_override", begin_override, METH_VARARGS, NULL},
+    {"_end_override", end_override, METH_O, NULL},
+    {"_settle_override", settle_override, METH_O, NULL},
     {"_forget_choices", forget_choices, METH_NOARGS, NULL},
     {0},
 };

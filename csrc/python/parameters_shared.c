@@ -1,7 +1,5 @@
 #include "python/parameters_shared.h"
 
-#include "database/named.h"
-
 static bool read_size(PyObject *object, const char *name, int64_t *size) {
   if (!clbpy_is_given(object)) return true;
   if (PyBool_Check(object) || !PyIndex_Check(object)) {
@@ -51,14 +49,14 @@ static bool read_value(PyObject *key, PyObject *value, clb_named *named) {
   return clbpy_check(clb_named_set(named, name, PyNumber_AsSsize_t(value, NULL)));
 }
 
-bool clbpy_read_values(PyObject *dict, const clb_family *family, clb_parameters *parameters) {
-  clb_named named = {.family = family};
+bool clbpy_read_values(PyObject *dict, clb_named named, const char *advice,
+                       clb_parameters *parameters) {
   PyObject *key = NULL;
   PyObject *value = NULL;
   for (Py_ssize_t at = 0; PyDict_Next(dict, &at, &key, &value);) {
     if (!read_value(key, value, &named)) return false;
   }
-  return clbpy_check(clb_named_finish(&named, parameters));
+  return clbpy_check(clb_named_finish(&named, advice, parameters));
 }
 
 PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters *parameters) {

@@ -47,6 +47,24 @@ static bool add_routine(PyObject *module, clbpy_routine *routine) {
   return ok;
 }
 
+static PyObject *refuse_routine(const char *name) {
+  clb_guess guess = {.typed = name};
+  clb_text known = {0};
+  for (int i = 0; routine_at(i); i++) {
+    clb_guess_offer(&guess, routine_at(i)->signature.function);
+    clb_text_add(&known, ", %s", routine_at(i)->signature.function);
+  }
+  if (guess.nearest) {
+    PyErr_Format(PyExc_ValueError, "unknown routine '%.100s'. Did you mean '%s'?", name,
+                 guess.nearest);
+  } else if (clbpy_check(clb_text_status(&known))) {
+    PyErr_Format(PyExc_ValueError, "routine is '%.100s', but must be one of%s", name,
+                 known.data + 1);
+  }
+  clb_text_free(&known);
+  return NULL;
+}
+
 // _plan(name, *arguments, **options), for explain.
 static PyObject *plan(PyObject *Py_UNUSED(module), PyObject *const *values, Py_ssize_t count,
                       PyObject *keywords) {
@@ -56,16 +74,7 @@ static PyObject *plan(PyObject *Py_UNUSED(module), PyObject *const *values, Py_s
     if (!clb_same_name(name, routine_at(i)->signature.function)) continue;
     return clbpy_explain(routine_at(i), (clbpy_arguments){values + 1, count - 1, keywords});
   }
-  clb_text known = {0};
-  for (int i = 0; routine_at(i); i++) {
-    clb_text_add(&known, ", %s", routine_at(i)->signature.function);
-  }
-  if (clbpy_check(clb_text_status(&known))) {
-    PyErr_Format(PyExc_ValueError, "routine is %.100R, but must be one of%s", values[0],
-                 known.data + 1);
-  }
-  clb_text_free(&known);
-  return NULL;
+  return refuse_routine(name);
 }
 
 static PyMethodDef functions[] = {

@@ -161,7 +161,8 @@ static bool read_trial(PyObject *trial, clb_timed *timed) {
   return PyArg_ParseTuple(trial, "sO!dOO", &kernel, &PyDict_Type, &values, &timed->seconds, &unused,
                           &unused) &&
          clbpy_check(clb_family_find(kernel, &choice->family)) &&
-         clbpy_read_values(values, choice->family, &choice->parameters);
+         clbpy_read_values(values, (clb_named){.family = choice->family}, NULL,
+                           &choice->parameters);
 }
 
 static PyObject *tune(PyObject *Py_UNUSED(module), PyObject *arguments) {

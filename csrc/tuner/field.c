@@ -19,19 +19,6 @@ static bool is_routine(clb_operation operation) {
   return clb_operations[operation]->tuning_shape.n > 0;
 }
 
-// Adds to the error that lists the kernels.
-static clb_status refuse_name(void) {
-  clb_text known = {0};
-  for (int operation = CLB_OPERATION_COUNT - 1; operation >= 0; operation--) {
-    if (!is_routine(operation)) continue;
-    const char *separator = operation == 0 ? " and " : ", ";
-    clb_text_add(&known, "%s%s", known.data ? separator : "", clb_operation_name(operation));
-  }
-  clb_set_error("%s; the routines are %s", clb_last_error(), known.data ? known.data : "");
-  clb_text_free(&known);
-  return CLB_BAD_VALUE;
-}
-
 static clb_status find_routine(const clb_tuning *tuning, clb_field *field) {
   const clb_sample *sample = &tuning->sample;
   for (clb_operation operation = 0; operation < CLB_OPERATION_COUNT; operation++) {
@@ -43,7 +30,7 @@ static clb_status find_routine(const clb_tuning *tuning, clb_field *field) {
     field->problem = clb_problem_make(operation, sample->dtype, sample->math, shape);
     return gather_families(tuning->device, field);
   }
-  return refuse_name();
+  return CLB_BAD_VALUE;  // with the error of clb_family_find
 }
 
 static clb_status check_request(const clb_tuning *tuning) {

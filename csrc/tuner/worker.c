@@ -84,12 +84,13 @@ static clb_status open_queue(const clb_setting *setting, clb_queue **queue) {
 
 static clb_status adopt(const clb_setting *setting, clb_queue **queue) {
   if (!*queue) CLB_TRY(open_queue(setting, queue));
+  clb_overrides_clear();
   for (int i = 0; clb_families[i]; i++) {
     clb_override override = setting->overrides[i];
+    if (override.serial == 0) continue;
     override.device = (*queue)->device;
     override.family = clb_families[i];
-    override.dtype = setting->problem.a.dtype;
-    clb_override_restore(&override);
+    CLB_TRY(clb_override_set(override));
   }
   return CLB_OK;
 }

@@ -98,7 +98,7 @@ static void ignore(const char *warning) {
 }
 
 int main(void) {
-  clb_set_warning_handler(ignore);  // of each override, that it displaces a faster kernel
+  clb_set_warning_handler(ignore);  // that the override displaces a faster kernel
   cl_platform_id platform = NULL;
   SUCCEED(clGetPlatformIDs(1, &platform, NULL));
   SUCCEED(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
