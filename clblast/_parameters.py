@@ -9,6 +9,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex, TypeVar
 
 from clblast import _core
+from clblast._unpickling import AbsentDevice
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -177,6 +178,13 @@ def override_parameters(
         tuned, tuned_kernel = parameters._question, parameters.kernel
         if kernel == tuned.kernel:  # perhaps the routine whose kernels were compared
             kernel = tuned_kernel
+    if isinstance(tuned.device, AbsentDevice):
+        if device is None:
+            raise ValueError(
+                f"the result is for '{tuned.device.name}', which this machine lacks; "
+                "to try its parameters on another, pass device"
+            )
+        tuned = tuned._replace(device=None)
 
     given, result = "the argument", "the tuning result"
     kernel = _agree("kernel", _core._kernel_name, {given: kernel, result: tuned_kernel})

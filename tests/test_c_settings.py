@@ -1,12 +1,16 @@
 """Overrides, tuning, the math mode and the caches, in C. Each test has a library of its own."""
 
 import ctypes
+import re
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pyopencl as cl
 import pytest
 from c_calls import Call, ask, default_device, default_queue, override, retrieve
 from c_library import new_library
+from processes import environment
 
 import clblast
 
@@ -101,6 +105,16 @@ def test_tuning_xgemv_gives_one_set_for_three_overrides(library):
 )
 def test_bad_tuning_requests(library, kernel, n, fraction, status):
     assert ask(library, "Tune", kernel, m=0, n=n, k=0, fraction=fraction) == status
+
+
+def test_a_long_search_first_says_how_long():
+    code = "import c_calls, c_library as c"
+    code += "; c_calls.ask(c.ours(), 'Tune', 'XgemmDirect', m=8, n=8, k=8, fraction=1)"
+    command = [sys.executable, "-c", code]
+    with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True) as process:
+        notice = process.stderr.readline()
+        process.kill()
+    assert re.match(r"clblast: tuning XgemmDirect takes \d+ trials and roughly .* hours", notice)
 
 
 def math_of(library):

@@ -2,7 +2,6 @@
 
 import collections
 import contextlib
-import copy
 import itertools
 import math
 import pickle
@@ -270,14 +269,18 @@ def test_a_result_is_an_escaped_table_in_jupyter(device):
     assert all(text in html for text in ("<table", "before", f"WGS={result['WGS']}", "GB/s"))
 
 
-def test_a_pickled_result_works_even_from_the_first_release(result):
-    old = copy.copy(result)
-    _, old._before, old._usual, old._row = vars(old).pop("_outcome")
-    old.trials = [{key: trial[key] for key in trial if key != "elapsed"} for trial in old.trials]
-    for each in (result, old):
-        restored = pickle.loads(pickle.dumps(each))
-        assert repr(restored) == repr(result) and restored.plot().axes
-        assert result._outcome.row in restored.save().read_text()
+def test_a_pickled_result_works(result):
+    restored = pickle.loads(pickle.dumps(result))
+    assert repr(restored) == repr(result) and restored.device is result.device
+    assert result._outcome.row in restored.save().read_text()
+    with override_parameters(restored):
+        assert plan_axpy().parameters == result
+
+
+def test_a_pickle_holds_the_size_of_the_space(device):
+    result = tune("Xaxpy", np.int64(1000), seconds=1e-6, device=device._twin(name="Abacus"))
+    pickled = pickle.dumps(result)
+    assert b"numpy" not in pickled and pickle.loads(pickled).space_size == result.space_size
 
 
 def test_the_trials_load_into_pandas(result):

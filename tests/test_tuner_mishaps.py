@@ -3,11 +3,13 @@
 import json
 import math
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
+import types
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from processes import environment, run_process
 
 import clblast
 from clblast import tune
+from clblast.tune._progress import Forecast, showing
 
 LONG_SEARCH = dict(kernel="Xaxpy", n=1000, fraction=1)
 LONG_COMMAND = ["-m", "clblast.tune", "xaxpy", "-n", "1000", "--fraction", "1", "--json"]
@@ -108,6 +111,40 @@ def test_a_worker_that_cannot_start_is_an_error(monkeypatch):
     monkeypatch.setattr(sys, "executable", "/no/such/python")
     with pytest.raises(OSError, match="could not start '/no/such/python'"):
         tune(**LONG_SEARCH)
+
+
+def test_a_frozen_application_is_not_started_as_a_worker(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/bin/false")
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    assert len(tune("Xaxpy", 1000, fraction=1e-9).trials) == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["-m", "clblast.tune", "xaxpy", "xgemm_direct", "--fraction", "1"],
+        ["-c", "import clblast; clblast.tune('all', 64, 64, 64, 0.1)"],
+    ],
+    ids=["command", "all"],
+)
+def test_a_long_search_first_says_how_long(arguments):
+    streams = dict(stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    with subprocess.Popen([sys.executable, *arguments], env=environment(), **streams) as process:
+        notice = next(line for line in process.stderr if not line.startswith("Xaxpy"))
+        process.kill()
+    assert re.match(r"\w+: [\d,]+ trials, in roughly \d+ \w+\. Ctrl-C.*seconds", notice)
+
+
+def test_a_pipe_gets_ever_rarer_lines(capsys, monkeypatch):
+    clock = types.SimpleNamespace(monotonic=lambda: now)
+    monkeypatch.setattr(sys.modules[showing.__module__], "time", clock)
+    now = 0
+    with showing("Xgemm", Forecast(3600), None) as show:
+        for now in range(3600):
+            show(0.5 + now / 7200, "a note")  # half was done before it resumed
+    lines = capsys.readouterr().err.splitlines()
+    assert lines[0] == "Xgemm: 50.1% after 5 seconds, about 60 minutes left; a note"
+    assert len(lines) == 12
 
 
 def test_ctrl_c_saves_the_best_so_far_and_the_search_resumes(journals, database):

@@ -77,19 +77,23 @@ def tune(
     were checked, and are no slower than those in force. Nothing changes until you pass the result
     to `override_parameters`, or keep it for later programs with `save=True`.
 
-    `progress` shows a bar on standard error; by default only a terminal or a notebook gets one.
+    `progress` shows a bar on standard error, and False silences the search. By default a terminal
+    or a notebook gets the bar, and a pipe gets a few lines from a long search.
+
     Trials run in `workers` processes, so a kernel that crashes, or compiles or runs for longer than
     `trial_seconds`, only fails its trial. With `workers=0` they run in this process.
     """
     # Imported here, because they would slow down every program's `import clblast`.
-    from clblast.tune._progress import is_wanted, show_summary
+    from clblast.tune._progress import announce, has_bar, show_summary
     from clblast.tune._running import make_search, run_search
     from clblast.tune._workers import Workers
 
     question = Question(kernel, device, dtype, m, n, k, batch, trans_a, trans_b, math)
     search = make_search(question, fraction, seconds, seed)
-    result = run_search(search, Workers(workers, trial_seconds), is_wanted(progress))
-    if is_wanted(progress):
+    crew = Workers(workers, trial_seconds)
+    announce(search.name, search.forecast(crew), progress, "`seconds`")
+    result = run_search(search, crew, progress)
+    if has_bar(progress):
         show_summary(result._summary())
     if save and result._is_timed:
         result.save()

@@ -11,7 +11,7 @@ from clblast import _core
 from clblast._commands import DEVICE_HELP, INTERRUPTED, Parser, run_command
 from clblast._parameters import PRECISIONS, Family, Question, families, format_parameters
 from clblast.tune._moving import export_file, import_files, is_standard_output, reset
-from clblast.tune._progress import is_wanted
+from clblast.tune._progress import announce
 from clblast.tune._result import Problem, TuningResult, TuningResults
 from clblast.tune._running import make_search, means_all, run_search
 from clblast.tune._stand_ins import plain_name, routines, with_stand_in
@@ -175,7 +175,9 @@ def tune_kernels(options: argparse.Namespace) -> bool:
     ]
     workers = Workers(options.workers, options.trial_seconds)
     for search in searches:
-        result = run_search(search, workers, is_wanted(None))
+        announce(search.name, search.forecast(workers), None, "--seconds")
+    for search in searches:
+        result = run_search(search, workers, None)
         try:
             saves = result._is_timed and not options.no_save
             fate = f"saved in {result.save()}" if saves else "not saved"

@@ -15,12 +15,12 @@ from typing import Any, SupportsIndex
 
 from clblast import _core
 from clblast._parameters import Question
-from clblast.tune._progress import Progress
+from clblast.tune._progress import Forecast, Progress
 from clblast.tune._result import TuningResults
-from clblast.tune._search import Search
+from clblast.tune._search import Search, time_limit
 from clblast.tune._stand_ins import ALL
+from clblast.tune._workers import Workers
 
-DEFAULT_SECONDS = 60
 SURVEY_SHARE = 0.5  # of the budget, as planned
 MOST_SURVEY_SHARE = 0.8  # where slow compiling draws it out
 SLICE_SHARE = 0.1
@@ -77,14 +77,22 @@ class DeviceSearch:
         self, question: Question, fraction: float | None, seconds: float | None, seed: SupportsIndex
     ) -> None:
         first = Search(question._replace(kernel="gemm"), fraction, seconds, seed)
-        self.seconds = float(seconds or (math.inf if fraction else DEFAULT_SECONDS))
+        self.seconds = time_limit(fraction, seconds)
+        self._fraction = fraction
         self.tasks: list[Task] = []
         for weight, kernel, shape in _common_problems(first.device.type == "cpu"):
             shape = {name: getattr(question, name) or value for name, value in shape.items()}
             with suppress(ValueError):  # such as a batch, which not all routines have
-                search = Search(question._replace(kernel=kernel, **shape), fraction, None, seed)
+                search = Search(question._replace(kernel=kernel, **shape), fraction, math.inf, seed)
                 if all(search.problem != task.search.problem for task in self.tasks):
                     self.tasks.append(Task(weight, search))
+
+    def forecast(self, workers: Workers) -> Forecast:
+        if self._fraction is None and math.isfinite(self.seconds):
+            return Forecast(self.seconds)
+        parts = [task.search.forecast(workers) for task in self.tasks]
+        seconds, trials = sum(p.seconds for p in parts), sum(p.trials or 0 for p in parts)
+        return Forecast(seconds, trials) if seconds < self.seconds else Forecast(self.seconds)
 
     def run(self, crew: object, show: Progress) -> TuningResults:
         self._start = time.monotonic()
@@ -126,9 +134,15 @@ class DeviceSearch:
         title = search.problem.label
 
         def show_part(done: float, note: str) -> None:
-            by_tasks = (self.tasks.index(task) + done) / len(self.tasks)
-            is_timed = math.isfinite(self.seconds)
-            show(self._elapsed() / self.seconds if is_timed else by_tasks, f"{title}: {note}")
+            if math.isfinite(self.seconds):
+                whole = self._elapsed() / self.seconds
+            else:
+                counts, place = (
+                    [each.search.most_trials for each in self.tasks],
+                    self.tasks.index(task),
+                )
+                whole = (sum(counts[:place]) + done * counts[place]) / sum(counts)
+            show(whole, f"{title}: {note}")
 
         speedup = search.result.speedup if search.result else 1
         try:

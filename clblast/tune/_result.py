@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 from clblast import _core
 from clblast._parameters import KernelParameters, Question, format_parameters
 from clblast._tables import Table, format_count, html_table, text_table
+from clblast._unpickling import AbsentDevice
 from clblast.tune._plot import plot_result, plot_results
 
 if TYPE_CHECKING:
@@ -20,7 +22,9 @@ if TYPE_CHECKING:
 
 _NOTICEABLE = 1.05  # a ratio of times that noise does not explain
 _HEADER = ["Problem", "Trials", "Before", "Tuned", "Speedup", "Kernel", "Parameters"]
-_NOTHING_TO_SAVE = "there is nothing to save: the search ended before its first timing"
+# Pickles of format 0 state none. They name this module's classes, with their fields in order, and
+# clblast._parameters.Question, so those must stay where they are.
+_PICKLE_FORMAT = 1
 
 
 class Problem(NamedTuple):
@@ -81,6 +85,29 @@ def _describe_effort(trials: list[dict[str, Any]], elapsed: float, interrupted: 
     return effort + (", interrupted" if interrupted else "")
 
 
+def _take_format(state: dict[str, Any]) -> int:
+    version: int = state.pop("format", 0)
+    if version > _PICKLE_FORMAT:
+        raise ValueError(
+            f"this pickle has format version {version}, but this clblast reads {_PICKLE_FORMAT}; "
+            "upgrade it"
+        )
+    return version
+
+
+def _save(results: list[TuningResult]) -> Path:
+    rows = [row.strip() for result in results if (row := result._outcome.row)]
+    if not rows:
+        raise ValueError("there is nothing to save: the search ended before its first timing")
+    if isinstance(device := results[0].device, AbsentDevice):
+        raise ValueError(f"only a machine that has '{device.name}' can save a result for it")
+    try:
+        return Path([_core._save_row(device, row) for row in rows][-1])
+    except OSError as error:
+        error.add_note("\n".join(["What was to be saved:", *rows]))
+        raise
+
+
 class TuningResult(KernelParameters):
     """The best parameters that a search found, as a mapping from names to values.
 
@@ -97,6 +124,8 @@ class TuningResult(KernelParameters):
             rate. `pandas.DataFrame(result.trials)` makes a table of them.
     """
 
+    __module__ = "clblast.tune"
+
     elapsed = 0.0
     interrupted = False
     resumed = 0
@@ -112,13 +141,28 @@ class TuningResult(KernelParameters):
         self.speedup = outcome.speedup
         self.trials = [self._record(trial) for trial in trials]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Plain data, so that a pickle does not depend on this module."""
+        with suppress(ValueError, _core.Error):
+            _ = self.space_size  # which only a machine with the device can count
+        state = vars(self).copy()
+        question, problem, (*finalists, row) = map(state.pop, ["_question", "_problem", "_outcome"])
+        return state | {
+            "format": _PICKLE_FORMAT,
+            "question": dict(kernel=question.kernel, dtype=question.dtype),
+            "problem": problem._asdict(),
+            "finalists": [timed._asdict() for timed in finalists],
+            "row": row,
+        }
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """The first release pickled the outcome in parts, and trials without `elapsed`."""
+        if _take_format(state) == _PICKLE_FORMAT:
+            self._problem = problem = Problem(**state.pop("problem"))
+            asked = state.pop("question") | problem.shape | {"math": problem.math}
+            self._question = Question(device=state["device"], **asked)
+            best, before, usual = (Timed(**timed) for timed in state.pop("finalists"))
+            self._outcome = Outcome(best, before, usual, state.pop("row"))
         vars(self).update(state)
-        if "_outcome" not in state:
-            best = Timed(self.kernel, dict(self), self.call_time, None)
-            self._outcome = Outcome(best, state["_before"], state["_usual"], state["_row"])
-            self.trials = [trial | {"elapsed": self.elapsed} for trial in self.trials]
 
     def _record(self, trial: Timed) -> dict[str, Any]:
         seconds = trial.seconds if trial.error is None else math.nan
@@ -146,13 +190,7 @@ class TuningResult(KernelParameters):
 
     def save(self) -> Path:
         """Keep the result for later programs on this machine, and return the file that holds it."""
-        if (row := self._outcome.row) is None:
-            raise ValueError(_NOTHING_TO_SAVE)
-        try:
-            return Path(_core._save_row(self.device, row))
-        except OSError as error:
-            error.add_note(f"The row that was not saved: {row.strip()}")
-            raise
+        return _save([self])
 
     def plot(self) -> Figure:
         """Draw the best speed over time and each parameter's effect, with Matplotlib."""
@@ -212,11 +250,23 @@ class TuningResults(list[TuningResult]):
         elapsed, interrupted, trials: as a single result's, for them all.
     """
 
+    __module__ = "clblast.tune"
+
     def __init__(
         self, results: list[TuningResult], elapsed: float, interrupted: bool, unreached: int
     ) -> None:
         super().__init__(results)
         self.elapsed, self.interrupted, self._unreached = elapsed, interrupted, unreached
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = vars(self) | {"format": _PICKLE_FORMAT, "unreached": self._unreached}
+        del state["_unreached"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if _take_format(state) == _PICKLE_FORMAT:
+            self._unreached = state.pop("unreached")
+        vars(self).update(state)
 
     @property
     def trials(self) -> list[dict[str, Any]]:
@@ -232,9 +282,7 @@ class TuningResults(list[TuningResult]):
 
     def save(self) -> Path:
         """Keep every result for later programs, and return the file that holds them."""
-        if not self:
-            raise ValueError(_NOTHING_TO_SAVE)
-        return [result.save() for result in self][-1]
+        return _save(self)
 
     def plot(self) -> Figure:
         """Draw each problem's speedup, with Matplotlib."""

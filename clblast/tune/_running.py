@@ -4,7 +4,7 @@ from typing import SupportsIndex
 
 from clblast._parameters import Question
 from clblast.tune._device_search import DeviceSearch
-from clblast.tune._progress import progress_bar
+from clblast.tune._progress import showing
 from clblast.tune._result import TuningResult, TuningResults
 from clblast.tune._search import Search
 from clblast.tune._stand_ins import ALL, plain_name
@@ -23,7 +23,7 @@ def make_search(
 
 
 def run_search(
-    search: Search | DeviceSearch, workers: Workers, shows_progress: bool
+    search: Search | DeviceSearch, workers: Workers, progress: bool | None
 ) -> TuningResult | TuningResults:
-    with workers.hired() as crew, progress_bar(search.name, shows_progress) as show:
+    with workers.hired() as crew, showing(search.name, search.forecast(workers), progress) as show:
         return search.run(crew, show)

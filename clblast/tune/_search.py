@@ -6,15 +6,23 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import SupportsIndex
 
 from clblast import _core
 from clblast._parameters import Question
 from clblast._tables import format_count
 from clblast.tune._journal import Journal
-from clblast.tune._progress import Progress
+from clblast.tune._progress import Forecast, Progress
 from clblast.tune._result import Outcome, Problem, Timed, TuningResult
 from clblast.tune._stand_ins import with_stand_in
+from clblast.tune._workers import Workers
+
+DEFAULT_SECONDS = 60
+
+
+def time_limit(fraction: float | None, seconds: float | None) -> float:
+    return float(seconds or (math.inf if fraction else DEFAULT_SECONDS))
 
 
 class Search:
@@ -56,6 +64,22 @@ class Search:
             "seed": self.seed,
         }
 
+    @cached_property
+    def _space_size(self) -> int:
+        return _core._space_size(self.question)
+
+    @property
+    def most_trials(self) -> int:
+        """Rounded as the core does."""
+        return math.ceil((self.fraction or 1) * self._space_size * (1 - 2 * math.ulp(1)))
+
+    def forecast(self, workers: Workers) -> Forecast:
+        limit = time_limit(self.fraction, self.seconds)
+        if self.fraction is None and math.isfinite(limit):
+            return Forecast(limit)
+        seconds = self.most_trials * workers.pace(self.question)
+        return Forecast(seconds, self.most_trials) if seconds < limit else Forecast(limit)
+
     def run(self, crew: object, show: Progress) -> TuningResult:
         with self.resumed():
             result = self.advance(crew, show, self.seconds)
@@ -86,22 +110,23 @@ class Search:
         def adopt(trials: list[_core._Timed]) -> list[Timed]:
             return [Timed(*trial[:-1], offset + trial[-1]) for trial in trials]
 
-        def report(news: list[_core._Timed], most_trials: int, time_limit: float) -> None:
+        def report(news: list[_core._Timed], most_trials: int, most_seconds: float) -> None:
             nonlocal count, best
             self._journal.add(trials := adopt(news))
             count, best = count + len(trials), min([best, *(trial.seconds for trial in trials)])
-            done = max((time.monotonic() - start) / time_limit, count / (most_trials or -1))
+            done = max((time.monotonic() - start) / most_seconds, count / (most_trials or -1))
             show(done, self._note(count, best))
 
-        *finalists, trials, size, row, is_confirmed, self.is_exhausted, interrupted = _core._tune(
-            self.question, self.fraction, seconds, self.seed, crew, earlier, report
+        size = self._space_size if self.fraction else 0
+        *finalists, trials, row, is_confirmed, self.is_exhausted, interrupted = _core._tune(
+            self.question, self.fraction, seconds, self.seed, size, crew, earlier, report
         )
         self._trials += adopt(trials)
         winner, before, usual = (Timed(*each) for each in finalists)
         result = self._conclude(Outcome(winner, before, usual, row), is_confirmed)
         result.elapsed += time.monotonic() - start
         result.interrupted = interrupted
-        if size >= 0:
+        if size:
             result.space_size = size
         return result
 

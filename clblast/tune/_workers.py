@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import SupportsIndex
 
 from clblast import _core
+from clblast._parameters import Question
 
 MOST_WORKERS = 64
 
@@ -40,6 +41,13 @@ class Workers:
         if trial_seconds is not None and self.count == 0:
             raise ValueError("trial_seconds needs a worker process to stop, but workers is 0")
         self.trial_seconds = trial_seconds
+        # A frozen application's executable would start the application again, and not a worker.
+        if count is None and (getattr(sys, "frozen", False) or not sys.executable):
+            self.count = 0
+
+    def pace(self, question: Question) -> float:
+        """Roughly, the seconds that each trial adds to a search."""
+        return _core._pace(question, 0 if self.count is None else max(self.count, 1))
 
     @contextmanager
     def hired(self) -> Iterator[object]:

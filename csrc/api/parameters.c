@@ -1,8 +1,11 @@
 // Overriding, retrieving and tuning a kernel's parameters.
+#include <inttypes.h>
+
 #include "api/call.h"
 #include "database/named.h"
 #include "database/overrides.h"
 #include "families/registry.h"
+#include "tuner/crew.h"
 #include "tuner/tuner.h"
 
 _Static_assert(3 * CLB_MAX_PARAMETERS <= CLBLAST_MAX_PARAMETERS, "three kernels' parameters fit");
@@ -106,9 +109,25 @@ CLBlastStatusCode CLBlastRetrieveParameters(cl_device_id device, const char *ker
   return clb_api_status(status == CLB_OK ? retrieve(&about, parameters) : status);
 }
 
+// Listens to a search until it has said how long that takes, if it is long.
+static bool forecast(void *listener, const clb_tuned *so_far) {
+  clb_tuning *tuning = listener;
+  tuning->report = NULL;
+  const double pace = clb_crew_pace(tuning->device, &so_far->problem, 1);
+  const double hours = pace * (double)so_far->trial_limit / 3600;
+  if (hours >= 0.1) {
+    clb_warn("tuning %s takes %" PRId64
+             " trials and roughly %.1f hours; a smaller fraction takes less",
+             tuning->name, so_far->trial_limit, hours);
+  }
+  return true;
+}
+
 static clb_status tune_one(clb_tuning tuning, const clb_family *family,
                            CLBlastParameters *parameters) {
   tuning.name = family->name;
+  tuning.report = forecast;
+  tuning.listener = &tuning;
   clb_tuned tuned;
   const clb_status status = clb_tune(&tuning, &tuned);
   if (status == CLB_OK) append(parameters, &tuned.best.choice);

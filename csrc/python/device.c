@@ -115,10 +115,9 @@ static PyObject *device_reduce(clbpy_device *self, PyObject *Py_UNUSED(unused)) 
 static PyObject *device_restore(PyObject *Py_UNUSED(type), PyObject *arguments) {
   int version = 0;
   PyObject *name = NULL;
-  clb_device *device = NULL;
   if (!clbpy_check_pickle_format(arguments)) return NULL;
   if (!PyArg_ParseTuple(arguments, "iU", &version, &name)) return NULL;
-  return clbpy_read_device(name, &device) ? clbpy_device_object(device) : NULL;
+  return clbpy_call_python("clblast._unpickling", "find_device", "(O)", name);
 }
 
 static PyObject *device_itself(PyObject *self, PyObject *Py_UNUSED(unused)) {

@@ -129,12 +129,11 @@ static PyObject *describe_result(const clb_device *device, const clb_tuned *tune
   }
   PyObject *result = NULL;
   if (clbpy_check(clb_text_status(&line))) {
-    result =
-        Py_BuildValue("(NNNNLzNNN)", describe_timed(&tuned->best, NULL, 0),
-                      describe_timed(&tuned->before, NULL, 0),
-                      describe_timed(&tuned->usual, NULL, 0), describe_trials(tuned, 0),
-                      (long long)tuned->space_size, line.data, PyBool_FromLong(tuned->is_confirmed),
-                      PyBool_FromLong(tuned->is_exhausted), PyBool_FromLong(was_interrupted));
+    result = Py_BuildValue("(NNNNzNNN)", describe_timed(&tuned->best, NULL, 0),
+                           describe_timed(&tuned->before, NULL, 0),
+                           describe_timed(&tuned->usual, NULL, 0), describe_trials(tuned, 0),
+                           line.data, PyBool_FromLong(tuned->is_confirmed),
+                           PyBool_FromLong(tuned->is_exhausted), PyBool_FromLong(was_interrupted));
   }
   clb_text_free(&line);
   return result;
@@ -171,16 +170,18 @@ static PyObject *tune(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *fraction = NULL;
   PyObject *seconds = NULL;
   unsigned long long seed = 0;
+  long long space_size = 0;
   PyObject *crew = NULL;
   PyObject *trials = NULL;
   PyObject *callback = NULL;
-  if (!PyArg_ParseTuple(arguments, "O&OOKOO!O", clbpy_read_question, tuning, &fraction, &seconds,
-                        &seed, &crew, &PyTuple_Type, &trials, &callback) ||
+  if (!PyArg_ParseTuple(arguments, "O&OOKLOO!O", clbpy_read_question, tuning, &fraction, &seconds,
+                        &seed, &space_size, &crew, &PyTuple_Type, &trials, &callback) ||
       !read_limits(fraction, seconds, &asked) ||
       (crew != Py_None && !(tuning->crew = PyCapsule_GetPointer(crew, crew_capsule)))) {
     return NULL;
   }
   tuning->seed = seed;
+  tuning->space_size = space_size;
   tuning->earlier_count = PyTuple_GET_SIZE(trials);
   clb_timed *earlier = PyMem_Calloc(tuning->earlier_count, sizeof *earlier);
   if (!earlier) return PyErr_NoMemory();
@@ -209,6 +210,17 @@ static PyObject *space_size(PyObject *Py_UNUSED(module), PyObject *question) {
   return PyLong_FromLongLong(size);
 }
 
+static PyObject *pace(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  clb_tuning asked = {0};
+  int workers = 0;
+  clb_field field;
+  if (!PyArg_ParseTuple(arguments, "O&i", clbpy_read_question, &asked, &workers) ||
+      !CLBPY_CORE(clb_field_find(&asked, &field))) {
+    return NULL;
+  }
+  return PyFloat_FromDouble(clb_crew_pace(asked.device, &field.problem, workers));
+}
+
 static PyObject *cache_folder(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
   char path[CLB_PATH_SIZE];
   if (!clb_disk_cache_folder(path)) Py_RETURN_NONE;
@@ -219,6 +231,7 @@ static PyMethodDef functions[] = {
     {"_check_tuning", check_tuning, METH_VARARGS, NULL},
     {"_tune", tune, METH_VARARGS, NULL},
     {"_space_size", space_size, METH_O, NULL},
+    {"_pace", pace, METH_VARARGS, NULL},
     {"_hire", hire, METH_VARARGS, NULL},
     {"_dismiss", dismiss, METH_O, NULL},
     {"_serve", serve, METH_NOARGS, NULL},

@@ -118,6 +118,13 @@ static int suitable_size(const clb_device *device, const clb_problem *problem) {
   return (int)clb_clamp((int64_t)fitting, 1, clb_min(clb_processor_count(), USUAL_MOST_WORKERS));
 }
 
+// Compiling takes most of a trial, and takes longest for the unrolled kernels of products.
+double clb_crew_pace(const clb_device *device, const clb_problem *problem, int size) {
+  const double compiling = clb_operations[problem->operation]->counts_flops ? 2 : 0.5;
+  const int workers = size ? size : suitable_size(device, problem);
+  return compiling / (double)clb_min(workers, clb_processor_count());
+}
+
 void clb_crew_begin(clb_crew *crew, const clb_device *device, const clb_problem *problem) {
   clb_setting_make(device, problem, &crew->setting);
   crew->setting_number++;

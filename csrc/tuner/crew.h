@@ -21,6 +21,9 @@ clb_status clb_crew_of_processes(const char *const *command, int size, double ti
 clb_status clb_crew_of_one(clb_queue *queue, clb_crew **crew);
 void clb_crew_free(clb_crew *crew);
 
+// Roughly, the seconds that each trial adds to a search by a crew of this size.
+double clb_crew_pace(const clb_device *device, const clb_problem *problem, int size);
+
 // Sets the problem of the jobs that follow. None may be under way.
 void clb_crew_begin(clb_crew *crew, const clb_device *device, const clb_problem *problem);
 // Whether a worker is free. If not, gets more ready, until there are as many as wanted.

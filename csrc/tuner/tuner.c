@@ -14,9 +14,10 @@ static void set_budget(const clb_session *session) {
   tuned->time_limit = tuning->fraction ? INFINITY : default_seconds;
   if (tuning->seconds) tuned->time_limit = *tuning->seconds;
   if (!tuning->fraction) return;
-  tuned->space_size = clb_field_size(tuning->device, &session->field);
+  const int64_t size =
+      tuning->space_size ? tuning->space_size : clb_field_size(tuning->device, &session->field);
   // Rounding must not add a trial: 0.07 x 100 comes to a little over 7.
-  const double share = *tuning->fraction * (double)tuned->space_size;
+  const double share = *tuning->fraction * (double)size;
   tuned->trial_limit = (int64_t)ceil(share * (1 - 2 * DBL_EPSILON));
 }
 
@@ -49,8 +50,7 @@ static clb_status run_in_this_thread(clb_session *session) {
 
 clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned) {
   const clb_timed untimed = {.seconds = NAN};
-  *tuned = (clb_tuned){
-      .best = untimed, .before = untimed, .usual = untimed, .space_size = -1, .trial_limit = -1};
+  *tuned = (clb_tuned){.best = untimed, .before = untimed, .usual = untimed, .trial_limit = -1};
   clb_session session = {
       .tuning = tuning, .tuned = tuned, .crew = tuning->crew, .start = clb_seconds()};
   CLB_TRY(clb_field_find(tuning, &session.field));

@@ -27,8 +27,7 @@ typedef struct {
   // This search's own. With a fraction, a starting point outside the space is not listed.
   clb_trial *trials;
   int64_t trial_count;
-  int64_t space_size;   // counted only for a fraction, else -1
-  int64_t trial_limit;  // the fraction of that, earlier trials included, else -1
+  int64_t trial_limit;  // the fraction of the space, earlier trials included, else -1
   bool is_exhausted;    // whether no set is left that the fraction allows
   double time_limit, elapsed;
 } clb_tuned;
@@ -42,6 +41,7 @@ typedef struct {
   const double *fraction;  // if not NULL, the share of the space to try
   const double *seconds;   // if not NULL, the time to take; with neither, it is a minute
   uint64_t seed;
+  int64_t space_size;  // if it has been counted already
 
   struct clb_crew *crew;     // runs the trials, in place of this thread and the queue
   const clb_timed *earlier;  // the trials of a search that this one continues
