@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -42,6 +43,17 @@ def embedded_source() -> str:
     return subprocess.check_output(command, env={**os.environ, "LC_ALL": "C"}, encoding="utf-8")
 
 
+def describe_libraries(folder: Path) -> None:
+    """Adds the files for CMake and pkg-config, which find the package from their own place."""
+    cmake, pkg_config = folder / "cmake" / "CLBlast", folder / "pkgconfig"
+    cmake.mkdir(parents=True, exist_ok=True)
+    for source in find("csrc/packaging", "*.cmake"):
+        shutil.copy(source, cmake)
+    pkg_config.mkdir(exist_ok=True)
+    body = Path("csrc/packaging/clblast.pc").read_bytes()
+    (pkg_config / "clblast.pc").write_bytes(b"prefix=${pcfiledir}/../..\n" + body)
+
+
 class BuildCore(build_ext):
     def build_extension(self, extension: Extension) -> None:
         self.require_opencl_headers()
@@ -57,6 +69,7 @@ class BuildCore(build_ext):
             self.link_library(self.objects_with_core(interface), folder / name)
         (folder / "libclblast.so").unlink(missing_ok=True)
         (folder / "libclblast.so").symlink_to(LIBRARIES["api"])  # the name that -lclblast seeks
+        describe_libraries(folder)
 
     def objects_with_core(self, folder: str) -> list[str]:
         return [*self.compile(sources([folder])), *self.core]

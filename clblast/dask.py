@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+import zlib
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from clblast import _core
 from clblast._optional import require
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import DTypeLike, NDArray
 
     from clblast._core import _Math
 
@@ -23,6 +24,7 @@ _da = require("dask.array", extra="dask")
 _distributed = require("distributed", extra="dask")
 
 _CLAIM = "clblast_device"  # in the scheduler's notes on a worker, which go when the worker does
+_MOST_EXACT = 2**53  # float64 holds every integer up to this
 # A worker's threads take turns, since one block's product may need all of its device's memory.
 _turn = threading.Lock()
 
@@ -40,21 +42,30 @@ def _claimed(address: str, count: int) -> int:
     return int(_distributed.get_client().run_on_scheduler(_claim, address, count))
 
 
-def worker_device() -> _core.Device:
+def _own_device(address: str) -> _core.Device:
+    default = _core.default_device()
+    alike = [device for device in _core.devices() if device.type == default.type]
+    return default if len(alike) < 2 else alike[_claimed(address, len(alike))]
+
+
+def worker_device(dtype: DTypeLike = "float32") -> _core.Device:
     """Within a task, the device of its worker; elsewhere, the default device.
 
-    The workers of a host share out its devices of the default device's type. One that has
-    CLBLAST_DEVICE set keeps its default device.
+    The workers of a host share out its devices of the default device's type. One whose device lacks
+    the dtype uses another of the host's. One that has CLBLAST_DEVICE set keeps its default device.
     """
-    default = _core.default_device()
     try:
-        worker = _distributed.get_worker()
+        address = _distributed.get_worker().address
     except ValueError:
-        return default
-    alike = [device for device in _core.devices() if device.type == default.type]
-    if len(alike) < 2 or os.environ.get("CLBLAST_DEVICE"):
-        return default
-    return alike[_claimed(worker.address, len(alike))]
+        return _core.default_device()
+    if os.environ.get("CLBLAST_DEVICE"):
+        return _core.default_device()
+    own = _own_device(address)
+    able = [device for device in _core.devices() if device.supports(dtype)]
+    if own.supports(dtype) or not able:
+        return own
+    able = [device for device in able if device.type == own.type] or able
+    return able[zlib.crc32(address.encode()) % len(able)]
 
 
 def _multiply(a: NDArray[Any], b: NDArray[Any], summed: np.dtype[Any], math: _Math) -> NDArray[Any]:
@@ -62,8 +73,17 @@ def _multiply(a: NDArray[Any], b: NDArray[Any], summed: np.dtype[Any], math: _Ma
     shape = (*np.broadcast_shapes(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1])
     c = np.empty(shape, summed)
     with _turn:
-        _core.gemm(a, b, c, math=math, device=worker_device())
+        _core.gemm(a, b, c, math=math, device=worker_device(summed))
     return c[..., None]
+
+
+def _require_exact_sum(term: NDArray[Any], count: int) -> NDArray[Any]:
+    if int(np.abs(term).max(initial=0)) * count > _MOST_EXACT:
+        raise ValueError(
+            "the product of these integers may exceed 2**53, and lose digits in float64; "
+            "if that is acceptable, convert them with astype(float)"
+        )
+    return term
 
 
 def _common_dtype(a: Any, b: Any) -> np.dtype[Any]:
@@ -101,4 +121,6 @@ def matmul(a: Any, b: Any, *, math: _Math = None) -> Any:
         summed=summed,
         math=math,
     )
+    if a.dtype.kind in "biu" and b.dtype.kind in "biu":
+        terms = terms.map_blocks(_require_exact_sum, terms.numblocks[-1], meta=terms)
     return terms.sum(axis=-1).astype(dtype)

@@ -8,7 +8,7 @@ from c_library import FUNCTIONS, ours, routine_and_dtype
 # A routine's functions differ only in their dtype, so its first one is tried in every way.
 FIRST = list({routine_and_dtype(function)[0]: function for function in FUNCTIONS[::-1]}.values())
 IMAGES = ["Sim2col", "Scol2im", "Sconvgemm"]
-LETTERS = {"ap": "A", "from": "A", "to": "B", "im": "A", "kernel": "B", "z": "Y"}
+LETTERS = {"ap": "A", "from": "A", "to": "B", "im": "A", "kernel": "B"}
 
 
 def expected_status(call, fault, name):

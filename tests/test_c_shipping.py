@@ -83,7 +83,26 @@ def test_config_names_its_folders():
         "--libs",
         "--includedir",
         "--libdir",
+        "--cmakedir",
+        "--pkgconfigdir",
     ]
+    assert Path(config("--cmakedir"), "CLBlastConfig.cmake").exists()
+    assert Path(config("--pkgconfigdir"), "clblast.pc").exists()
+
+
+def test_the_header_and_pkg_config_are_those_of_clblast_1_7(tmp_path):
+    (source := tmp_path / "version.c").write_text(
+        """#include <clblast_c.h>
+        _Static_assert(CLBLAST_VERSION_MINOR == 7 && CLBLAST_VERSION_PATCH == 0, "");
+        _Static_assert(CL_TARGET_OPENCL_VERSION == 110, "");
+        void *old_call(void) { return clCreateCommandQueue(0, 0, 0, 0); }
+        """
+    )
+    process = run_process(["cc", "-fsyntax-only", "-Wall", f"-I{INCLUDE}", source])
+    assert (process.returncode, process.stderr) == (0, "")
+    codes = ["InvalidVectorZ", "InvalidIncrementZ", "InsufficientMemoryZ"]
+    assert [constants()[name] for name in codes] == [-2038, -2037, -2036]
+    assert "Version: 1.7.0" in (LIB / "pkgconfig" / "clblast.pc").read_text()
 
 
 def test_threads_race_into_the_first_call_and_work_is_left_queued(tmp_path):
@@ -138,22 +157,41 @@ def test_an_installation_serves_pkg_config_and_cmake(tmp_path):
             path.name for path in installed.iterdir()
         }
 
-    query = ["pkg-config", "--cflags", "--libs", "clblast >= 1.5"]
-    flags = shlex.split(succeed(*query, PKG_CONFIG_PATH=prefix / "lib" / "pkgconfig"))
-    succeed("cc", EXAMPLE, *flags, "-o", tmp_path / "by_pkg_config")
+    assert_build_tools_find(prefix, tmp_path)
 
-    (tmp_path / "CMakeLists.txt").write_text(
+
+@pytest.mark.skipif(not shutil.which("pkg-config"), reason="`make test` installs pkg-config")
+def test_the_package_serves_pkg_config_and_cmake(tmp_path):
+    assert_build_tools_find(LIB.parent, tmp_path)
+
+
+def assert_build_tools_find(prefix, folder):
+    query = ["pkg-config", "--cflags", "--libs", "clblast >= 1.6"]
+    flags = shlex.split(succeed(*query, PKG_CONFIG_PATH=prefix / "lib" / "pkgconfig"))
+    succeed("cc", EXAMPLE, *flags, "-o", folder / "by_pkg_config")
+
+    (folder / "CMakeLists.txt").write_text(
         f"""
-        cmake_minimum_required(VERSION 3.16)
+        cmake_minimum_required(VERSION 3.19)
         project(example C)
-        find_package(CLBlast REQUIRED)
+        foreach(version "" 1.5 "1.7.0;EXACT" 1.5...<2)
+          find_package(CLBlast ${{version}} REQUIRED)
+        endforeach()
         add_executable(by_cmake "{EXAMPLE}")
         target_link_libraries(by_cmake clblast)
+        install(TARGETS by_cmake)
+        foreach(version 1.8 1.5...<1.7)
+          find_package(CLBlast ${{version}} QUIET)
+          if(CLBlast_FOUND)
+            message(FATAL_ERROR "found ${{version}}")
+          endif()
+        endforeach()
         """
     )
-    succeed("cmake", "-S", tmp_path, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
-    succeed("cmake", "--build", tmp_path)
+    succeed("cmake", "-S", folder, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}")
+    succeed("cmake", "--build", folder)
+    succeed("cmake", "--install", folder, "--prefix", folder)
 
-    for program in (tmp_path / "by_pkg_config", tmp_path / "by_cmake"):
-        assert loaded_clblast(program) == prefix / "lib" / "libclblast.so.1"
-        assert succeed(program) == PRODUCT
+    for name in ("by_pkg_config", "by_cmake", "bin/by_cmake"):
+        assert loaded_clblast(folder / name) == prefix / "lib" / "libclblast.so.1"
+        assert succeed(folder / name) == PRODUCT

@@ -49,6 +49,22 @@ def test_dtypes_follow_gemm(dtypes, expected):
     assert_product(c, a, b)
 
 
+def test_integer_terms_are_added_exactly_or_not_at_all():
+    ones = da.ones((3, 1), dtype="int64", chunks=1)
+    assert matmul(da.from_array(np.array([[2**40, 2, 1]]), 1), ones).compute() == 2**40 + 3
+    with pytest.raises(ValueError, match="integers"):
+        matmul(da.from_array(np.array([[2**52, 2**52, 1]]), 1), ones).compute()
+
+
+def test_masks_reach_gemm(monkeypatch):
+    """Which judges them."""
+    seen = []
+    monkeypatch.setattr(clblast._core, "gemm", lambda a, b, c, **_: seen.append((a, b, c.fill(0))))
+    masked = np.ma.array([1.0, 2], mask=[0, 1])
+    matmul(masked, da.from_array(masked)).compute()
+    assert [(np.ma.is_masked(a), np.ma.is_masked(b)) for a, b, _ in seen] == [(True, True)]
+
+
 def test_bad_operands_are_refused_before_anything_runs():
     with pytest.raises(ValueError, match=r"\(2, 3\) and b \(4, 2\)"):
         matmul(da.ones((2, 3)), da.ones((4, 2)))
@@ -106,3 +122,21 @@ def test_workers_of_a_host_take_different_devices(client):
     assert sorted(names.values()) == ["first", "second"] and device_names() == names
     client.restart_workers([max(names, key=names.get)])
     assert sorted(device_names().values()) == ["first", "second"]
+
+
+def test_a_device_without_float64_gets_no_share_of_it(client):
+    def imitate_unequal_devices():
+        os.environ.pop("CLBLAST_DEVICE", None)
+        twin = clblast.default_device()._twin
+        pair = [twin(name="narrow", has_float64=False), twin(name="wide")]
+        clblast._core.devices = lambda: pair
+
+    def names(dtype):
+        ask = dict(func=lambda: clblast.dask.worker_device(dtype).name, pure=False)
+        return {client.submit(**ask, workers=each).result() for each in client.nthreads()}
+
+    client.wait_for_workers(2)
+    client.run(imitate_unequal_devices)
+    assert (names("float32"), names("float64")) == ({"narrow", "wide"}, {"wide"})
+    a = random((60, 60), "float64")
+    assert_product(client.compute(matmul(da.from_array(a, 20), a)).result(), a, a)

@@ -24,7 +24,8 @@ import clblast
 assert clblast.__file__.startswith(sys.prefix)
 assert clblast.__version__ == importlib.metadata.version("clblast")
 assert clblast.gemm([[1, 2]], [[3], [4]]).tolist() == [[11]]
-for name in "py.typed", "_core.pyi":
+cmake = "lib/cmake/CLBlast/CLBlastConfig.cmake"
+for name in "py.typed", "_core.pyi", "lib/pkgconfig/clblast.pc", cmake:
     assert (importlib.resources.files("clblast") / name).is_file()
 try:
     clblast.dask
@@ -49,6 +50,7 @@ def install_and_use(requirement, folder):
     )
     assert "clblast[dask]" in succeed(python, "-I", "-c", USE)
     assert clblast.default_device().name in succeed(python, "-I", "-m", "clblast")
+    return python
 
 
 @pytest.mark.packaging
@@ -81,7 +83,11 @@ def test_git(source, tmp_path):
     git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@localhost"]
     for command in ["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Snapshot"]:
         succeed(*git, *command)
-    install_and_use(f"git+{source.as_uri()}", tmp_path)
+    python = install_and_use(f"git+{source.as_uri()}", tmp_path)
+    in_the_sources = succeed(
+        python, "-m", "clblast", "config", "--libdir", PYTHONPATH=source, PYTHONSAFEPATH=1
+    )
+    assert Path(in_the_sources.strip(), "libclblast.so").exists()
 
 
 def test_a_build_without_opencl_headers_says_what_to_install(tmp_path, monkeypatch):

@@ -37,14 +37,41 @@ def test_products_and_adjoints():
     assert_product(operator.T @ y[:, 0], a.T, y[:, 0])
 
 
-def test_a_wider_vector_never_copies_the_matrix():
-    a, x = random((50, 40)), random(40, "complex128")
+@pytest.mark.parametrize(
+    ("solver", "narrow", "wide"),
+    [
+        ("cg", "float32", "float64"),
+        ("bicg", "complex64", "float64"),
+        ("cg", "float32", "complex128"),
+    ],
+)
+def test_a_wider_solver_reaches_its_tolerance(solver, narrow, wide):
+    root = random((80, 80), narrow)
+    a, b = (root @ root.conj().T / 80 + np.eye(80)).astype(narrow), random(80, wide)
+    x, failure = getattr(solvers, solver)(aslinearoperator(a), b, rtol=1e-12)
+    assert not failure and np.linalg.norm(a @ x - b) < 2e-12 * np.linalg.norm(b)
+
+
+def test_the_matrix_is_widened_again_only_after_a_write():
+    a, x = asarray(random((50, 40))), random(40, "float64")
     operator = aslinearoperator(a)
-    with clblast.profile() as calls:
-        y = operator @ x
-    assert y.dtype == x.dtype and {call.dtype for call in calls} == {"float32"}
-    assert all(call.uploaded < a.nbytes for call in calls)
-    np.testing.assert_allclose(y, a @ x, atol=1e-5)
+
+    def count_calls():
+        with clblast.profile() as calls:
+            y = operator @ x
+        assert_product(y, a.numpy().astype("float64"), x)
+        return len(calls)
+
+    widening, steady = count_calls(), count_calls()
+    a[3, 4] += 1
+    assert widening >= count_calls() > steady == count_calls()
+
+
+def test_a_device_without_float64_refuses_wider_vectors(device):
+    operator = aslinearoperator(random((5, 5)), device=device._twin(has_float64=False))
+    assert (operator @ random(5)).dtype == "float32"
+    with pytest.raises(TypeError, match=r"needs float64.*float32 vectors"):
+        operator @ random(5, "float64")
 
 
 def test_other_matrices():

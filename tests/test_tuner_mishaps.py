@@ -143,7 +143,8 @@ def test_a_pipe_gets_ever_rarer_lines(capsys, monkeypatch):
         for now in range(3600):
             show(0.5 + now / 7200, "a note")  # half was done before it resumed
     lines = capsys.readouterr().err.splitlines()
-    assert lines[0] == "Xgemm: 50.1% after 5 seconds, about 60 minutes left; a note"
+    assert lines[0] == "Xgemm: 50.1% after 5 seconds; a note"
+    assert lines[3] == "Xgemm: 50.6% after 40 seconds, about 59 minutes left; a note"
     assert len(lines) == 12
 
 

@@ -4,7 +4,10 @@ import argparse
 import shlex
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parents[1]
+from clblast import _core
+
+# A source folder may hide the installed package, but the libraries lie with the extension.
+PACKAGE = Path(_core.__file__).resolve().parent
 INCLUDE, LIB = PACKAGE / "include", PACKAGE / "lib"
 
 # Without the run path, the loader would take the system's CLBlast, which has the same name.
@@ -14,6 +17,8 @@ ANSWERS = {
     "--libs": ("the linker's flags", shlex.join(LINK_FLAGS)),
     "--includedir": ("the folder of the headers", str(INCLUDE)),
     "--libdir": ("the folder of the libraries", str(LIB)),
+    "--cmakedir": ("the folder for CMake's CLBlast_DIR", str(LIB / "cmake" / "CLBlast")),
+    "--pkgconfigdir": ("the folder for PKG_CONFIG_PATH", str(LIB / "pkgconfig")),
 }
 
 
@@ -27,4 +32,4 @@ def run(options: argparse.Namespace) -> None:
         print(*options.answers)
     else:
         for flag, (_, answer) in ANSWERS.items():
-            print(f"{flag:<13} {answer}")
+            print(f"{flag:<15} {answer}")

@@ -55,6 +55,7 @@ enum class StatusCode {
   kInvalidMatrixC = CLBlastInvalidMatrixC,
   kInvalidVectorX = CLBlastInvalidVectorX,
   kInvalidVectorY = CLBlastInvalidVectorY,
+  kInvalidVectorZ = CLBlastInvalidVectorZ,
   kInvalidVectorScalar = CLBlastInvalidVectorScalar,
 
   // A size is out of range, a leading dimension too short, or an increment or a count zero.
@@ -64,6 +65,7 @@ enum class StatusCode {
   kInvalidLeadDimC = CLBlastInvalidLeadDimC,
   kInvalidIncrementX = CLBlastInvalidIncrementX,
   kInvalidIncrementY = CLBlastInvalidIncrementY,
+  kInvalidIncrementZ = CLBlastInvalidIncrementZ,
   kInvalidBatchCount = CLBlastInvalidBatchCount,
 
   // An operand reaches beyond the end of its buffer.
@@ -72,6 +74,7 @@ enum class StatusCode {
   kInsufficientMemoryC = CLBlastInsufficientMemoryC,
   kInsufficientMemoryX = CLBlastInsufficientMemoryX,
   kInsufficientMemoryY = CLBlastInsufficientMemoryY,
+  kInsufficientMemoryZ = CLBlastInsufficientMemoryZ,
   kInsufficientMemoryScalar = CLBlastInsufficientMemoryScalar,
   kInsufficientMemoryTemp = CLBlastInsufficientMemoryTemp,
 

@@ -13,6 +13,10 @@
 #ifndef CLBLAST_CLBLAST_C_H_
 #define CLBLAST_CLBLAST_C_H_
 
+// CLBlast's default. For a later OpenCL, define the version before any of these headers.
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 110
+#endif
 #ifdef __APPLE__
 #include <OpenCL/opencl.h>
 #else
@@ -21,8 +25,8 @@
 
 // The release of CLBlast whose interface this is.
 #define CLBLAST_VERSION_MAJOR 1
-#define CLBLAST_VERSION_MINOR 5
-#define CLBLAST_VERSION_PATCH 3
+#define CLBLAST_VERSION_MINOR 7
+#define CLBLAST_VERSION_PATCH 0
 // Defined here and not by CLBlast: this header has the functions of its last section.
 #define CLBLAST_HAS_EXTENSIONS 1
 
@@ -71,6 +75,7 @@ typedef enum CLBlastStatusCode_ {
   CLBlastInvalidMatrixC = -1020,
   CLBlastInvalidVectorX = -1019,
   CLBlastInvalidVectorY = -1018,
+  CLBlastInvalidVectorZ = -2038,
   CLBlastInvalidVectorScalar = -2043,
 
   // A size is out of range, a leading dimension too short, or an increment or a count zero.
@@ -80,6 +85,7 @@ typedef enum CLBlastStatusCode_ {
   CLBlastInvalidLeadDimC = -1014,
   CLBlastInvalidIncrementX = -1013,
   CLBlastInvalidIncrementY = -1012,
+  CLBlastInvalidIncrementZ = -2037,
   CLBlastInvalidBatchCount = -2049,
 
   // An operand reaches beyond the end of its buffer.
@@ -88,6 +94,7 @@ typedef enum CLBlastStatusCode_ {
   CLBlastInsufficientMemoryC = -1009,
   CLBlastInsufficientMemoryX = -1008,
   CLBlastInsufficientMemoryY = -1007,
+  CLBlastInsufficientMemoryZ = -2036,
   CLBlastInsufficientMemoryScalar = -2042,
   CLBlastInsufficientMemoryTemp = -2050,
 

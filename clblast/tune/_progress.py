@@ -11,6 +11,7 @@ from clblast._tables import format_count
 
 _FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 _LONG_SECONDS = 10  # a shorter search needs no forecast
+_WARM_UP_SECONDS = 30  # before the pace says how much time is left
 # Seconds between lines. Each gap is twice the last, so that a day's log stays short.
 _FIRST_GAP, _FIRST_GAP_IF_SHORT, _LONGEST_GAP = 5, 60, 600
 
@@ -69,7 +70,7 @@ def show_summary(text: str) -> None:
 class _Lines:
     def __init__(self, title: str, forecast: Forecast) -> None:
         self._title, self._start = title, time.monotonic()
-        self._due = _FIRST_GAP if forecast.seconds >= _LONG_SECONDS else _FIRST_GAP_IF_SHORT
+        self._due: float = _FIRST_GAP if forecast.seconds >= _LONG_SECONDS else _FIRST_GAP_IF_SHORT
         self._done_before = math.inf  # a search that resumes does not start from nothing
 
     def __call__(self, done: float, note: str) -> None:
@@ -79,7 +80,7 @@ class _Lines:
             return
         self._due = elapsed + min(elapsed, _LONGEST_GAP)
         line = f"{self._title}: {done:.1%} after {_format_duration(elapsed)}"
-        if (gained := done - self._done_before) > 0:
+        if elapsed >= _WARM_UP_SECONDS and (gained := done - self._done_before) > 0:
             line += f", about {_format_duration((1 - done) * elapsed / gained)} left"
         _say(f"{line}; {note}")
 

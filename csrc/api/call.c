@@ -11,8 +11,8 @@ typedef struct {
   CLBlastStatusCode bad_buffer, bad_step, too_small;
 } operand_statuses;
 
-// In the order of a call's operands.
-static const operand_statuses statuses[CLB_CLASSIC_OPERANDS] = {
+// In the order of a call's operands, and then z.
+static const operand_statuses statuses[CLB_CLASSIC_OPERANDS + 1] = {
     {"A", CLBlastInvalidMatrixA, CLBlastInvalidLeadDimA, CLBlastInsufficientMemoryA},
     {"B", CLBlastInvalidMatrixB, CLBlastInvalidLeadDimB, CLBlastInsufficientMemoryB},
     {"C", CLBlastInvalidMatrixC, CLBlastInvalidLeadDimC, CLBlastInsufficientMemoryC},
@@ -20,6 +20,7 @@ static const operand_statuses statuses[CLB_CLASSIC_OPERANDS] = {
     {"y", CLBlastInvalidVectorY, CLBlastInvalidIncrementY, CLBlastInsufficientMemoryY},
     {"the scalar", CLBlastInvalidVectorScalar, CLBlastInvalidValue,
      CLBlastInsufficientMemoryScalar},
+    {"z", CLBlastInvalidVectorZ, CLBlastInvalidIncrementZ, CLBlastInsufficientMemoryZ},
 };
 
 CLBlastStatusCode clb_api_status(clb_status status) {

@@ -5,6 +5,9 @@
 #include "classic/classic.h"
 #include "clblast_c.h"
 
+// had's z, which only the statuses tell from the result.
+#define CLB_ARG_Z ((clb_argument)(CLB_ARG_RESULT + 1))
+
 typedef struct {
   clb_classic blas;  // of its buffers, only the handles are set
   cl_command_queue *queue;

@@ -9,7 +9,7 @@ static clb_status had(clb_api_call *call) {
   clb_classic_vector(is, &is->x, n, CLB_READS);
   clb_classic_vector(is, &is->y, n, CLB_READS);
   clb_classic_vector(is, &is->result, n, CLB_UPDATES);
-  call->reported_as[CLB_ARG_RESULT - CLB_ARG_A] = CLB_ARG_Y;
+  call->reported_as[CLB_ARG_RESULT - CLB_ARG_A] = CLB_ARG_Z;
   CLB_TRY(clb_api_start(call));
   return clb_had(&call->request, is->alpha, is->x.view, is->y.view, is->beta, is->result.view);
 }

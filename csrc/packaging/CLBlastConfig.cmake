@@ -13,5 +13,9 @@ if(NOT TARGET clblast)
   set_target_properties(clblast_cblas PROPERTIES
     IMPORTED_LOCATION "${_clblast_prefix}/lib/libclblast_cblas.so"
     INTERFACE_INCLUDE_DIRECTORIES "${_clblast_prefix}/include")
+  # CMake drops its own run path from a program that it installs, and the loader would then take
+  # the system's CLBlast, which has the same name.
+  set_target_properties(clblast clblast_cblas PROPERTIES
+    INTERFACE_LINK_OPTIONS "LINKER:-rpath,${_clblast_prefix}/lib")
   unset(_clblast_prefix)
 endif()
