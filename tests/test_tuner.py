@@ -292,11 +292,20 @@ def test_the_trials_load_into_pandas(result):
 def test_the_plot_has_the_best_over_time_and_each_parameter(result):
     history, *effects = result.plot().axes
     (best,) = (line for line in history.lines if line.get_label() == "best so far")
-    assert list(best.get_ydata()) == [
+    assert list(best.get_ydata()[:-1]) == [
         *itertools.accumulate((t["rate"] for t in result.trials), max)
     ]
     assert history.get_ylim()[1] > 1.05 * max(best.get_ydata())
     assert [axes.get_title().split()[0] for axes in effects] == list(result)
+
+
+def test_the_plot_shows_the_measured_gain_and_clips_no_text(device):
+    result = tune("Xaxpy", 1000, fraction=ONE_TRIAL, device=device._twin(name="A long name " * 12))
+    figure = result.plot()
+    (tuned,) = (line for line in figure.axes[0].lines if line.get_label().startswith("tuned"))
+    assert tuned.get_ydata()[0] == result.rate
+    figure.draw_without_rendering()
+    assert all(figure.bbox_inches.contains(*at) for at in figure.get_tightbbox().corners())
 
 
 def test_a_plot_without_matplotlib_names_the_extra(result, monkeypatch):

@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -65,13 +66,19 @@ def _prepare_chart(path: Path) -> Any:
 def _draw(figure: Any, title: str, rates: dict[int, list[float]]) -> None:
     axes = figure.subplots()
     labels = [f"clblast, {_CONTENDERS[0].lower()}", f"clblast, {_CONTENDERS[1]}", _CONTENDERS[2]]
-    axes.plot(list(rates), list(rates.values()), marker="o", label=labels)
-    axes.set_xscale("log", base=2)
-    axes.set_xticks(list(rates), map(str, rates))
-    axes.set(xlabel="Side of the matrices", ylabel="GFLOP/s", ylim=(0, None))
-    axes.set_title(title, parse_math=False)
-    axes.grid(alpha=0.3)
-    axes.legend()
+    places = np.arange(len(rates))
+    for index, label in enumerate(labels):
+        heights = [each[index] for each in rates.values()]
+        bars = axes.bar(places + 0.28 * (index - 1), heights, 0.28, label=label)
+        # Beside a GPU's bars, NumPy's are too low to read off the axis.
+        figures = [f"{rate:,.0f}" if rate >= 100 else f"{rate:.3g}" for rate in heights]
+        axes.bar_label(bars, figures, padding=3, rotation=90, fontsize="small")
+    axes.set_xticks(places, map(str, rates))
+    axes.set(xlabel="Side of the matrices", ylabel="GFLOP/s")
+    axes.margins(y=0.3)
+    axes.set_title(textwrap.fill(title, 65), parse_math=False)
+    figure.set_figwidth(max(7, 0.6 * len(rates)))
+    figure.legend(loc="outside lower center", ncols=len(labels), frameon=False)
 
 
 def _save(figure: Any, path: Path) -> None:
