@@ -67,6 +67,8 @@ def source(tmp_path_factory):
             r"^(Layout|Transpose|Triangle|Diagonal|Side|KernelMode|Precision)?(.+)", name
         )
     ]
+    # The original that these are also compiled with may be older than the statuses of z.
+    checks = [f"#if CLBLAST_VERSION_MINOR >= 7\n{c}#endif\n" if "Z)" in c else c for c in checks]
     path = tmp_path_factory.mktemp("cpp") / "forwarders.cpp"
     header = "#include <clblast.h>\n#include <complex>\n"
     path.write_text("".join([header, *checks, *mentions(), *map(forwarder, FUNCTIONS)]))

@@ -53,8 +53,8 @@ bool clb_file_measure(const char *path, int64_t *bytes, int64_t *changed);
 void clb_file_touch(const char *path);
 // Makes a folder as clb_file_write would, and says whether files may be written in it.
 bool clb_folder_prepare(const char *folder);
-// For a cache: atomically replaces whatever has the name, even a link, with a private file. It makes
-// the folders, which only their owner may enter.
+// For a cache: atomically replaces whatever has the name, even a link, with a private file. It
+// makes the folders, which only their owner may enter.
 clb_status clb_file_write(const char *path, const void *data, size_t size);
 // For the user's files: replaces the contents atomically and durably, and keeps symbolic links and
 // permissions. A pipe or a device is simply written to.
