@@ -2,7 +2,6 @@
 
 import collections
 import contextlib
-import copy
 import itertools
 import math
 import pickle
@@ -129,8 +128,9 @@ def test_the_space_holds_each_valid_set_once(kernel, gpu):
     valid = set()
     for values in itertools.product(*(parameter.searched for parameter in family.parameters)):
         with contextlib.suppress(ValueError):
-            clblast._core._override(
-                Question(kernel, gpu), dict(zip(names, values, strict=True)), False
+            parameters = dict(zip(names, values, strict=True))
+            clblast._core._end_override(
+                clblast._core._override(Question(kernel, gpu), parameters, 0)
             )
             valid.add(values)
     walked = clblast._core._random_sets(Question(kernel, gpu), 10**6, 1)
@@ -269,14 +269,18 @@ def test_a_result_is_an_escaped_table_in_jupyter(device):
     assert all(text in html for text in ("<table", "before", f"WGS={result['WGS']}", "GB/s"))
 
 
-def test_a_pickled_result_works_even_from_the_first_release(result):
-    old = copy.copy(result)
-    _, old._before, old._usual, old._row = vars(old).pop("_outcome")
-    old.trials = [{key: trial[key] for key in trial if key != "elapsed"} for trial in old.trials]
-    for each in (result, old):
-        restored = pickle.loads(pickle.dumps(each))
-        assert repr(restored) == repr(result) and restored.plot().axes
-        assert result._outcome.row in restored.save().read_text()
+def test_a_pickled_result_works(result):
+    restored = pickle.loads(pickle.dumps(result))
+    assert repr(restored) == repr(result) and restored.device is result.device
+    assert result._outcome.row in restored.save().read_text()
+    with override_parameters(restored):
+        assert plan_axpy().parameters == result
+
+
+def test_a_pickle_holds_the_size_of_the_space(device):
+    result = tune("Xaxpy", np.int64(1000), seconds=1e-6, device=device._twin(name="Abacus"))
+    pickled = pickle.dumps(result)
+    assert b"numpy" not in pickled and pickle.loads(pickled).space_size == result.space_size
 
 
 def test_the_trials_load_into_pandas(result):
@@ -288,11 +292,20 @@ def test_the_trials_load_into_pandas(result):
 def test_the_plot_has_the_best_over_time_and_each_parameter(result):
     history, *effects = result.plot().axes
     (best,) = (line for line in history.lines if line.get_label() == "best so far")
-    assert list(best.get_ydata()) == [
+    assert list(best.get_ydata()[:-1]) == [
         *itertools.accumulate((t["rate"] for t in result.trials), max)
     ]
     assert history.get_ylim()[1] > 1.05 * max(best.get_ydata())
     assert [axes.get_title().split()[0] for axes in effects] == list(result)
+
+
+def test_the_plot_shows_the_measured_gain_and_clips_no_text(device):
+    result = tune("Xaxpy", 1000, fraction=ONE_TRIAL, device=device._twin(name="A long name " * 12))
+    figure = result.plot()
+    (tuned,) = (line for line in figure.axes[0].lines if line.get_label().startswith("tuned"))
+    assert tuned.get_ydata()[0] == result.rate
+    figure.draw_without_rendering()
+    assert all(figure.bbox_inches.contains(*at) for at in figure.get_tightbbox().corners())
 
 
 def test_a_plot_without_matplotlib_names_the_extra(result, monkeypatch):
@@ -373,7 +386,10 @@ def test_progress_is_shown_if_asked_for_and_not_in_a_pipe(progress, capsys):
         ({"k": 1.5}, TypeError, "k must be an integer"),
         ({"m": 2**30, "n": 2**30}, MemoryError, "fits no device"),
         ({"m": 2**22, "n": 2**22, "k": 1}, MemoryError, "bytes"),
-        ({"kernel": "Xgem"}, ValueError, "'Xgem'.*Xgemm.*gemm, gemv and axpy"),
+        ({"kernel": "Xgem"}, ValueError, "'Xgem'. Did you mean 'Xgemm'"),
+        ({"kernel": "nrm"}, ValueError, "Did you mean 'nrm2'"),
+        ({"kernel": "al"}, ValueError, "Did you mean 'all'"),
+        ({"kernel": "cholesky"}, ValueError, "kernels are.*Xgemm.*routines are axpy"),
         ({"kernel": None}, TypeError, "kernel"),
         ({"kernel": "gemv", "batch": 2}, ValueError, "no batches"),
         ({"kernel": "Copy", "trans_a": True}, ValueError, "does not serve"),

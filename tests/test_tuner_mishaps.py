@@ -3,10 +3,13 @@
 import json
 import math
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
+import types
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +19,7 @@ from processes import environment, run_process
 
 import clblast
 from clblast import tune
+from clblast.tune._progress import Forecast, showing
 
 LONG_SEARCH = dict(kernel="Xaxpy", n=1000, fraction=1)
 LONG_COMMAND = ["-m", "clblast.tune", "xaxpy", "-n", "1000", "--fraction", "1", "--json"]
@@ -109,6 +113,41 @@ def test_a_worker_that_cannot_start_is_an_error(monkeypatch):
         tune(**LONG_SEARCH)
 
 
+def test_a_frozen_application_is_not_started_as_a_worker(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/bin/false")
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    assert len(tune("Xaxpy", 1000, fraction=1e-9).trials) == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["-m", "clblast.tune", "xaxpy", "xgemm_direct", "--fraction", "1"],
+        ["-c", "import clblast; clblast.tune('all', 64, 64, 64, 0.1)"],
+    ],
+    ids=["command", "all"],
+)
+def test_a_long_search_first_says_how_long(arguments):
+    streams = dict(stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    with subprocess.Popen([sys.executable, *arguments], env=environment(), **streams) as process:
+        notice = next(line for line in process.stderr if not line.startswith("Xaxpy"))
+        process.kill()
+    assert re.match(r"\w+: [\d,]+ trials, in roughly \d+ \w+\. Ctrl-C.*seconds", notice)
+
+
+def test_a_pipe_gets_ever_rarer_lines(capsys, monkeypatch):
+    clock = types.SimpleNamespace(monotonic=lambda: now)
+    monkeypatch.setattr(sys.modules[showing.__module__], "time", clock)
+    now = 0
+    with showing("Xgemm", Forecast(3600), None) as show:
+        for now in range(3600):
+            show(0.5 + now / 7200, "a note")  # half was done before it resumed
+    lines = capsys.readouterr().err.splitlines()
+    assert lines[0] == "Xgemm: 50.1% after 5 seconds; a note"
+    assert lines[3] == "Xgemm: 50.6% after 40 seconds, about 59 minutes left; a note"
+    assert len(lines) == 12
+
+
 def test_ctrl_c_saves_the_best_so_far_and_the_search_resumes(journals, database):
     with search_under_way(LONG_COMMAND, journals) as process:
         workers = children(process.pid)
@@ -148,9 +187,11 @@ def test_a_killed_search_leaves_no_worker_and_resumes(journals, tmp_path):
 def test_reset_forgets_an_unfinished_search(journals):
     with search_under_way(LONG_COMMAND, journals):
         pass
-    for kernel, count in (("xgemm", 1), ("axpy", 0)):
+    (journal,) = journals.iterdir()
+    backup = Path(shutil.copy(journal, journals / "backup.jsonl"))
+    for kernel, left in (("xgemm", {journal, backup}), ("axpy", {backup})):
         run_process([sys.executable, "-m", "clblast.tune", "--reset", kernel])
-        assert len(list(journals.iterdir())) == count
+        assert set(journals.iterdir()) == left
 
 
 @pytest.mark.parametrize("kernel", ["Xaxpy", "GemmRoutine", "all"])

@@ -5,16 +5,16 @@ import json
 import math
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from clblast import _core
 from clblast._commands import DEVICE_HELP, INTERRUPTED, Parser, run_command
 from clblast._parameters import PRECISIONS, Family, Question, families, format_parameters
-from clblast.tune._moving import export_file, import_files, reset
-from clblast.tune._progress import is_wanted
+from clblast.tune._moving import export_file, import_files, is_standard_output, reset
+from clblast.tune._progress import announce
 from clblast.tune._result import Problem, TuningResult, TuningResults
 from clblast.tune._running import make_search, means_all, run_search
-from clblast.tune._stand_ins import with_stand_in
+from clblast.tune._stand_ins import plain_name, routines, with_stand_in
 from clblast.tune._workers import Workers
 
 
@@ -92,15 +92,20 @@ def named_families(options: argparse.Namespace) -> list[Family]:
     kernels = [question_of(kernel, options).kernel for kernel in options.kernels]
     if not kernels or any(map(means_all, kernels)):
         return families()
-    routines = {family.operation for family in families()} - {"copy"}  # which names a kernel too
     names = {
-        name.lower() if name.lower() in routines else _core._kernel_name(name) for name in kernels
+        plain if (plain := plain_name(name)) in routines() else _core._kernel_name(name)
+        for name in kernels
     }
     return [family for family in families() if names & {family.name, family.operation}]
 
 
+def text_stream(options: argparse.Namespace) -> TextIO:
+    """An export to standard output has that to itself."""
+    return sys.stderr if options.export and is_standard_output(options.export) else sys.stdout
+
+
 def note(options: argparse.Namespace, text: str) -> None:
-    print(text, file=sys.stderr if options.json else sys.stdout)
+    print(text, file=sys.stderr if options.json else text_stream(options))
 
 
 def list_kernels(options: argparse.Namespace) -> None:
@@ -170,12 +175,15 @@ def tune_kernels(options: argparse.Namespace) -> bool:
     ]
     workers = Workers(options.workers, options.trial_seconds)
     for search in searches:
-        result = run_search(search, workers, is_wanted(None))
+        announce(search.name, search.forecast(workers), None, "--seconds")
+    for search in searches:
+        result = run_search(search, workers, None)
         try:
             saves = result._is_timed and not options.no_save
             fate = f"saved in {result.save()}" if saves else "not saved"
         finally:
-            print(json.dumps(as_json(result)) if options.json else result, flush=True)
+            report = json.dumps(as_json(result)) if options.json else result
+            print(report, file=text_stream(options), flush=True)
         note(options, f"  {fate}")
         if result.interrupted:
             note(options, "  the same command resumes the search")
@@ -191,7 +199,7 @@ def run(options: argparse.Namespace) -> int:
         raise ValueError("--reset would leave nothing to --export; export first")
     if options.reset:
         device = _core._find_device(options.device)
-        note(options, reset(device, named_families(options), dtype_of(options)))
+        note(options, "\n".join(reset(device, named_families(options), dtype_of(options))))
     if options.imports:
         named = None if options.device is None else _core._find_device(options.device)
         note(options, "\n".join(import_files(options.imports, named)))

@@ -1,8 +1,11 @@
 // Overriding, retrieving and tuning a kernel's parameters.
+#include <inttypes.h>
+
 #include "api/call.h"
 #include "database/named.h"
 #include "database/overrides.h"
 #include "families/registry.h"
+#include "tuner/crew.h"
 #include "tuner/tuner.h"
 
 _Static_assert(3 * CLB_MAX_PARAMETERS <= CLBLAST_MAX_PARAMETERS, "three kernels' parameters fit");
@@ -49,18 +52,19 @@ static clb_status override(const subject *about, size_t count, const char **name
   if (count > 0 && (!names || !values)) {
     return clb_fail(CLB_BAD_VALUE, "the names or the values are NULL");
   }
-  const clb_family *family = about->family;
-  clb_named named = {.family = family};
-  for (int p = 0; p < family->parameter_count; p++) {
-    const char *name = family->parameters[p].name;
-    size_t end = count;  // of a name that is repeated, the last value counts
-    while (end > 0 && !(names[end - 1] && clb_same_name(names[end - 1], name))) end--;
-    if (end > 0) CLB_TRY(clb_named_set(&named, name, (int64_t)values[end - 1]));
+  clb_named named = {.family = about->family, .is_lenient = true};
+  for (size_t i = 0; i < count; i++) {
+    if (names[i]) CLB_TRY(clb_named_set(&named, names[i], (int64_t)values[i]));
   }
-  clb_parameters parameters;
-  if (clb_named_finish(&named, &parameters) != CLB_OK) return CLBlastMissingOverrideParameter;
-  clb_override previous;
-  return clb_override_set(about->device, family, about->sample.dtype, &parameters, true, &previous);
+  static const char advice[] =
+      "to change only some, start from what CLBlastRetrieveParameters gives, or in C++ "
+      "RetrieveParameters";
+  clb_override wanted = {about->device, about->family, about->sample.dtype,
+                         .pin = CLB_ALWAYS_PINNED};
+  if (clb_named_finish(&named, advice, &wanted.parameters) != CLB_OK) {
+    return CLBlastMissingOverrideParameter;
+  }
+  return clb_override_set(wanted);
 }
 
 CLBlastStatusCode CLBlastOverrideParameters(cl_device_id device, const char *kernel_name,
@@ -105,9 +109,25 @@ CLBlastStatusCode CLBlastRetrieveParameters(cl_device_id device, const char *ker
   return clb_api_status(status == CLB_OK ? retrieve(&about, parameters) : status);
 }
 
+// Listens to a search until it has said how long that takes, if it is long.
+static bool forecast(void *listener, const clb_tuned *so_far) {
+  clb_tuning *tuning = listener;
+  tuning->report = NULL;
+  const double pace = clb_crew_pace(tuning->device, &so_far->problem, 1);
+  const double hours = pace * (double)so_far->trial_limit / 3600;
+  if (hours >= 0.1) {
+    clb_warn("tuning %s takes %" PRId64
+             " trials and roughly %.1f hours; a smaller fraction takes less",
+             tuning->name, so_far->trial_limit, hours);
+  }
+  return true;
+}
+
 static clb_status tune_one(clb_tuning tuning, const clb_family *family,
                            CLBlastParameters *parameters) {
   tuning.name = family->name;
+  tuning.report = forecast;
+  tuning.listener = &tuning;
   clb_tuned tuned;
   const clb_status status = clb_tune(&tuning, &tuned);
   if (status == CLB_OK) append(parameters, &tuned.best.choice);
