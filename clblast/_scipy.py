@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 class _Products:
     """Products in the wider of a matrix's and a vector's precision. The matrix is widened once."""
 
-    def __init__(self, matrix: _core.Array, may_change: bool) -> None:
-        self._matrix, self._may_change = matrix, may_change
+    def __init__(self, matrix: _core.Array) -> None:
+        self._matrix = matrix
         self._wide: _core.Array | None = None
-        self._fingerprint = b""
+        self._version: int | None = None  # of the matrix, when it was widened
 
     def multiply(self, x: NDArray[Any], is_adjoint: bool = False) -> Any:
         if np.iscomplexobj(x) and not np.iscomplexobj(self._matrix):
@@ -30,7 +30,7 @@ class _Products:
         dtype = np.result_type(self._matrix.dtype, x.dtype)
         matrix = self._matrix if dtype == self._matrix.dtype else self._widened(dtype)
         if is_adjoint:
-            matrix = matrix.conj().T
+            matrix = matrix.mH
         return (matrix @ x.astype(dtype, copy=False)).numpy()
 
     def _widened(self, dtype: np.dtype[Any]) -> _core.Array:
@@ -39,16 +39,10 @@ class _Products:
                 f"this vector needs {dtype}, which {self._matrix.device.name} lacks; "
                 f"give the solver {self._matrix.dtype} vectors, and a tolerance that they can reach"
             )
-        fingerprint = (self._matrix @ self._probe).numpy().tobytes() if self._may_change else b""
-        if self._wide is None or fingerprint != self._fingerprint:
-            self._wide, self._fingerprint = self._matrix.astype(dtype), fingerprint
+        version = self._matrix._version
+        if self._wide is None or version is None or version != self._version:
+            self._wide, self._version = self._matrix.astype(dtype), version
         return self._wide
-
-    @cached_property
-    def _probe(self) -> _core.Array:
-        """Its product with the matrix shows whether the owner has written to that."""
-        numbers = np.random.default_rng(0).uniform(1, 2, self._matrix.shape[1])
-        return _core.asarray(numbers.astype(self._matrix.dtype), device=self._matrix.device)
 
 
 def aslinearoperator(a: ArrayLike, *, device: _DeviceLike = None) -> Any:
@@ -66,7 +60,7 @@ def aslinearoperator(a: ArrayLike, *, device: _DeviceLike = None) -> Any:
         matrix = matrix / 1
     elif matrix.dtype.itemsize < 4:
         matrix = matrix.astype("float32")
-    forward = _Products(matrix, may_change=matrix is a).multiply
+    forward = _Products(matrix).multiply
     backward = partial(forward, is_adjoint=True)
     return linalg.LinearOperator(
         matrix.shape,

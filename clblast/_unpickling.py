@@ -1,7 +1,14 @@
-"""Finding the device that a pickle names, on a machine that may lack it."""
+"""Unpickling, on a machine that may lack the device.
+
+It must not fail for that. What was stored should open anywhere, and a pool's worker that cannot
+read its task dies, after which its parent waits for ever.
+"""
 
 from contextlib import suppress
 from typing import Any, NoReturn, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from clblast import _core
 
@@ -36,3 +43,55 @@ def find_device(name: str) -> _core.Device | AbsentDevice:
         devices = _core.devices()
         devices.insert(0, _core.default_device())
     return next((device for device in devices if device.name == name), AbsentDevice(name))
+
+
+class UnplacedArray:
+    """The elements of an Array that no device here could take.
+
+    They can be read and pickled again. Any other use raises the error that kept them on the host.
+    """
+
+    def __init__(
+        self, version: int, host: NDArray[Any], device_name: str, error: Exception
+    ) -> None:
+        self._pickled, self._host, self._error = (version, host, device_name), host, error
+        self.shape, self.ndim, self.size, self.dtype = host.shape, host.ndim, host.size, host.dtype
+
+    def numpy(self) -> NDArray[Any]:
+        return self._host.copy("K")
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.numpy(), dtype)
+
+    def __len__(self) -> int:
+        return len(self._host)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _core.Array._restore, self._pickled
+
+    def __repr__(self) -> str:
+        return f"<Array of shape {self.shape} and {self.dtype} on no device: {self._error}>"
+
+    def _refuse(self, *operands: object) -> NoReturn:
+        raise self._error
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_") or not hasattr(_core.Array, name):
+            raise AttributeError(f"'Array' object has no attribute {name!r}")
+        self._refuse()
+
+    __getitem__ = __setitem__ = __neg__ = __pos__ = __float__ = __int__ = __bool__ = _refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _refuse
+    __truediv__ = __rtruediv__ = __matmul__ = __rmatmul__ = __eq__ = __ne__ = _refuse
+
+
+def restore_array(
+    version: int, host: NDArray[Any], device_name: str
+) -> _core.Array | UnplacedArray:
+    """It goes to a device of the same name, else to the default one."""
+    namesake = find_device(device_name)
+    suits = isinstance(namesake, _core.Device) and namesake.supports(host.dtype)
+    try:
+        return _core.asarray(host, device=namesake if suits else None, copy=True)
+    except (_core.Error, TypeError, ValueError, MemoryError) as error:
+        return UnplacedArray(version, host, device_name, error)

@@ -3,7 +3,7 @@
 MICROMAMBA ?= micromamba
 DRIVERS := $(abspath build/drivers)
 
-.PHONY: device-tools oclgrind amd drivers debian-pocl conda-pocl conda-intel-opencl-rt rusticl
+.PHONY: device-tools oclgrind amd strict drivers debian-pocl conda-pocl conda-intel-opencl-rt rusticl
 
 # With these, `make test` includes a quick share of the next two targets.
 device-tools:
@@ -16,6 +16,9 @@ oclgrind: driver device-tools
 
 amd: driver device-tools
 	$(PYTEST) tests/test_amd.py tests/sweep_amd.py $(ARGS)
+
+strict: driver c-tools
+	$(BIN)/python -m pytest tests/test_strict_driver.py tests/sweep_strict_driver.py $(ARGS)
 
 # The suite on each driver alone. Only Debian's PoCL is registered with the system.
 drivers: debian-pocl conda-pocl conda-intel-opencl-rt rusticl

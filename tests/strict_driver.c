@@ -4,13 +4,12 @@
 // It always works in a mirror of the host's memory, refuses work-groups of more than 1024, gives
 // empty build logs, and takes reserved words for errors. The environment asks for more:
 //
-//   STRICT_GPU           The device is a GPU of two narrow compute units, with no fused multiply-add.
-//   STRICT_UNUSABLE      Two GPUs stand before it: one of OpenCL 1.1, and one with no compiler.
-//   STRICT_KERNEL_LIMIT  Built kernels allow no larger work-groups.
-//   STRICT_HIDES_LIMIT   They do not admit that when asked.
-//   STRICT_LATE_FAILURE  clCreateKernel fails.
-//   STRICT_PREFIX        This text goes before the source, to miscompile it.
-//   STRICT_ONLY          Those four apply only to sources that hold this text.
+//   STRICT_GPU           The device is a GPU of two narrow compute units, with no fused
+//   multiply-add. STRICT_UNUSABLE      Two GPUs stand before it: one of OpenCL 1.1, and one with no
+//   compiler. STRICT_KERNEL_LIMIT  Built kernels allow no larger work-groups. STRICT_HIDES_LIMIT
+//   They do not admit that when asked. STRICT_LATE_FAILURE  clCreateKernel fails. STRICT_PREFIX
+//   This text goes before the source, to miscompile it. STRICT_ONLY          Those four apply only
+//   to sources that hold this text.
 
 #define _GNU_SOURCE  // NOLINT: for RTLD_NEXT
 
@@ -69,7 +68,8 @@ static cl_device_id real_device;
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
                       cl_device_id *devices, cl_uint *num_devices) {
-  const cl_int code = REAL(clGetDeviceIDs)(platform, device_type, num_entries, devices, num_devices);
+  const cl_int code =
+      REAL(clGetDeviceIDs)(platform, device_type, num_entries, devices, num_devices);
   if (code != CL_SUCCESS || !getenv("STRICT_UNUSABLE")) return code;
   real_device = devices[2] = devices[0];
   devices[0] = (cl_device_id)&old_gpu;
@@ -87,17 +87,19 @@ static void pose_as_gpu(cl_device_info property, void *value) {
 }
 
 static void pose_as_unusable(bool is_old, cl_device_info property, void *value) {
-  if (property == CL_DEVICE_NAME) memcpy(value, is_old ? "Rocket 1" : "Rocket 2", sizeof "Rocket 1");
+  if (property == CL_DEVICE_NAME)
+    memcpy(value, is_old ? "Rocket 1" : "Rocket 2", sizeof "Rocket 1");
   if (property == CL_DEVICE_COMPILER_AVAILABLE) *(cl_bool *)value = is_old;
-  if (property == CL_DEVICE_OPENCL_C_VERSION && is_old) memcpy(value, "OpenCL C 1.1 ", sizeof "OpenCL C 1.1 ");
+  if (property == CL_DEVICE_OPENCL_C_VERSION && is_old)
+    memcpy(value, "OpenCL C 1.1 ", sizeof "OpenCL C 1.1 ");
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
   const bool is_old = device == (cl_device_id)&old_gpu;
   const bool is_unusable = is_old || device == (cl_device_id)&gpu_without_compiler;
-  const cl_int code = REAL(clGetDeviceInfo)(is_unusable ? real_device : device, param_name, param_value_size,
-                                            param_value, param_value_size_ret);
+  const cl_int code = REAL(clGetDeviceInfo)(is_unusable ? real_device : device, param_name,
+                                            param_value_size, param_value, param_value_size_ret);
   if (code != CL_SUCCESS || !param_value) return code;
   if (is_unusable || getenv("STRICT_GPU")) pose_as_gpu(param_name, param_value);
   if (is_unusable) pose_as_unusable(is_old, param_name, param_value);
@@ -108,8 +110,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
                       cl_int *errcode_ret) {
-  if (host_ptr) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-  return noted(REAL(clCreateBuffer)(context, flags, size, host_ptr, errcode_ret), host_ptr);
+  void *mirrored = flags & CL_MEM_USE_HOST_PTR ? host_ptr : NULL;
+  if (mirrored) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+  return noted(REAL(clCreateBuffer)(context, flags, size, host_ptr, errcode_ret), mirrored);
 }
 
 void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_map,
@@ -133,8 +136,8 @@ static const char *setting_for(const void *handle, const char *variable) {
 }
 
 #define RESERVE(word) "#define " #word " @reserved\n"
-static const char reserved_words[] = RESERVE(quad) RESERVE(complex) RESERVE(imaginary) RESERVE(device)
-    RESERVE(thread) RESERVE(threadgroup) RESERVE(vertex) RESERVE(fragment);
+static const char reserved_words[] = RESERVE(quad) RESERVE(complex) RESERVE(imaginary)
+    RESERVE(device) RESERVE(thread) RESERVE(threadgroup) RESERVE(vertex) RESERVE(fragment);
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *errcode_ret) {
@@ -148,8 +151,9 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
                is_exempt ? &exempt : NULL);
 }
 
-cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info param_name,
-                             size_t param_value_size, void *param_value, size_t *param_value_size_ret) {
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
+                             cl_program_build_info param_name, size_t param_value_size,
+                             void *param_value, size_t *param_value_size_ret) {
   if (param_name != CL_PROGRAM_BUILD_LOG) {
     return REAL(clGetProgramBuildInfo)(program, device, param_name, param_value_size, param_value,
                                        param_value_size_ret);
@@ -203,7 +207,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     refused_launches++;
     return CL_INVALID_GLOBAL_WORK_SIZE;
   }
-  if (launches_before_kill >= 0 && launches_before_kill-- == 0) return kill_launch(command_queue, event);
+  if (launches_before_kill >= 0 && launches_before_kill-- == 0)
+    return kill_launch(command_queue, event);
   return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset,
                                       global_work_size, local_work_size, num_events_in_wait_list,
                                       event_wait_list, event);

@@ -126,7 +126,8 @@ def test_indexing_reads_and_writes_as_numpy(key):
         expected[key] = -expected[key] - 1
         operand.view[key] = place(expected[key])
         assert same_bits(operand.result(), expected)
-        assert same_bits(view.numpy(), np.asarray(expected[key]))
+        is_copy = np.isscalar(BLOCK[key])
+        assert same_bits(view.numpy(), np.asarray((BLOCK if is_copy else expected)[key]))
 
 
 @pytest.mark.parametrize("key", [4, -5, 2**70, (0, 0, 0, 0), (..., ...), (None,) * 30])

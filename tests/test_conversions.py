@@ -149,7 +149,7 @@ BIG, ROOT = 2**53 + 1, 2**27 + 1
     ],
 )
 def test_integers_that_might_lose_digits_are_refused(call):
-    with pytest.raises(ValueError, match="integers in .* might not be exact"):
+    with pytest.raises(ValueError, match=r"integers in .* might not be exact"):
         call()
 
 

@@ -103,6 +103,33 @@ def test_with_no_driver_the_first_use_says_what_to_install(tmp_path):
     )
 
 
+FIRST_ERROR = """
+    import clblast
+    try:
+        clblast.sum([1.0])
+    except clblast.Error as error:
+        print(error)
+"""
+
+
+def test_a_driver_inside_a_wheel_is_named(tmp_path):
+    libraries = tmp_path / "pyopencl" / ".libs"
+    libraries.mkdir(parents=True)
+    for name, text in [("../__init__.py", ""), ("libpocl-1.so", ""), ("pocl.icd", "libpocl-1.so")]:
+        (libraries / name).write_text(text)
+    code = f"    import sys; sys.path.insert(0, {str(tmp_path)!r})" + FIRST_ERROR
+    error = run_python(code, OCL_ICD_VENDORS=tmp_path, OCL_ICD_FILENAMES=None).stdout
+    assert f"OCL_ICD_VENDORS={libraries / 'libpocl-1.so'} " in error
+
+
+def test_a_home_that_pocl_cannot_write_to_is_named(device):
+    if "Portable Computing Language" not in device.driver:
+        pytest.skip("needs PoCL")
+    unset = dict.fromkeys(["XDG_CACHE_HOME", "POCL_CACHE_DIR"])
+    error = run_python(FIRST_ERROR, HOME="/dev/null", **unset).stdout
+    assert "/dev/null/.cache/pocl" in error and "Set POCL_CACHE_DIR" in error
+
+
 def test_an_unregistered_nvidia_driver_is_reported_once(tmp_path):
     stand_in = tmp_path / "libnvidia-opencl.so.1"
     subprocess.run(["cc", "-shared", "-x", "c", os.devnull, "-o", stand_in], check=True)

@@ -5,6 +5,8 @@ import textwrap
 import pytest
 from processes import run_python
 
+import clblast
+
 PRELUDE = """
 import os, pickle, signal, sys, threading, warnings
 import numpy as np, clblast
@@ -137,3 +139,45 @@ def test_the_c_library_refuses_a_child():
 
         in_child(child)
     """)
+
+
+def test_a_forked_pool_that_is_sent_an_array_answers():
+    run_python(
+        PRELUDE
+        + textwrap.dedent("""
+        import multiprocessing, operator
+
+        def square(a):
+            return a @ a
+
+        a = clblast.asarray(host)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            def ask(function):
+                return pool.apply_async(function, [a]).get(60)
+
+            for function in (square, clblast.syrk, operator.methodcaller("copy")):
+                is_refused(lambda: ask(function))
+            assert ask(np.sum) == 1600
+            [back] = pool.map_async(tuple, [[a]]).get(60)[0]
+            assert isinstance(back, clblast.Array) and (back.numpy() == host).all()
+        """)
+    )
+
+
+@pytest.mark.skipif(
+    clblast.default_device().type != "cpu", reason="other drivers say so themselves"
+)
+def test_a_child_of_a_process_where_another_library_loaded_the_driver():
+    run_python(
+        PRELUDE
+        + textwrap.dedent("""
+        import pyopencl as cl
+
+        def work():
+            is_refused(lambda: clblast.gemm(host, host))
+            os._exit(0)
+
+        queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+        in_child(work)
+        """)
+    )

@@ -117,22 +117,22 @@ def test_alignment_does_not_change_the_bits(either_family):
 def test_conjugate_views(n):
     x, y = random(n, "complex64"), random(n, "complex64", seed=1)
 
-    def conjugated(values):
+    def viewed(values):
         return conjugated(asarray(values.conj()))
 
     for name in ("dot", "dotc"):
         routine = getattr(clblast, name)
-        for pair in [(conjugated(x), y), (x, conjugated(y)), (conjugated(x), conjugated(y))]:
+        for pair in [(viewed(x), y), (x, viewed(y)), (viewed(x), viewed(y))]:
             assert routine(*pair) == pytest.approx(routine(x, y))
         assert routine(x, y, out=conjugated(empty((), x.dtype))).item() == pytest.approx(
             routine(x, y)
         )
-    assert clblast.sum(conjugated(x)) == pytest.approx(clblast.sum(x))
-    assert clblast.asum(conjugated(x)) == clblast.asum(x)
-    assert np.allclose(clblast.scal(conjugated(x), alpha=2j), 2j * x)
-    assert np.array_equal(clblast.copy(x, conjugated(y)), x)
-    assert np.array_equal(clblast.swap(conjugated(x), asarray(y)), [y, x])
-    assert np.allclose(clblast.rot(asarray(x), conjugated(y), c=0, s=1j), [1j * y, 1j * x])
+    assert clblast.sum(viewed(x)) == pytest.approx(clblast.sum(x))
+    assert clblast.asum(viewed(x)) == clblast.asum(x)
+    assert np.allclose(clblast.scal(viewed(x), alpha=2j), 2j * x)
+    assert np.array_equal(clblast.copy(x, viewed(y)), x)
+    assert np.array_equal(clblast.swap(viewed(x), asarray(y)), [y, x])
+    assert np.allclose(clblast.rot(asarray(x), viewed(y), c=0, s=1j), [1j * y, 1j * x])
 
 
 @pytest.mark.parametrize("n", [3, 20_001])
@@ -264,7 +264,7 @@ def test_rotmg_ends_on_inf_and_nan():
         ("dot(x, x, out=zeros((), 'float16'))", TypeError, "out has dtype float16"),
         ("nrm2(x[None])", ValueError, "x has shape .* must be a vector"),
         ("nrm2(x, out=zeros((), 'complex64'))", TypeError, "out is complex"),
-        ("iamax(x, out=y[0])", TypeError, "out gets an index, so it must be int64"),
+        ("iamax(x, out=y[0, ...])", TypeError, "out gets an index, so it must be int64"),
         ("rotg(x, 1)", ValueError, "a is an array, but must be one number"),
         ("rotg(1, 'b')", TypeError, "b must be"),
         ("rotmg(1, 1, 1j, 1)", TypeError, "x1 is complex"),

@@ -1,4 +1,4 @@
-"""A long sum is cut into slices. In one float32 accumulator, ten million tenths come out 9% high."""
+"""Long sums are sliced. In one float32 accumulator, ten million tenths come out 9% high."""
 
 import numpy as np
 import pytest

@@ -9,7 +9,7 @@ import pytest
 from processes import run_python
 from reference import assert_product, random, same_bits
 
-from clblast import asarray, axpy, empty, explain, gemm, gemv
+from clblast import asarray, axpy, empty, explain, gemm, gemv, memory_usage
 
 MIB = 1 << 20
 
@@ -21,6 +21,14 @@ def test_freed_buffers_are_taken_again(device):
     usage = fresh._memory()
     assert usage["used_bytes"] == 0
     assert 400_000 <= usage["idle_bytes"] == usage["peak_bytes"] < 500_000
+
+
+def test_no_more_stays_idle_than_was_in_use_at_once(device):
+    twin = device._twin()
+    for mebibytes in range(1, 20):
+        empty(mebibytes << 18, "float32", device=twin)
+    usage = memory_usage(twin)
+    assert 0 < usage["idle"] <= usage["peak"] <= 20 << 20
 
 
 def test_calls_leak_no_python_objects():
@@ -81,7 +89,7 @@ def test_each_of_pythons_allocations_may_fail():
             _testcapi.set_nomemory(number, number + 1)
             try:
                 result = work()[0]
-            except MemoryError:
+            except (MemoryError, SystemError):  # NumPy's reductions may forget the former
                 failures.append(number)
             finally:
                 _testcapi.remove_mem_hooks()

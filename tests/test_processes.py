@@ -103,6 +103,28 @@ def test_exit_with_work_queued(copy, tmp_path):
     assert process.stderr == ""
 
 
+@pytest.mark.parametrize("thread", ["main", "other"])
+def test_exit_while_the_driver_compiles_after_a_cached_kernel(thread, tmp_path):
+    """The compiler then first starts after our first build, and adds its own exit handlers."""
+    for n in (50, 300):
+        run_python(
+            f"""
+            import threading, numpy as np
+
+            def work():
+                import clblast
+                global b
+                a = clblast.asarray(np.eye({n}, dtype="float32"))
+                b = clblast.trsm(a, clblast.asarray(np.ones(({n}, {n}), "float32")))
+
+            other = threading.Thread(target=work)
+            other.run() if "{thread}" == "main" else (other.start(), other.join())
+            """,
+            CLBLAST_CACHE=tmp_path,
+            POCL_CACHE_DIR=tmp_path / "pocl",
+        )
+
+
 def test_exit_while_a_daemon_thread_calls():
     run_python("""
         import threading, clblast

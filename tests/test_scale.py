@@ -131,7 +131,7 @@ def test_memory_stays_flat_over_mixed_calls(count):
         clblast.trsv(block, x)
         clblast.scal(x, alpha=0.5)
         clblast.ger(x, x, clblast.syrk(block))
-        clblast.dot(x + x, x, out=x[0])
+        clblast.dot(x + x, x, out=x[0, ...])
         clblast.nrm2(x if turn % 2 else ones[:n]) if turn % 10 < 2 else clblast.copy(x)
         with contextlib.suppress(ValueError):
             clblast.gemm(a, x[:3, None])

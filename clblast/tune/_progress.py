@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import NamedTuple, Protocol
 
+from clblast._notice import is_interactive, is_notebook
 from clblast._tables import format_count
 
 _FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
@@ -26,14 +27,8 @@ class Forecast(NamedTuple):
     trials: int | None = None  # unless the time runs out first
 
 
-def _is_notebook() -> bool:
-    return type(sys.stderr).__module__.startswith("ipykernel")
-
-
 def has_bar(progress: bool | None) -> bool:
-    if progress is not None:
-        return bool(progress)
-    return _is_notebook() or (sys.stderr is not None and sys.stderr.isatty())
+    return is_interactive() if progress is None else bool(progress)
 
 
 def _say(text: str) -> None:
@@ -63,7 +58,7 @@ def announce(title: str, forecast: Forecast, progress: bool | None, limit: str) 
 
 
 def show_summary(text: str) -> None:
-    if not _is_notebook():  # which shows the result itself, as a table
+    if not is_notebook():  # which shows the result itself, as a table
         _say(text)
 
 

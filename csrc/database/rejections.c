@@ -6,7 +6,7 @@ typedef struct rejection {
   const clb_device *device;
   clb_dtype dtype;
   clb_choice choice;
-  bool is_whole;
+  bool is_whole, has_warned;
   int group_limit;  // of the family's default kernel, if that was the trouble
   clb_text reason;
   struct rejection *earlier;
@@ -16,14 +16,31 @@ static rejection *latest;
 // Without memory to record a rejection, nothing is chosen, or its caller would try it for ever.
 static bool has_lost_one;
 
+static bool concerns(const rejection *r, const clb_device *device, clb_dtype dtype,
+                     const clb_family *family) {
+  return r->device == device && r->dtype == dtype && r->choice.family == family;
+}
+
 bool clb_is_rejected(const clb_device *device, clb_dtype dtype, const clb_family *family,
                      const clb_parameters *parameters) {
   for (const rejection *r = latest; r != NULL; r = r->earlier) {
-    if (r->device != device || r->dtype != dtype || r->choice.family != family) continue;
+    if (!concerns(r, device, dtype, family)) continue;
     if (r->is_whole) return true;
     if (parameters != NULL && clb_parameters_equal(parameters, &r->choice.parameters)) return true;
   }
   return has_lost_one;
+}
+
+static bool is_users(const clb_choice *choice) {
+  return choice->source <= CLB_FROM_SAVED;
+}
+
+// A program may try many sets in a loop, and one line for their family is enough.
+static bool has_warned(const clb_device *device, clb_dtype dtype, const clb_family *family) {
+  for (const rejection *r = latest; r != NULL; r = r->earlier) {
+    if (concerns(r, device, dtype, family) && r->has_warned) return true;
+  }
+  return false;
 }
 
 void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choice *choice,
@@ -32,8 +49,9 @@ void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choi
   if (clb_is_rejected(device, dtype, family, &choice->parameters)) return;
   const bool is_default = choice->source == CLB_FROM_LIMITS;
   const bool is_whole = family->is_vendor || (is_default && !group_limit);
-  // Only the user's own parameters can be wrong to exceed a limit that nobody could foresee.
-  if (is_whole || !group_limit || choice->source <= CLB_FROM_SAVED) {
+  // A limit on groups is nobody's fault, unless the user chose the parameters.
+  const bool is_news = (!group_limit || is_users(choice)) && !has_warned(device, dtype, family);
+  if (is_whole || is_news) {
     clb_warn("%s failed for %s on %s, and gives way to %s: %s", family->name, clb_dtype_name(dtype),
              device->name, is_whole ? "another kernel" : "other parameters", clb_last_error());
   }
@@ -43,8 +61,8 @@ void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choi
     has_lost_one = true;
     return;
   }
-  *added = (rejection){device,           dtype, *choice, is_whole, is_default ? group_limit : 0,
-                       .earlier = latest};
+  *added = (rejection){
+      device, dtype, *choice, is_whole, is_news, is_default ? group_limit : 0, .earlier = latest};
   clb_text_add(&added->reason, "%s failed: %s", family->name, clb_last_error());
   latest = added;
 }
@@ -53,7 +71,7 @@ clb_device clb_device_for_family(const clb_device *device, clb_dtype dtype,
                                  const clb_family *family) {
   clb_device limited = *device;
   for (const rejection *r = latest; r != NULL; r = r->earlier) {
-    if (r->device != device || r->dtype != dtype || r->choice.family != family) continue;
+    if (!concerns(r, device, dtype, family)) continue;
     if (r->group_limit)
       limited.max_group_size = (int)clb_min(limited.max_group_size, r->group_limit);
   }

@@ -32,6 +32,13 @@ static PyObject *get_device(clbpy_array *self, void *Py_UNUSED(unused)) {
   return clbpy_device_object(self->queue->device);
 }
 
+// It changes with every write, and is None for memory that others can write to.
+static PyObject *get_version(clbpy_array *self, void *Py_UNUSED(unused)) {
+  const clbpy_array *owner = clbpy_owner_of(self);
+  return owner->shared || owner->lender ? Py_NewRef(Py_None)
+                                        : PyLong_FromLongLong(owner->written_at);
+}
+
 // Above an ndarray's, for those of its kin that go by this rather than by __array_ufunc__.
 static PyObject *get_priority(clbpy_array *Py_UNUSED(self), void *Py_UNUSED(unused)) {
   return PyFloat_FromDouble(100);
@@ -251,6 +258,7 @@ static PyGetSetDef attributes[] = {
     {"T", (getter)get_transpose, NULL, "A view with the axes reversed.", NULL},
     {"mT", (getter)get_matrix_transpose, NULL, "A view with the last two axes swapped.", NULL},
     {"mH", (getter)get_adjoint, NULL, "A view of the adjoint: mT, conjugated.", NULL},
+    {"_version", (getter)get_version, NULL, NULL, NULL},
     {"__array_priority__", (getter)get_priority, NULL, NULL, NULL},
     {0},
 };

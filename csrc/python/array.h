@@ -26,6 +26,10 @@ static inline bool clbpy_is_array(PyObject *object) {
   return Py_IS_TYPE(object, &clbpy_array_type);
 }
 
+static inline clbpy_array *clbpy_owner_of(const clbpy_array *array) {
+  return array->owner ? array->owner : (clbpy_array *)array;
+}
+
 // As in NumPy, an operator's new result is a scalar if it has no axes.
 static inline void clbpy_array_make_result(clbpy_array *array) {
   array->is_scalar = array->tensor.shape.ndim == 0;

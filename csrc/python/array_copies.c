@@ -53,7 +53,7 @@ clbpy_array *clbpy_array_copy_element(const clbpy_array *element) {
 }
 
 bool clbpy_require_writable(const clbpy_array *array, const char *name) {
-  if (array->is_read_only && (array->owner ? array->owner : array)->is_scalar) {
+  if (array->is_read_only && clbpy_owner_of(array)->is_scalar) {
     return clbpy_fail(PyExc_ValueError,
                       "%s is read-only: as in NumPy, x[0] is a copy of an element's value. "
                       "For a view of the element, write x[0, ...]",

@@ -54,19 +54,19 @@ PyObject *clbpy_array_view(clbpy_array *array, const clbpy_tensor *tensor) {
   clbpy_array *view = clbpy_array_wrap(array->queue, tensor);
   if (!view) return NULL;
   view->is_read_only = array->is_read_only;
-  view->owner = array->owner ? array->owner : array;
+  view->owner = clbpy_owner_of(array);
   Py_INCREF(view->owner);
   return (PyObject *)view;
 }
 
 void clbpy_array_mark_written(clbpy_array *array) {
-  clbpy_array *owner = array->owner ? array->owner : array;
+  clbpy_array *owner = clbpy_owner_of(array);
   if (clb_backlog_check_result(owner->queue, owner->written_at) != CLB_OK) return;  // it stays lost
   owner->written_at = clb_backlog_position(owner->queue);
 }
 
 bool clbpy_require_intact(const clbpy_array *array) {
-  const clbpy_array *owner = array->owner ? array->owner : array;
+  const clbpy_array *owner = clbpy_owner_of(array);
   if (clb_is_forked) return true;  // the call is refused later, and no lock may be taken
   const clb_status status = clb_backlog_check_result(owner->queue, owner->written_at);
   return status == CLB_OK || clbpy_check(status);

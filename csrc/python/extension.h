@@ -49,6 +49,8 @@ bool clbpy_check(clb_status status);
 void clbpy_drop_gil(void);
 void clbpy_take_gil(void);
 void clbpy_close_notice(void);
+// For this thread. A search has its own progress bar, and hears Ctrl-C between trials.
+void clbpy_ignore_pauses(bool ignores);
 static inline bool clbpy_leave_core(clb_status status) {
   clbpy_take_gil();
   clbpy_close_notice();

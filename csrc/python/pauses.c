@@ -7,17 +7,24 @@
 #include "runtime/program.h"
 
 static _Thread_local PyObject *notice;  // from this thread's first build until it leaves the core
+static _Thread_local bool are_ignored;
+
+void clbpy_ignore_pauses(bool ignores) {
+  are_ignored = ignores;
+}
 
 // A signal handler's exception stands, and so the answer stays true.
 static bool is_interrupted(void) {
+  if (are_ignored) return false;
   const PyGILState_STATE state = PyGILState_Ensure();
+  clbpy_close_notice();  // the wait is now for the work itself
   const bool has_raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
   PyGILState_Release(state);
   return has_raised;
 }
 
 static void open_notice(void) {
-  if (notice) return;
+  if (notice || are_ignored) return;
   const PyGILState_STATE state = PyGILState_Ensure();
   if (!PyErr_Occurred()) {
     notice = clbpy_call_python("clblast._notice", "open_notice", "()");

@@ -52,7 +52,7 @@ static PyObject *view_as_pyopencl(clbpy_array *array, PyObject *queue) {
   const clbpy_tensor *tensor = &array->tensor;
   const int ndim = tensor->shape.ndim;
   const int64_t width = (int64_t)clb_dtype_size(tensor->dtype);
-  PyObject *buffer = hand_over_buffer(array->owner ? array->owner : array);
+  PyObject *buffer = hand_over_buffer(clbpy_owner_of(array));
   if (!buffer) return NULL;
   const int64_t offset = buffer == Py_None ? 0 : tensor->offset * width;
   return clbpy_call_python("pyopencl.array", "Array", "(ONNsONLN)", queue,

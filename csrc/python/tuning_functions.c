@@ -145,9 +145,11 @@ static PyObject *run_search(clb_tuning tuning, PyObject *callback) {
   tuning.listener = &listening;
   clb_tuned tuned = {0};
   PyObject *result = NULL;
+  clbpy_ignore_pauses(true);
   if (CLBPY_CORE(clb_tune(&tuning, &tuned))) {
     result = describe_result(tuning.device, &tuned, listening.was_interrupted);
   }
+  clbpy_ignore_pauses(false);
   clb_tuned_free(&tuned);
   return result;
 }

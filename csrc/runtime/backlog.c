@@ -28,9 +28,10 @@ typedef struct {
 struct clb_backlog {
   clb_mutex lock;
   _Atomic int64_t position;
-  _Atomic int64_t throttled;  // the position at the last throttling
-  double seconds;             // since the last checkpoint
-  int64_t oldest, end;        // of the entries, which form a ring
+  _Atomic int64_t throttled;     // the position at the last throttling
+  _Atomic int64_t latest_event;  // the position of that
+  double seconds;                // since the last checkpoint
+  int64_t oldest, end;           // of the entries, which form a ring
   entry entries[CAPACITY];
   _Atomic int loss_count;
   loss losses[MAX_LOSSES];
@@ -94,12 +95,14 @@ static void push(clb_queue *queue, cl_event event, bool is_checkpoint) {
   while (backlog->end - backlog->oldest == CAPACITY && !retire_oldest(queue)) {
     clWaitForEvents(1, &entry_at(backlog, backlog->oldest)->event);
   }
+  backlog->latest_event = backlog->position;
   *entry_at(backlog, backlog->end++) = (entry){event, backlog->position, is_checkpoint};
 }
 
 // An event costs NVIDIA's driver a microsecond, and there a failure shows in every later wait.
 bool clb_backlog_wants_event(const clb_queue *queue) {
-  return queue->backlog && (!queue->device->nvidia_sm || queue->backlog->position % SPAN == 0);
+  return queue->backlog && (!queue->device->nvidia_sm ||
+                            queue->backlog->position - queue->backlog->latest_event >= SPAN / 2);
 }
 
 void clb_backlog_add(clb_queue *queue, cl_event event) {

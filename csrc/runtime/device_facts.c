@@ -166,6 +166,7 @@ static const char *why_unusable(cl_device_id id) {
 bool clb_device_describe(cl_device_id id, clb_device *device) {
   is_incomplete = false;
   const int64_t type = query_number(id, CL_DEVICE_TYPE);
+  if (type == 0) return false;
   *device = (clb_device){
       .id = id,
       .type = type & CL_DEVICE_TYPE_GPU   ? CLB_GPU

@@ -3,5 +3,5 @@
 
 #include "runtime/device.h"
 
-// False if the driver lacked the memory to answer.
+// False if it is no device, or its driver lacked the memory to answer.
 bool clb_device_describe(cl_device_id id, clb_device *device);

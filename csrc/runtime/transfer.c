@@ -130,6 +130,7 @@ clb_status clb_transfer_run(clb_queue *queue, const clb_transfer *transfer) {
   const int64_t bytes = clb_transfer_bytes(transfer);
   CLB_TRY(clb_backlog_await(queue));
   const clb_status status = run_errand(queue, queue->handle, bytes, send_one, (void *)transfer);
+  if (!transfer->is_download) clb_backlog_add(queue, NULL);  // which gives the new bytes a new date
   CLB_TRY(clb_backlog_check(queue));
   return status;
 }

@@ -34,6 +34,15 @@ clb_status clb_pattern_upload(clb_queue *queue, clb_dtype dtype, const clb_host_
   return clb_upload(queue, pattern->table, 0, is_double ? (void *)doubles : (void *)floats, bytes);
 }
 
+static clb_status launch_groups(clb_stream *stream, const clb_kernel *kernel, int64_t groups) {
+  const bool is_cpu = stream->queue->device->type == CLB_CPU;
+  const int group_size = clb_stream_group_size(stream, is_cpu ? 1 : GPU_GROUP_SIZE);
+  clb_kernel sized = *kernel;
+  clb_define(&sized, "GROUP_SIZE", group_size);
+  const clb_status status = clb_launch(stream, &sized, groups, group_size);
+  return status == CLB_GROUP_TOO_LARGE ? launch_groups(stream, kernel, groups) : status;
+}
+
 // Writes the pattern, or compares with it if there is a buffer for the verdict.
 static clb_status launch(clb_queue *queue, const clb_pattern *pattern, clb_view view,
                          clb_buffer differs) {
@@ -46,13 +55,8 @@ static clb_status launch(clb_queue *queue, const clb_pattern *pattern, clb_view 
     table = clb_view_transpose(table);
     periods = (clb_periods){periods.cols, periods.rows, periods.col_shift, periods.row_shift};
   }
-  const clb_device *device = queue->device;
-  const int group_size =
-      device->type == CLB_CPU ? 1 : (int)clb_min(GPU_GROUP_SIZE, device->max_group_size);
-
   clb_kernel kernel;
   clb_kernel_init(&kernel, "pattern.cl", "pattern", view.dtype, view.dtype);
-  clb_define(&kernel, "GROUP_SIZE", group_size);
   clb_pass_long(&kernel, view.rows);
   clb_pass_long(&kernel, view.cols);
   clb_pass_int(&kernel, SPAN);
@@ -65,7 +69,7 @@ static clb_status launch(clb_queue *queue, const clb_pattern *pattern, clb_view 
   clb_pass_int(&kernel, differs.handle != NULL);
   clb_pass_buffer(&kernel, differs);
   const int64_t groups = view.batch * view.rows * clb_ceil_div(view.cols, SPAN);
-  return clb_launch(&(clb_stream){.queue = queue}, &kernel, groups, group_size);
+  return launch_groups(&(clb_stream){.queue = queue}, &kernel, groups);
 }
 
 clb_status clb_pattern_write(clb_queue *queue, const clb_pattern *pattern, const clb_view *view) {

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "blas/dispatch.h"
 #include "tuner/session.h"
 
 static const double default_seconds = 60;
@@ -48,12 +49,24 @@ static clb_status run_in_this_thread(clb_session *session) {
   return status;
 }
 
+// The defaults that a search must beat are known once they are built, since their kernels may allow
+// only smaller groups. That is not so on a CPU or with NVIDIA's driver. A failure shows in a trial.
+static void settle_defaults(const clb_tuning *tuning, const clb_problem *problem) {
+  clb_device *device = tuning->device;
+  clb_request request = {.call.stream = {.queue = tuning->queue, .mode = CLB_COMPILE}};
+  if (device->type == CLB_CPU || device->nvidia_sm) return;
+  if (tuning->queue || clb_device_queue(device, &request.call.stream.queue) == CLB_OK) {
+    (void)clb_dispatch(&request, problem);
+  }
+}
+
 clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned) {
   const clb_timed untimed = {.seconds = NAN};
   *tuned = (clb_tuned){.best = untimed, .before = untimed, .usual = untimed, .trial_limit = -1};
   clb_session session = {
       .tuning = tuning, .tuned = tuned, .crew = tuning->crew, .start = clb_seconds()};
   CLB_TRY(clb_field_find(tuning, &session.field));
+  settle_defaults(tuning, &session.field.problem);
   CLB_TRY(clb_field_in_force(tuning->device, &session.field, &tuned->before.choice));
   CLB_TRY(
       clb_choose_without_overrides(tuning->device, &session.field.problem, &tuned->usual.choice));
