@@ -62,10 +62,13 @@ def test_other_routines(tenths, on):
     assert_tenth_of(length, out.numpy())
 
 
-def test_matrix_units(tenths, device):
-    if not device._facts()["nvidia_sm"]:
-        pytest.skip("needs NVIDIA's matrix units")
+@pytest.mark.parametrize("kernel", ["GemmMmaSplit", "GemmWgmmaSplit"])
+def test_matrix_units(tenths, device, kernel):
+    if device._facts()["nvidia_sm"] != 90:
+        pytest.skip("needs Hopper's matrix units")
     on = device._twin(compute_units=1)
     a, b = (np.repeat(each[:1_000_000], 8, axis=1) for each in tenths)
-    assert "mma" in clblast.explain("gemm", a.T, b, device=on).kernel.lower()
+    parameters = clblast.retrieve_parameters(kernel, device=on) | {"SLICES": 1}
+    clblast.override_parameters(kernel, parameters, device=on)
+    assert clblast.explain("gemm", a.T, b, device=on).kernel == kernel
     assert_tenth_of(len(a), clblast.gemm(a.T, b, device=on))

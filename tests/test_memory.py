@@ -73,10 +73,10 @@ def test_each_of_pythons_allocations_may_fail():
     run_python("""
         import sys, _testcapi, numpy as np, clblast
         host = np.ones((4, 4), "float32")
-        a = clblast.asarray(host)
+        a, narrow = clblast.asarray(host), host.astype("float16")
 
         def work():
-            product = clblast.gemm(a.T[::-1], host.tolist(), alpha=2) + 1
+            product = clblast.gemm(a.T[::-1], narrow, alpha=2) + 1
             product[0] = clblast.dot(a[0], host[0])
             clblast._core._plan("gemm", a, host)
             return product.numpy().tolist(), a.shape, a.__reduce__(), clblast.devices()
@@ -89,7 +89,7 @@ def test_each_of_pythons_allocations_may_fail():
             _testcapi.set_nomemory(number, number + 1)
             try:
                 result = work()[0]
-            except (MemoryError, SystemError):  # NumPy's reductions may forget the former
+            except MemoryError:
                 failures.append(number)
             finally:
                 _testcapi.remove_mem_hooks()

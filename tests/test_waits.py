@@ -34,6 +34,7 @@ def test_small_transfers_and_copies_do_not_wait_for_queued_work():
         gate = cl.UserEvent(theirs.context)
         cl.enqueue_barrier(theirs.queue, wait_for=[gate])
         signal.alarm(60)
+        arrays[0] += 1
         result = work(arrays[1], theirs)
         gate.set_status(cl.command_execution_status.COMPLETE)
         assert result.numpy().tolist() == [[13, 25, 37], [20, 40, 60], [17, 28, 36]]

@@ -30,6 +30,7 @@ struct clb_backlog {
   _Atomic int64_t position;
   _Atomic int64_t throttled;     // the position at the last throttling
   _Atomic int64_t latest_event;  // the position of that
+  _Atomic int64_t settled;       // the position up to which all has been waited for
   double seconds;                // since the last checkpoint
   int64_t oldest, end;           // of the entries, which form a ring
   entry entries[CAPACITY];
@@ -189,6 +190,15 @@ clb_status clb_backlog_check(clb_queue *queue) {
   backlog->unreported = CL_SUCCESS;
   clb_unlock(&backlog->lock);
   return code == CL_SUCCESS ? CLB_OK : refuse_lost(queue, "queued work was lost", code);
+}
+
+clb_status clb_backlog_settle(clb_queue *queue, int64_t position) {
+  if (queue->backlog) queue->backlog->settled = position;
+  return clb_backlog_check(queue);
+}
+
+bool clb_backlog_is_empty(const clb_queue *queue) {
+  return queue->backlog && queue->backlog->settled == queue->backlog->position;
 }
 
 int64_t clb_backlog_position(const clb_queue *queue) {

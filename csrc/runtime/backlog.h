@@ -28,6 +28,9 @@ clb_status clb_backlog_throttle(clb_queue *queue);
 clb_status clb_backlog_await(clb_queue *queue);
 // Follows every wait. Fails, once, if a command has been ended.
 clb_status clb_backlog_check(clb_queue *queue);
+// The same, after a wait for all the commands up to a position.
+clb_status clb_backlog_settle(clb_queue *queue, int64_t position);
+bool clb_backlog_is_empty(const clb_queue *queue);
 
 // The count of commands so far, with which to date a result.
 int64_t clb_backlog_position(const clb_queue *queue);

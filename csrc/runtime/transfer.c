@@ -108,7 +108,10 @@ static void CL_CALLBACK free_copy(cl_event unused, cl_int state, void *copy) {
 
 clb_status clb_queue_upload(clb_queue *queue, clb_buffer to, size_t offset, const void *from,
                             size_t bytes) {
-  if (bytes == 0 || clb_is_recording()) return clb_upload(queue, to, offset, from, bytes);
+  // With nothing to wait for, NVIDIA's driver is quicker to wait than to call back.
+  const bool is_quicker = queue->device->nvidia_sm && clb_backlog_is_empty(queue);
+  if (bytes == 0 || is_quicker || clb_is_recording())
+    return clb_upload(queue, to, offset, from, bytes);
   void *copy = malloc(bytes);
   if (!copy) return clb_no_host_memory();
   memcpy(copy, from, bytes);
@@ -129,9 +132,10 @@ clb_status clb_queue_upload(clb_queue *queue, clb_buffer to, size_t offset, cons
 clb_status clb_transfer_run(clb_queue *queue, const clb_transfer *transfer) {
   const int64_t bytes = clb_transfer_bytes(transfer);
   CLB_TRY(clb_backlog_await(queue));
-  const clb_status status = run_errand(queue, queue->handle, bytes, send_one, (void *)transfer);
   if (!transfer->is_download) clb_backlog_add(queue, NULL);  // which gives the new bytes a new date
-  CLB_TRY(clb_backlog_check(queue));
+  const int64_t position = clb_backlog_position(queue);
+  const clb_status status = run_errand(queue, queue->handle, bytes, send_one, (void *)transfer);
+  CLB_TRY(clb_backlog_settle(queue, position));
   return status;
 }
 
