@@ -23,7 +23,7 @@
 #include "runtime/opencl.h"
 
 // The function that this one stands in for.
-#define REAL(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
+#define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
 enum { LARGEST_GROUP = 1024 };
 

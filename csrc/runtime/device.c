@@ -196,11 +196,12 @@ clb_status clb_default_device(clb_device **device) {
   if (*device) return CLB_OK;
 
   const char *named = getenv("CLBLAST_DEVICE");
-  const clb_status status = clb_device_find(named ? named : "", device);
-  if (status == CLB_BAD_VALUE) return clb_fail(status, "CLBLAST_DEVICE: %s", clb_last_error());
-  CLB_TRY(status);
-  CLB_TRY(clb_device_check_usable(*device));
-  default_device = *device;
+  clb_device *chosen = NULL;
+  const clb_status status = clb_device_find(named ? named : "", &chosen);
+  if (status == CLB_BAD_VALUE) clb_set_error("CLBLAST_DEVICE: %s", clb_last_error());
+  if (!chosen) return status;
+  CLB_TRY(clb_device_check_usable(chosen));
+  default_device = *device = chosen;
   return CLB_OK;
 }
 

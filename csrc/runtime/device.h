@@ -14,13 +14,13 @@ enum { CLB_NAME_SIZE = 256 };
 
 typedef struct {
   cl_device_id id;
+  const char *why_unusable;  // NULL if it can build and run our kernels
   clb_device_type type;
   char name[CLB_NAME_SIZE];          // without the prefixes and suffixes that drivers add
   char vendor[CLB_NAME_SIZE];        // "NVIDIA", "AMD", "Intel", ..., else as the driver has it
   char architecture[CLB_NAME_SIZE];  // "sm_90", "gfx90a", "avx2", ..., or empty
   char driver[CLB_NAME_SIZE];        // the platform and its version
 
-  const char *why_unusable;  // NULL if it can build and run our kernels
   int compute_units;
   int clock_mhz;
   int max_group_size;
@@ -32,8 +32,8 @@ typedef struct {
   bool has_float64;
   bool has_fma;  // in hardware
   bool shares_host_memory;
+  bool has_nvidia_watchdog;  // NVIDIA's driver says that it ends long launches
   int nvidia_sm;             // ten times the compute capability under NVIDIA's driver, else 0
-  bool has_nvidia_watchdog;  // that driver says that it ends long launches
 
   struct clb_queue *queue;  // private: see clb_device_queue
 } clb_device;
