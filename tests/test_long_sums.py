@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from reference import random
 
 import clblast
 
@@ -36,6 +37,24 @@ LAYOUTS = {
 def test_gemv(tenths, on, layout):
     a, x = (clblast.asarray(each, device=on) for each in tenths)
     assert_tenth_of(LENGTH, clblast.gemv(LAYOUTS[layout](a), x[:, 0]).numpy())
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_gbmv(tenths, on, order):
+    a, x = tenths
+    band = np.asarray(a[:, :4], order=order)
+    sums = clblast.gbmv(band, x[:, 0], kl=LENGTH - 1, ku=0, m=LENGTH, trans=True, device=on)
+    assert_tenth_of(LENGTH - np.arange(4), sums)
+
+
+def test_a_wide_band_of_random_numbers(on):
+    m, n = 40_000, 150
+    band, x = random((m - n + 1, n)), random((m,))
+    expected = [band[:, j].astype(float) @ x[j : j + len(band)] for j in range(n)]
+    for order in "CF":
+        a = np.asarray(band, order=order)
+        sums = clblast.gbmv(a, x, kl=m - n, ku=0, m=m, trans=True, device=on)
+        np.testing.assert_allclose(sums, expected, atol=m * np.finfo("float32").eps)
 
 
 @pytest.mark.parametrize("kernel", ["GemmCpu", "GemmCpuThin", "GemmTiled", "XgemmDirect", "Xgemm"])

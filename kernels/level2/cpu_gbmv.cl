@@ -7,6 +7,8 @@
 #include "level2/cpu_band_tiles.cl"
 
 #define FEW_DIAGONALS (7 / PARTS)  // which would fill too little of a tile
+// Of a piece of the band. With long sums, the window's last SHARE numbers hold the piece's own.
+#define DIAGONALS (WINDOW - (1 + HAS_LONG_SUMS) * SHARE - 2 * LANES)
 
 // Whether the main diagonal is left out of the band: it is not read, or must count only once.
 INLINE bool has_own_diagonal(const lines *a) {
@@ -34,13 +36,16 @@ OUTLINE void add_results(const lines *whole, const bool as_rows, const column *x
   if (a.top >= a.bottom) return;
   if (has_own_diagonal(whole)) a = between(a, 1, INT_MAX);
   const int end = min(a.high, a.right - a.top);
-  for (int low = max(a.low, 1 - a.bottom); low < end; low += WINDOW - SHARE - 2 * LANES) {
+  for (int low = max(a.low, 1 - a.bottom); low < end; low += DIAGONALS) {
     a.low = low;
-    a.high = min(end, low + WINDOW - SHARE - 2 * LANES);
+    a.high = min(end, low + DIAGONALS);
     const band piece =
         with_cols(a, (top + a.low) & -LANES, (a.bottom + a.high + LANES - 2) & -LANES);
     read_column(window - piece.left, x, piece.left, piece.right);
-    add_band(piece, window - piece.left, sums);
+    global number *own = HAS_LONG_SUMS ? window + WINDOW - SHARE - top : sums;
+    for (int i = top; HAS_LONG_SUMS && i < bottom; i++) own[i] = 0;
+    add_band(piece, window - piece.left, own);
+    for (int i = top; HAS_LONG_SUMS && i < bottom; i++) sums[i] += own[i];
   }
 }
 

@@ -2,8 +2,11 @@
 //
 // A work-group of GROUP_SIZE makes GROUP_SIZE / lanes results. Its work-items fall into teams in
 // whichever way lets neighbours read neighbouring memory. Each has IN_FLIGHT reads under way.
+// With HAS_LONG_SUMS it sums in slices, so that rounding errors do not pile up.
 
 #include "level2/lines.cl"
+
+#define SLICE 2048
 
 typedef struct {
   int first, end;  // of the results; the work-group starts at the first
@@ -16,8 +19,8 @@ typedef struct {
 INLINE number sum_terms(const lines *a, const column *x, const bool is_dot, const int result,
                         const int start, const int low, const int high, const int lanes) {
   const bool conjugate = is_dot ? a->conjugate_dotted : a->conjugate_added;
-  number sum = 0;
-  for (int next = start; next < high; next += IN_FLIGHT * lanes) {
+  number sum = 0, earlier_slices = 0;
+  for (int next = start, step = 1; next < high; next += IN_FLIGHT * lanes, step++) {
     input elements[IN_FLIGHT], factors[IN_FLIGHT];
     UNROLL_ON_GPU
     for (int i = 0; i < IN_FLIGHT; i++) {
@@ -33,8 +36,9 @@ INLINE number sum_terms(const lines *a, const column *x, const bool is_dot, cons
       sum = multiply_add(conjugate_if(conjugate, widen(elements[i])),
                          conjugate_if(x->conjugate, widen(factors[i])), sum);
     }
+    if (HAS_LONG_SUMS && step % (SLICE / IN_FLIGHT) == 0) earlier_slices += sum, sum = 0;
   }
-  return sum;
+  return HAS_LONG_SUMS ? earlier_slices + sum : sum;
 }
 
 INLINE number dot_share(const lines *a, const column *x, const task *work, const int index,

@@ -15,6 +15,7 @@
 #define CORNER_PITCH (PANEL + 4)
 
 #include "level2/lines.cl"
+#define HAS_LONG_SUMS 0
 #include "level2/teams.cl"
 #include "substitution.cl"
 

@@ -1,6 +1,7 @@
 // SymvCpu: products with a structured matrix. See kernels/level2/cpu_symv.cl and cpu_gbmv.cl.
 
 #include "families/level2/cpu_lines.h"
+#include "families/split_k.h"
 
 // For triangles.
 enum {
@@ -86,14 +87,18 @@ static clb_status multiply_band(clb_call *call, const clb_problem *problem, cons
   }
   const bool is_in_place = problem->variant == CLB_IN_PLACE;
   const int64_t sums = is_in_place ? results : workers * MOST_RESULTS;
+  const bool has_long_sums =
+      clb_min(problem->a.cols, lines->before + 1 + lines->after) > clb_longest_sum(problem);
+  const int window = has_long_sums ? 2 * WINDOW : WINDOW;
   clb_buffer workspace;
   clb_buffer counters;
   CLB_TRY(clb_take_counters(&call->stream, &counters));
-  CLB_TRY(clb_take_numbers(call, problem, workers * WINDOW + sums, &workspace));
+  CLB_TRY(clb_take_numbers(call, problem, workers * window + sums, &workspace));
   clb_kernel kernel;
   clb_cpu_lines_kernel(&kernel, "level2/cpu_gbmv.cl", "gbmv", problem->a.dtype, values);
   clb_define(&kernel, "SHARE", MOST_RESULTS);
-  clb_define(&kernel, "WINDOW", WINDOW);
+  clb_define(&kernel, "WINDOW", window);
+  clb_define(&kernel, "HAS_LONG_SUMS", has_long_sums);
   pass_product(&kernel, problem, lines, workspace);
   clb_pass_int(&kernel, workers == 1 ? MOST_RESULTS : clb_min(share, MOST_RESULTS));
   clb_pass_int(&kernel, is_in_place);

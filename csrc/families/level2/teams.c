@@ -1,5 +1,7 @@
 #include "families/level2/teams.h"
 
+#include "families/split_k.h"
+
 enum {
   TERMS_PER_LANE = 4,
   MOST_LANES = 32,
@@ -29,6 +31,7 @@ clb_status clb_run_structured_gemv(clb_call *call, const clb_problem *problem, i
   clb_define(&kernel, "WPT1", turns);
   clb_define(&kernel, "UNROLL1", in_flight);
   clb_define(&kernel, "HAS_TEAMS", has_teams);
+  clb_define(&kernel, "HAS_LONG_SUMS", terms / lanes > clb_longest_sum(problem));
   clb_pass_lines(&kernel, &lines);
   clb_pass_column(&kernel, &problem->b);
   clb_pass_view(&kernel, &problem->c);
