@@ -181,3 +181,29 @@ def test_a_child_of_a_process_where_another_library_loaded_the_driver():
         in_child(work)
         """)
     )
+
+
+@pytest.mark.skipif(clblast.default_device().type != "cpu", reason="only these are probed")
+def test_a_child_whose_own_driver_is_busy_works():
+    run("""
+        import time, pyopencl as cl
+
+        SOURCE = (
+            "kernel void spin(global float *x, long turns) {"
+            "  while (turns--) x[get_global_id(0)] = sin(x[get_global_id(0)]) + 1;"
+            "}"
+        )
+
+        def work():
+            queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+            spin, items = cl.Program(queue.context, SOURCE).build().spin, 4 * os.cpu_count()
+            x = cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, 4 * items)
+            for turns in (1, 10**6):
+                start = time.monotonic()
+                spin(queue, [items], [1], x, np.int64(turns)).wait()
+            spin(queue, [items], [1], x, np.int64(5 * turns / (time.monotonic() - start)))
+            queue.flush()
+            multiply()
+
+        in_child(work)
+    """)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "runtime/events.h"
 #include "runtime/system.h"
@@ -43,6 +44,14 @@ static bool was_forked_without_exec(void) {
   return field && strtoul(field, NULL, 10) & FORKED_WITHOUT_EXEC;
 }
 
+// A driver that is busy with other work uses the processor, and a dead one does not.
+static bool ends_unless_idle(cl_event event) {
+  for (clock_t before = clock(); !clb_event_ends_by(event, clb_seconds() + 3); before = clock()) {
+    if (clock() - before < CLOCKS_PER_SEC / 2) return false;
+  }
+  return true;
+}
+
 // A queue whose command never ends cannot be released without waiting for it, so it is left.
 static bool does_work(cl_context context, cl_device_id device) {
   static const char zero = 0;
@@ -52,7 +61,7 @@ static bool does_work(cl_context context, cl_device_id device) {
   if (queue && buffer) clEnqueueFillBuffer(queue, buffer, &zero, 1, 0, 1, 0, NULL, &done);
   if (done) {
     clFlush(queue);
-    if (!clb_event_ends_by(done, clb_seconds() + 3)) return false;
+    if (!ends_unless_idle(done)) return false;
     clReleaseEvent(done);
   }
   if (buffer) clReleaseMemObject(buffer);
@@ -61,6 +70,10 @@ static bool does_work(cl_context context, cl_device_id device) {
 }
 
 clb_status clb_check_driver_survives(cl_context context, const clb_device *device) {
-  const bool is_in_doubt = device->type == CLB_CPU && was_forked_without_exec();
-  return is_in_doubt && !does_work(context, device->id) ? clb_refuse_forked() : CLB_OK;
+  static enum { UNKNOWN, ALIVE, DEAD } driver;  // queues are opened one at a time
+  if (device->type != CLB_CPU) return CLB_OK;
+  if (driver == UNKNOWN) {
+    driver = !was_forked_without_exec() || does_work(context, device->id) ? ALIVE : DEAD;
+  }
+  return driver == ALIVE ? CLB_OK : clb_refuse_forked();
 }
