@@ -145,7 +145,7 @@ def _norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -
     is_column_major = x.ndim > 1 and abs(x.strides[0]) < abs(x.strides[-1])
     elements = (x.T if is_column_major else x).reshape(x.size)
     (_core.nrm2 if is_euclidean else _core.asum)(elements, out=out)
-    return out if keepdims else out[()]
+    return out if keepdims else out._as_scalar()
 
 
 # Each gives NotImplemented for what it cannot do.

@@ -21,6 +21,13 @@ def largest_magnitude(x: _core.Array | NDArray[Any]) -> float:
     return float(parts.max(where=np.isfinite(parts), initial=0))
 
 
+def total_magnitude(x: _core.Array | NDArray[Any]) -> float:
+    """Of integers."""
+    if isinstance(x, _core.Array):
+        return float(_core.asum((x / 1).reshape(x.size)))
+    return float(np.abs(x, dtype=float).sum())
+
+
 def require_int64(x: NDArray[Any]) -> None:
     """NumPy's cast of an array would wrap around, or give any integer at all."""
     values = x.real if x.dtype.kind in "iufc" else x.astype(float)

@@ -28,6 +28,8 @@ class _Products:
         if np.iscomplexobj(x) and not np.iscomplexobj(self._matrix):
             return self.multiply(x.real, is_adjoint) + 1j * self.multiply(x.imag, is_adjoint)
         dtype = np.result_type(self._matrix.dtype, x.dtype)
+        if x.dtype.kind in "iu" and not self._matrix.device.supports(dtype):
+            dtype = self._matrix.dtype
         matrix = self._matrix if dtype == self._matrix.dtype else self._widened(dtype)
         if is_adjoint:
             matrix = matrix.mH

@@ -52,7 +52,7 @@ def change_under_the_conjugate(x, xp):
 
 
 def select_by_an_array(x, xp):
-    row = x[None][xp.asarray(0)]
+    row = x[None][np.asarray(0)]
     row += 1
 
 
@@ -117,3 +117,19 @@ def test_an_index_on_the_device_serves_as_an_integer():
 def test_the_help_shows_what_an_array_can_do():
     text = pydoc.render_doc(clblast.Array, renderer=pydoc.plaintext)
     assert all(each in text.partition("Methods")[0] for each in ("a @ b", "a.mH", "a.numpy()"))
+
+
+def test_an_index_that_a_search_wrote_selects_a_view():
+    a = clblast.asarray(np.float32([[1, 2], [3, 4]]))
+    row = a[clblast.iamax(a[:, 0], out=clblast.empty((), "int64"))]
+    row *= 2
+    assert a.numpy().tolist() == [[1, 2], [6, 8]]
+
+
+def test_a_scalar_stays_one_through_copies_and_a_norm_can_be_written():
+    x = clblast.asarray(np.float32([3, 4]))
+    for first in (x[0].copy(), +x[0], x[0].astype("float16")):
+        total = first
+        total += 1
+        assert (first, total) == (3, 4)
+    assert clblast.asum(x, out=np.linalg.norm(x)) == 7

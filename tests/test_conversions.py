@@ -69,6 +69,8 @@ HALF, SINGLE = np.float16([0.001]), np.float32([1e-10])
         ("b", lambda: clblast.rotg(HALF[0], 70000)),
         ("param", lambda: clblast.rotm(SINGLE.copy(), SINGLE.copy(), [-1, 1e40, 0, 0, 1])),
         ("alpha", lambda: clblast.scal(SINGLE.copy(), alpha=1e40)),
+        ("alpha", lambda: clblast.had(SINGLE, SINGLE, alpha=1e-50)),
+        ("c", lambda: clblast.rot(SINGLE.copy(), SINGLE.copy(), c=1e40, s=0)),
         ("beta", lambda: clblast.had(SINGLE, SINGLE, SINGLE.copy(), beta=-1e40)),
         ("the left operand", lambda: [70000] @ asarray(HALF)),
     ],
@@ -86,6 +88,13 @@ def test_what_rounds_as_usual_is_taken():
     assert clblast.axpy(ONES, ONES.copy(), alpha=1e-300).tolist() == [1, 1, 1]
 
 
+@pytest.mark.parametrize("alpha", [1e-42, -1e-60, 1e-70j, 1e-320])
+def test_scal_takes_an_alpha_below_float32(alpha):
+    x = np.complex64([3e38, 1e36j])
+    expected = (x.astype(complex) * alpha).astype(x.dtype)
+    np.testing.assert_allclose(clblast.scal(x, alpha=alpha), expected, 1e-6)
+
+
 @pytest.mark.parametrize("other", [70000, [70000], np.array([70000]), "on the device"])
 def test_an_operator_widens_rather_than_narrow_an_operand(other):
     other = asarray([70000]) if isinstance(other, str) else other
@@ -101,6 +110,7 @@ def test_an_operator_takes_a_number_beyond_float32(device):
     if device.supports("float64"):
         np.testing.assert_allclose((x * 1e40).numpy(), np.float32([1e30, 0]), 1e-6, strict=True)
         np.testing.assert_allclose((x / 1e-46).numpy(), np.float32([1e36, 0]), 1e-6, strict=True)
+        assert (asarray(np.float32([-3e38])) + 4e38).item() == pytest.approx(1e38, 1e-6)
     narrow = device._twin(has_float64=False)
     with pytest.raises(ValueError, match="right operand is too large"):
         asarray(SINGLE, device=narrow) * 1e40
@@ -126,6 +136,10 @@ def test_the_ends_of_int64_are_kept():
     assert [each.item() for each in x.copy()] == [2**63 - 1, -(2**63), 2**63 - 1]
     with pytest.raises(ValueError, match="NaN"):
         x[0] = np.nan
+    with pytest.raises(OverflowError, match="int64"):
+        x[:] = asarray(np.float32([1, 2, 1e19]))
+    x[:] = asarray(np.float32([1, 2, -3.5]))
+    assert x.numpy().tolist() == [1, 2, -3]
 
 
 BIG, ROOT = 2**53 + 1, 2**27 + 1
@@ -160,6 +174,20 @@ def test_integers_are_exact_as_far_as_the_device_allows(device):
     assert int(asarray([root, 1]) @ asarray([root, 1])) == root**2 + 1
     assert clblast.nrm2([3 * BIG, 4 * BIG]) == pytest.approx(5 * BIG)
     assert clblast.dot([BIG], [1.0]) == float(BIG)
+
+
+def test_a_few_large_integers_among_many_are_taken(device):
+    narrow, x = device._twin(has_float64=False), np.arange(5000)
+    assert clblast.sum(x, device=narrow) == clblast.sum(asarray(x, device=narrow)) == x.sum()
+    assert clblast.dot(x % 2, x, device=narrow) == x[1::2].sum()
+
+
+def test_a_float64_output_of_integers_is_exact_too(device):
+    if not device.supports("float64"):
+        pytest.skip("needs float64")
+    with pytest.raises(ValueError, match="might not be exact"):
+        clblast.gemm([[BIG, 1 - BIG]], [[1], [1]], np.empty((1, 1)))
+    assert clblast.gemm([[BIG]], [[1]], np.ones((1, 1)), beta=1) == pytest.approx(BIG)
 
 
 class Producer:

@@ -54,6 +54,8 @@ def test_integer_terms_are_added_exactly_or_not_at_all():
     assert matmul(da.from_array(np.array([[2**40, 2, 1]]), 1), ones).compute() == 2**40 + 3
     with pytest.raises(ValueError, match="integers"):
         matmul(da.from_array(np.array([[2**52, 2**52, 1]]), 1), ones).compute()
+    with pytest.raises(ValueError, match="integers"):
+        matmul(np.array([[2**53 + 1, -(2**53)]]), np.array([[1], [1]])).compute()
 
 
 def test_masks_reach_gemm(monkeypatch):

@@ -69,7 +69,7 @@ def test_the_matrix_is_widened_again_only_after_a_write():
 
 def test_a_device_without_float64_refuses_wider_vectors(device):
     operator = aslinearoperator(random((5, 5)), device=device._twin(has_float64=False))
-    assert (operator @ random(5)).dtype == "float32"
+    assert (operator @ random(5)).dtype == (operator @ np.arange(5)).dtype == "float32"
     with pytest.raises(TypeError, match=r"needs float64.*float32 vectors"):
         operator @ random(5, "float64")
 

@@ -291,3 +291,46 @@ def test_each_layout_of_a_vendors_family_is_tested_before_its_first_use(run):
         STRICT_ONLY="#define A_ALONG_K 0",
         STRICT_PREFIX="#undef get_group_id\n#define get_group_id(axis) 0\n",
     )
+
+
+@needs_portable_driver
+def test_a_launch_that_is_killed_fails_a_call_that_waits_on_pyopencls_queue(run):
+    run("""
+        import pyopencl.array
+
+        host = random((50, 50))
+        queue = pyopencl.CommandQueue(clblast.asarray(host).to_pyopencl().context)
+        a = pyopencl.array.to_device(queue, host)
+        for call in (
+            lambda: clblast.nrm2(a[0]),
+            lambda: clblast.gemm(a, host, np.zeros_like(host)),
+            lambda: clblast.asarray(a[::2, ::3]).numpy(),
+        ):
+            expected = call()
+            driver("launches_before_kill").value = 0
+            with pytest.raises(clblast.Error, match="lost"):
+                call()
+            assert same_bits(np.asarray(call()), np.asarray(expected))
+    """)
+
+
+@needs_portable_driver
+def test_a_killed_launch_fails_its_own_call_though_another_thread_finds_it(run):
+    run("""
+        import contextlib, threading
+
+        a, is_over = np.ones((700, 700), "float32"), threading.Event()
+
+        def keep_waiting():
+            while not is_over.wait(1e-4):
+                with contextlib.suppress(clblast.Error):
+                    clblast.synchronize()
+
+        threading.Thread(target=keep_waiting, daemon=True).start()
+        clblast.gemm(a, a)
+        for _ in range(20):
+            driver("launches_before_kill").value = 0
+            with pytest.raises(clblast.Error, match="lost"):
+                clblast.gemm(a, a)
+        is_over.set()
+    """)

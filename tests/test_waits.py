@@ -34,7 +34,6 @@ def test_small_transfers_and_copies_do_not_wait_for_queued_work():
         gate = cl.UserEvent(theirs.context)
         cl.enqueue_barrier(theirs.queue, wait_for=[gate])
         signal.alarm(60)
-        arrays[0] += 1
         result = work(arrays[1], theirs)
         gate.set_status(cl.command_execution_status.COMPLETE)
         assert result.numpy().tolist() == [[13, 25, 37], [20, 40, 60], [17, 28, 36]]
@@ -62,21 +61,45 @@ def test_a_batch_by_lists_does_not_wait_for_its_callers_queue():
 @pytest.mark.skipif(clblast.default_device().type != "cpu", reason="a GPU would finish too soon")
 @pytest.mark.parametrize(
     "call",
-    ["clblast.gemm(host, host, c)", "clblast.trsm(host, c)", "c[...] = (a @ a).numpy()"],
+    [
+        "clblast.gemm(host, host, c)",
+        "clblast.trsm(host, c)",
+        "c[...] = (a @ a).numpy()",
+        "clblast.gemm(theirs, host, c)",
+        "with clblast.profile(): clblast.gemm(host, host, c)",
+    ],
 )
 def test_ctrl_c_ends_a_long_call_long_before_its_work_would(call):
     run_python(f"""
-        import signal, numpy as np, clblast, pytest
+        import signal, numpy as np, clblast, pytest, pyopencl.array
 
         n = 512 * round(8 * clblast.default_device()._facts()["compute_units"] ** (1 / 3))
         host = np.eye(n, dtype="float32") + 1
         a, c = clblast.asarray(host), np.full((n, n), 7, "float32")
+        theirs = pyopencl.array.to_device(pyopencl.CommandQueue(a.to_pyopencl().context), host)
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         signal.setitimer(signal.ITIMER_REAL, 0.1)
         with pytest.raises(KeyboardInterrupt):
             {call}
         assert c[-1, -1] == 7 or c[0, 0] == 7, "the work was done"
         assert clblast.dot(a[0], host[0]) == n + 3
+    """)
+
+
+def test_the_interpreter_exits_while_a_daemon_thread_multiplies():
+    run_python("""
+        import threading, time, numpy as np, clblast
+
+        a, has_begun = np.ones((3000, 3000), "float32"), threading.Event()
+
+        def work():
+            while True:
+                clblast.gemm(a, a)
+                has_begun.set()
+
+        threading.Thread(target=work, daemon=True).start()
+        has_begun.wait()
+        time.sleep(0.05)
     """)
 
 

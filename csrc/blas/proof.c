@@ -132,10 +132,10 @@ static void make_key(char key[CLB_NAME_SIZE], const verdict *subject) {
   for (const clb_embedded_file *file = clb_kernel_files; file->name; file++) {
     hash = clb_hash(hash, file->text, strlen(file->text));
   }
-  (void)snprintf(
-      key, CLB_NAME_SIZE, "verdict %s %s %s %s %c%c %d %016" PRIx64, subject->family->name,
-      clb_dtype_name(subject->dtype), clb_dtype_name(subject->output), clb_math_name(subject->math),
-      "NT"[subject->trans_a], "NT"[subject->trans_b], subject -> device -> nvidia_sm, hash);
+  const char layout[] = {subject->trans_a ? 'T' : 'N', subject->trans_b ? 'T' : 'N', '\0'};
+  (void)snprintf(key, CLB_NAME_SIZE, "verdict %s %s %s %s %s %d %016" PRIx64, subject->family->name,
+                 clb_dtype_name(subject->dtype), clb_dtype_name(subject->output),
+                 clb_math_name(subject->math), layout, subject->device->nvidia_sm, hash);
 }
 
 static clb_status judge(clb_queue *queue, const verdict *subject, const clb_problem *problem,

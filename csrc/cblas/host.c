@@ -129,12 +129,13 @@ static clb_status deliver(clb_queue *queue, const clb_classic *given, const clb_
 
 static clb_status stage_and_run(clb_queue *queue, const clb_classic *given, clb_classic *staged,
                                 clb_classic_runner run) {
+  const int losses = clb_loss_count();
   CLB_TRY(lend(queue, staged));
   for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
     CLB_TRY(stage(queue, &given->operands[i], &staged->operands[i].view));
   }
   CLB_TRY(run(&(clb_request){.call.stream.queue = queue}, staged));
-  const int64_t position = clb_backlog_position(queue);
+  const int64_t position = clb_backlog_result_position(queue, losses);
   CLB_TRY(deliver(queue, given, staged));
   return clb_backlog_check_result(queue, position);  // another thread may have met the loss first
 }

@@ -11,8 +11,7 @@ typedef struct {
   clb_operator sign;
   clb_queue *queue;
   clb_dtype result_dtype;
-  clb_dtype
-      dtype;  // that it is computed in, which is wider if an input is out of the result's range
+  clb_dtype dtype;  // of the work: wider, if an input is out of the result's range
   clbpy_shape shape;
   // A number on the host is the constant, and has no `staged`: it travels with the launch.
   clbpy_operand inputs[2];
@@ -38,15 +37,20 @@ static bool is_constant(const clbpy_operand *input) {
   return input->host && PyArray_NDIM(input->host) == 0;
 }
 
+// A constant that underflows is lost in a sum anyway.
+static bool constant_fits(const operation *work) {
+  const bool is_sum = work->sign == CLB_PLUS || work->sign == CLB_MINUS;
+  return (is_sum && clb_scalar_magnitude(work->constant) < 1) ||
+         clbpy_scalar_is_in_range(work->constant, work->dtype);
+}
+
 static bool widen_for(operation *work, const clbpy_operand *input) {
   bool fits = true;
-  if (!is_constant(input)) {
-    if (!clbpy_operand_is_in_range(input, work->dtype, &fits)) return false;
-  } else if (!clbpy_read_scalar((PyObject *)input->host, input->name, &work->constant)) {
+  if (is_constant(input)) {
+    if (!clbpy_read_scalar((PyObject *)input->host, input->name, &work->constant)) return false;
+    fits = constant_fits(work);
+  } else if (!clbpy_operand_is_in_range(input, work->dtype, &fits)) {
     return false;
-  } else if (work->sign == CLB_TIMES ||
-             work->sign == CLB_OVER) {  // a sum is rounded rightly as it is
-    fits = clbpy_scalar_is_in_range(work->constant, work->dtype);
   }
   if (fits) return true;
   const clb_dtype wider = clb_dtype_is_16_bit(work->dtype)    ? CLB_FLOAT32
@@ -124,6 +128,7 @@ static clb_status run(operation *work, clbpy_array *result, const clbpy_array *t
 }
 
 static clbpy_array *compute(operation *work, clbpy_array *target) {
+  const int losses_before = clb_loss_count();
   if (!clbpy_read_inputs(work->inputs, 2, NULL, &work->queue) || !check_inputs(work) ||
       (target && !check_target(work, target)) || !choose_dtype(work) ||
       !stage(work, &work->inputs[0]) || !stage(work, &work->inputs[1])) {
@@ -133,7 +138,7 @@ static clbpy_array *compute(operation *work, clbpy_array *target) {
   clbpy_array *result = is_direct ? (clbpy_array *)Py_NewRef(target) : make_result(work);
   if (result && !CLBPY_CORE(run(work, result, target))) Py_CLEAR(result);
   if (!result) return NULL;
-  clbpy_array_mark_written(target ? target : result);
+  clbpy_array_mark_written(target ? target : result, losses_before);
   if (target) {
     Py_SETREF(result, (clbpy_array *)Py_NewRef(target));
   } else if (work->dtype != work->result_dtype) {

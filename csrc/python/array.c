@@ -98,6 +98,11 @@ static PyObject *array_item(clbpy_array *self, Py_ssize_t index) {
   return item;
 }
 
+static PyObject *array_as_scalar(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
+  clbpy_array_make_result(self);
+  return Py_NewRef(self);
+}
+
 static PyObject *array_copy(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
   return (PyObject *)clbpy_array_copy(self, self->tensor.dtype, CLBPY_C_ORDER);
 }
@@ -284,6 +289,7 @@ static PyMethodDef methods[] = {
     {"__array__", CLBPY_FUNCTION(array_for_numpy), METH_FASTCALL | METH_KEYWORDS, NULL},
     {"__array_ufunc__", CLBPY_FUNCTION(array_ufunc), METH_VARARGS | METH_KEYWORDS, NULL},
     {"__array_function__", array_function, METH_VARARGS, NULL},
+    {"_as_scalar", CLBPY_FUNCTION(array_as_scalar), METH_NOARGS, NULL},
     {"_repr_html_", CLBPY_FUNCTION(array_html), METH_NOARGS, NULL},
     {"__format__", CLBPY_FUNCTION(array_format), METH_O, NULL},
     {"__round__", CLBPY_FUNCTION(array_round), METH_VARARGS, NULL},

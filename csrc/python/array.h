@@ -4,6 +4,7 @@
 #include "python/arguments.h"
 #include "python/tensor.h"
 
+#include "runtime/backlog.h"
 #include "runtime/lending.h"
 #include "runtime/transfer.h"
 
@@ -49,8 +50,8 @@ clbpy_array *clbpy_array_new(clb_queue *queue, const clbpy_tensor *like, clb_dty
 PyObject *clbpy_array_view(clbpy_array *array, const clbpy_tensor *tensor);
 void clbpy_array_free(clbpy_array *self);
 
-// Follows the queueing of work that writes to an array.
-void clbpy_array_mark_written(clbpy_array *array);
+// Follows the queueing of work that writes to an array, with clb_loss_count from before it.
+void clbpy_array_mark_written(clbpy_array *array, int losses_before);
 // Refuses an array if the driver is known to have lost that work.
 bool clbpy_require_intact(const clbpy_array *array);
 

@@ -18,13 +18,14 @@ static bool warn_if_discarding(clb_dtype from, clb_dtype to) {
 
 // `from` is a view of the source.
 static bool copy_tensor(const clbpy_array *source, const clbpy_tensor *from, clbpy_array *to) {
+  const int losses_before = clb_loss_count();
   if (!clbpy_require_intact(source) || !warn_if_discarding(from->dtype, to->tensor.dtype))
     return false;
   clb_request request = {.call.stream.queue = to->queue};
   clbpy_record record;
   clbpy_begin_record(&record);
   const bool ok = CLBPY_CORE(clbpy_tensor_copy(&request, *from, to->tensor));
-  if (ok) clbpy_array_mark_written(to);
+  if (ok) clbpy_array_mark_written(to, losses_before);
   record.kernel = request.served.family ? request.served.family->name : NULL;
   return clbpy_end_record(&record, ok, "copy", (const clbpy_array *[3]){source, to});
 }
@@ -32,12 +33,14 @@ static bool copy_tensor(const clbpy_array *source, const clbpy_tensor *from, clb
 clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_order order) {
   clbpy_array *copy = clbpy_array_new(array->queue, &array->tensor, dtype, order);
   if (copy && !copy_tensor(array, &array->tensor, copy)) Py_CLEAR(copy);
+  if (copy) copy->is_scalar = array->is_scalar;
   return copy;
 }
 
 clbpy_array *clbpy_array_copy_element(const clbpy_array *element) {
   const clbpy_tensor *from = &element->tensor;
   const size_t size = clb_dtype_size(from->dtype);
+  const int losses_before = clb_loss_count();
   if (!clbpy_require_intact(element)) return NULL;
   clbpy_array *copy = clbpy_array_new(element->queue, from, from->dtype, CLBPY_C_ORDER);
   if (!copy) return NULL;
@@ -45,7 +48,7 @@ clbpy_array *clbpy_array_copy_element(const clbpy_array *element) {
   copy->is_scalar = copy->is_read_only = true;
   if (CLBPY_CORE(clb_copy_bytes(copy->queue, copy->tensor.buffer, from->buffer,
                                 (size_t)from->offset * size, size))) {
-    clbpy_array_mark_written(copy);
+    clbpy_array_mark_written(copy, losses_before);
   } else {
     Py_CLEAR(copy);
   }
@@ -102,10 +105,14 @@ static bool assign_host(clbpy_array *target, PyArrayObject *host) {
 
 static bool assign(clbpy_array *target, PyObject *value) {
   if (!clbpy_require_writable(target, "the array") || !clbpy_require_intact(target)) return false;
-  if (clbpy_is_array(value) && ((clbpy_array *)value)->queue == target->queue) {
-    return assign_array(target, (clbpy_array *)value);
+  // The host checks that floats fit into integers.
+  const bool takes_floats = target->tensor.dtype != CLB_INT64;
+  const clbpy_array *array = clbpy_is_array(value) ? (clbpy_array *)value : NULL;
+  if (array && array->queue == target->queue &&
+      (takes_floats || array->tensor.dtype == CLB_INT64)) {
+    return assign_array(target, array);
   }
-  if (clbpy_own_queue_of(value) == target->queue) {
+  if (takes_floats && clbpy_own_queue_of(value) == target->queue) {
     clbpy_array *copy = clbpy_array_from_pyopencl(value, NULL, "value");
     const bool ok = copy && assign_array(target, copy);
     Py_XDECREF(copy);

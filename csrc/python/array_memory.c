@@ -59,10 +59,10 @@ PyObject *clbpy_array_view(clbpy_array *array, const clbpy_tensor *tensor) {
   return (PyObject *)view;
 }
 
-void clbpy_array_mark_written(clbpy_array *array) {
+void clbpy_array_mark_written(clbpy_array *array, int losses_before) {
   clbpy_array *owner = clbpy_owner_of(array);
   if (clb_backlog_check_result(owner->queue, owner->written_at) != CLB_OK) return;  // it stays lost
-  owner->written_at = clb_backlog_position(owner->queue);
+  owner->written_at = clb_backlog_result_position(owner->queue, losses_before);
 }
 
 bool clbpy_require_intact(const clbpy_array *array) {

@@ -103,7 +103,8 @@ PyObject *clbpy_array_view_at(clbpy_array *self, PyObject *key) {
   return apply_index(&tensor, key) ? clbpy_array_view(self, &tensor) : NULL;
 }
 
-// NumPy copies an element, unless there is an ellipsis, and whatever an array as an index selects.
+// NumPy copies an element, unless there is an ellipsis, and whatever an ndarray as an index
+// selects. An Array as an index stands for a NumPy scalar.
 PyObject *clbpy_array_subscript(clbpy_array *self, PyObject *key) {
   clbpy_array *view = (clbpy_array *)clbpy_array_view_at(self, key);
   if (!view) return NULL;
@@ -113,8 +114,7 @@ PyObject *clbpy_array_subscript(clbpy_array *self, PyObject *key) {
   PyObject *const *items = items_of(&key, &count);
   for (Py_ssize_t i = 0; i < count; i++) {
     is_element = is_element && items[i] != Py_Ellipsis;
-    has_array = has_array || PyArray_Check(items[i]) ||
-                (clbpy_is_array(items[i]) && !((clbpy_array *)items[i])->is_scalar);
+    has_array = has_array || PyArray_Check(items[i]);
   }
   if (is_element) {
     Py_SETREF(view, clbpy_array_copy_element(view));

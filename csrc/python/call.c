@@ -155,7 +155,8 @@ static PyObject *deliver(const clbpy_call *call) {
 
 static void mark_outputs(const clbpy_call *call) {
   for (int i = 0; i < call->count; i++) {
-    if (clbpy_is_written(call, i)) clbpy_array_mark_written(call->operands[i].staged);
+    if (clbpy_is_written(call, i))
+      clbpy_array_mark_written(call->operands[i].staged, call->losses_before);
   }
 }
 
@@ -186,7 +187,8 @@ PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
   if (!clbpy_parse(&routine->signature, arguments, values)) return NULL;
   if (routine->call_on_numbers)
     return routine->call_on_numbers(request, &routine->signature, values);
-  clbpy_call call = {.routine = routine, .request = request, .values = values};
+  clbpy_call call = {
+      .routine = routine, .request = request, .values = values, .losses_before = clb_loss_count()};
   while (call.count < CLBPY_MAX_OPERANDS && routine->signature.names[call.count]) call.count++;
   const bool is_plan = request->call.stream.mode == CLB_PLAN;
   PyObject *result = prepare(&call) ? (is_plan ? plan : perform)(&call) : NULL;

@@ -74,6 +74,7 @@ struct clbpy_call {
   const clbpy_routine *routine;
   clb_request *request;
   PyObject *const *values;  // the arguments in their places; NULL where left out
+  int losses_before;        // see clb_loss_count
   int count;
   clbpy_operand operands[CLBPY_MAX_OPERANDS];
   bool is_in_place;  // the output is the last input

@@ -23,12 +23,12 @@ PyObject *clbpy_device_object(clb_device *device) {
 // Wheels and conda environments bring drivers that the system's loader does not look for.
 static clb_status add_advice(clb_status status) {
   if (status != CL_DEVICE_NOT_FOUND) return status;
-  const PyGILState_STATE state = PyGILState_Ensure();
+  clbpy_take_gil();
   PyObject *advice = clbpy_call_python("clblast._drivers", "advise_on_absence", "()");
   const char *text = advice && advice != Py_None ? PyUnicode_AsUTF8(advice) : NULL;
   if (text) clb_set_error("%s", text);
   Py_XDECREF(advice);
-  PyGILState_Release(state);
+  clbpy_drop_gil();
   return status;
 }
 

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 static PyObject *error_type;
-static _Thread_local PyThreadState *thread_state;
+static _Thread_local PyThreadState *thread_state;  // while this thread is in the core
 
 // The core warns where no Python code may run, and from its own threads, so warnings wait here.
 typedef struct warning {
@@ -87,6 +87,11 @@ void clbpy_drop_gil(void) {
 
 void clbpy_take_gil(void) {
   PyEval_RestoreThread(thread_state);
+  thread_state = NULL;
+}
+
+bool clbpy_has_dropped_gil(void) {
+  return thread_state != NULL;
 }
 
 static bool add_download_warning(PyObject *module) {

@@ -38,9 +38,9 @@ static PyObject *describe_launch(const observer *self, const clb_kernel *kernel)
 static void observe(void *context, const clb_kernel *kernel) {
   observer *self = context;
   if (!self->launches) return;
-  const PyGILState_STATE state = PyGILState_Ensure();
+  clbpy_take_gil();
   clbpy_append(&self->launches, describe_launch(self, kernel));
-  PyGILState_Release(state);
+  clbpy_drop_gil();
 }
 
 static PyObject *report(const clb_request *request, PyObject *launches) {

@@ -38,16 +38,18 @@ bool clbpy_add_batch_hooks(PyObject *module);
 bool clbpy_add_pyclblast(PyObject *module);
 
 // Evaluates a clb_status without the GIL. Then it emits the core's warnings as RuntimeWarnings, and
-// raises unless the status is CLB_OK. A callback from the core may use PyGILState_Ensure, and an
-// exception that it leaves stands.
+// raises unless the status is CLB_OK. A callback from the core takes the GIL and drops it again,
+// and an exception that it leaves stands.
 // In a forked child it raises at once, so whatever locks or calls the driver must go through it.
 #define CLBPY_CORE(status) \
   (clbpy_drop_gil(), clbpy_leave_core(clb_is_forked ? clb_refuse_forked() : (status)))
 // The second half alone, for a call that never waits and so kept the GIL.
 bool clbpy_check(clb_status status);
 
+// Unlike PyGILState_Ensure, these are safe in a daemon thread that outlives the interpreter.
 void clbpy_drop_gil(void);
 void clbpy_take_gil(void);
+bool clbpy_has_dropped_gil(void);
 void clbpy_close_notice(void);
 // For this thread. A search has its own progress bar, and hears Ctrl-C between trials.
 void clbpy_ignore_pauses(bool ignores);

@@ -167,8 +167,9 @@ static bool check_cast(PyArrayObject *from, clb_dtype to) {
 }
 
 bool clbpy_upload(PyArrayObject *from, clbpy_array *to) {
+  const int losses_before = clb_loss_count();
   if (!check_cast(from, to->tensor.dtype) || !move_array(from, to, false)) return false;
-  clbpy_array_mark_written(to);
+  clbpy_array_mark_written(to, losses_before);
   return true;
 }
 

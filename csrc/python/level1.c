@@ -51,10 +51,18 @@ static bool check_scal(clbpy_call *call) {
   return clbpy_read_factor(call) && clbpy_expect_vectors(&call->operands[0]);
 }
 
+// An alpha below float32's range still leaves something of large elements, so it takes steps.
+static clb_status scale(clb_request *request, clb_scalar alpha, clb_view x) {
+  const double step = 0x1p-100;
+  if (clbpy_scalar_is_in_range(alpha, x.dtype)) return clb_scal(request, alpha, x);
+  CLB_TRY(scale(request, (clb_scalar){alpha.re / step, alpha.im / step}, x));
+  return clb_scal(request, (clb_scalar){step, 0}, x);
+}
+
 static clb_status run_scal(clb_request *request, const clb_view *v, const clbpy_call *call) {
   clb_view factor;
   if (clbpy_find_factor(call, &factor)) return clb_scal_by(request, factor, v[0]);
-  return clb_scal(request, call->alpha, v[0]);
+  return scale(request, call->alpha, v[0]);
 }
 
 static clbpy_routine scal = {
@@ -125,7 +133,8 @@ static bool check_rot(clbpy_call *call) {
   return clbpy_read_scalar(call->values[COSINE], "c", c) &&
          clbpy_read_scalar(call->values[SINE], "s", s) &&
          (c->im == 0 || clbpy_fail(PyExc_TypeError, "c is complex, but must be real")) &&
-         clbpy_check_scalar(call, "s", *s, 0) && check_pair(call);
+         clbpy_check_scalar(call, "c", *c, 0) && clbpy_check_scalar(call, "s", *s, 0) &&
+         check_pair(call);
 }
 
 static clb_status run_rot(clb_request *request, const clb_view *v, const clbpy_call *call) {

@@ -1,5 +1,6 @@
 #include "python/loan.h"
 
+#include "runtime/backlog.h"
 #include "runtime/borrowing.h"
 
 static const char *const class_names[] = {"Device", "CommandQueue", "MemoryObjectHolder", "Buffer",
@@ -59,8 +60,14 @@ bool clbpy_read_handle(clbpy_cl_class kind, PyObject *object, const char *name, 
 
 static clb_status begin(clb_stream *stream, cl_command_queue handle) {
   CLB_TRY(clb_queue_borrow(handle, &stream->queue));
+  clb_backlog_watch(stream->queue);
   stream->keeps_event = true;
   return clb_stream_begin(stream, 0, NULL);
+}
+
+static void give_back(clb_queue *queue) {
+  clb_backlog_unwatch(queue);
+  clb_queue_release(queue);
 }
 
 bool clbpy_open_loan(clbpy_loan *loan, PyObject *queue, clb_stream *stream) {
@@ -72,7 +79,7 @@ bool clbpy_open_loan(clbpy_loan *loan, PyObject *queue, clb_stream *stream) {
       CLBPY_CORE(begin(stream, handle))) {
     return true;
   }
-  if (stream->queue) clb_queue_release(stream->queue);
+  if (stream->queue) give_back(stream->queue);
   return false;
 }
 
@@ -206,7 +213,7 @@ static bool add_event(const clbpy_lent *lent, PyObject *event) {
 PyObject *clbpy_close_loan(clbpy_loan *loan, bool ok) {
   cl_event handle = NULL;
   const clb_status status = clb_stream_end(loan->stream, CLB_OK, ok ? &handle : NULL);
-  clb_queue_release(loan->stream->queue);
+  give_back(loan->stream->queue);
   PyObject *event = NULL;
   if (ok && clbpy_check(status)) {
     event = handle ? clbpy_adopt(CLBPY_CL_EVENT, handle) : Py_NewRef(Py_None);

@@ -13,25 +13,29 @@ void clbpy_ignore_pauses(bool ignores) {
   are_ignored = ignores;
 }
 
+static bool is_listening(void) {
+  return !are_ignored && clbpy_has_dropped_gil();
+}
+
 // A signal handler's exception stands, and so the answer stays true.
 static bool is_interrupted(void) {
-  if (are_ignored) return false;
-  const PyGILState_STATE state = PyGILState_Ensure();
+  if (!is_listening()) return false;
+  clbpy_take_gil();
   clbpy_close_notice();  // the wait is now for the work itself
   const bool has_raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
-  PyGILState_Release(state);
+  clbpy_drop_gil();
   return has_raised;
 }
 
 static void open_notice(void) {
-  if (notice || are_ignored) return;
-  const PyGILState_STATE state = PyGILState_Ensure();
+  if (notice || !is_listening()) return;
+  clbpy_take_gil();
   if (!PyErr_Occurred()) {
     notice = clbpy_call_python("clblast._notice", "open_notice", "()");
     // A call must work without it, as when the interpreter is shutting down.
     if (!notice && PyErr_ExceptionMatches(PyExc_Exception)) PyErr_Clear();
   }
-  PyGILState_Release(state);
+  clbpy_drop_gil();
 }
 
 void clbpy_close_notice(void) {

@@ -59,9 +59,7 @@ bool clbpy_end_record(clbpy_record *record, bool ok, const char *name,
                       const clbpy_array *const operands[3]) {
   if (!record->is_open) return ok;
   clbpy_drop_gil();
-  const clb_status status = clb_record_stop();
-  clbpy_take_gil();
-  ok = ok && clbpy_check(status) && tell_listener(record, name, operands);
+  ok = clbpy_leave_core(clb_record_stop()) && ok && tell_listener(record, name, operands);
   free(record->steps.steps);
   return ok;
 }

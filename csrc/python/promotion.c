@@ -1,6 +1,8 @@
 // The dtypes that a call computes in.
 #include "python/call.h"
 
+#include <float.h>
+
 // A precision of CLB_INT64 is none: integers and lists take that of the other operands.
 typedef struct {
   clb_dtype precision;
@@ -93,7 +95,7 @@ static bool check_outputs(const clbpy_call *call, const number_kind *kinds) {
 
 bool clbpy_check_scalar(const clbpy_call *call, const char *name, clb_scalar value,
                         unsigned real_trait) {
-  const bool is_large = fmax(fabs(value.re), fabs(value.im)) > 0x1p127;
+  const bool is_large = clb_scalar_magnitude(value) > 0x1p127;
   if (is_large && !clbpy_scalar_is_in_range(value, call->input_dtype)) {
     return clbpy_refuse_range(name, clb_dtype_widened(call->input_dtype));
   }
@@ -105,6 +107,14 @@ bool clbpy_check_scalar(const clbpy_call *call, const char *name, clb_scalar val
   return clb_dtype_is_complex(call->output_dtype) ||
          clbpy_fail(PyExc_TypeError, "%s is complex, but the operands are %s", name,
                     clb_dtype_name(call->output_dtype));
+}
+
+// Beside a term of beta's, an alpha that underflows is only rounded, as a decaying step size is.
+static bool check_small_alpha(const clbpy_call *call) {
+  const bool is_small = clb_scalar_magnitude(call->alpha) < FLT_MIN;
+  return !is_small || !clb_scalar_is(call->beta, 0) ||
+         clbpy_scalar_is_in_range(call->alpha, call->input_dtype) ||
+         clbpy_refuse_range("alpha", clb_dtype_widened(call->input_dtype));
 }
 
 static bool is_mixed_precision(const clbpy_call *call, const number_kind *kinds) {
@@ -144,7 +154,7 @@ bool clbpy_choose_dtypes(clbpy_call *call) {
   if (!check_outputs(call, kinds)) return false;
   call->output_dtype = settled(common, call->request->call.stream.queue->device);
   call->input_dtype = is_mixed_precision(call, kinds) ? kinds[0].precision : call->output_dtype;
-  return choose_last_dtype(call, kinds[call->count - 1]) &&
+  return choose_last_dtype(call, kinds[call->count - 1]) && check_small_alpha(call) &&
          clbpy_check_scalar(call, "alpha", call->alpha, CLBPY_REAL_ALPHA) &&
          clbpy_check_scalar(call, "beta", call->beta, CLBPY_REAL_BETA);
 }

@@ -225,6 +225,7 @@ PyObject *clbpy_array_to_pyopencl(clbpy_array *self, PyObject *Py_UNUSED(unused)
       !CLBPY_CORE(clb_check(clRetainCommandQueue(self->queue->handle), "share the queue"))) {
     return NULL;
   }
+  self->queue->is_shared = true;
   PyObject *queue = clbpy_adopt(CLBPY_CL_QUEUE, self->queue->handle);
   PyObject *result = NULL;
   clb_stream stream = {0};

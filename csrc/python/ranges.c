@@ -17,7 +17,7 @@ static bool is_in_range(double magnitude, clb_dtype dtype) {
 }
 
 bool clbpy_scalar_is_in_range(clb_scalar value, clb_dtype dtype) {
-  return is_in_range(fmax(fabs(value.re), fabs(value.im)), clb_dtype_widened(dtype));
+  return is_in_range(clb_scalar_magnitude(value), clb_dtype_widened(dtype));
 }
 
 bool clbpy_holds_integers(const clbpy_operand *operand) {
@@ -25,12 +25,16 @@ bool clbpy_holds_integers(const clbpy_operand *operand) {
   return PyArray_ISINTEGER(operand->host) || PyArray_ISBOOL(operand->host);
 }
 
-static bool find_largest(const clbpy_operand *operand, double *largest) {
+static bool measure(const clbpy_operand *operand, const char *function, double *size) {
   PyObject *elements = operand->host ? (PyObject *)operand->host : operand->given;
-  PyObject *found = clbpy_call_python("clblast._ranges", "largest_magnitude", "(O)", elements);
-  *largest = found ? PyFloat_AsDouble(found) : 0;
+  PyObject *found = clbpy_call_python("clblast._ranges", function, "(O)", elements);
+  *size = found ? PyFloat_AsDouble(found) : 0;
   Py_XDECREF(found);
   return found != NULL;
+}
+
+static bool find_largest(const clbpy_operand *operand, double *largest) {
+  return measure(operand, "largest_magnitude", largest);
 }
 
 static bool may_be_out_of_range(const clbpy_operand *operand, clb_dtype dtype) {
@@ -62,16 +66,23 @@ bool clbpy_check_range(const clbpy_operand *operand, clb_dtype dtype) {
 }
 
 // Integers alone are computed in floats, which are exact while no sum of absolute terms can pass
-// their range of whole numbers.
+// their range of whole numbers. The second bound on such a sum takes longer to find.
 static bool check_exact(const clbpy_call *call) {
   const int input_count = call->count - 1;
-  double bound = (double)call->terms;
+  const bool squares = clbpy_has_trait(call, CLBPY_SQUARES);
+  const double limit = 2 / clb_dtype_epsilon(call->input_dtype);
+  double largest[2] = {1, 1};
   for (int i = 0; i < input_count; i++) {
-    double largest = 0;
-    if (!find_largest(&call->operands[i], &largest)) return false;
-    bound *= input_count == 1 && clbpy_has_trait(call, CLBPY_SQUARES) ? largest * largest : largest;
+    if (!find_largest(&call->operands[i], &largest[i])) return false;
   }
-  if (bound < 2 / clb_dtype_epsilon(call->input_dtype)) return true;
+  if (squares && input_count == 1) largest[1] = largest[0];
+  if ((double)call->terms * largest[0] * largest[1] < limit) return true;
+  const int uses = squares ? input_count : 1;  // of one element in one sum
+  for (int i = 0; i < input_count; i++) {
+    double total = 0;
+    if (!measure(&call->operands[i], "total_magnitude", &total)) return false;
+    if (uses * total * largest[1 - i] < limit) return true;
+  }
   return clbpy_fail(PyExc_ValueError,
                     "the integers in %s%s%s are so large that the result in %s might not be exact; "
                     "convert them to floats if it may be rounded",
@@ -80,12 +91,15 @@ static bool check_exact(const clbpy_call *call) {
                     clb_dtype_name(call->input_dtype));
 }
 
-// With an output of floats, or a norm, the caller expects rounding.
+// A caller expects rounding from a norm, a solve, an update, or an output narrower than float64.
 static bool must_be_exact(const clbpy_call *call) {
-  for (int i = 0; i < call->count; i++) {
-    if (call->operands[i].given && !clbpy_holds_integers(&call->operands[i])) return false;
+  for (int i = 0; i < call->count - 1; i++) {
+    if (!clbpy_holds_integers(&call->operands[i])) return false;
   }
-  return !clbpy_has_trait(call, CLBPY_ROUNDS);
+  if (clbpy_has_trait(call, CLBPY_ROUNDS | CLBPY_IN_PLACE)) return false;
+  const clbpy_operand *output = &call->operands[call->count - 1];
+  return !output->given || clbpy_holds_integers(output) ||
+         (clb_dtype_real(call->input_dtype) == CLB_FLOAT64 && clb_scalar_is(call->beta, 0));
 }
 
 bool clbpy_check_values(const clbpy_call *call) {

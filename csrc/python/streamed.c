@@ -178,7 +178,7 @@ static clb_status move(void *context, clb_courier *courier, int operand, const c
       .shape = {3, {block->batch, block->rows, block->cols}},
       .strides = {block->rows * block->cols, block->row_stride, block->col_stride},
   };
-  const PyGILState_STATE state = PyGILState_Ensure();
+  clbpy_take_gil();
   PyArrayObject *whole = job->hosts[operand];
   PyObject *piece = PyArray_NewFromDescr(
       &PyArray_Type, (PyArray_Descr *)Py_NewRef(PyArray_DESCR(whole)), 3, sizes, strides,
@@ -186,17 +186,17 @@ static clb_status move(void *context, clb_courier *courier, int operand, const c
   const bool ok = piece && clbpy_move(queue_of(job->call), courier, (PyArrayObject *)piece, &tensor,
                                       is_download);
   Py_XDECREF(piece);
-  PyGILState_Release(state);
+  clbpy_drop_gil();
   return ok ? CLB_OK : CLB_BAD_VALUE;
 }
 
 static clb_status report(void *context, double flops) {
   const stream *job = context;
-  const PyGILState_STATE state = PyGILState_Ensure();
+  clbpy_take_gil();
   PyObject *done = job->bar ? PyObject_CallMethod(job->bar, "update", "d", flops) : NULL;
   const bool ok = (done || !job->bar) && PyErr_CheckSignals() == 0;
   Py_XDECREF(done);
-  PyGILState_Release(state);
+  clbpy_drop_gil();
   return ok ? CLB_OK : CLB_BAD_VALUE;
 }
 
@@ -233,7 +233,7 @@ PyObject *clbpy_stream(clbpy_call *call) {
   if (open_bar(&job) && take_operands(&job) && run(&job)) {
     PyObject *made =
         job.hosts[CLB_C] ? (PyObject *)job.hosts[CLB_C] : (PyObject *)job.arrays[CLB_C];
-    if (job.arrays[CLB_C]) clbpy_array_mark_written(job.arrays[CLB_C]);
+    if (job.arrays[CLB_C]) clbpy_array_mark_written(job.arrays[CLB_C], call->losses_before);
     result = Py_NewRef(call->operands[CLB_C].given ? call->operands[CLB_C].given : made);
   }
   if (job.bar) clbpy_close(job.bar);

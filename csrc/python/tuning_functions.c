@@ -105,7 +105,7 @@ static void absorb_interrupt(listener *self) {
 // Ctrl-C ends the search with its best so far. Any other exception stays raised.
 static bool report(void *context, const clb_tuned *so_far) {
   listener *self = context;
-  const PyGILState_STATE state = PyGILState_Ensure();
+  clbpy_take_gil();
   if (!PyErr_Occurred()) PyErr_CheckSignals();
   absorb_interrupt(self);
   if (!PyErr_Occurred()) {
@@ -116,7 +116,7 @@ static bool report(void *context, const clb_tuned *so_far) {
     absorb_interrupt(self);
   }
   const bool goes_on = !self->was_interrupted && !PyErr_Occurred();
-  PyGILState_Release(state);
+  clbpy_drop_gil();
   return goes_on;
 }
 

@@ -22,15 +22,17 @@ typedef struct {
 
 typedef struct {
   int64_t first, last;  // positions
+  int serial;           // the process's count of losses, with this one
   cl_int code;
 } loss;
 
 struct clb_backlog {
   clb_mutex lock;
+  _Atomic int watchers;  // of a caller's queue
   _Atomic int64_t position;
   _Atomic int64_t throttled;     // the position at the last throttling
   _Atomic int64_t latest_event;  // the position of that
-  _Atomic int64_t settled;       // the position up to which all has been waited for
+  _Atomic int64_t completed;     // the position up to which all has been waited for
   double seconds;                // since the last checkpoint
   int64_t oldest, end;           // of the entries, which form a ring
   entry entries[CAPACITY];
@@ -40,6 +42,7 @@ struct clb_backlog {
 };
 
 static bool (*interrupt_handler)(void);
+static _Atomic int losses_in_process;
 
 clb_backlog *clb_backlog_create(void) {
   clb_backlog *backlog = calloc(1, sizeof *backlog);
@@ -56,6 +59,10 @@ clb_status clb_check_interrupt(void) {
   return clb_fail(CLB_INTERRUPTED, "the call was interrupted");
 }
 
+static bool is_kept(const clb_queue *queue) {
+  return !queue->borrowed || queue->backlog->watchers > 0;
+}
+
 static entry *entry_at(clb_backlog *backlog, int64_t index) {
   return &backlog->entries[index % CAPACITY];
 }
@@ -68,10 +75,15 @@ static void record_loss(clb_queue *queue, int64_t position, cl_int code) {
   const int count = backlog->loss_count;
   if (count > 0 && position <= backlog->losses[count - 1].last) return;
   if (count < MAX_LOSSES) backlog->losses[backlog->loss_count++] = (loss){position, .code = code};
-  backlog->losses[backlog->loss_count - 1].last =
-      backlog->position++;  // later results get later dates
+  loss *latest = &backlog->losses[backlog->loss_count - 1];
+  latest->last = backlog->position++;  // later results lie beyond it
+  latest->serial = ++losses_in_process;
   backlog->unreported = code;
   queue->has_stale_counters = true;
+}
+
+static void forget_oldest(clb_backlog *backlog) {
+  clReleaseEvent(entry_at(backlog, backlog->oldest++)->event);
 }
 
 // Returns false if the oldest entry's command has not ended.
@@ -81,8 +93,7 @@ static bool retire_oldest(clb_queue *queue) {
   const cl_int state = clb_event_state(oldest->event);
   if (state > CL_COMPLETE) return false;
   if (state < 0) record_loss(queue, oldest->position, state);
-  clReleaseEvent(oldest->event);
-  backlog->oldest++;
+  forget_oldest(backlog);
   return true;
 }
 
@@ -90,28 +101,46 @@ static void retire_ended(clb_queue *queue) {
   while (queue->backlog->oldest < queue->backlog->end && retire_oldest(queue)) continue;
 }
 
-// Takes over the event. The ring fills up only if an interruption has cut the throttling short.
+// Takes over the event. The ring fills up only where nothing has throttled the queue.
 static void push(clb_queue *queue, cl_event event, bool is_checkpoint) {
   clb_backlog *backlog = queue->backlog;
   while (backlog->end - backlog->oldest == CAPACITY && !retire_oldest(queue)) {
-    clWaitForEvents(1, &entry_at(backlog, backlog->oldest)->event);
+    if (queue->borrowed) {
+      forget_oldest(backlog);
+    } else {
+      clWaitForEvents(1, &entry_at(backlog, backlog->oldest)->event);
+    }
   }
   backlog->latest_event = backlog->position;
   *entry_at(backlog, backlog->end++) = (entry){event, backlog->position, is_checkpoint};
 }
 
+void clb_backlog_watch(clb_queue *queue) {
+  if (queue->borrowed) queue->backlog->watchers++;
+}
+
+// A kept event would keep the caller's queue alive.
+void clb_backlog_unwatch(clb_queue *queue) {
+  clb_backlog *backlog = queue->backlog;
+  if (!queue->borrowed) return;
+  clb_lock(&backlog->lock);
+  if (--backlog->watchers == 0) {
+    while (backlog->oldest < backlog->end) forget_oldest(backlog);
+  }
+  clb_unlock(&backlog->lock);
+}
+
 // An event costs NVIDIA's driver a microsecond, and there a failure shows in every later wait.
 bool clb_backlog_wants_event(const clb_queue *queue) {
-  return queue->backlog && (!queue->device->nvidia_sm ||
+  return is_kept(queue) && (!queue->device->nvidia_sm ||
                             queue->backlog->position - queue->backlog->latest_event >= SPAN / 2);
 }
 
 void clb_backlog_add(clb_queue *queue, cl_event event) {
   clb_backlog *backlog = queue->backlog;
-  if (!backlog) return;
   clb_lock(&backlog->lock);
   backlog->position++;
-  if (event) {
+  if (event && is_kept(queue)) {
     clRetainEvent(event);
     push(queue, event, false);
   }
@@ -121,9 +150,8 @@ void clb_backlog_add(clb_queue *queue, cl_event event) {
 // Without a marker, a wait is merely heard later.
 bool clb_backlog_add_seconds(clb_queue *queue, double seconds) {
   clb_backlog *backlog = queue->backlog;
-  if (!backlog) return false;
   clb_lock(&backlog->lock);
-  const bool is_due = (backlog->seconds += seconds) >= checkpoint_seconds;
+  const bool is_due = is_kept(queue) && (backlog->seconds += seconds) >= checkpoint_seconds;
   cl_event marker = NULL;
   if (is_due && clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &marker) == CL_SUCCESS) {
     backlog->seconds = 0;
@@ -162,13 +190,13 @@ static clb_status await(clb_queue *queue, int64_t position, bool takes_any) {
 }
 
 clb_status clb_backlog_await(clb_queue *queue) {
-  return queue->backlog ? await(queue, queue->backlog->position, false) : CLB_OK;
+  return await(queue, queue->backlog->position, false);
 }
 
 // An interruption ends the wait but not the call, which is then queued whole.
 clb_status clb_backlog_throttle(clb_queue *queue) {
   clb_backlog *backlog = queue->backlog;
-  if (!backlog || backlog->position - backlog->throttled < SPAN) return CLB_OK;
+  if (queue->borrowed || backlog->position - backlog->throttled < SPAN) return CLB_OK;
   backlog->throttled = backlog->position;
   (void)await(queue, backlog->position - SPAN + 1, true);
   return clb_backlog_check(queue);
@@ -183,7 +211,6 @@ static clb_status refuse_lost(const clb_queue *queue, const char *what, cl_int c
 
 clb_status clb_backlog_check(clb_queue *queue) {
   clb_backlog *backlog = queue->backlog;
-  if (!backlog) return CLB_OK;
   clb_lock(&backlog->lock);
   retire_ended(queue);
   const cl_int code = backlog->unreported;
@@ -192,22 +219,36 @@ clb_status clb_backlog_check(clb_queue *queue) {
   return code == CL_SUCCESS ? CLB_OK : refuse_lost(queue, "queued work was lost", code);
 }
 
-clb_status clb_backlog_settle(clb_queue *queue, int64_t position) {
-  if (queue->backlog) queue->backlog->settled = position;
+clb_status clb_backlog_complete(clb_queue *queue, int64_t position) {
+  queue->backlog->completed = position;
   return clb_backlog_check(queue);
 }
 
 bool clb_backlog_is_empty(const clb_queue *queue) {
-  return queue->backlog && queue->backlog->settled == queue->backlog->position;
+  return !queue->borrowed && !queue->is_shared &&
+         queue->backlog->completed == queue->backlog->position;
 }
 
 int64_t clb_backlog_position(const clb_queue *queue) {
-  return queue->backlog ? queue->backlog->position : 0;
+  return queue->backlog->position;
+}
+
+int clb_loss_count(void) {
+  return losses_in_process;
+}
+
+int64_t clb_backlog_result_position(const clb_queue *queue, int losses_before) {
+  clb_backlog *backlog = queue->backlog;
+  clb_lock(&backlog->lock);
+  const loss *latest = &backlog->losses[clb_max(backlog->loss_count - 1, 0)];
+  const int64_t position = latest->serial > losses_before ? latest->last : backlog->position;
+  clb_unlock(&backlog->lock);
+  return position;
 }
 
 clb_status clb_backlog_check_result(const clb_queue *queue, int64_t position) {
   clb_backlog *backlog = queue->backlog;
-  if (!backlog || backlog->loss_count == 0) return CLB_OK;
+  if (backlog->loss_count == 0) return CLB_OK;
   cl_int code = CL_SUCCESS;
   clb_lock(&backlog->lock);
   for (const loss *each = backlog->losses; each < backlog->losses + backlog->loss_count; each++) {
@@ -220,7 +261,6 @@ clb_status clb_backlog_check_result(const clb_queue *queue, int64_t position) {
 
 bool clb_backlog_is_preparing(clb_queue *queue) {
   clb_backlog *backlog = queue->backlog;
-  if (!backlog) return false;
   clb_lock(&backlog->lock);
   retire_ended(queue);
   const bool is_preparing = backlog->oldest < backlog->end &&

@@ -1,8 +1,8 @@
-// The work that a device's own queue has yet to finish, as a list of events.
+// The work that a queue has yet to finish, as a list of events.
 //
 // A command that a driver has ended, as a watchdog does, may show that in its event's status alone.
 // Some of the events are checkpoints: the host waits from one to the next, so that it can be
-// interrupted. A caller's queue has no backlog, since it may be waiting for the caller.
+// interrupted.
 #pragma once
 
 #include "runtime/queue.h"
@@ -10,6 +10,11 @@
 typedef struct clb_backlog clb_backlog;
 
 clb_backlog *clb_backlog_create(void);
+
+// A caller's queue may be waiting for the caller, so it is never throttled. Its events are kept
+// only between these two, which surround a call that may wait.
+void clb_backlog_watch(clb_queue *queue);
+void clb_backlog_unwatch(clb_queue *queue);
 
 // Long waits ask the handler whether to give up, with no lock held that a call needs.
 void clb_set_interrupt_handler(bool (*is_interrupted)(void));
@@ -29,11 +34,17 @@ clb_status clb_backlog_await(clb_queue *queue);
 // Follows every wait. Fails, once, if a command has been ended.
 clb_status clb_backlog_check(clb_queue *queue);
 // The same, after a wait for all the commands up to a position.
-clb_status clb_backlog_settle(clb_queue *queue, int64_t position);
+clb_status clb_backlog_complete(clb_queue *queue, int64_t position);
+// False too if others may have queued work.
 bool clb_backlog_is_empty(const clb_queue *queue);
 
-// The count of commands so far, with which to date a result.
+// The count of commands so far.
 int64_t clb_backlog_position(const clb_queue *queue);
+// The count of losses that have been found, on any queue. A call notes it first of all.
+int clb_loss_count(void);
+// The position of the result that such a call has just queued. If another thread has found a loss
+// meanwhile, it lies within that.
+int64_t clb_backlog_result_position(const clb_queue *queue, int losses_before);
 // Fails for a result of a command that was ended, or of those that were queued behind it by then.
 clb_status clb_backlog_check_result(const clb_queue *queue, int64_t position);
 

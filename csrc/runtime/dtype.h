@@ -1,6 +1,7 @@
 // Element types. On the host they are data; only the OpenCL compiler specialises on them.
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -41,4 +42,9 @@ double clb_dtype_epsilon(clb_dtype dtype);
 
 static inline bool clb_scalar_is(clb_scalar x, double value) {
   return x.re == value && x.im == 0;
+}
+
+// Of the larger part.
+static inline double clb_scalar_magnitude(clb_scalar x) {
+  return fmax(fabs(x.re), fabs(x.im));
 }

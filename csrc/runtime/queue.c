@@ -81,9 +81,8 @@ static clb_status equip(clb_queue *queue) {
   queue->programs = kin ? clb_programs_share(kin->programs) : clb_programs_create();
   queue->pool = clb_pool_create();
   queue->staging = clb_staging_create();
-  if (!queue->borrowed) queue->backlog = clb_backlog_create();
-  const bool is_whole =
-      queue->pool && queue->programs && queue->staging && (queue->borrowed || queue->backlog);
+  queue->backlog = clb_backlog_create();
+  const bool is_whole = queue->pool && queue->programs && queue->staging && queue->backlog;
   return is_whole ? CLB_OK : clb_no_host_memory();
 }
 
@@ -235,6 +234,6 @@ clb_status clb_queue_finish(clb_queue *queue) {
   CLB_TRY(clb_backlog_await(queue));
   const int64_t position = clb_backlog_position(queue);
   const cl_int code = clFinish(queue->handle);
-  CLB_TRY(clb_backlog_settle(queue, position));
+  CLB_TRY(clb_backlog_complete(queue, position));
   return clb_check(code, "finish the queued work");
 }

@@ -15,8 +15,8 @@ typedef struct clb_queue {
   struct clb_pool *pool;
   struct clb_programs *programs;  // shared by a device's queues in one context
   struct clb_staging *staging;
-
-  struct clb_backlog *backlog;  // of a device's own queue
+  struct clb_backlog *backlog;
+  _Atomic bool is_shared;  // a device's own, whose handle another library has been given
 
   cl_mem counters;  // under the programs' launch lock: see clb_take_counters
   _Atomic bool has_stale_counters;

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/backlog.h"
 #include "runtime/staging.h"
 
 static _Thread_local clb_record *current;
@@ -47,6 +48,7 @@ cl_int clb_record_launch(clb_queue *queue, const clb_program *program, cl_kernel
                          size_t global, size_t local, cl_event *event) {
   cl_int code = clb_record_add((clb_step){CLB_LAUNCH, program->file, .entry = program->entry});
   if (code != CL_SUCCESS) return code;
+  current->queue = queue;
   cl_event *done = &current->steps[current->count - 1].event;
   code = launch_in_lane(queue, kernel, global, local, done);
   if (code == CL_SUCCESS) return clEnqueueBarrierWithWaitList(queue->handle, 1, done, event);
@@ -61,17 +63,18 @@ static cl_int read_time(clb_step *step) {
   for (int i = 0; i < 2 && code == CL_SUCCESS; i++) {
     code = clGetEventProfilingInfo(step->event, names[i], sizeof times[i], &times[i], NULL);
   }
-  clReleaseEvent(step->event);
   step->seconds = 1e-9 * (double)(times[1] - times[0]);
   return code;
 }
 
 clb_status clb_record_stop(void) {
-  cl_int failure = CL_SUCCESS;
+  clb_status status = current->queue ? clb_backlog_await(current->queue) : CLB_OK;
   for (int i = 0; i < current->count; i++) {
-    const cl_int code = current->steps[i].event ? read_time(&current->steps[i]) : CL_SUCCESS;
-    if (code != CL_SUCCESS) failure = code;
+    clb_step *step = &current->steps[i];
+    if (!step->event) continue;
+    if (status == CLB_OK) status = clb_check(read_time(step), "time a kernel");
+    clReleaseEvent(step->event);
   }
   current = NULL;
-  return clb_check(failure, "time a kernel");
+  return status;
 }

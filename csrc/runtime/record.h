@@ -17,10 +17,11 @@ typedef struct {
 typedef struct {
   clb_step *steps;
   int count, capacity;
+  clb_queue *queue;  // of the latest launch
 } clb_record;
 
 void clb_record_start(clb_record *record);
-// Waits for the recorded launches.
+// Waits for the recorded launches, unless it is interrupted.
 clb_status clb_record_stop(void);
 bool clb_is_recording(void);
 

@@ -132,10 +132,10 @@ clb_status clb_queue_upload(clb_queue *queue, clb_buffer to, size_t offset, cons
 clb_status clb_transfer_run(clb_queue *queue, const clb_transfer *transfer) {
   const int64_t bytes = clb_transfer_bytes(transfer);
   CLB_TRY(clb_backlog_await(queue));
-  if (!transfer->is_download) clb_backlog_add(queue, NULL);  // which gives the new bytes a new date
+  if (!transfer->is_download) clb_backlog_add(queue, NULL);  // new bytes need a new position
   const int64_t position = clb_backlog_position(queue);
   const clb_status status = run_errand(queue, queue->handle, bytes, send_one, (void *)transfer);
-  CLB_TRY(clb_backlog_settle(queue, position));
+  CLB_TRY(clb_backlog_complete(queue, position));
   return status;
 }
 
