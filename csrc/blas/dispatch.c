@@ -26,12 +26,18 @@ int64_t clb_workspace_limit(const clb_device *device, const clb_problem *problem
                  clb_min(device->global_bytes / 8, device->max_buffer_bytes));
 }
 
+static bool is_tiny(const clb_problem *problem) {
+  const clb_view *c = &problem->c;
+  return clb_max(clb_max(c->rows, c->cols), problem->a.cols) <= TINY_SIDE && c->batch == 1;
+}
+
 static double seconds_of(const clb_device *device, const clb_problem *problem) {
   const clb_operation_traits *traits = clb_operations[problem->operation];
   const clb_structure *is = &problem->structure;
   clb_view a = problem->a;
   if (is->storage == CLB_BAND) a.rows = clb_min(a.rows, is->below + 1 + is->above);
-  const int64_t bytes = bytes_of(a) + bytes_of(problem->b) + bytes_of(problem->c);
+  const int64_t bytes =
+      is_tiny(problem) ? 0 : bytes_of(a) + bytes_of(problem->b) + bytes_of(problem->c);
   const double flops = traits->counts_flops ? traits->work(problem) : 0;
   return clb_estimate_seconds(device, a.dtype, flops, (double)bytes);
 }
@@ -145,9 +151,7 @@ static bool is_too_long(const clb_problem *problem) {
 // A tiny product's workspace stays far below the spare, so it is not worth the time of a plan.
 static bool fits(const clb_call *call, const clb_problem *problem, const clb_choice *choice,
                  int64_t room) {
-  const clb_view *c = &problem->c;
-  const int64_t longest = clb_max(clb_max(c->rows, c->cols), problem->a.cols);
-  if (longest <= TINY_SIDE && c->batch == 1 && room >= SPARE_WORKSPACE) return true;
+  if (is_tiny(problem) && room >= SPARE_WORKSPACE) return true;
   return planned_workspace(call, problem, choice) <= room;
 }
 

@@ -7,6 +7,7 @@
 
 // Whether rounding to the dtype changes a magnitude by no more than its usual share.
 static bool is_in_range(double magnitude, clb_dtype dtype) {
+  if (magnitude == 0 || (magnitude >= 0x1p-14 && magnitude <= 0x1p15)) return true;  // in any dtype
   const clb_dtype real = clb_dtype_real(dtype);
   if (real == CLB_FLOAT64 || !isfinite(magnitude)) return true;
   const double epsilon = clb_dtype_epsilon(real);
@@ -102,7 +103,16 @@ static bool must_be_exact(const clbpy_call *call) {
          (clb_dtype_real(call->input_dtype) == CLB_FLOAT64 && clb_scalar_is(call->beta, 0));
 }
 
+// Arrays of floats are never narrowed.
+static bool has_only_float_arrays(const clbpy_call *call) {
+  for (const clbpy_operand *each = call->operands; each < call->operands + call->count; each++) {
+    if (each->given && (each->host || clbpy_holds_integers(each))) return false;
+  }
+  return true;
+}
+
 bool clbpy_check_values(const clbpy_call *call) {
+  if (has_only_float_arrays(call)) return true;
   const bool is_plan = call->request->call.stream.mode == CLB_PLAN;
   bool can_read_all = true;
   for (int i = 0; i < call->count; i++) {

@@ -76,8 +76,8 @@ static void record_loss(clb_queue *queue, int64_t position, cl_int code) {
   if (count > 0 && position <= backlog->losses[count - 1].last) return;
   if (count < MAX_LOSSES) backlog->losses[backlog->loss_count++] = (loss){position, .code = code};
   loss *latest = &backlog->losses[backlog->loss_count - 1];
-  latest->last = backlog->position++;  // later results lie beyond it
-  latest->serial = ++losses_in_process;
+  latest->serial = ++losses_in_process;  // first, for clb_backlog_result_position
+  latest->last = backlog->position++;    // later results lie beyond it
   backlog->unreported = code;
   queue->has_stale_counters = true;
 }
@@ -138,9 +138,13 @@ bool clb_backlog_wants_event(const clb_queue *queue) {
 
 void clb_backlog_add(clb_queue *queue, cl_event event) {
   clb_backlog *backlog = queue->backlog;
+  if (!event) {
+    backlog->position++;
+    return;
+  }
   clb_lock(&backlog->lock);
   backlog->position++;
-  if (event && is_kept(queue)) {
+  if (is_kept(queue)) {
     clRetainEvent(event);
     push(queue, event, false);
   }
@@ -150,6 +154,7 @@ void clb_backlog_add(clb_queue *queue, cl_event event) {
 // Without a marker, a wait is merely heard later.
 bool clb_backlog_add_seconds(clb_queue *queue, double seconds) {
   clb_backlog *backlog = queue->backlog;
+  if (seconds < checkpoint_seconds / CAPACITY) return false;  // the throttle bounds so small ones
   clb_lock(&backlog->lock);
   const bool is_due = is_kept(queue) && (backlog->seconds += seconds) >= checkpoint_seconds;
   cl_event marker = NULL;
@@ -239,9 +244,11 @@ int clb_loss_count(void) {
 
 int64_t clb_backlog_result_position(const clb_queue *queue, int losses_before) {
   clb_backlog *backlog = queue->backlog;
+  int64_t position = backlog->position;
+  if (losses_in_process == losses_before) return position;
   clb_lock(&backlog->lock);
   const loss *latest = &backlog->losses[clb_max(backlog->loss_count - 1, 0)];
-  const int64_t position = latest->serial > losses_before ? latest->last : backlog->position;
+  if (latest->serial > losses_before) position = latest->last;
   clb_unlock(&backlog->lock);
   return position;
 }

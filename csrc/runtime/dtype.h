@@ -46,5 +46,5 @@ static inline bool clb_scalar_is(clb_scalar x, double value) {
 
 // Of the larger part.
 static inline double clb_scalar_magnitude(clb_scalar x) {
-  return fmax(fabs(x.re), fabs(x.im));
+  return fabs(x.im) > fabs(x.re) ? fabs(x.im) : fabs(x.re);
 }
