@@ -65,7 +65,7 @@ build: $(VENV)/built
 compiler:
 	@$(call install, \
 	  $(call need,$(call has_header,stdio.h),gcc libc6-dev) \
-	  $(call need,$(call has_header,csrc/runtime/opencl.h),ocl-icd-opencl-dev))
+	  $(call need,$(call has_header,csrc/runtime/system/opencl.h),ocl-icd-opencl-dev))
 
 toolchain: compiler
 	@$(call install, \

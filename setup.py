@@ -14,8 +14,9 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, SetupError
 
-CORE = ["runtime", "families", "database", "blas", "classic", "tuner"]
-LIBRARIES = {"api": "libclblast.so.1", "cblas": "libclblast_cblas.so"}  # by their folders in csrc/
+CORE = ["runtime", "problem", "database", "dispatch", "ops", "routines", "tuner", "api/classic"]
+# By their folders in csrc/.
+LIBRARIES = {"api/clblast": "libclblast.so.1", "api/cblas": "libclblast_cblas.so"}
 
 COMPILE_FLAGS = ["-std=c11", "-D_DEFAULT_SOURCE", "-fvisibility=hidden", "-pthread"]
 COMPILE_FLAGS += ["-Icsrc", "-Iclblast/include", "-isystem", numpy.get_include()]
@@ -68,7 +69,9 @@ class BuildCore(build_ext):
         for interface, name in LIBRARIES.items():
             self.link_library(self.objects_with_core(interface), folder / name)
         (folder / "libclblast.so").unlink(missing_ok=True)
-        (folder / "libclblast.so").symlink_to(LIBRARIES["api"])  # the name that -lclblast seeks
+        (folder / "libclblast.so").symlink_to(
+            LIBRARIES["api/clblast"]
+        )  # the name that -lclblast seeks
         describe_libraries(folder)
 
     def objects_with_core(self, folder: str) -> list[str]:
@@ -107,7 +110,7 @@ class BuildCore(build_ext):
 
     def require_opencl_headers(self) -> None:
         try:
-            self.compile([self.generate("probe.c", '#include "runtime/opencl.h"\n')])
+            self.compile([self.generate("probe.c", '#include "runtime/system/opencl.h"\n')])
         except CompileError as error:
             raise SetupError(f"{error}\nEither there is no C compiler, or {NO_OPENCL}") from None
 

@@ -1,4 +1,4 @@
-# Prints the C file that runtime/embedded.h declares. It is awk so that `make install` needs no Python.
+# Prints the C file that runtime/system/embedded.h declares. It is awk so that `make install` needs no Python.
 #
 #   LC_ALL=C awk -f csrc/embed.awk kernels/*.cl ... database/*.txt
 
@@ -37,7 +37,7 @@ function print_list(name, folder,    i, seen) {
 }
 
 BEGIN {
-  print "#include \"runtime/embedded.h\""
+  print "#include \"runtime/system/embedded.h\""
   print_list("clb_kernel_files", "kernels/")
   print_list("clb_database_files", "database/")
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/opencl.h"
+#include "runtime/system/opencl.h"
 
 static bool hangs, is_broken;
 

@@ -20,7 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/opencl.h"
+#include "runtime/system/opencl.h"
 
 // The function that this one stands in for.
 #define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))

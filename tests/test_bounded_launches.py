@@ -7,7 +7,7 @@ from reference import assert_product, check_gemm, random
 
 import clblast
 
-PRODUCTS = {"gemm", "convgemm", "invert", "mend"}  # the kernels' names
+PRODUCTS = {"gemm", "convgemm", "invert", "recompute_nans"}  # the kernels' names
 
 
 @pytest.fixture

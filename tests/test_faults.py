@@ -45,7 +45,7 @@ def test_the_layer_has_every_function_that_the_core_calls():
         names = r"\b(cl[A-Z]\w+|\w*alloc|\w*memalign|strn?dup)\("
         return {name for path in paths for name in re.findall(names, path.read_text())}
 
-    called = functions(*ROOT.glob("csrc/*/*.c"), *ROOT.glob("csrc/*/*/*.c"))
+    called = functions(*ROOT.glob("csrc/**/*.c"))
     others = {name for name in called if name.startswith(("Py", "_aligned"))}
     assert called - others <= functions(ROOT / "tests" / "checks" / "failing.h")
 
@@ -172,7 +172,7 @@ def test_no_binary_is_asked_for_where_none_can_be_kept(monkeypatch):
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("file", ["proof.c", "pool.c", "transfer.c"])
+@pytest.mark.parametrize("file", ["self_test.c", "pool.c", "transfer.c"])
 def test_the_proof_of_a_vendors_family(file, tmp_path, monkeypatch):
     monkeypatch.setattr(LAYER, "within", file.encode())  # each trial takes a second
     monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path))

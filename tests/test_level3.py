@@ -63,7 +63,7 @@ def test_a_gpu_writes_a_triangle_in_one_product(device, name, dtype):
         check_call(ROW[name], dtype, call, twin)
         launches = explain(name, np.empty((n, 20), dtype), lower=lower, device=twin).launches
         assert sum(launch.entry == "gemm" for launch in launches) == 1
-        assert not any(launch.entry == "blend" for launch in launches)
+        assert not any(launch.entry == "update_band" for launch in launches)
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("symm", "float64"), ("hemm", "complex128")])

@@ -134,8 +134,8 @@ if SM == 90:
         (syrk, "float32", ["pack", "gemm"]),
         (syrk, "float64", ["gemm"]),
         (herk, "complex128", ["gemm", "copy"]),
-        (trmm, "float16", ["copy", "gemm", "mend"]),
-        (trmm, "float64", ["copy", "blend", "gemm", "mend"]),
+        (trmm, "float16", ["copy", "gemm", "recompute_nans"]),
+        (trmm, "float64", ["copy", "update_band", "gemm", "recompute_nans"]),
     ],
 )
 def test_large_calls_take_few_launches(routine, dtype, launched):

@@ -13,25 +13,17 @@ typedef struct {
   bool ignores_overrides, avoids_vendors;
 } question;
 
-const char *clb_source_name(clb_source source) {
-  static const char *const names[] = {"override", "saved", "device", "architecture",
-                                      "vendor",   "type",  "default"};
-  return names[source];
-}
-
-bool clb_same_choice(const clb_choice *a, const clb_choice *b) {
-  return a->family == b->family && clb_parameters_equal(&a->parameters, &b->parameters);
-}
-
 static clb_fit fit_of(const question *asked, const clb_family *family) {
   if (asked->avoids_vendors && family->is_vendor) return CLB_DECLINES;
-  if (clb_is_rejected(asked->device, asked->problem->a.dtype, family, NULL)) return CLB_DECLINES;
+  if (clb_is_rejected(asked->device, clb_dtype_of(asked->problem), family, NULL))
+    return CLB_DECLINES;
   return clb_family_fit(family, asked->device, asked->problem);
 }
 
 static const clb_override *usable_override(const question *asked, const clb_family *family) {
   if (asked->ignores_overrides) return NULL;
-  const clb_override *override = clb_override_find(asked->device, family, asked->problem->a.dtype);
+  const clb_override *override =
+      clb_override_find(asked->device, family, clb_dtype_of(asked->problem));
   if (override == NULL) return NULL;
   return clb_is_usable(asked->device, asked->problem, family, &override->parameters) ? override
                                                                                      : NULL;
@@ -52,14 +44,15 @@ static bool resolve(const question *asked, const clb_family *family, clb_choice 
     if (fit_of(asked, family) == CLB_DECLINES) return false;
     *choice = parameters_of(asked, family);
   }
-  return !clb_is_rejected(asked->device, asked->problem->a.dtype, family, &choice->parameters);
+  return !clb_is_rejected(asked->device, clb_dtype_of(asked->problem), family, &choice->parameters);
 }
 
 static bool follow(const question *asked, const clb_row *chooser, clb_choice *choice) {
   if (chooser == NULL) return false;
   // A win on a plain matrix says nothing about a structured one.
   const clb_family *family = chooser->family;
-  if (clb_is_structured_gemv(asked->problem) && family->tuning_form == CLB_GENERAL) return false;
+  if (clb_shape_of(asked->problem).is_structured && !family->tuning_shape.is_structured)
+    return false;
   return resolve(asked, family, choice);
 }
 
@@ -88,11 +81,14 @@ static const clb_family *shipped_family(const clb_device *device, const clb_prob
 // A saved row displaces only the family that it was measured against.
 static const clb_row *saved_chooser(const clb_device *device, const clb_problem *problem) {
   const clb_row *row = clb_lookup_chooser(device, problem, true);
-  const clb_shape shape = clb_problem_shape(problem);
+  const clb_shape shape = clb_shape_of(problem);
   if (row == NULL || clb_shape_distance(&row->shape, &shape) == 0) return row;
-  clb_problem measured = clb_problem_make(problem->operation, row->dtype, row->math, row->shape);
-  measured.structure.form = problem->structure.form;
-  return shipped_family(device, problem) == shipped_family(device, &measured) ? row : NULL;
+  clb_shape sizes = shape;  // with what the row does not state
+  sizes.m = row->shape.m, sizes.n = row->shape.n, sizes.k = row->shape.k;
+  sizes.batch = row->shape.batch;
+  const clb_any_problem measured =
+      clb_problem_make(problem->operation, row->dtype, row->math, sizes);
+  return shipped_family(device, problem) == shipped_family(device, &measured.base) ? row : NULL;
 }
 
 static bool choose_by_row(const question *asked, clb_choice *choice) {
@@ -128,7 +124,7 @@ static void warn_if_slower(const question *asked, const clb_override *pin,
   if (!clb_override_may_warn(pin->family)) return;
   clb_warn("the override pins %s, which displaces the faster %s for this %s %s on %s; %s",
            pin->family->name, usual.family->name, clb_dtype_name(pin->dtype),
-           clb_operation_name(pinned->operation), asked->device->name,
+           pinned->operation->name, asked->device->name,
            pin->pin == CLB_PINNED ? "pass pin=False to set its parameters alone"
                                   : "for that speed, leave out the override");
 }
@@ -141,9 +137,9 @@ static clb_status decide(const question *asked, clb_choice *choice) {
   const clb_problem *problem = asked->problem;
   const char *reason = clb_rejection_reason(asked->device, problem);
   return clb_fail(reason != NULL ? CL_BUILD_PROGRAM_FAILURE : CLB_BAD_TYPE,
-                  "no kernel can do this %s %s on %s%s%s", clb_dtype_name(problem->a.dtype),
-                  clb_operation_name(problem->operation), asked->device->name,
-                  reason != NULL ? "; " : "", reason != NULL ? reason : "");
+                  "no kernel can do this %s %s on %s%s%s", clb_dtype_name(clb_dtype_of(problem)),
+                  problem->operation->name, asked->device->name, reason != NULL ? "; " : "",
+                  reason != NULL ? reason : "");
 }
 
 clb_status clb_choose(const clb_device *device, const clb_problem *problem, clb_choice *choice) {
@@ -202,7 +198,7 @@ int clb_known_parameters(const clb_device *device, const clb_problem *problem,
 void clb_choice_reject(const clb_device *device, const clb_problem *problem,
                        const clb_choice *choice, int group_limit) {
   clb_lock(&clb_database_lock);
-  clb_rejection_add(device, problem->a.dtype, choice, group_limit);
+  clb_rejection_add(device, clb_dtype_of(problem), choice, group_limit);
   clb_memo_clear();
   clb_unlock(&clb_database_lock);
 }

@@ -1,35 +1,14 @@
 // Which family serves a problem, and with which parameters.
 #pragma once
 
-#include "families/family.h"
-
-// Where parameters come from, in order of precedence.
-typedef enum {
-  CLB_FROM_OVERRIDE,
-  CLB_FROM_SAVED,
-  CLB_FROM_DEVICE,
-  CLB_FROM_ARCHITECTURE,
-  CLB_FROM_VENDOR,
-  CLB_FROM_TYPE,  // a shipped row for every device of a type, or for every device
-  CLB_FROM_LIMITS,
-} clb_source;
-
-typedef struct {
-  const clb_family *family;
-  clb_parameters parameters;
-  clb_source source;
-} clb_choice;
-
-bool clb_same_choice(const clb_choice *a, const clb_choice *b);  // whatever their sources
-// "override", "saved", "device", "architecture", "vendor", "type" or "default".
-const char *clb_source_name(clb_source source);
+#include "problem/family.h"
 
 // The choice for a call: valid, and of a family that runs. Remembered, so that it costs little.
 clb_status clb_choose(const clb_device *device, const clb_problem *problem, clb_choice *choice);
 // The same as another process would make it: as if nothing were overridden.
 clb_status clb_choose_without_overrides(const clb_device *device, const clb_problem *problem,
                                         clb_choice *choice);
-// The same among the families that need no proof.
+// The same among the families that need no self-test.
 clb_status clb_choose_without_vendors(const clb_device *device, const clb_problem *problem,
                                       clb_choice *choice);
 // The parameters in force for one family, whether or not it would be chosen.

@@ -40,7 +40,7 @@ typedef struct lookup {
 
 bool clb_is_usable(const clb_device *device, const clb_problem *problem, const clb_family *family,
                    const clb_parameters *parameters) {
-  return !clb_is_rejected(device, problem->a.dtype, family, parameters) &&
+  return !clb_is_rejected(device, clb_dtype_of(problem), family, parameters) &&
          clb_family_check(family, device, problem, parameters) == CLB_OK;
 }
 
@@ -61,7 +61,7 @@ static double penalty_of(const lookup *search, const clb_row *row, const relatio
   const double distance =
       row->is_measured ? clb_shape_distance(&row->shape, &search->shape) : UNMEASURED;
   return is->source * PER_SOURCE + !is->same_class * OTHER_CLASS + !is->same_math * OTHER_MATH +
-         (row->dtype != search->problem->a.dtype) * OTHER_DTYPE + distance;
+         (row->dtype != clb_dtype_of(search->problem)) * OTHER_DTYPE + distance;
 }
 
 // bfloat16 moves and multiplies as float16 does, so it shares the rows that are shipped.
@@ -76,7 +76,7 @@ static void consider(void *context, const clb_row *row, clb_source source) {
   const clb_problem *problem = search->problem;
   if (search->family != NULL && row->family != search->family) return;
   if (row->family->operation != problem->operation) return;
-  if (!serves_dtype(row, source, problem->a.dtype)) return;
+  if (!serves_dtype(row, source, clb_dtype_of(problem))) return;
   const relation is = relate(search, row, source);
   const double penalty = penalty_of(search, row, &is);
   if (search->best != NULL && penalty > search->best_penalty) return;
@@ -88,10 +88,11 @@ static void consider(void *context, const clb_row *row, clb_source source) {
 }
 
 static lookup find_best(lookup search) {
-  search.shape = clb_problem_shape(search.problem);
-  clb_problem variant = *search.problem;
-  for (variant.math = 0; variant.math < CLB_MATH_COUNT; variant.math++) {
-    search.effective[variant.math] = clb_effective_math(search.device, &variant);
+  search.shape = clb_shape_of(search.problem);
+  clb_any_problem room;
+  clb_problem *under = clb_problem_copy(search.problem, &room);
+  for (under->math = 0; under->math < CLB_MATH_COUNT; under->math++) {
+    search.effective[under->math] = clb_effective_math(search.device, under);
   }
   clb_store_visit(search.device, consider, &search);
   return search;
@@ -138,7 +139,7 @@ clb_choice clb_lookup_parameters(const clb_device *device, const clb_problem *pr
                                  const clb_family *family) {
   const lookup found =
       find_best((lookup){device, problem, family, .admits = may_supply_parameters});
-  const clb_device limited = clb_device_for_family(device, problem->a.dtype, family);
+  const clb_device limited = clb_device_for_family(device, clb_dtype_of(problem), family);
   const clb_choice derived = {family, family->defaults(&limited, problem), CLB_FROM_LIMITS};
   if (found.best == NULL) return derived;
   const clb_choice best = {family, found.best->parameters, found.best_source};

@@ -1,8 +1,8 @@
 // Which stored row suits a problem best. All needs clb_database_lock.
 #pragma once
 
-#include "database/choice.h"
 #include "database/row.h"
+#include "problem/family.h"
 
 // Whether the parameters are valid for the problem, and have not failed before.
 bool clb_is_usable(const clb_device *device, const clb_problem *problem, const clb_family *family,

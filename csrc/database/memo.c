@@ -2,11 +2,17 @@
 
 #include <string.h>
 
-enum { VIEW_WORDS = 7, KEY_WORDS = 3 + 3 * VIEW_WORDS, SET_BITS = 8, WAYS = 2 };
+enum {
+  VIEW_WORDS = 7,
+  VIEWS_AT = 3 + CLB_KEY_WORDS,
+  KEY_WORDS = VIEWS_AT + (1 + CLB_MAX_INPUTS) * VIEW_WORDS,
+  SET_BITS = 8,
+  WAYS = 2,
+};
 
 // All that a family's hooks may look at.
 typedef struct {
-  uint64_t words[KEY_WORDS];
+  int64_t words[KEY_WORDS];
 } memo_key;
 
 typedef struct {
@@ -20,8 +26,8 @@ clb_mutex clb_database_lock = CLB_MUTEX_INIT;
 static memo_entry entries[1 << SET_BITS][WAYS];
 static uint64_t era = 1;
 
-static void describe_view(const clb_view *view, uint64_t words[VIEW_WORDS]) {
-  words[0] = 2 * view->dtype + view->conjugate;
+static void describe_view(const clb_view *view, int64_t words[VIEW_WORDS]) {
+  words[0] = 2L * view->dtype + view->conjugate;
   words[1] = view->rows;
   words[2] = view->cols;
   words[3] = view->batch;
@@ -30,24 +36,18 @@ static void describe_view(const clb_view *view, uint64_t words[VIEW_WORDS]) {
   words[6] = view->batch_stride;
 }
 
-static uint64_t describe_kind(const clb_problem *problem) {
-  const clb_structure *is = &problem->structure;
-  const uint64_t structure = is->form << 4 | is->storage << 2 | is->lower << 1 | is->unit_diagonal;
-  return (uint64_t)problem->variant << 24 | structure << 16 | problem->operation << 8 |
-         problem->math << 1 | clb_scalar_is(problem->alpha, 1);
-}
-
 // Fills the key, and returns the entries where it may be.
 static memo_entry *locate(const clb_device *device, const clb_problem *problem, memo_key *key) {
-  key->words[0] = (uintptr_t)device;
-  key->words[1] = describe_kind(problem);
-  key->words[2] = (uint64_t)problem->structure.below << 32 | problem->structure.above;
-  describe_view(&problem->a, &key->words[3]);
-  describe_view(&problem->b, &key->words[3 + VIEW_WORDS]);
-  describe_view(&problem->c, &key->words[3 + 2 * VIEW_WORDS]);
+  *key = (memo_key){{(intptr_t)device, (intptr_t)problem->operation, problem->math}};
+  if (problem->operation->key) problem->operation->key(problem, &key->words[3]);
+  describe_view(clb_output_of(problem), &key->words[VIEWS_AT]);
+  const clb_view *input = NULL;
+  for (int i = 0; (input = clb_input_of(problem, i)); i++) {
+    describe_view(input, &key->words[VIEWS_AT + (1 + i) * VIEW_WORDS]);
+  }
   // A word at a time, because clb_hash's bytes would cost more than the rest of a lookup.
   uint64_t hash = 0;
-  for (int i = 0; i < KEY_WORDS; i++) hash = (hash + key->words[i]) * 0x9e3779b97f4a7c15U;
+  for (int i = 0; i < KEY_WORDS; i++) hash = (hash + (uint64_t)key->words[i]) * 0x9e3779b97f4a7c15U;
   return entries[hash >> (64 - SET_BITS)];
 }
 

@@ -1,7 +1,7 @@
 // Recent choices, so that a repeated call does not search the database.
 #pragma once
 
-#include "database/choice.h"
+#include "problem/family.h"
 
 // Guards all the state of this folder. The functions below need it.
 extern clb_mutex clb_database_lock;

@@ -1,7 +1,7 @@
 // Parameters as people give them: by name, and in any order.
 #pragma once
 
-#include "families/family.h"
+#include "problem/family.h"
 
 // Start it as {.family = family}.
 typedef struct {

@@ -37,9 +37,9 @@ static clb_status append(clb_override *override) {
 clb_status clb_override_begin(clb_override *override) {
   const clb_device *device = override->device;
   const clb_sample sample = {.dtype = override->dtype};
-  clb_problem problem;
+  clb_any_problem problem;
   CLB_TRY(clb_sample_problem(device, override->family, &sample, &problem));
-  CLB_TRY(clb_family_check(override->family, device, &problem, &override->parameters));
+  CLB_TRY(clb_family_check(override->family, device, &problem.base, &override->parameters));
 
   clb_lock(&clb_database_lock);
   const clb_status status = append(override);

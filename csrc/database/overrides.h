@@ -2,7 +2,7 @@
 // not ended is in force.
 #pragma once
 
-#include "families/family.h"
+#include "problem/family.h"
 
 typedef enum {
   CLB_UNPINNED,

@@ -81,7 +81,7 @@ clb_device clb_device_for_family(const clb_device *device, clb_dtype dtype,
 const char *clb_rejection_reason(const clb_device *device, const clb_problem *problem) {
   static const char unrecorded[] = "a kernel failed, and the host is out of memory";
   for (const rejection *r = latest; r != NULL; r = r->earlier) {
-    if (r->device == device && r->dtype == problem->a.dtype &&
+    if (r->device == device && r->dtype == clb_dtype_of(problem) &&
         r->choice.family->operation == problem->operation) {
       return r->reason.failed ? unrecorded : r->reason.data;
     }

@@ -1,7 +1,7 @@
 // Kernels that failed on a device, and are not to be tried again. All needs clb_database_lock.
 #pragma once
 
-#include "database/choice.h"
+#include "problem/family.h"
 
 // As clb_choice_reject.
 void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choice *choice,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "database/words.h"
-#include "families/family.h"
+#include "problem/family.h"
 
 typedef struct {
   const clb_family *family;

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "families/operation.h"
-
 // Keeps every count of elements or bytes far from overflow.
 static const double max_elements = 0x1p48;
 
@@ -12,29 +10,30 @@ static int64_t size_or(int64_t size, int64_t otherwise) {
   return size != 0 ? size : otherwise;
 }
 
-static clb_shape fill_sizes(const clb_operation_traits *traits, clb_shape asked, clb_shape own) {
-  const bool has_m = strchr(traits->sizes, 'm');
+static clb_shape fill_sizes(const clb_operation *operation, clb_shape asked, clb_shape own) {
+  const bool has_m = strchr(operation->sizes, 'm');
   return (clb_shape){
       .m = has_m ? size_or(asked.m, own.m) : 1,
       .n = size_or(asked.n, has_m ? own.n : size_or(asked.m, own.n)),
-      .k = strchr(traits->sizes, 'k') ? size_or(asked.k, own.k) : 1,
-      .batch = traits->has_batch ? size_or(asked.batch, size_or(own.batch, 1)) : 1,
-      .trans_a = traits->layout_count >= 1 && asked.trans_a,
-      .trans_b = traits->layout_count >= 2 && asked.trans_b,
+      .k = strchr(operation->sizes, 'k') ? size_or(asked.k, own.k) : 1,
+      .batch = operation->has_batch ? size_or(asked.batch, size_or(own.batch, 1)) : 1,
+      .trans_a = operation->layout_count >= 1 && asked.trans_a,
+      .trans_b = operation->layout_count >= 2 && asked.trans_b,
+      .is_structured = own.is_structured,
+      .window = {own.window[0], own.window[1]},
   };
 }
 
-clb_status clb_sample_shape(clb_operation operation, clb_shape own, clb_shape asked,
+clb_status clb_sample_shape(const clb_operation *operation, clb_shape own, clb_shape asked,
                             clb_shape *shape) {
-  const clb_operation_traits *traits = clb_operations[operation];
-  if (asked.batch > 1 && !traits->has_batch) {
+  if (asked.batch > 1 && !operation->has_batch) {
     return clb_fail(CLB_BAD_VALUE, "batch is %" PRId64 ", but %s has no batches", asked.batch,
-                    traits->name);
+                    operation->name);
   }
-  *shape = fill_sizes(traits, asked, own);
+  *shape = fill_sizes(operation, asked, own);
   // One size is a vector's length, unless there is a layout: then it is both sides of a matrix.
-  const bool has_one_size = !strchr(traits->sizes, 'm');
-  const bool is_vector = has_one_size && traits->layout_count == 0;
+  const bool has_one_size = !strchr(operation->sizes, 'm');
+  const bool is_vector = has_one_size && operation->layout_count == 0;
   const int64_t m = has_one_size && !is_vector ? shape->n : shape->m;
   const int64_t n = shape->n;
   const int64_t k = shape->k;
@@ -49,21 +48,20 @@ clb_status clb_sample_shape(clb_operation operation, clb_shape own, clb_shape as
 }
 
 static bool find_math(const clb_device *device, const clb_family *family, const clb_sample *sample,
-                      clb_shape shape, clb_problem *problem) {
+                      clb_shape shape, clb_any_problem *problem) {
   const clb_math loosest = sample->keeps_math ? sample->math : CLB_MATH_FAST;
   for (clb_math math = sample->math; math <= loosest; math++) {
     *problem = clb_problem_make(family->operation, sample->dtype, math, shape);
-    if (family->tuning_form != CLB_GENERAL) problem->structure.form = family->tuning_form;
-    if (clb_family_fit(family, device, problem) != CLB_DECLINES) return true;
+    if (clb_family_fit(family, device, &problem->base) != CLB_DECLINES) return true;
   }
   return false;
 }
 
 clb_status clb_sample_problem(const clb_device *device, const clb_family *family,
-                              const clb_sample *sample, clb_problem *problem) {
+                              const clb_sample *sample, clb_any_problem *problem) {
   CLB_TRY(clb_device_require(device, sample->dtype));
   clb_shape shape = sample->shape;
-  if (family->tuning_form != CLB_GENERAL) shape.m = shape.n = size_or(shape.n, shape.m);
+  if (family->tuning_shape.is_structured) shape.m = shape.n = size_or(shape.n, shape.m);
   CLB_TRY(clb_sample_shape(family->operation, family->tuning_shape, shape, &shape));
   if (find_math(device, family, sample, shape, problem)) return CLB_OK;
   if (!shape.trans_a && !shape.trans_b) {

@@ -1,7 +1,7 @@
 // A problem that stands for a family's calls, where parameters are wanted but there is no call.
 #pragma once
 
-#include "families/family.h"
+#include "problem/family.h"
 
 // Start it as {0}, with the dtype.
 typedef struct {
@@ -12,10 +12,10 @@ typedef struct {
 } clb_sample;
 
 // Fills in the sizes that are 0, and checks them. An operation with one size takes n, or else m.
-clb_status clb_sample_shape(clb_operation operation, clb_shape own, clb_shape asked,
+clb_status clb_sample_shape(const clb_operation *operation, clb_shape own, clb_shape asked,
                             clb_shape *shape);
 
 // Makes a problem that the family serves. Where it declines the sample, the math may be looser,
 // and the family's own layout may stand in for one with nothing transposed.
 clb_status clb_sample_problem(const clb_device *device, const clb_family *family,
-                              const clb_sample *sample, clb_problem *problem);
+                              const clb_sample *sample, clb_any_problem *problem);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "families/operation.h"
-
 static const double layout_distance = 0.25;
 
 static bool same_bucket(const int64_t edges[CLB_MAX_EDGES], int64_t a, int64_t b) {
@@ -13,8 +11,8 @@ static bool same_bucket(const int64_t edges[CLB_MAX_EDGES], int64_t a, int64_t b
   return true;
 }
 
-bool clb_same_class(clb_operation operation, const clb_shape *a, const clb_shape *b) {
-  const int64_t *edges = clb_operations[operation]->class_edges;
+bool clb_same_class(const clb_operation *operation, const clb_shape *a, const clb_shape *b) {
+  const int64_t *edges = operation->class_edges;
   return same_bucket(edges, a->m, b->m) && same_bucket(edges, a->n, b->n) &&
          same_bucket(edges, a->k, b->k) && (a->batch > 1) == (b->batch > 1);
 }

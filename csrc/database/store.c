@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/embedded.h"
+#include "runtime/system/embedded.h"
 
 enum { MAX_STEM_SIZE = 200 };  // file systems allow names of 255 bytes
 

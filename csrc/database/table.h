@@ -1,8 +1,8 @@
 // One file of the database: a heading that says which devices it speaks of, and then rows.
 #pragma once
 
-#include "database/choice.h"
 #include "database/row.h"
+#include "problem/family.h"
 
 enum { CLB_TABLE_FORMAT = 1, CLB_MAX_TABLE_BYTES = 4 << 20 };
 

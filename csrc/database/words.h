@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "runtime/status.h"
+#include "runtime/system/status.h"
 
 // The characters from `start` up to `end`. Taking from a span moves its start.
 typedef struct {

@@ -7,7 +7,7 @@ LIBRARIES := $(BUILD)/libclblast.so.1 $(BUILD)/libclblast_cblas.so
 EMBEDDED := $(sort $(shell find kernels -name '*.cl') $(wildcard database/*.txt))
 
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(filter $(addprefix csrc/,$(addsuffix /%,$(1))),$(C_FILES)))
-CORE := $(BUILD)/embedded.o $(call objects_in,runtime families database blas classic tuner)
+CORE := $(BUILD)/embedded.o $(call objects_in,runtime problem database dispatch ops routines tuner api/classic)
 
 ifneq ($(filter install,$(MAKECMDGOALS)),)
 ifeq ($(strip $(PREFIX)),)
@@ -37,8 +37,8 @@ install: $(LIBRARIES)
 	  >"$$to/lib/pkgconfig/clblast.pc"; \
 	printf 'Installed in %s\n' "$$to"
 
-$(BUILD)/libclblast.so.1: $(call objects_in,api)
-$(BUILD)/libclblast_cblas.so: $(call objects_in,cblas)
+$(BUILD)/libclblast.so.1: $(call objects_in,api/clblast)
+$(BUILD)/libclblast_cblas.so: $(call objects_in,api/cblas)
 $(LIBRARIES): $(CORE)
 	@echo Linking $@
 	@$(CC) -shared -Wl,-soname,$(@F) $(LDFLAGS) $^ -pthread -lm -ldl -lOpenCL -o $@
@@ -54,4 +54,4 @@ $(BUILD)/embedded.o: csrc/embed.awk $(EMBEDDED) $(sort $(dir $(EMBEDDED))) | com
 	@LC_ALL=C awk -f csrc/embed.awk $(EMBEDDED) >$(BUILD)/embedded.c
 	@$(CC) $(C_OPTIONS) $(CPPFLAGS) $(CFLAGS) -c $(BUILD)/embedded.c -o $@
 
--include $(patsubst %.o,%.d,$(CORE) $(call objects_in,api cblas))
+-include $(patsubst %.o,%.d,$(CORE) $(call objects_in,api/clblast api/cblas))

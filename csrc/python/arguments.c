@@ -1,7 +1,7 @@
 #include "python/arguments.h"
 
-#include "blas/blas.h"
-#include "runtime/text.h"
+#include "routines/blas/blas.h"
+#include "runtime/system/text.h"
 
 static bool intern_names(clbpy_signature *signature) {
   // Backwards, so that the first one vouches for them all.

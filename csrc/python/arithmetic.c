@@ -2,7 +2,7 @@
 #include "python/call.h"
 #include "python/profile.h"
 
-#include "blas/arithmetic.h"
+#include "routines/blas/blas.h"
 
 static const char *const operator_names[] = {
     [CLB_PLUS] = "add", [CLB_MINUS] = "subtract", [CLB_TIMES] = "multiply", [CLB_OVER] = "divide"};
@@ -107,24 +107,24 @@ static clbpy_array *make_result(const operation *work) {
   return clbpy_array_new(work->queue, &like, work->dtype, CLBPY_C_ORDER);
 }
 
-static clb_status visit(clb_request *request, const clb_view *views, const void *context) {
+static clb_status visit(clb_call *core, const clb_view *views, const void *context) {
   const operation *work = context;
   const clb_view *a = work->inputs[0].staged ? views++ : NULL;
   const clb_view *b = work->inputs[1].staged ? views++ : NULL;
-  return clb_arithmetic(request, work->sign, a, b, work->constant, *views);
+  return clb_arithmetic(core, work->sign, a, b, work->constant, *views);
 }
 
 // Runs without the GIL.
 static clb_status run(operation *work, clbpy_array *result, const clbpy_array *target) {
-  clb_request request = {.call.stream.queue = work->queue};
+  clb_call core = {.queue = work->queue};
   clbpy_walk walk = {CLBPY_BLOCKS, .visit = visit, .context = work};
   for (int i = 0; i < 2; i++) {
     if (work->inputs[i].staged) walk.tensors[walk.count++] = &work->inputs[i].tensor;
   }
   walk.tensors[walk.count++] = &result->tensor;
-  CLB_TRY(clbpy_walk_run(&request, &walk));
+  CLB_TRY(clbpy_walk_run(&core, &walk));
   if (!target || target == result) return CLB_OK;
-  return clbpy_tensor_copy(&request, result->tensor, target->tensor);
+  return clbpy_tensor_copy(&core, result->tensor, target->tensor);
 }
 
 static clbpy_array *compute(operation *work, clbpy_array *target) {

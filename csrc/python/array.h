@@ -4,9 +4,9 @@
 #include "python/arguments.h"
 #include "python/tensor.h"
 
-#include "runtime/backlog.h"
-#include "runtime/lending.h"
-#include "runtime/transfer.h"
+#include "runtime/memory/transfer.h"
+#include "runtime/memory/zero_copy.h"
+#include "runtime/queue/backlog.h"
 
 typedef struct clbpy_array {
   PyObject ob_base;
@@ -94,8 +94,8 @@ PyArrayObject *clbpy_host_like(const clbpy_tensor *tensor);
 // of an array over that data.
 bool clbpy_upload(PyArrayObject *from, clbpy_array *to);
 bool clbpy_download(const clbpy_array *from, PyArrayObject *to);
-// The same for a dense tensor. With a courier, it may still be on its way when this returns.
-bool clbpy_move(clb_queue *queue, clb_courier *courier, PyArrayObject *host,
+// The same for a dense tensor. With a stream, it may still be on its way when this returns.
+bool clbpy_move(clb_queue *queue, clb_transfer_stream *stream, PyArrayObject *host,
                 const clbpy_tensor *tensor, bool is_download);
 PyObject *clbpy_array_to_numpy(clbpy_array *array);
 // For an array that is not used again: if it is over a NumPy array, that one rather than a copy.
@@ -111,7 +111,7 @@ bool clbpy_can_lend(const clb_queue *queue, PyArrayObject *host, clb_dtype dtype
 // An array over memory that has no obstacle and is not empty. As clbpy_array_plan, it has no
 // handle.
 clbpy_array *clbpy_array_plan_over(clb_queue *queue, PyArrayObject *host, clb_dtype dtype);
-// Such an array, as clb_lend takes it.
+// Such an array, as clb_share_host_memory takes it.
 clb_host_operand clbpy_array_to_lend(clbpy_array *array);
 // Moves a planned array into a new NumPy array's memory, if the device can work there.
 bool clbpy_array_prefer_host(clbpy_array *array);

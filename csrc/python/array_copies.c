@@ -21,12 +21,12 @@ static bool copy_tensor(const clbpy_array *source, const clbpy_tensor *from, clb
   const int losses_before = clb_loss_count();
   if (!clbpy_require_intact(source) || !warn_if_discarding(from->dtype, to->tensor.dtype))
     return false;
-  clb_request request = {.call.stream.queue = to->queue};
+  clb_call core = {.queue = to->queue};
   clbpy_record record;
   clbpy_begin_record(&record);
-  const bool ok = CLBPY_CORE(clbpy_tensor_copy(&request, *from, to->tensor));
+  const bool ok = CLBPY_CORE(clbpy_tensor_copy(&core, *from, to->tensor));
   if (ok) clbpy_array_mark_written(to, losses_before);
-  record.kernel = request.served.family ? request.served.family->name : NULL;
+  record.kernel = core.served.family ? core.served.family->name : NULL;
   return clbpy_end_record(&record, ok, "copy", (const clbpy_array *[3]){source, to});
 }
 

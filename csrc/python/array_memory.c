@@ -1,8 +1,8 @@
 // The life of an Array and of its buffer.
 #include "python/array.h"
 
-#include "runtime/backlog.h"
-#include "runtime/pool.h"
+#include "runtime/memory/pool.h"
+#include "runtime/queue/backlog.h"
 
 clbpy_array *clbpy_array_wrap(clb_queue *queue, const clbpy_tensor *tensor) {
   clbpy_array *array = PyObject_New(clbpy_array, &clbpy_array_type);
@@ -37,7 +37,7 @@ clbpy_array *clbpy_array_plan(clb_queue *queue, const clbpy_tensor *like, clb_dt
 bool clbpy_array_allocate(clbpy_array *array) {
   if (array->shared) {
     const clb_host_operand operand = clbpy_array_to_lend(array);
-    return CLBPY_CORE(clb_lend(array->queue, &operand, 1));
+    return CLBPY_CORE(clb_share_host_memory(array->queue, &operand, 1));
   }
   clbpy_tensor *tensor = &array->tensor;
   return CLBPY_CORE(clb_pool_take(array->queue, clbpy_tensor_bytes(tensor), &tensor->buffer));
@@ -80,7 +80,7 @@ void clbpy_array_free(clbpy_array *self) {
     Py_DECREF(self->lender);
   } else if (self->shared) {
     PyThreadState *state = PyEval_SaveThread();
-    clb_buffer_take_back(self->queue, self->tensor.buffer);
+    clb_buffer_unshare(self->queue, self->tensor.buffer);
     PyEval_RestoreThread(state);
     Py_DECREF(self->shared);
   } else {

@@ -1,7 +1,7 @@
 // Batches by lists are no part of the Python interface. Tests and benchmarks reach them here.
 #include "python/array.h"
 
-#include "blas/batches.h"
+#include "routines/blas/blas.h"
 
 enum { MOST_OPERANDS = 3 };
 
@@ -42,12 +42,12 @@ static bool run(PyObject *inputs, clbpy_array *output, PyArrayObject *offsets,
     const int64_t *row = (const int64_t *)PyArray_DATA(offsets) + i * count;
     if (!read_list(operand, output->queue, row, count, &lists[i])) return false;
   }
-  clb_request request = {.call.stream.queue = output->queue};
+  clb_call core = {.queue = output->queue};
   const clb_scalar *alphas = PyArray_DATA(scalars);
   clb_math math = CLB_MATH_IEEE;
   return clbpy_require_writable(output, "the output") && clbpy_read_math(NULL, &math) &&
-         CLBPY_CORE(input_count == 1 ? clb_axpy_listed(&request, count, alphas, lists[0], lists[1])
-                                     : clb_gemm_listed(&request, count, alphas, lists[0], lists[1],
+         CLBPY_CORE(input_count == 1 ? clb_axpy_listed(&core, count, alphas, lists[0], lists[1])
+                                     : clb_gemm_listed(&core, count, alphas, lists[0], lists[1],
                                                        alphas + count, lists[2], math));
 }
 

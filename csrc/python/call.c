@@ -2,7 +2,7 @@
 #include "python/profile.h"
 #include "python/pyopencl.h"
 
-#include "runtime/transfer.h"
+#include "runtime/memory/transfer.h"
 
 static bool read_options(clbpy_call *call) {
   const char *const *names = call->routine->signature.names;
@@ -94,7 +94,7 @@ static bool lend(const clbpy_call *call) {
     if (operand->host && operand->staged->shared)
       lent[count++] = clbpy_array_to_lend(operand->staged);
   }
-  return count == 0 || CLBPY_CORE(clb_lend(call->request->call.stream.queue, lent, count));
+  return count == 0 || CLBPY_CORE(clb_share_host_memory(call->core->queue, lent, count));
 }
 
 // Gives each planned array its buffer, and uploads the host data that will be read.
@@ -109,14 +109,14 @@ static bool stage(clbpy_call *call) {
     if (!is_ready && needs_contents(call, i) && !fill(operand)) return false;
     operand->tensor.buffer = staged->buffer;
     operand->tensor.offset = staged->offset;
-    if (operand->staged->shared) call->request->call.stream.is_paced = true;
+    if (operand->staged->shared) call->core->is_paced = true;
   }
   return true;
 }
 
-static clb_status visit(clb_request *request, const clb_view *views, const void *context) {
+static clb_status visit(clb_call *core, const clb_view *views, const void *context) {
   const clbpy_call *call = context;
-  return call->routine->run(request, views, call);
+  return call->routine->run(core, views, call);
 }
 
 // Runs without the GIL.
@@ -127,10 +127,10 @@ static clb_status run(clbpy_call *call) {
     walk.tensors[i] = &operand->tensor;
     if (!operand->given || operand->host || !is_staged_copy(operand)) continue;
     const clbpy_array *narrow = (clbpy_array *)operand->given;
-    CLB_TRY(clbpy_tensor_copy(call->request, narrow->tensor, operand->staged->tensor));
+    CLB_TRY(clbpy_tensor_copy(call->core, narrow->tensor, operand->staged->tensor));
   }
-  call->request->served = (clb_choice){0};
-  return clbpy_walk_run(call->request, &walk);
+  call->core->served = (clb_choice){0};
+  return clbpy_walk_run(call->core, &walk);
 }
 
 static PyObject *deliver_new(const clbpy_call *call, clbpy_array *output) {
@@ -178,19 +178,17 @@ static PyObject *plan(clbpy_call *call) {
   return CLBPY_CORE(run(call)) ? Py_NewRef(Py_None) : NULL;
 }
 
-PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
-                             clb_request *request) {
+PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments, clb_call *core) {
   if (clbpy_has_pyopencl_argument(arguments)) {
-    return clbpy_call_on_pyopencl(routine, arguments, request);
+    return clbpy_call_on_pyopencl(routine, arguments, core);
   }
   PyObject *values[CLBPY_MAX_ARGUMENTS];
   if (!clbpy_parse(&routine->signature, arguments, values)) return NULL;
-  if (routine->call_on_numbers)
-    return routine->call_on_numbers(request, &routine->signature, values);
+  if (routine->call_on_numbers) return routine->call_on_numbers(core, &routine->signature, values);
   clbpy_call call = {
-      .routine = routine, .request = request, .values = values, .losses_before = clb_loss_count()};
+      .routine = routine, .core = core, .values = values, .losses_before = clb_loss_count()};
   while (call.count < CLBPY_MAX_OPERANDS && routine->signature.names[call.count]) call.count++;
-  const bool is_plan = request->call.stream.mode == CLB_PLAN;
+  const bool is_plan = core->mode == CLB_PLAN;
   PyObject *result = prepare(&call) ? (is_plan ? plan : perform)(&call) : NULL;
   for (int i = 0; i < call.count; i++) {
     Py_XDECREF(call.operands[i].host);

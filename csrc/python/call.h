@@ -5,7 +5,7 @@
 #include "python/array.h"
 #include "python/walk.h"
 
-#include "families/window.h"
+#include "ops/conv/window.h"
 
 // A routine's signature has its operands first, the output last of them, and then those options
 // that it takes, in these places.
@@ -61,9 +61,9 @@ typedef struct {
   // tensors to the grain's form.
   bool (*check)(clbpy_call *call);
   // Runs without the GIL, and not at all for an empty output.
-  clb_status (*run)(clb_request *request, const clb_view *views, const clbpy_call *call);
+  clb_status (*run)(clb_call *core, const clb_view *views, const clbpy_call *call);
   // For a routine on numbers, not arrays: does the whole call, in the place of those two.
-  PyObject *(*call_on_numbers)(clb_request *request, const clbpy_signature *signature,
+  PyObject *(*call_on_numbers)(clb_call *core, const clbpy_signature *signature,
                                PyObject *const *values);
   int variant;         // tells apart routines that share a check and a run
   const char *doc;     // "name(signature)\n--\n\n", the formula and an example
@@ -72,7 +72,7 @@ typedef struct {
 
 struct clbpy_call {
   const clbpy_routine *routine;
-  clb_request *request;
+  clb_call *core;
   PyObject *const *values;  // the arguments in their places; NULL where left out
   int losses_before;        // see clb_loss_count
   int count;
@@ -112,9 +112,9 @@ extern clbpy_routine *const clbpy_level3_routines[];
 extern clbpy_routine *const clbpy_extra_routines[];
 extern clbpy_routine *const clbpy_image_routines[];
 
-// Returns the output. The request's queue is set here; a request to plan moves and runs nothing.
+// Returns the output. The context's queue is set here; a plan moves and runs nothing.
 PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments,
-                             clb_request *request);
+                             clb_call *core);
 void clbpy_apply_trans(clbpy_operand *operand, clbpy_trans trans);
 
 // operands.c

@@ -4,7 +4,7 @@
 #include "python/device.h"
 #include "python/pyopencl.h"
 
-#include "runtime/transfer.h"
+#include "runtime/memory/transfer.h"
 
 bool clbpy_read_copying(PyObject *object, clbpy_copying *copying) {
   *copying = CLBPY_COPY_IF_NEEDED;

@@ -2,7 +2,7 @@
 #include "python/arguments.h"
 #include "python/device.h"
 
-#include "blas/blas.h"
+#include "routines/caches.h"
 
 static PyTypeObject device_type;
 static PyObject *known_devices;  // each Device, by the address of its clb_device

@@ -1,8 +1,8 @@
 // Device's private methods, through which tests see and imitate what a user cannot.
 #include "python/device.h"
 
-#include "runtime/pool.h"
-#include "runtime/program.h"
+#include "runtime/memory/pool.h"
+#include "runtime/program/program.h"
 
 typedef struct {
   const char *name;

@@ -3,7 +3,7 @@
 #include "python/parameters_shared.h"
 
 typedef struct {
-  const clb_stream *stream;
+  const clb_call *core;
   PyObject *launches;  // NULL once an exception is raised
   PyObject *sources;   // a dict that holds each text once, for thousands of launches may share it
 } observer;
@@ -27,7 +27,7 @@ static PyObject *describe_launch(const observer *self, const clb_kernel *kernel)
   const clb_program *program = &kernel->program;
   clb_text source = {0};
   PyObject *launch = NULL;
-  if (clbpy_check(clb_program_source(self->stream->queue->device, program, &source))) {
+  if (clbpy_check(clb_program_source(self->core->queue->device, program, &source))) {
     launch = Py_BuildValue("(sLiNN)", program->entry, (long long)kernel->groups, kernel->group_size,
                            defines_of(program), shared_text(self->sources, source.data));
   }
@@ -43,23 +43,23 @@ static void observe(void *context, const clb_kernel *kernel) {
   clbpy_drop_gil();
 }
 
-static PyObject *report(const clb_request *request, PyObject *launches) {
-  const clb_choice *choice = &request->served;
+static PyObject *report(const clb_call *core, PyObject *launches) {
+  const clb_choice *choice = &core->served;
   const clb_family *family = choice->family;
   return Py_BuildValue("(zNzLO)", family ? family->name : NULL,
                        family ? clbpy_parameters_object(family, &choice->parameters) : PyDict_New(),
                        family ? clb_source_name(choice->source) : NULL,
-                       (long long)request->call.stream.peak_workspace_bytes, launches);
+                       (long long)core->peak_workspace_bytes, launches);
 }
 
 PyObject *clbpy_explain(clbpy_routine *routine, clbpy_arguments arguments) {
-  clb_request request = {.call.stream = {.mode = CLB_PLAN, .observe = observe}};
-  observer observer = {&request.call.stream, PyList_New(0), PyDict_New()};
-  request.call.stream.observer = &observer;
+  clb_call core = {.mode = CLB_PLAN, .observe = observe};
+  observer observer = {&core, PyList_New(0), PyDict_New()};
+  core.observer = &observer;
   PyObject *done = observer.launches && observer.sources
-                       ? clbpy_call_routine(routine, arguments, &request)
+                       ? clbpy_call_routine(routine, arguments, &core)
                        : NULL;
-  PyObject *result = done && observer.launches ? report(&request, observer.launches) : NULL;
+  PyObject *result = done && observer.launches ? report(&core, observer.launches) : NULL;
   Py_XDECREF(done);
   Py_XDECREF(observer.launches);
   Py_XDECREF(observer.sources);

@@ -12,10 +12,10 @@
 #endif
 #include <numpy/arrayobject.h>
 
-#include "families/problem.h"
-#include "runtime/fork.h"
-#include "runtime/integers.h"
-#include "runtime/queue.h"
+#include "problem/problem.h"
+#include "runtime/call/queues.h"
+#include "runtime/system/fork.h"
+#include "runtime/system/integers.h"
 
 // Any kind of C function, as a PyMethodDef holds it.
 #define CLBPY_FUNCTION(function) ((PyCFunction)(void (*)(void))(function))

@@ -1,7 +1,7 @@
 // The element-wise product and scaled copies, which reference BLAS lacks.
 #include "python/call.h"
 
-#include "blas/level1.h"
+#include "routines/blas/blas.h"
 
 static bool check_had(clbpy_call *call) {
   const clbpy_operand *x = &call->operands[0];
@@ -10,8 +10,8 @@ static bool check_had(clbpy_call *call) {
          clbpy_expect_output(call, &x->tensor.shape);
 }
 
-static clb_status run_had(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_had(request, call->alpha, v[0], v[1], call->beta, v[2]);
+static clb_status run_had(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_had(core, call->alpha, v[0], v[1], call->beta, v[2]);
 }
 
 static clbpy_routine had_routine = {
@@ -34,8 +34,8 @@ static bool check_omatcopy(clbpy_call *call) {
   return clbpy_expect_matrices(a) && clbpy_expect_output(call, &a->tensor.shape);
 }
 
-static clb_status run_omatcopy(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_solve(request, &(clb_problem){CLB_COPY, .a = v[0], .c = v[1], .alpha = call->alpha});
+static clb_status run_omatcopy(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_omatcopy(core, call->alpha, v[0], v[1]);
 }
 
 static clbpy_routine omatcopy_routine = {

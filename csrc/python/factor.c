@@ -6,7 +6,7 @@ bool clbpy_find_factor(const clbpy_call *call, clb_view *factor) {
   const clbpy_array *array = (clbpy_array *)given;
   const clbpy_tensor *output = &call->operands[call->count - 1].tensor;
   // Only its value tells whether a complex one will do for real operands.
-  if (array->queue != call->request->call.stream.queue ||
+  if (array->queue != call->core->queue ||
       clbpy_shape_size(&array->tensor.shape) != 1 ||
       clb_dtype_parts(array->tensor.dtype) > clb_dtype_parts(output->dtype)) {
     return false;

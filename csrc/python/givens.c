@@ -1,13 +1,13 @@
 // rotg and rotmg take and return numbers. Those go into one small Array, which the core updates.
 #include "python/profile.h"
 
-#include "blas/level1.h"
-#include "runtime/transfer.h"
+#include "routines/blas/blas.h"
+#include "runtime/memory/transfer.h"
 
 enum { MAX_NUMBERS = 4, PARAM_SIZE = 5, STATE_SIZE = MAX_NUMBERS + PARAM_SIZE };
 
 typedef struct {
-  clb_request *request;
+  clb_call *core;
   int count;
   clbpy_operand numbers[MAX_NUMBERS];
   clbpy_array *state;
@@ -16,7 +16,7 @@ typedef struct {
 } givens;
 
 static bool is_plan(const givens *call) {
-  return call->request->call.stream.mode == CLB_PLAN;
+  return call->core->mode == CLB_PLAN;
 }
 
 static bool check_number(const clbpy_operand *number) {
@@ -25,7 +25,7 @@ static bool check_number(const clbpy_operand *number) {
 }
 
 static bool prepare(givens *call, const clbpy_signature *signature, PyObject *const *values) {
-  clb_queue **queue = &call->request->call.stream.queue;
+  clb_queue **queue = &call->core->queue;
   clb_dtype dtype = CLB_FLOAT32;
   call->name = signature->function;
   if (!is_plan(call)) clbpy_begin_record(&call->record);
@@ -79,7 +79,7 @@ static clb_status run_rotg(const givens *call) {
   clb_view c = part(call, 2, 1);
   if (clb_dtype_is_complex(c.dtype)) c.offset *= 2;
   c.dtype = clb_dtype_real(c.dtype);
-  return clb_rotg(call->request, part(call, 0, 1), part(call, 1, 1), c, part(call, 3, 1));
+  return clb_rotg(call->core, part(call, 0, 1), part(call, 1, 1), c, part(call, 3, 1));
 }
 
 static PyObject *pack_rotg(const givens *call, PyObject *host) {
@@ -93,9 +93,8 @@ static PyObject *pack_rotg(const givens *call, PyObject *host) {
   return result;
 }
 
-static PyObject *rotg(clb_request *request, const clbpy_signature *signature,
-                      PyObject *const *values) {
-  givens call = {.request = request};
+static PyObject *rotg(clb_call *core, const clbpy_signature *signature, PyObject *const *values) {
+  givens call = {.core = core};
   const bool ok = prepare(&call, signature, values) && stage(&call) && CLBPY_CORE(run_rotg(&call));
   return finish(&call, ok, pack_rotg);
 }
@@ -134,12 +133,11 @@ static PyObject *pack_rotmg(const givens *call, PyObject *host) {
                        PySequence_GetSlice(holder, MAX_NUMBERS, STATE_SIZE));
 }
 
-static PyObject *rotmg(clb_request *request, const clbpy_signature *signature,
-                       PyObject *const *values) {
-  givens call = {.request = request};
+static PyObject *rotmg(clb_call *core, const clbpy_signature *signature, PyObject *const *values) {
+  givens call = {.core = core};
   const bool ok =
       prepare(&call, signature, values) && check_real(&call) && stage(&call) &&
-      CLBPY_CORE(clb_rotmg(request, part(&call, 0, 1), part(&call, 1, 1), part(&call, 2, 1),
+      CLBPY_CORE(clb_rotmg(core, part(&call, 0, 1), part(&call, 1, 1), part(&call, 2, 1),
                            part(&call, 3, 1), part(&call, MAX_NUMBERS, PARAM_SIZE)));
   return finish(&call, ok, pack_rotmg);
 }

@@ -125,8 +125,9 @@ static bool find_rows(PyArrayObject *host, const clbpy_tensor *tensor, clb_trans
   return PyArray_ISNOTSWAPPED(host);
 }
 
-static clb_status send_rows(clb_queue *queue, clb_courier *courier, const clb_transfer *transfer) {
-  if (courier) return clb_courier_send(courier, transfer);
+static clb_status send_rows(clb_queue *queue, clb_transfer_stream *stream,
+                            const clb_transfer *transfer) {
+  if (stream) return clb_stream_send(stream, transfer);
   if (transfer->is_download || clb_transfer_bytes(transfer) > MOST_QUEUED_BYTES) {
     return clb_transfer_run(queue, transfer);
   }
@@ -135,17 +136,17 @@ static clb_status send_rows(clb_queue *queue, clb_courier *courier, const clb_tr
 }
 
 // NumPy casts and rearranges what the device cannot take as it lies.
-bool clbpy_move(clb_queue *queue, clb_courier *courier, PyArrayObject *host,
+bool clbpy_move(clb_queue *queue, clb_transfer_stream *stream, PyArrayObject *host,
                 const clbpy_tensor *tensor, bool is_download) {
   if (clbpy_shape_size(&tensor->shape) == 0) return true;
   clb_transfer transfer = {.buffer = tensor->buffer,
                            .offset = (size_t)tensor->offset * clb_dtype_size(tensor->dtype),
                            .is_download = is_download};
-  if (find_rows(host, tensor, &transfer)) return CLBPY_CORE(send_rows(queue, courier, &transfer));
+  if (find_rows(host, tensor, &transfer)) return CLBPY_CORE(send_rows(queue, stream, &transfer));
   PyArrayObject *packed = clbpy_host_like(tensor);
   const bool ok = packed && (is_download || PyArray_CopyInto(packed, host) == 0) &&
-                  clbpy_move(queue, courier, packed, tensor, is_download) &&
-                  (!courier || CLBPY_CORE(clb_courier_await(courier, courier->sent))) &&
+                  clbpy_move(queue, stream, packed, tensor, is_download) &&
+                  (!stream || CLBPY_CORE(clb_stream_await(stream, stream->sent))) &&
                   (!is_download || PyArray_CopyInto(host, packed) == 0);
   Py_XDECREF(packed);
   return ok;

@@ -1,7 +1,7 @@
 // im2col, col2im and convgemm. Their shapes are those of PyTorch's unfold, fold and conv2d.
 #include "python/call.h"
 
-#include "blas/images.h"
+#include "routines/blas/blas.h"
 
 enum { STRIDE = CLBPY_OWN, PADDING, DILATION, FLIP, KERNEL_SIZE };
 
@@ -60,7 +60,7 @@ typedef struct {
 } matrices;
 
 // The last `merged` axes become the columns, and the one before them the rows.
-static clb_status as_matrices(clb_request *request, clbpy_tensor tensor, int merged, bool is_read,
+static clb_status as_matrices(clb_call *core, clbpy_tensor tensor, int merged, bool is_read,
                               matrices *result) {
   clbpy_shape shape = {
       3, {clbpy_from_end(&tensor.shape, merged + 2), clbpy_from_end(&tensor.shape, merged + 1), 1}};
@@ -71,8 +71,8 @@ static clb_status as_matrices(clb_request *request, clbpy_tensor tensor, int mer
     *spare = tensor;
     clbpy_tensor_pack(spare, CLBPY_C_ORDER);
     const int64_t bytes = (int64_t)clbpy_tensor_bytes(spare);
-    CLB_TRY(clb_take_temporary(&request->call.stream, bytes, &spare->buffer));
-    if (is_read) CLB_TRY(clbpy_tensor_copy(request, tensor, *spare));
+    CLB_TRY(clb_take_temporary(core, bytes, &spare->buffer));
+    if (is_read) CLB_TRY(clbpy_tensor_copy(core, tensor, *spare));
     tensor = *spare;
     clbpy_tensor_reshape(&tensor, &shape);
   }
@@ -80,11 +80,11 @@ static clb_status as_matrices(clb_request *request, clbpy_tensor tensor, int mer
   return CLB_OK;
 }
 
-static clb_status write_back(clb_request *request, const matrices *output, const clbpy_call *call) {
+static clb_status write_back(clb_call *core, const matrices *output, const clbpy_call *call) {
   if (output->spare.shape.ndim == 0) return CLB_OK;
-  const clb_choice served = request->served;
-  CLB_TRY(clbpy_tensor_copy(request, output->spare, call->operands[call->count - 1].tensor));
-  request->served = served;
+  const clb_choice served = core->served;
+  CLB_TRY(clbpy_tensor_copy(core, output->spare, call->operands[call->count - 1].tensor));
+  core->served = served;
   return CLB_OK;
 }
 
@@ -94,14 +94,14 @@ static bool check_im2col(clbpy_call *call) {
   return read_columns_shape(call, &call->operands[0], &shape) && clbpy_expect_output(call, &shape);
 }
 
-static clb_status run_im2col(clb_request *request, const clb_view *Py_UNUSED(views),
+static clb_status run_im2col(clb_call *core, const clb_view *Py_UNUSED(views),
                              const clbpy_call *call) {
   const clb_window *window = &call->own.window;
   matrices images;
   matrices columns;
-  CLB_TRY(as_matrices(request, call->operands[0].tensor, 2, true, &images));
-  CLB_TRY(as_matrices(request, call->operands[1].tensor, 1, false, &columns));
-  return clb_im2col(request, window, images.view, columns.view);
+  CLB_TRY(as_matrices(core, call->operands[0].tensor, 2, true, &images));
+  CLB_TRY(as_matrices(core, call->operands[1].tensor, 1, false, &columns));
+  return clb_im2col(core, window, images.view, columns.view);
 }
 
 static clbpy_routine im2col_routine = {
@@ -132,15 +132,15 @@ static bool check_col2im(clbpy_call *call) {
                      CLBPY_SHAPE(given), CLBPY_SHAPE(&images->tensor.shape), CLBPY_SHAPE(&shape)));
 }
 
-static clb_status run_col2im(clb_request *request, const clb_view *Py_UNUSED(views),
+static clb_status run_col2im(clb_call *core, const clb_view *Py_UNUSED(views),
                              const clbpy_call *call) {
   const clb_window *window = &call->own.window;
   matrices columns;
   matrices images;
-  CLB_TRY(as_matrices(request, call->operands[0].tensor, 1, true, &columns));
-  CLB_TRY(as_matrices(request, call->operands[1].tensor, 2, true, &images));
-  CLB_TRY(clb_col2im(request, window, columns.view, images.view));
-  return write_back(request, &images, call);
+  CLB_TRY(as_matrices(core, call->operands[0].tensor, 1, true, &columns));
+  CLB_TRY(as_matrices(core, call->operands[1].tensor, 2, true, &images));
+  CLB_TRY(clb_col2im(core, window, columns.view, images.view));
+  return write_back(core, &images, call);
 }
 
 static clbpy_routine col2im_routine = {
@@ -179,17 +179,17 @@ static bool check_convgemm(clbpy_call *call) {
   return clbpy_expect_output(call, &shape);
 }
 
-static clb_status run_convgemm(clb_request *request, const clb_view *Py_UNUSED(views),
+static clb_status run_convgemm(clb_call *core, const clb_view *Py_UNUSED(views),
                                const clbpy_call *call) {
   const clb_window *window = &call->own.window;
   matrices images;
   matrices filters;
   matrices out;
-  CLB_TRY(as_matrices(request, call->operands[0].tensor, 2, true, &images));
-  CLB_TRY(as_matrices(request, call->operands[1].tensor, 3, true, &filters));
-  CLB_TRY(as_matrices(request, call->operands[2].tensor, 2, false, &out));
-  CLB_TRY(clb_convgemm(request, window, images.view, filters.view, out.view, call->math));
-  return write_back(request, &out, call);
+  CLB_TRY(as_matrices(core, call->operands[0].tensor, 2, true, &images));
+  CLB_TRY(as_matrices(core, call->operands[1].tensor, 3, true, &filters));
+  CLB_TRY(as_matrices(core, call->operands[2].tensor, 2, false, &out));
+  CLB_TRY(clb_convgemm(core, window, images.view, filters.view, out.view, call->math));
+  return write_back(core, &out, call);
 }
 
 static clbpy_routine convgemm_routine = {

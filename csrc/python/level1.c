@@ -1,7 +1,7 @@
 // The routines of level 1. rotg and rotmg are in givens.c.
 #include "python/factor.h"
 
-#include "blas/level1.h"
+#include "routines/blas/blas.h"
 
 // An operand of one axis or none, as a column.
 static clb_view column_of(const clbpy_call *call, int operand) {
@@ -28,10 +28,10 @@ static bool check_axpy(clbpy_call *call) {
   return clbpy_read_factor(call) && clbpy_expect_vectors(x) && clbpy_expect_same_shape(x, y);
 }
 
-static clb_status run_axpy(clb_request *request, const clb_view *v, const clbpy_call *call) {
+static clb_status run_axpy(clb_call *core, const clb_view *v, const clbpy_call *call) {
   clb_view factor;
-  if (clbpy_find_factor(call, &factor)) return clb_axpy_by(request, factor, v[0], v[1]);
-  return clb_axpy(request, call->alpha, v[0], v[1]);
+  if (clbpy_find_factor(call, &factor)) return clb_axpy_by(core, factor, v[0], v[1]);
+  return clb_axpy(core, call->alpha, v[0], v[1]);
 }
 
 static clbpy_routine axpy = {
@@ -52,17 +52,17 @@ static bool check_scal(clbpy_call *call) {
 }
 
 // An alpha below float32's range still leaves something of large elements, so it takes steps.
-static clb_status scale(clb_request *request, clb_scalar alpha, clb_view x) {
+static clb_status scale(clb_call *core, clb_scalar alpha, clb_view x) {
   const double step = 0x1p-100;
-  if (clbpy_scalar_is_in_range(alpha, x.dtype)) return clb_scal(request, alpha, x);
-  CLB_TRY(scale(request, (clb_scalar){alpha.re / step, alpha.im / step}, x));
-  return clb_scal(request, (clb_scalar){step, 0}, x);
+  if (clbpy_scalar_is_in_range(alpha, x.dtype)) return clb_scal(core, alpha, x);
+  CLB_TRY(scale(core, (clb_scalar){alpha.re / step, alpha.im / step}, x));
+  return clb_scal(core, (clb_scalar){step, 0}, x);
 }
 
-static clb_status run_scal(clb_request *request, const clb_view *v, const clbpy_call *call) {
+static clb_status run_scal(clb_call *core, const clb_view *v, const clbpy_call *call) {
   clb_view factor;
-  if (clbpy_find_factor(call, &factor)) return clb_scal_by(request, factor, v[0]);
-  return scale(request, call->alpha, v[0]);
+  if (clbpy_find_factor(call, &factor)) return clb_scal_by(core, factor, v[0]);
+  return scale(core, call->alpha, v[0]);
 }
 
 static clbpy_routine scal = {
@@ -86,10 +86,10 @@ static bool check_copy(clbpy_call *call) {
          clbpy_expect_output(call, &call->operands[0].tensor.shape);
 }
 
-static clb_status run_copy(clb_request *request, const clb_view *v, const clbpy_call *call) {
+static clb_status run_copy(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)call;
-  if (v[1].batch > 1 || v[1].rows > 1) return clb_copy(request, v[0], v[1]);
-  return clb_copy_vector(request, clb_view_transpose(v[0]), clb_view_transpose(v[1]));
+  if (v[1].batch > 1 || v[1].rows > 1) return clb_copy(core, v[0], v[1]);
+  return clb_copy_vector(core, clb_view_transpose(v[0]), clb_view_transpose(v[1]));
 }
 
 static clbpy_routine copy = {
@@ -105,9 +105,9 @@ static clbpy_routine copy = {
         "[1.0, 2.0]",
 };
 
-static clb_status run_swap(clb_request *request, const clb_view *v, const clbpy_call *call) {
+static clb_status run_swap(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  return clb_swap(request, column_of(call, 0), column_of(call, 1));
+  return clb_swap(core, column_of(call, 0), column_of(call, 1));
 }
 
 static clbpy_routine swap = {
@@ -137,9 +137,9 @@ static bool check_rot(clbpy_call *call) {
          check_pair(call);
 }
 
-static clb_status run_rot(clb_request *request, const clb_view *v, const clbpy_call *call) {
+static clb_status run_rot(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  return clb_rot(request, column_of(call, 0), column_of(call, 1), call->own.rotation.c.re,
+  return clb_rot(core, column_of(call, 0), column_of(call, 1), call->own.rotation.c.re,
                  call->own.rotation.s);
 }
 
@@ -165,9 +165,9 @@ static bool check_rotm(clbpy_call *call) {
           clbpy_refuse_shape(param, "five numbers: flag, h11, h21, h12 and h22"));
 }
 
-static clb_status run_rotm(clb_request *request, const clb_view *v, const clbpy_call *call) {
+static clb_status run_rotm(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  return clb_rotm(request, column_of(call, 0), column_of(call, 1), column_of(call, 2));
+  return clb_rotm(core, column_of(call, 0), column_of(call, 1), column_of(call, 2));
 }
 
 static clbpy_routine rotm = {
@@ -197,12 +197,12 @@ static bool check_dot(clbpy_call *call) {
   return check_pair(call) && expect_result(call);
 }
 
-static clb_status run_dot(clb_request *request, const clb_view *v, const clbpy_call *call) {
+static clb_status run_dot(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
   const bool conjugates = call->routine->variant;
   clb_view x = column_of(call, 0);
   x.conjugate = x.conjugate != conjugates;
-  return clb_reduce(request, CLB_DOT, x, column_of(call, 1), column_of(call, 2));
+  return clb_reduce(core, CLB_DOT, x, column_of(call, 1), column_of(call, 2));
 }
 
 #define RESULT_DOC                                                                          \
@@ -230,10 +230,10 @@ static bool check_reduction(clbpy_call *call) {
   return clbpy_expect_vector(&call->operands[0]) && expect_result(call);
 }
 
-static clb_status run_reduction(clb_request *request, const clb_view *v, const clbpy_call *call) {
+static clb_status run_reduction(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  return clb_reduce(request, (clb_reduction)call->routine->variant, column_of(call, 0),
-                    (clb_view){0}, column_of(call, 1));
+  return clb_reduce(core, (clb_reduction)call->routine->variant, column_of(call, 0), (clb_view){0},
+                    column_of(call, 1));
 }
 
 #define REDUCTION(name, reduction, result, formula, example)                           \

@@ -1,7 +1,7 @@
 // The routines of level 2. Each one's variant is the form and the storage of its matrix.
 #include "python/call.h"
 
-#include "blas/level2.h"
+#include "routines/blas/blas.h"
 
 #define VARIANT(form, storage) (CLB_##form << 2 | CLB_##storage)
 
@@ -105,12 +105,12 @@ static bool check_gbmv(clbpy_call *call) {
       (long long)size_of(x, 0), is_plain ? n : m, m, n, is_plain ? "" : ", transposed");
 }
 
-static clb_status run_product(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_structured_gemv(request, call->alpha, matrix_of(call, v[0]), v[1], call->beta, v[2]);
+static clb_status run_product(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_structured_gemv(core, call->alpha, matrix_of(call, v[0]), v[1], call->beta, v[2]);
 }
 
-static clb_status run_solve(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_trsv(request, matrix_of(call, v[0]), v[1], v[2]);
+static clb_status run_solve(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_trsv(core, matrix_of(call, v[0]), v[1], v[2]);
 }
 
 static bool check_ger(clbpy_call *call) {
@@ -125,14 +125,14 @@ static bool check_ger(clbpy_call *call) {
   return true;
 }
 
-static clb_status run_ger(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_ger(request, call->alpha, v[0], v[1], v[2]);
+static clb_status run_ger(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_ger(core, call->alpha, v[0], v[1], v[2]);
 }
 
-static clb_status run_gerc(clb_request *request, const clb_view *v, const clbpy_call *call) {
+static clb_status run_gerc(clb_call *core, const clb_view *v, const clbpy_call *call) {
   clb_view y = v[1];
   y.conjugate = !y.conjugate;
-  return clb_ger(request, call->alpha, v[0], y, v[2]);
+  return clb_ger(core, call->alpha, v[0], y, v[2]);
 }
 
 static bool check_update(clbpy_call *call) {
@@ -144,9 +144,9 @@ static bool check_update(clbpy_call *call) {
   return true;
 }
 
-static clb_status run_update(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  if (call->count == 2) return clb_syr(request, call->alpha, v[0], matrix_of(call, v[1]));
-  return clb_syr2(request, call->alpha, v[0], v[1], matrix_of(call, v[2]));
+static clb_status run_update(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  if (call->count == 2) return clb_syr(core, call->alpha, v[0], matrix_of(call, v[1]));
+  return clb_syr2(core, call->alpha, v[0], v[1], matrix_of(call, v[2]));
 }
 
 // By storage: the matrix's name, the band's option, and what the docstring says of them.

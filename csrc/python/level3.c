@@ -1,7 +1,7 @@
 // The routines of level 3. A routine's variant is the form of its structured matrix.
 #include "python/call.h"
 
-#include "blas/level3.h"
+#include "routines/blas/blas.h"
 
 static clb_structure structure_of(const clbpy_call *call) {
   return (clb_structure){(clb_form)call->routine->variant, .lower = call->lower,
@@ -28,8 +28,8 @@ static bool check_product(clbpy_call *call) {
                                           : "with side='left', b must have as many rows as a");
 }
 
-static clb_status run_symm(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_symm(request, call->alpha, v[0], structure_of(call), side_of(call), v[1], call->beta,
+static clb_status run_symm(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_symm(core, call->alpha, v[0], structure_of(call), side_of(call), v[1], call->beta,
                   v[2], call->math);
 }
 
@@ -38,13 +38,13 @@ static clb_structure triangle_of(const clbpy_call *call) {
   return call->operands[0].is_transposed ? clb_structure_transpose(given) : given;
 }
 
-static clb_status run_trmm(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_trmm(request, call->alpha, v[0], triangle_of(call), side_of(call), v[1], v[2],
+static clb_status run_trmm(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_trmm(core, call->alpha, v[0], triangle_of(call), side_of(call), v[1], v[2],
                   call->math);
 }
 
-static clb_status run_trsm(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_trsm(request, call->alpha, v[0], triangle_of(call), side_of(call), v[1], v[2],
+static clb_status run_trsm(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_trsm(core, call->alpha, v[0], triangle_of(call), side_of(call), v[1], v[2],
                   call->math);
 }
 
@@ -75,13 +75,12 @@ static bool check_update(clbpy_call *call) {
   return clbpy_expect_output(call, &(clbpy_shape){2, {n, n}});
 }
 
-static clb_status run_syrk(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_syrk(request, call->alpha, v[0], call->beta, v[1], structure_of(call), call->math);
+static clb_status run_syrk(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_syrk(core, call->alpha, v[0], call->beta, v[1], structure_of(call), call->math);
 }
 
-static clb_status run_syr2k(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_syr2k(request, call->alpha, v[0], v[1], call->beta, v[2], structure_of(call),
-                   call->math);
+static clb_status run_syr2k(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_syr2k(core, call->alpha, v[0], v[1], call->beta, v[2], structure_of(call), call->math);
 }
 
 #define COMMON_OPTIONS \

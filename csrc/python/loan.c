@@ -1,7 +1,7 @@
 #include "python/loan.h"
 
-#include "runtime/backlog.h"
-#include "runtime/borrowing.h"
+#include "runtime/queue/backlog.h"
+#include "runtime/call/borrowing.h"
 
 static const char *const class_names[] = {"Device", "CommandQueue", "MemoryObjectHolder", "Buffer",
                                           "Event"};
@@ -58,11 +58,11 @@ bool clbpy_read_handle(clbpy_cl_class kind, PyObject *object, const char *name, 
   return *handle || !PyErr_Occurred();
 }
 
-static clb_status begin(clb_stream *stream, cl_command_queue handle) {
-  CLB_TRY(clb_queue_borrow(handle, &stream->queue));
-  clb_backlog_watch(stream->queue);
-  stream->keeps_event = true;
-  return clb_stream_begin(stream, 0, NULL);
+static clb_status begin(clb_call *core, cl_command_queue handle) {
+  CLB_TRY(clb_queue_borrow(handle, &core->queue));
+  clb_backlog_watch(core->queue);
+  core->keeps_event = true;
+  return clb_call_begin(core, 0, NULL);
 }
 
 static void give_back(clb_queue *queue) {
@@ -70,22 +70,22 @@ static void give_back(clb_queue *queue) {
   clb_queue_release(queue);
 }
 
-bool clbpy_open_loan(clbpy_loan *loan, PyObject *queue, clb_stream *stream) {
-  loan->stream = stream;
+bool clbpy_open_loan(clbpy_loan *loan, PyObject *queue, clb_call *core) {
+  loan->core = core;
   loan->queue = queue;
   loan->count = 0;
   void *handle = NULL;
   if (clbpy_read_handle(CLBPY_CL_QUEUE, queue, "queue", &handle) &&
-      CLBPY_CORE(begin(stream, handle))) {
+      CLBPY_CORE(begin(core, handle))) {
     return true;
   }
-  if (stream->queue) give_back(stream->queue);
+  if (core->queue) give_back(core->queue);
   return false;
 }
 
-// The stream follows its own queue's events already.
-static clb_status follow(clb_stream *stream, cl_event event) {
-  const clb_queue *queue = stream->queue;
+// A call follows its own queue's events already.
+static clb_status follow(clb_call *core, cl_event event) {
+  const clb_queue *queue = core->queue;
   cl_command_queue source = NULL;
   cl_int progress = CL_QUEUED;
   clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), (void *)&source, NULL);
@@ -93,14 +93,14 @@ static clb_status follow(clb_stream *stream, cl_event event) {
   clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL);
   if (progress == CL_COMPLETE) return CLB_OK;
   if (source) clFlush(source);  // or the event might never come
-  return clb_stream_begin(stream, 1, &event);
+  return clb_call_begin(core, 1, &event);
 }
 
-static bool follow_all(clb_stream *stream, PyObject *events, const char *name) {
+static bool follow_all(clb_call *core, PyObject *events, const char *name) {
   for (Py_ssize_t i = 0; i < PyList_GET_SIZE(events); i++) {
     void *event = NULL;
     if (!clbpy_read_handle(CLBPY_CL_EVENT, PyList_GET_ITEM(events, i), name, &event)) return false;
-    if (!clbpy_check(follow(stream, event))) return false;
+    if (!clbpy_check(follow(core, event))) return false;
   }
   return true;
 }
@@ -174,8 +174,8 @@ static bool read_array(clbpy_loan *loan, clbpy_lent *lent, PyObject *fields, con
     return clbpy_fail(PyExc_TypeError, "%s has dtype %R, whose bytes are swapped", name,
                       lent->descr);
   }
-  return read_layout(lent, shape, strides, name) && read_buffer(loan->stream->queue, lent, name) &&
-         follow_all(loan->stream, events, name);
+  return read_layout(lent, shape, strides, name) && read_buffer(loan->core->queue, lent, name) &&
+         follow_all(loan->core, events, name);
 }
 
 static PyObject *fields_of(PyObject *array) {
@@ -212,8 +212,8 @@ static bool add_event(const clbpy_lent *lent, PyObject *event) {
 
 PyObject *clbpy_close_loan(clbpy_loan *loan, bool ok) {
   cl_event handle = NULL;
-  const clb_status status = clb_stream_end(loan->stream, CLB_OK, ok ? &handle : NULL);
-  give_back(loan->stream->queue);
+  const clb_status status = clb_call_end(loan->core, CLB_OK, ok ? &handle : NULL);
+  give_back(loan->core->queue);
   PyObject *event = NULL;
   if (ok && clbpy_check(status)) {
     event = handle ? clbpy_adopt(CLBPY_CL_EVENT, handle) : Py_NewRef(Py_None);

@@ -4,7 +4,7 @@
 
 #include "python/array.h"
 
-#include "runtime/launch.h"
+#include "runtime/call/launch.h"
 
 typedef struct {
   PyObject *array;      // pyopencl's
@@ -20,7 +20,7 @@ typedef struct {
 } clbpy_lent;
 
 typedef struct {
-  clb_stream *stream;
+  clb_call *core;
   PyObject *queue;  // pyopencl's; borrowed
   int count;
   clbpy_lent arrays[CLBPY_MAX_ARGUMENTS];
@@ -29,9 +29,9 @@ typedef struct {
 // Never imports pyopencl: whoever has one of its arrays has done so.
 bool clbpy_is_pyopencl_array(PyObject *object);
 
-// Sets the stream's queue. After a success, clbpy_close_loan must follow.
-bool clbpy_open_loan(clbpy_loan *loan, PyObject *queue, clb_stream *stream);
-// Checks that an array lies in its buffer, and makes the stream wait for its events.
+// Sets the call's queue. After a success, clbpy_close_loan must follow.
+bool clbpy_open_loan(clbpy_loan *loan, PyObject *queue, clb_call *core);
+// Checks that an array lies in its buffer, and makes the call wait for its events.
 clbpy_lent *clbpy_borrow(clbpy_loan *loan, PyObject *array, const char *name);
 // Returns pyopencl's event for the work, None for a plan, or NULL unless `ok`.
 PyObject *clbpy_close_loan(clbpy_loan *loan, bool ok);

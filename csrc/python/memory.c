@@ -2,7 +2,7 @@
 #include "python/arguments.h"
 #include "python/device.h"
 
-#include "runtime/pool.h"
+#include "runtime/memory/pool.h"
 
 static bool read_queue(PyObject *object, clb_queue **queue) {
   clb_device *device = NULL;

@@ -68,7 +68,7 @@ bool clbpy_read_operands(clbpy_call *call) {
     if (!(clbpy_is_written(call, i) ? read_output(operand) : read_input(operand))) return false;
   }
   return choose_queue(call->operands, call->count, call->values[CLBPY_DEVICE],
-                      &call->request->call.stream.queue);
+                      &call->core->queue);
 }
 
 bool clbpy_read_inputs(clbpy_operand *inputs, int count, PyObject *device, clb_queue **queue) {
@@ -80,7 +80,7 @@ bool clbpy_read_inputs(clbpy_operand *inputs, int count, PyObject *device, clb_q
 
 static bool plan(const clbpy_call *call, clbpy_operand *operand, clb_dtype dtype,
                  clbpy_order order) {
-  clb_queue *queue = call->request->call.stream.queue;
+  clb_queue *queue = call->core->queue;
   // Lending ends with a wait, which a list's few elements are not worth.
   const bool is_lent = operand->host && !clbpy_is_untyped(operand->given) &&
                        clbpy_can_lend(queue, operand->host, dtype);

@@ -18,7 +18,7 @@ static PyObject *describe_family(const clb_family *family) {
   for (int i = 0; parameters && i < family->parameter_count; i++) {
     clbpy_append(&parameters, describe_parameter(&family->parameters[i]));
   }
-  return Py_BuildValue("(ssNN)", family->name, clb_operation_name(family->operation),
+  return Py_BuildValue("(ssNN)", family->name, family->operation->name,
                        clbpy_shape_object(family->tuning_shape), parameters);
 }
 

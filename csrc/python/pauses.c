@@ -2,9 +2,9 @@
 // compilation.
 #include "python/extension.h"
 
-#include "runtime/backlog.h"
-#include "runtime/exit.h"
-#include "runtime/program.h"
+#include "runtime/queue/backlog.h"
+#include "runtime/call/exit.h"
+#include "runtime/program/program.h"
 
 static _Thread_local PyObject *notice;  // from this thread's first build until it leaves the core
 static _Thread_local bool are_ignored;

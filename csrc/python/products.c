@@ -1,7 +1,7 @@
 // gemm, gemv and `@`. A routine is a signature, a check of shapes and a call of the core.
 #include "python/call.h"
 
-#include "blas/level1.h"
+#include "routines/blas/blas.h"
 
 // The shape of a product of two batches of matrices.
 static bool product_shape(const clbpy_operand *a, const clbpy_operand *b, clbpy_shape *shape) {
@@ -34,8 +34,8 @@ static bool check_gemm(clbpy_call *call) {
   return clbpy_expect_output(call, &shape);
 }
 
-static clb_status run_gemm(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_gemm(request, call->alpha, v[0], v[1], call->beta, v[2], call->math);
+static clb_status run_gemm(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_gemm(core, call->alpha, v[0], v[1], call->beta, v[2], call->math);
 }
 
 static clbpy_routine gemm_routine = {
@@ -74,8 +74,8 @@ static bool check_gemv(clbpy_call *call) {
   return true;
 }
 
-static clb_status run_gemv(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  return clb_gemv(request, call->alpha, v[0], v[1], call->beta, v[2]);
+static clb_status run_gemv(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_gemv(core, call->alpha, v[0], v[1], call->beta, v[2]);
 }
 
 static clbpy_routine gemv_routine = {
@@ -119,15 +119,15 @@ static bool check_matmul(clbpy_call *call) {
   return true;
 }
 
-static clb_status run_matmul(clb_request *request, const clb_view *v, const clbpy_call *call) {
-  if (v[2].batch > 1 || (v[2].rows > 1 && v[2].cols > 1)) return run_gemm(request, v, call);
+static clb_status run_matmul(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  if (v[2].batch > 1 || (v[2].rows > 1 && v[2].cols > 1)) return run_gemm(core, v, call);
   if (clb_view_size(&v[2]) == 1) {
-    return clb_reduce(request, CLB_DOT, clb_view_transpose(v[0]), v[1], v[2]);
+    return clb_reduce(core, CLB_DOT, clb_view_transpose(v[0]), v[1], v[2]);
   }
-  if (v[2].cols == 1) return run_gemv(request, v, call);
+  if (v[2].cols == 1) return run_gemv(core, v, call);
   const clb_view transposed[] = {clb_view_transpose(v[1]), clb_view_transpose(v[0]),
                                  clb_view_transpose(v[2])};
-  return run_gemv(request, transposed, call);
+  return run_gemv(core, transposed, call);
 }
 
 static clbpy_routine matmul_routine = {
@@ -141,8 +141,8 @@ static clbpy_routine matmul_routine = {
 };
 
 static PyObject *call_now(clbpy_routine *routine, clbpy_arguments arguments) {
-  clb_request request = {0};
-  return clbpy_call_routine(routine, arguments, &request);
+  clb_call core = {0};
+  return clbpy_call_routine(routine, arguments, &core);
 }
 
 PyObject *clbpy_matmul(PyObject *a, PyObject *b) {

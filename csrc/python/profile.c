@@ -68,7 +68,7 @@ bool clbpy_end_call_record(clbpy_record *record, bool ok, const clbpy_call *call
   if (!record->is_open) return ok;
   const clbpy_array *operands[CLBPY_MAX_OPERANDS] = {0};
   for (int i = 0; i < call->count; i++) operands[i] = call->operands[i].staged;
-  const clb_family *family = call->request->served.family;
+  const clb_family *family = call->core->served.family;
   record->kernel = family ? family->name : NULL;
   record->depth = clbpy_from_end(&call->operands[0].tensor.shape, 1);
   return clbpy_end_record(record, ok, call->routine->signature.function, operands);

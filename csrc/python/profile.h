@@ -3,7 +3,7 @@
 
 #include "python/call.h"
 
-#include "runtime/record.h"
+#include "runtime/queue/record.h"
 
 typedef struct {
   bool is_open;  // false if nobody listens, and within another call

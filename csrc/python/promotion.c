@@ -152,7 +152,7 @@ bool clbpy_choose_dtypes(clbpy_call *call) {
     if (i < count_promoted(call)) common = promote(common, kinds[i]);
   }
   if (!check_outputs(call, kinds)) return false;
-  call->output_dtype = settled(common, call->request->call.stream.queue->device);
+  call->output_dtype = settled(common, call->core->queue->device);
   call->input_dtype = is_mixed_precision(call, kinds) ? kinds[0].precision : call->output_dtype;
   return choose_last_dtype(call, kinds[call->count - 1]) && check_small_alpha(call) &&
          clbpy_check_scalar(call, "alpha", call->alpha, CLBPY_REAL_ALPHA) &&

@@ -1,7 +1,7 @@
 // _rewrite_ptx, through which tests see what only NVIDIA's driver would.
 #include "python/extension.h"
 
-#include "runtime/ptx.h"
+#include "runtime/program/ptx.h"
 
 static PyObject *rewrite_ptx(PyObject *Py_UNUSED(module), PyObject *text) {
   const char *ptx = NULL;

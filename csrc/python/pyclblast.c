@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "classic/classic.h"
+#include "api/classic/classic.h"
 
 #define NAMED(name) [CLB_BLAS_##name] = #name
 static const char *const routine_names[] = {
@@ -33,7 +33,7 @@ typedef struct {
   int64_t batch_count;  // 1 unless it is given
   given_operand operands[CLB_CLASSIC_OPERANDS];
 
-  clb_request request;
+  clb_call core;
   clbpy_loan loan;
   clb_classic_lists lists;  // which are the call's to free
 } py_call;
@@ -277,32 +277,32 @@ static bool prepare(py_call *call) {
 
 // The core finds an int64, whose low bytes are the index in any width.
 static clb_status search(py_call *call, size_t width) {
-  clb_stream *stream = &call->request.call.stream;
+  clb_call *core = &call->core;
   clb_view *found = &call->blas.result.view;
   const clb_view wanted = *found;
-  stream->keeps_event = false;  // the last command is no launch
+  core->keeps_event = false;  // the last command is no launch
   found->offset = 0;
-  CLB_TRY(clb_take_temporary_view(stream, found));
-  CLB_TRY(clb_classic_run(&call->request, &call->blas));
+  CLB_TRY(clb_take_temporary_view(core, found));
+  CLB_TRY(clb_classic_run(&call->core, &call->blas));
   CLB_TRY(clb_check(
-      clEnqueueCopyBuffer(stream->queue->handle, found->buffer.handle, wanted.buffer.handle, 0,
+      clEnqueueCopyBuffer(core->queue->handle, found->buffer.handle, wanted.buffer.handle, 0,
                           (size_t)wanted.offset * width, width, 0, NULL, NULL),
       "store the index"));
-  return clb_flush(stream);
+  return clb_flush(core);
 }
 
 static clb_status run(py_call *call) {
-  if (call->alphas) return clb_classic_run_listed(&call->request, &call->blas, &call->lists);
+  if (call->alphas) return clb_classic_run_listed(&call->core, &call->blas, &call->lists);
   const clbpy_lent *result = call->operands[RESULT].lent;
   if (result && is_search(call)) {
     const clb_status status = search(call, (size_t)PyDataType_ELSIZE(result->descr));
-    clb_release_temporaries(&call->request.call.stream, 0);
+    clb_release_temporaries(&call->core, 0);
     return status;
   }
   // A real result goes to the real part of a complex element.
   clb_view *view = &call->blas.result.view;
   if (result && result->tensor.dtype != view->dtype) view->offset *= 2;
-  return clb_classic_run(&call->request, &call->blas);
+  return clb_classic_run(&call->core, &call->blas);
 }
 
 static PyObject *call_classic(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -313,7 +313,7 @@ static PyObject *call_classic(PyObject *Py_UNUSED(module), PyObject *arguments) 
                   .batch_count = 1};
   if (!PyArg_ParseTuple(arguments, "sO!", &routine, &PyDict_Type, &named) ||
       !read_arguments(&call, routine, named) ||
-      !clbpy_open_loan(&call.loan, call.queue, &call.request.call.stream)) {
+      !clbpy_open_loan(&call.loan, call.queue, &call.core)) {
     return NULL;
   }
   PyObject *event = clbpy_close_loan(&call.loan, prepare(&call) && CLBPY_CORE(run(&call)));

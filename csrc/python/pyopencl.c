@@ -2,8 +2,8 @@
 // call, so every Array that a program holds is on a device's own queue.
 #include "python/pyopencl.h"
 
-#include "runtime/loaders.h"
-#include "runtime/pool.h"
+#include "runtime/queue/loaders.h"
+#include "runtime/memory/pool.h"
 
 static Py_ssize_t count_of(clbpy_arguments arguments) {
   return arguments.positional + (arguments.keywords ? PyTuple_GET_SIZE(arguments.keywords) : 0);
@@ -25,7 +25,7 @@ static PyObject *stand_in_for(clbpy_loan *loan, PyObject *theirs, const char *na
                         "%s has dtype %S, which no routine takes; convert it with astype()", name,
                         lent->descr);
   }
-  clbpy_array *ours = clbpy_array_wrap(loan->stream->queue, &lent->tensor);
+  clbpy_array *ours = clbpy_array_wrap(loan->core->queue, &lent->tensor);
   if (!ours) return NULL;
   ours->lender = Py_NewRef(lent->base_data);
   ours->is_read_only = lent->is_read_only;
@@ -108,7 +108,7 @@ static PyObject *queue_of(PyObject *const *values, int count) {
 }
 
 static bool check_companion(const clbpy_loan *loan, PyObject *operand, const char *name) {
-  if (!clbpy_is_array(operand) || ((clbpy_array *)operand)->queue == loan->stream->queue) {
+  if (!clbpy_is_array(operand) || ((clbpy_array *)operand)->queue == loan->core->queue) {
     return true;
   }
   return clbpy_fail(PyExc_ValueError,
@@ -119,7 +119,7 @@ static bool check_companion(const clbpy_loan *loan, PyObject *operand, const cha
 
 static PyObject *call_with_stand_ins(clbpy_loan *loan, clbpy_routine *routine,
                                      clbpy_arguments arguments, PyObject *const *values,
-                                     clb_request *request) {
+                                     clb_call *core) {
   const clbpy_signature *signature = &routine->signature;
   PyObject *swapped[CLBPY_MAX_ARGUMENTS];
   for (Py_ssize_t i = 0; i < count_of(arguments); i++) swapped[i] = arguments.values[i];
@@ -136,7 +136,7 @@ static PyObject *call_with_stand_ins(clbpy_loan *loan, clbpy_routine *routine,
     }
   }
   arguments.values = swapped;
-  PyObject *ours = clbpy_call_routine(routine, arguments, request);
+  PyObject *ours = clbpy_call_routine(routine, arguments, core);
   PyObject *result = ours ? translate(loan, ours, values) : NULL;
   Py_XDECREF(ours);
   return result;
@@ -151,14 +151,14 @@ static PyObject *conclude(clbpy_loan *loan, PyObject *result) {
 }
 
 PyObject *clbpy_call_on_pyopencl(clbpy_routine *routine, clbpy_arguments arguments,
-                                 clb_request *request) {
+                                 clb_call *core) {
   PyObject *values[CLBPY_MAX_ARGUMENTS];
   if (!clbpy_parse(&routine->signature, arguments, values)) return NULL;
   PyObject *queue = queue_of(values, count_operands(&routine->signature));
   PyObject *result = NULL;
   clbpy_loan loan;
-  if (queue && clbpy_open_loan(&loan, queue, &request->call.stream)) {
-    result = conclude(&loan, call_with_stand_ins(&loan, routine, arguments, values, request));
+  if (queue && clbpy_open_loan(&loan, queue, core)) {
+    result = conclude(&loan, call_with_stand_ins(&loan, routine, arguments, values, core));
   }
   Py_XDECREF(queue);
   return result;
@@ -169,9 +169,9 @@ static PyObject *copy_lent(PyObject *array, const char *name, const clb_dtype *d
                            PyObject *(*copy)(clbpy_array *lent, const clb_dtype *dtype)) {
   PyObject *queue = queue_of(&array, 1);
   PyObject *result = NULL;
-  clb_stream stream = {0};
+  clb_call core = {0};
   clbpy_loan loan;
-  if (queue && clbpy_open_loan(&loan, queue, &stream)) {
+  if (queue && clbpy_open_loan(&loan, queue, &core)) {
     PyObject *ours = stand_in_for(&loan, array, name);
     result = conclude(&loan, ours ? copy((clbpy_array *)ours, dtype) : NULL);
   }
@@ -228,10 +228,10 @@ PyObject *clbpy_array_to_pyopencl(clbpy_array *self, PyObject *Py_UNUSED(unused)
   self->queue->is_shared = true;
   PyObject *queue = clbpy_adopt(CLBPY_CL_QUEUE, self->queue->handle);
   PyObject *result = NULL;
-  clb_stream stream = {0};
+  clb_call core = {0};
   clbpy_loan loan;
   // The loan's event stands for our queued work, should the array go on to another queue.
-  if (queue && clbpy_open_loan(&loan, queue, &stream)) {
+  if (queue && clbpy_open_loan(&loan, queue, &core)) {
     result = conclude(&loan, hand_over(&loan, self));
   }
   Py_XDECREF(queue);

@@ -7,7 +7,7 @@
 bool clbpy_has_pyopencl_argument(clbpy_arguments arguments);
 // As clbpy_call_routine. An output that the call makes is pyopencl's too.
 PyObject *clbpy_call_on_pyopencl(clbpy_routine *routine, clbpy_arguments arguments,
-                                 clb_request *request);
+                                 clb_call *core);
 // A copy of a pyopencl array's elements.
 PyObject *clbpy_pyopencl_to_numpy(PyObject *array, const char *name);
 // If the object is a pyopencl array on a device's own queue, that queue; else NULL. Never raises.

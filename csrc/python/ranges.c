@@ -113,7 +113,7 @@ static bool has_only_float_arrays(const clbpy_call *call) {
 
 bool clbpy_check_values(const clbpy_call *call) {
   if (has_only_float_arrays(call)) return true;
-  const bool is_plan = call->request->call.stream.mode == CLB_PLAN;
+  const bool is_plan = call->core->mode == CLB_PLAN;
   bool can_read_all = true;
   for (int i = 0; i < call->count; i++) {
     const clbpy_operand *operand = &call->operands[i];

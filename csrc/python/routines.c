@@ -27,8 +27,8 @@ static PyModuleDef holder_definition = {
 static PyObject *call_held(PyObject *holder, PyObject *const *values, Py_ssize_t count,
                            PyObject *keywords) {
   clbpy_routine **routine = PyModule_GetState(holder);
-  clb_request request = {0};
-  return clbpy_call_routine(*routine, (clbpy_arguments){values, count, keywords}, &request);
+  clb_call core = {0};
+  return clbpy_call_routine(*routine, (clbpy_arguments){values, count, keywords}, &core);
 }
 
 static bool add_routine(PyObject *module, clbpy_routine *routine) {

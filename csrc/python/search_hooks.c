@@ -14,7 +14,7 @@ static PyObject *random_sets(PyObject *Py_UNUSED(module), PyObject *arguments) {
       !CLBPY_CORE(clb_field_find(&asked, &field))) {
     return NULL;
   }
-  const clb_space space = {asked.device, &field.problem, field.families[0]};
+  const clb_space space = {asked.device, &field.problem.base, field.families[0]};
   clb_walk walk = clb_walk_start(&space, seed);
   PyObject *sets = PyList_New(0);
   for (clb_parameters set; sets && count-- > 0 && clb_walk_next(&walk, &space, &set);) {
@@ -38,7 +38,7 @@ static double recorded_seconds(const recording *record, const int *values) {
   return *(const double *)PyArray_GetPtr(record->timings, index);
 }
 
-static const char *objection(const clb_device *device, const clb_problem *problem,
+static const char *violation(const clb_device *device, const clb_problem *problem,
                              const int *values) {
   (void)device;
   return isnan(recorded_seconds((const recording *)problem, values)) ? "not recorded" : NULL;
@@ -54,7 +54,7 @@ static bool read_recording(recording *record) {
     fits = length >= 1 && length <= CLB_MAX_DISTANCE;
   }
   record->family = (clb_family){
-      .parameters = record->parameters, .parameter_count = count, .objection = objection};
+      .parameters = record->parameters, .parameter_count = count, .violation = violation};
   return fits || clbpy_fail(PyExc_ValueError, "the timings must be a small array of float64");
 }
 

@@ -2,8 +2,8 @@
 // ones, whose transfers then overlap with the work.
 #include "python/call.h"
 
-#include "blas/streamed.h"
-#include "runtime/pool.h"
+#include "routines/blas/streamed.h"
+#include "runtime/memory/pool.h"
 
 // Below these, blocks would cost more than their overlap saves.
 enum { LEAST_OVERLAPPED_BYTES = 96 << 20, LEAST_OVERLAPPED_SIDE = 64 };
@@ -19,10 +19,10 @@ typedef struct {
   clbpy_array *arrays[CLB_OPERANDS];
   clbpy_tensor tensors[CLB_OPERANDS];
   PyObject *bar;  // or NULL
-} stream;
+} streamed_call;
 
 static clb_queue *queue_of(const clbpy_call *call) {
-  return call->request->call.stream.queue;
+  return call->core->queue;
 }
 
 // Counts the operands that the call would have to bring to the device, or make there.
@@ -78,7 +78,7 @@ static clbpy_tensor turned_alike(const clbpy_operand *operands, int i, clbpy_ten
 }
 
 // Its memory, as bytes.
-static clb_view extent_of(const stream *job, int operand) {
+static clb_view extent_of(const streamed_call *job, int operand) {
   clbpy_tensor tensor;
   int64_t width = 0;
   if (job->hosts[operand]) {
@@ -96,7 +96,7 @@ static clb_view extent_of(const stream *job, int operand) {
   return extent;
 }
 
-static bool overlaps_output(const stream *job, int operand) {
+static bool overlaps_output(const streamed_call *job, int operand) {
   const clb_view x = extent_of(job, operand);
   const clb_view y = extent_of(job, CLB_C);
   if (!(x.buffer.host && y.buffer.host) &&
@@ -107,7 +107,7 @@ static bool overlaps_output(const stream *job, int operand) {
   return shift < x.rows && -shift < y.rows;
 }
 
-static bool take_output(stream *job) {
+static bool take_output(streamed_call *job) {
   const clbpy_operand *operands = job->call->operands;
   const clbpy_operand *output = &operands[CLB_C];
   if (output->host) {
@@ -121,7 +121,7 @@ static bool take_output(stream *job) {
 }
 
 // Takes a copy of one that the output's blocks would spoil, and of an Array of a narrower dtype.
-static bool take_input(stream *job, int i) {
+static bool take_input(streamed_call *job, int i) {
   const clbpy_operand *input = &job->call->operands[i];
   if (input->host) {
     job->hosts[i] = (PyArrayObject *)Py_NewRef(input->host);
@@ -138,7 +138,7 @@ static bool take_input(stream *job, int i) {
   return job->arrays[i] != NULL;
 }
 
-static bool take_operands(stream *job) {
+static bool take_operands(streamed_call *job) {
   if (!take_output(job) || !take_input(job, CLB_A) || !take_input(job, CLB_B)) return false;
   for (int i = 0; i < CLB_OPERANDS; i++) {
     clbpy_tensor whole;
@@ -152,7 +152,7 @@ static bool take_operands(stream *job) {
   return true;
 }
 
-static bool open_bar(stream *job) {
+static bool open_bar(streamed_call *job) {
   const clbpy_call *call = job->call;
   int64_t bytes = 0;
   if (fits_whole(call, &bytes)) return true;
@@ -167,9 +167,9 @@ static bool open_bar(stream *job) {
 
 // The next three run without the GIL. Any status serves to carry an exception out of the core.
 
-static clb_status move(void *context, clb_courier *courier, int operand, const clb_view *part,
-                       const clb_view *block, bool is_download) {
-  const stream *job = context;
+static clb_status move(void *context, clb_transfer_stream *stream, int operand,
+                       const clb_view *part, const clb_view *block, bool is_download) {
+  const streamed_call *job = context;
   npy_intp sizes[] = {part->batch, part->rows, part->cols};
   npy_intp strides[] = {part->batch_stride, part->row_stride, part->col_stride};
   const clbpy_tensor tensor = {
@@ -183,7 +183,7 @@ static clb_status move(void *context, clb_courier *courier, int operand, const c
   PyObject *piece = PyArray_NewFromDescr(
       &PyArray_Type, (PyArray_Descr *)Py_NewRef(PyArray_DESCR(whole)), 3, sizes, strides,
       PyArray_BYTES(whole) + part->offset, is_download ? NPY_ARRAY_WRITEABLE : 0, NULL);
-  const bool ok = piece && clbpy_move(queue_of(job->call), courier, (PyArrayObject *)piece, &tensor,
+  const bool ok = piece && clbpy_move(queue_of(job->call), stream, (PyArrayObject *)piece, &tensor,
                                       is_download);
   Py_XDECREF(piece);
   clbpy_drop_gil();
@@ -191,7 +191,7 @@ static clb_status move(void *context, clb_courier *courier, int operand, const c
 }
 
 static clb_status report(void *context, double flops) {
-  const stream *job = context;
+  const streamed_call *job = context;
   clbpy_take_gil();
   PyObject *done = job->bar ? PyObject_CallMethod(job->bar, "update", "d", flops) : NULL;
   const bool ok = (done || !job->bar) && PyErr_CheckSignals() == 0;
@@ -200,8 +200,8 @@ static clb_status report(void *context, double flops) {
   return ok ? CLB_OK : CLB_BAD_VALUE;
 }
 
-static clb_status visit(clb_request *request, const clb_view *views, const void *context) {
-  const clbpy_call *call = ((const stream *)context)->call;
+static clb_status visit(clb_call *core, const clb_view *views, const void *context) {
+  const clbpy_call *call = ((const streamed_call *)context)->call;
   const clb_streamed product = {
       .views = {views[CLB_A], views[CLB_B], views[CLB_C]},
       .alpha = call->alpha,
@@ -211,10 +211,10 @@ static clb_status visit(clb_request *request, const clb_view *views, const void 
       .report = report,
       .context = (void *)context,
   };
-  return clb_gemm_streamed(request, &product);
+  return clb_gemm_streamed(core, &product);
 }
 
-static bool run(stream *job) {
+static bool run(streamed_call *job) {
   clbpy_tensor *tensors = job->tensors;
   const clbpy_walk walk = {CLBPY_MATRICES,
                            CLB_OPERANDS,
@@ -222,13 +222,13 @@ static bool run(stream *job) {
                            visit,
                            job};
   is_streaming = true;
-  const bool ok = CLBPY_CORE(clbpy_walk_run(job->call->request, &walk));
+  const bool ok = CLBPY_CORE(clbpy_walk_run(job->call->core, &walk));
   is_streaming = false;
   return ok;
 }
 
 PyObject *clbpy_stream(clbpy_call *call) {
-  stream job = {.call = call};
+  streamed_call job = {.call = call};
   PyObject *result = NULL;
   if (open_bar(&job) && take_operands(&job) && run(&job)) {
     PyObject *made =

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/integers.h"
+#include "runtime/system/integers.h"
 
 int64_t clbpy_shape_size(const clbpy_shape *shape) {
   int64_t size = 1;

@@ -1,7 +1,7 @@
 // Strided data of any number of axes, as Python has it. The core's views have three.
 #pragma once
 
-#include "runtime/view.h"
+#include "runtime/device/view.h"
 
 enum { CLBPY_MAX_AXES = 32 };
 

@@ -1,10 +1,10 @@
 // The tuner. clblast.tune wraps these.
 #include "python/parameters_shared.h"
 
-#include "families/operation.h"
-#include "runtime/disk_cache.h"
+#include "runtime/program/disk_cache.h"
 #include "tuner/crew.h"
 #include "tuner/field.h"
+#include "tuner/tuner.h"
 
 static const char crew_capsule[] = "clblast.crew";
 
@@ -39,12 +39,12 @@ static PyObject *check_tuning(PyObject *Py_UNUSED(module), PyObject *arguments) 
       !CLBPY_CORE(clb_field_find(&asked.tuning, &field))) {
     return NULL;
   }
-  const clb_problem *problem = &field.problem;
-  const char *routine = clb_operation_name(problem->operation);
+  const clb_problem *problem = &field.problem.base;
+  const char *routine = problem->operation->name;
   return Py_BuildValue("(sssNsds)", field.named ? field.named->name : routine, routine,
-                       clb_operations[problem->operation]->sizes,
-                       clbpy_shape_object(clb_problem_shape(problem)), clb_math_name(problem->math),
-                       clb_problem_work(problem), clb_rate_unit(problem->operation));
+                       problem->operation->sizes, clbpy_shape_object(clb_shape_of(problem)),
+                       clb_math_name(problem->math), clb_problem_work(problem),
+                       clb_rate_unit(problem->operation));
 }
 
 // The workers run `code` in the Python `program`. Returns a capsule, to be dismissed once.
@@ -220,7 +220,7 @@ static PyObject *pace(PyObject *Py_UNUSED(module), PyObject *arguments) {
       !CLBPY_CORE(clb_field_find(&asked, &field))) {
     return NULL;
   }
-  return PyFloat_FromDouble(clb_crew_pace(asked.device, &field.problem, workers));
+  return PyFloat_FromDouble(clb_crew_pace(asked.device, &field.problem.base, workers));
 }
 
 static PyObject *cache_folder(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {

@@ -106,7 +106,7 @@ static clb_view first_view(const clbpy_walk *walk, int t, const axis inner[VIEW_
   };
 }
 
-static clb_status visit_all(clb_request *request, const clbpy_walk *walk,
+static clb_status visit_all(clb_call *core, const clbpy_walk *walk,
                             const axis inner[VIEW_AXES], const axis_list *loops) {
   int64_t visits = 1;
   for (int i = 0; i < loops->count; i++) visits *= loops->at[i].size;
@@ -120,7 +120,7 @@ static clb_status visit_all(clb_request *request, const clbpy_walk *walk,
         rest /= loops->at[i].size;
       }
     }
-    CLB_TRY(walk->visit(request, views, walk->context));
+    CLB_TRY(walk->visit(core, views, walk->context));
   }
   return CLB_OK;
 }
@@ -132,50 +132,50 @@ static bool may_overlap(const clbpy_tensor *a, const clbpy_tensor *b) {
 }
 
 // Moves a tensor to a temporary, where the data that it repeats is held once.
-static clb_status set_aside(clb_request *request, clbpy_tensor *tensor) {
+static clb_status set_aside(clb_call *core, clbpy_tensor *tensor) {
   clbpy_tensor from = *tensor;
   for (int i = 0; i < from.shape.ndim; i++) {
     if (from.strides[i] == 0) from.shape.sizes[i] = 1;
   }
   clbpy_tensor to = from;
   clbpy_tensor_pack(&to, CLBPY_SAME_ORDER);
-  CLB_TRY(clb_take_temporary(&request->call.stream, (int64_t)clbpy_tensor_bytes(&to), &to.buffer));
-  CLB_TRY(clbpy_tensor_copy(request, from, to));
+  CLB_TRY(clb_take_temporary(core, (int64_t)clbpy_tensor_bytes(&to), &to.buffer));
+  CLB_TRY(clbpy_tensor_copy(core, from, to));
   clbpy_tensor_broadcast(&to, &tensor->shape, 0);
   *tensor = to;
   return CLB_OK;
 }
 
-static clb_status walk_with_temporaries(clb_request *request, const clbpy_walk *walk) {
+static clb_status walk_with_temporaries(clb_call *core, const clbpy_walk *walk) {
   const clbpy_tensor *output = walk->tensors[walk->count - 1];
   axis inner[VIEW_AXES];
   axis_list loops;
   divide_axes(walk, inner, &loops);
-  if (loops.count == 0) return visit_all(request, walk, inner, &loops);
+  if (loops.count == 0) return visit_all(core, walk, inner, &loops);
 
   // The core sees to overlap within a visit, but one visit could spoil the input of the next.
   for (int t = 0; t < walk->count - 1; t++) {
-    if (may_overlap(walk->tensors[t], output)) CLB_TRY(set_aside(request, walk->tensors[t]));
+    if (may_overlap(walk->tensors[t], output)) CLB_TRY(set_aside(core, walk->tensors[t]));
   }
   divide_axes(walk, inner, &loops);
-  return visit_all(request, walk, inner, &loops);
+  return visit_all(core, walk, inner, &loops);
 }
 
-clb_status clbpy_walk_run(clb_request *request, const clbpy_walk *walk) {
+clb_status clbpy_walk_run(clb_call *core, const clbpy_walk *walk) {
   if (clbpy_shape_size(&walk->tensors[walk->count - 1]->shape) == 0) return CLB_OK;
-  const int keep = request->call.stream.temporary_count;
-  const clb_status status = walk->grain == CLBPY_WHOLE ? walk->visit(request, NULL, walk->context)
-                                                       : walk_with_temporaries(request, walk);
-  clb_release_temporaries(&request->call.stream, keep);
+  const int keep = core->temporary_count;
+  const clb_status status = walk->grain == CLBPY_WHOLE ? walk->visit(core, NULL, walk->context)
+                                                       : walk_with_temporaries(core, walk);
+  clb_release_temporaries(core, keep);
   return status;
 }
 
-static clb_status copy_block(clb_request *request, const clb_view *views, const void *context) {
+static clb_status copy_block(clb_call *core, const clb_view *views, const void *context) {
   (void)context;
-  return clb_copy(request, views[0], views[1]);
+  return clb_copy(core, views[0], views[1]);
 }
 
-clb_status clbpy_tensor_copy(clb_request *request, clbpy_tensor from, clbpy_tensor to) {
+clb_status clbpy_tensor_copy(clb_call *core, clbpy_tensor from, clbpy_tensor to) {
   const clbpy_walk walk = {CLBPY_BLOCKS, 2, {&from, &to}, copy_block, NULL};
-  return clbpy_walk_run(request, &walk);
+  return clbpy_walk_run(core, &walk);
 }

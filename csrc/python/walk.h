@@ -4,7 +4,7 @@
 
 #include "python/tensor.h"
 
-#include "blas/blas.h"
+#include "routines/blas/blas.h"
 
 enum { CLBPY_MAX_OPERANDS = 3 };
 
@@ -21,11 +21,11 @@ typedef struct {
   // The last is the output. All have its shape, but for the last two axes of matrices.
   int count;
   clbpy_tensor *tensors[CLBPY_MAX_OPERANDS];
-  clb_status (*visit)(clb_request *request, const clb_view *views, const void *context);
+  clb_status (*visit)(clb_call *core, const clb_view *views, const void *context);
   const void *context;
 } clbpy_walk;
 
 // An input that overlaps the output may be redirected to a copy, which lasts until the return.
-clb_status clbpy_walk_run(clb_request *request, const clbpy_walk *walk);
+clb_status clbpy_walk_run(clb_call *core, const clbpy_walk *walk);
 // to = from, for tensors of one shape and any dtypes.
-clb_status clbpy_tensor_copy(clb_request *request, clbpy_tensor from, clbpy_tensor to);
+clb_status clbpy_tensor_copy(clb_call *core, clbpy_tensor from, clbpy_tensor to);

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "blas/blas.h"
-#include "blas/dispatch.h"
-#include "runtime/pool.h"
-#include "runtime/transfer.h"
+#include "dispatch/dispatch.h"
+#include "ops/copy/copy.h"
+#include "runtime/memory/pool.h"
+#include "runtime/memory/transfer.h"
 
 enum { MAX_TIMINGS = 3 };
 
@@ -24,19 +24,25 @@ static clb_status make_operand(clb_bench *bench, const clb_host_pattern *host, c
   return clb_pattern_write(bench->queue, pattern, view);
 }
 
+// Or NULL.
+static clb_view *second_input(const clb_bench *bench) {
+  clb_view *input = clb_input_of(&bench->problem.base, 1);
+  return input && !clb_view_is_empty(input) ? input : NULL;
+}
+
 static clb_status make_operands(clb_bench *bench, const clb_example *example) {
-  clb_problem *problem = &bench->problem;
-  CLB_TRY(make_operand(bench, &example->a, &bench->a, &problem->a));
-  if (!clb_view_is_empty(&problem->b)) {
-    CLB_TRY(make_operand(bench, &example->b, &bench->b, &problem->b));
-  }
-  CLB_TRY(make_operand(bench, &example->c_before, &bench->c_before, &problem->c));
+  clb_view *c = clb_output_of(&bench->problem.base);
+  CLB_TRY(make_operand(bench, &example->a, &bench->a, clb_input_of(&bench->problem.base, 0)));
+  if (second_input(bench))
+    CLB_TRY(make_operand(bench, &example->b, &bench->b, second_input(bench)));
+  CLB_TRY(make_operand(bench, &example->c_before, &bench->c_before, c));
   if (example->is_right) return CLB_OK;
-  return clb_pattern_upload(bench->queue, problem->c.dtype, &example->c_after, &bench->c_after);
+  return clb_pattern_upload(bench->queue, c->dtype, &example->c_after, &bench->c_after);
 }
 
 clb_status clb_bench_open(clb_bench *bench, clb_queue *queue, const clb_problem *problem) {
-  *bench = (clb_bench){.queue = queue, .problem = *problem};
+  *bench = (clb_bench){.queue = queue};
+  clb_problem_copy(problem, &bench->problem);
   bench->example = calloc(1, sizeof *bench->example);
   if (!bench->example) return clb_fail(CLB_NO_MEMORY, "no memory for the tuner's operands");
   clb_example_make(problem, bench->example);
@@ -46,9 +52,13 @@ clb_status clb_bench_open(clb_bench *bench, clb_queue *queue, const clb_problem 
 
 void clb_bench_close(clb_bench *bench) {
   if (!bench->queue) return;
-  const clb_problem *problem = &bench->problem;
-  const clb_buffer buffers[] = {problem->a.buffer,   problem->b.buffer, problem->c.buffer,
-                                bench->a.table,      bench->b.table,    bench->c_before.table,
+  const clb_problem *problem = &bench->problem.base;
+  const clb_buffer buffers[] = {clb_input_of(problem, 0)->buffer,
+                                second_input(bench) ? second_input(bench)->buffer : (clb_buffer){0},
+                                clb_output_of(problem)->buffer,
+                                bench->a.table,
+                                bench->b.table,
+                                bench->c_before.table,
                                 bench->c_after.table};
   for (int i = 0; i < CLB_COUNT(buffers); i++) clb_pool_give(bench->queue, buffers[i]);
   free(bench->example);
@@ -56,21 +66,15 @@ void clb_bench_close(clb_bench *bench) {
 }
 
 clb_status clb_bench_restore(clb_bench *bench) {
-  const clb_problem *problem = &bench->problem;
-  CLB_TRY(clb_pattern_write(bench->queue, &bench->a, &problem->a));
-  if (!clb_view_is_empty(&problem->b)) {
-    CLB_TRY(clb_pattern_write(bench->queue, &bench->b, &problem->b));
-  }
+  CLB_TRY(clb_pattern_write(bench->queue, &bench->a, clb_input_of(&bench->problem.base, 0)));
+  if (second_input(bench)) CLB_TRY(clb_pattern_write(bench->queue, &bench->b, second_input(bench)));
   return clb_queue_finish(bench->queue);
 }
 
 static clb_status call(clb_bench *bench, const clb_choice *choice, clb_mode mode) {
-  clb_request request = {.call.stream = {.queue = bench->queue, .mode = mode, .is_trial = true},
-                         .forced = choice};
-  const clb_problem *problem = &bench->problem;
-  const bool is_plain =
-      clb_operation_is_basic(problem->operation) && !clb_is_structured_gemv(problem);
-  return is_plain ? clb_solve(&request, problem) : clb_dispatch(&request, problem);
+  clb_call trial = {.queue = bench->queue, .mode = mode, .forced = choice, .is_trial = true};
+  clb_any_problem problem = bench->problem;
+  return clb_solve(&trial, &problem.base);
 }
 
 static clb_status time_calls(clb_bench *bench, const clb_choice *choice, int count,
@@ -93,19 +97,19 @@ double clb_bench_timing_cost(double seconds) {
 // Reads c through `wide`, which is complex, in the precision that the device is sure to have.
 static clb_status judge(clb_bench *bench, clb_view wide, double complex *c) {
   const int64_t count = clb_view_size(&wide);
-  CLB_TRY(clb_copy(&(clb_request){.call.stream.queue = bench->queue}, bench->problem.c, wide));
+  CLB_TRY(clb_copy(&(clb_call){.queue = bench->queue}, *clb_output_of(&bench->problem.base), wide));
   CLB_TRY(clb_download(bench->queue, c, wide.buffer, 0, count * clb_dtype_size(wide.dtype)));
   for (int64_t i = count - 1; wide.dtype == CLB_COMPLEX64 && i >= 0; i--) {
     float complex narrow;
     memcpy(&narrow, (char *)c + i * sizeof narrow, sizeof narrow);
     c[i] = narrow;
   }
-  if (bench->example->is_right(&bench->problem, bench->example, c)) return CLB_OK;
+  if (bench->example->is_right(&bench->problem.base, bench->example, c)) return CLB_OK;
   return clb_fail(CLB_WRONG_RESULT, "the result is wrong");
 }
 
 static clb_status check_on_host(clb_bench *bench) {
-  const clb_view *c = &bench->problem.c;
+  const clb_view *c = clb_output_of(&bench->problem.base);
   const clb_dtype dtype = clb_dtype_real(c->dtype) == CLB_FLOAT64 ? CLB_COMPLEX128 : CLB_COMPLEX64;
   clb_view wide = clb_view_dense(dtype, c->batch, c->rows, c->cols);
   CLB_TRY(clb_pool_take(bench->queue, clb_view_size(c) * clb_dtype_size(dtype), &wide.buffer));
@@ -122,7 +126,7 @@ static clb_status check(clb_bench *bench, const clb_choice *choice) {
   for (int i = 0; i < CLB_REMEMBERED_CHECKS; i++) {
     if (clb_same_choice(choice, &bench->passed[i])) return CLB_OK;
   }
-  const clb_view *c = &bench->problem.c;
+  const clb_view *c = clb_output_of(&bench->problem.base);
   CLB_TRY(clb_pattern_write(bench->queue, &bench->c_before, c));
   CLB_TRY(call(bench, choice, CLB_RUN));
   CLB_TRY(bench->example->is_right ? check_on_host(bench)

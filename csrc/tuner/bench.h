@@ -3,13 +3,13 @@
 #pragma once
 
 #include "database/choice.h"
-#include "tuner/example.h"
+#include "tuner/pattern.h"
 
 enum { CLB_REMEMBERED_CHECKS = 8 };
 
 typedef struct {
   clb_queue *queue;
-  clb_problem problem;
+  clb_any_problem problem;
   clb_example *example;
   clb_pattern a, b, c_before, c_after;
   clb_choice passed[CLB_REMEMBERED_CHECKS];  // the latest choices to give a right result

@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "families/operation.h"
-#include "runtime/process.h"
-#include "tuner/tuner.h"
+#include "runtime/system/process.h"
+#include "tuner/field.h"
 
 enum {
   USUAL_MOST_WORKERS = 14,
@@ -120,7 +119,7 @@ static int suitable_size(const clb_device *device, const clb_problem *problem) {
 
 // Compiling takes most of a trial, and takes longest for the unrolled kernels of products.
 double clb_crew_pace(const clb_device *device, const clb_problem *problem, int size) {
-  const double compiling = clb_operations[problem->operation]->counts_flops ? 2 : 0.5;
+  const double compiling = problem->operation->flops ? 2 : 0.5;
   const int workers = size ? size : suitable_size(device, problem);
   return compiling / (double)clb_min(workers, clb_processor_count());
 }
@@ -142,7 +141,7 @@ static double time_limit(const clb_crew *crew, const worker *doer) {
   const double known = job->estimate > 0 ? job->estimate : job->to_beat;
   if (isfinite(known)) return base + slowest_ratio * known;
   const double slowest_rate = slowest_unit_rate * setting->device.compute_units;
-  return base + clb_problem_work(&setting->problem) / slowest_rate;
+  return base + clb_problem_work(&setting->problem.base) / slowest_rate;
 }
 
 // If the worker has died, the next wait finds that out.

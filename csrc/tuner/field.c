@@ -1,32 +1,30 @@
 #include "tuner/field.h"
 
-#include "families/operation.h"
-
 static clb_status gather_families(const clb_device *device, clb_field *field) {
   for (clb_fit fit = CLB_BEST_FIT; fit > CLB_DECLINES; fit--) {
     for (const clb_family *const *family = clb_families; *family; family++) {
-      if ((*family)->pick || clb_family_fit(*family, device, &field->problem) != fit) continue;
+      if ((*family)->pick || clb_family_fit(*family, device, &field->problem.base) != fit) continue;
       if (field->count < CLB_MAX_RIVALS) field->families[field->count++] = *family;
     }
   }
   if (field->count > 0) return CLB_OK;
   return clb_fail(CLB_BAD_VALUE, "no kernel serves %s %s on %s",
-                  clb_dtype_name(field->problem.a.dtype),
-                  clb_operation_name(field->problem.operation), device->name);
+                  clb_dtype_name(clb_dtype_of(&field->problem.base)),
+                  field->problem.base.operation->name, device->name);
 }
 
-static bool is_routine(clb_operation operation) {
-  return clb_operations[operation]->tuning_shape.n > 0;
+static bool is_routine(const clb_operation *operation) {
+  return operation->tuning_shape.n > 0;
 }
 
 static clb_status find_routine(const clb_tuning *tuning, clb_field *field) {
   const clb_sample *sample = &tuning->sample;
-  for (clb_operation operation = 0; operation < CLB_OPERATION_COUNT; operation++) {
-    const clb_operation_traits *traits = clb_operations[operation];
-    if (!is_routine(operation) || !clb_same_name(tuning->name, traits->name)) continue;
+  for (const clb_operation *const *each = clb_operations; *each; each++) {
+    const clb_operation *operation = *each;
+    if (!is_routine(operation) || !clb_same_name(tuning->name, operation->name)) continue;
     clb_shape shape;
     CLB_TRY(clb_device_require(tuning->device, sample->dtype));
-    CLB_TRY(clb_sample_shape(operation, traits->tuning_shape, sample->shape, &shape));
+    CLB_TRY(clb_sample_shape(operation, operation->tuning_shape, sample->shape, &shape));
     field->problem = clb_problem_make(operation, sample->dtype, sample->math, shape);
     return gather_families(tuning->device, field);
   }
@@ -57,22 +55,23 @@ clb_status clb_field_find(const clb_tuning *tuning, clb_field *field) {
 int64_t clb_field_size(const clb_device *device, const clb_field *field) {
   int64_t size = 0;
   for (int i = 0; i < field->count; i++) {
-    size += clb_space_size(&(clb_space){device, &field->problem, field->families[i]});
+    size += clb_space_size(&(clb_space){device, &field->problem.base, field->families[i]});
   }
   return size;
 }
 
 clb_status clb_field_in_force(const clb_device *device, const clb_field *field,
                               clb_choice *choice) {
-  if (!field->named) return clb_choose(device, &field->problem, choice);
-  *choice = clb_choose_parameters(device, &field->problem, field->named);
+  if (!field->named) return clb_choose(device, &field->problem.base, choice);
+  *choice = clb_choose_parameters(device, &field->problem.base, field->named);
   return CLB_OK;
 }
 
 double clb_problem_work(const clb_problem *problem) {
-  return 1e-9 * clb_operations[problem->operation]->work(problem);
+  const clb_operation *operation = problem->operation;
+  return 1e-9 * (operation->flops ? operation->flops : operation->bytes)(problem);
 }
 
-const char *clb_rate_unit(clb_operation operation) {
-  return clb_operations[operation]->counts_flops ? "GFLOP/s" : "GB/s";
+const char *clb_rate_unit(const clb_operation *operation) {
+  return operation->flops ? "GFLOP/s" : "GB/s";
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "tuner/space.h"
-#include "tuner/tuner.h"
+#include "tuner/tuning.h"
 
 enum { CLB_MAX_RIVALS = 32 };
 
 typedef struct {
-  clb_problem problem;
+  clb_any_problem problem;
   const clb_family *named;                     // NULL if a routine was named
   const clb_family *families[CLB_MAX_RIVALS];  // the best fit first
   int count;
@@ -19,3 +19,7 @@ clb_status clb_field_find(const clb_tuning *tuning, clb_field *field);
 clb_status clb_field_in_force(const clb_device *device, const clb_field *field, clb_choice *choice);
 // The number of sets that a search could try.
 int64_t clb_field_size(const clb_device *device, const clb_field *field);
+
+// A call's floating-point operations, or the bytes that it moves, in thousands of millions.
+double clb_problem_work(const clb_problem *problem);
+const char *clb_rate_unit(const clb_operation *operation);  // "GFLOP/s" or "GB/s"

@@ -1,7 +1,7 @@
 // The sets of one family that a search has tried, and how they did.
 #pragma once
 
-#include "families/family.h"
+#include "problem/family.h"
 
 enum { CLB_MAX_LEADERS = 48 };
 

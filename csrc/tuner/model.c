@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tuner/random.h"
+#include "runtime/system/random.h"
 #include "tuner/space.h"
 
 enum { LEARNING_STEPS = 6 };

@@ -1,8 +1,8 @@
 #include "tuner/pattern.h"
 
-#include "runtime/integers.h"
-#include "runtime/pool.h"
-#include "runtime/transfer.h"
+#include "runtime/system/integers.h"
+#include "runtime/memory/pool.h"
+#include "runtime/memory/transfer.h"
 
 enum { MAX_PARTS = 4 * CLB_MAX_PERIOD * CLB_MAX_PERIOD, GPU_GROUP_SIZE = 128, SPAN = 8192 };
 
@@ -34,13 +34,13 @@ clb_status clb_pattern_upload(clb_queue *queue, clb_dtype dtype, const clb_host_
   return clb_upload(queue, pattern->table, 0, is_double ? (void *)doubles : (void *)floats, bytes);
 }
 
-static clb_status launch_groups(clb_stream *stream, const clb_kernel *kernel, int64_t groups) {
-  const bool is_cpu = stream->queue->device->type == CLB_CPU;
-  const int group_size = clb_stream_group_size(stream, is_cpu ? 1 : GPU_GROUP_SIZE);
+static clb_status launch_groups(clb_call *call, const clb_kernel *kernel, int64_t groups) {
+  const bool is_cpu = call->queue->device->type == CLB_CPU;
+  const int group_size = clb_call_group_size(call, is_cpu ? 1 : GPU_GROUP_SIZE);
   clb_kernel sized = *kernel;
   clb_define(&sized, "GROUP_SIZE", group_size);
-  const clb_status status = clb_launch(stream, &sized, groups, group_size);
-  return status == CLB_GROUP_TOO_LARGE ? launch_groups(stream, kernel, groups) : status;
+  const clb_status status = clb_launch(call, &sized, groups, group_size);
+  return status == CLB_GROUP_TOO_LARGE ? launch_groups(call, kernel, groups) : status;
 }
 
 // Writes the pattern, or compares with it if there is a buffer for the verdict.
@@ -56,7 +56,7 @@ static clb_status launch(clb_queue *queue, const clb_pattern *pattern, clb_view 
     periods = (clb_periods){periods.cols, periods.rows, periods.col_shift, periods.row_shift};
   }
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "pattern.cl", "pattern", view.dtype, view.dtype);
+  clb_kernel_init(&kernel, "tuner/pattern.cl", "pattern", view.dtype, view.dtype);
   clb_pass_long(&kernel, view.rows);
   clb_pass_long(&kernel, view.cols);
   clb_pass_int(&kernel, SPAN);
@@ -69,7 +69,7 @@ static clb_status launch(clb_queue *queue, const clb_pattern *pattern, clb_view 
   clb_pass_int(&kernel, differs.handle != NULL);
   clb_pass_buffer(&kernel, differs);
   const int64_t groups = view.batch * view.rows * clb_ceil_div(view.cols, SPAN);
-  return launch_groups(&(clb_stream){.queue = queue}, &kernel, groups);
+  return launch_groups(&(clb_call){.queue = queue}, &kernel, groups);
 }
 
 clb_status clb_pattern_write(clb_queue *queue, const clb_pattern *pattern, const clb_view *view) {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "runtime/process.h"
+#include "runtime/system/process.h"
 #include "tuner/session.h"
 
 // A family that is twice as slow as the best gets 2^-5 of its time, and one 4 times as slow 2^-10.

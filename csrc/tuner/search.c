@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tuner/random.h"
+#include "runtime/system/random.h"
 
 enum {
   NEIGHBOURS = 96,

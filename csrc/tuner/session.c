@@ -96,7 +96,7 @@ static clb_status resume(clb_session *session, clb_search *search) {
 clb_status clb_session_search(clb_session *session, const clb_family *family, clb_search *search) {
   const clb_tuning *tuning = session->tuning;
   const clb_device *device = tuning->device;
-  const clb_problem *problem = &session->field.problem;
+  const clb_problem *problem = &session->field.problem.base;
   CLB_TRY(clb_search_start(search, (clb_space){device, problem, family}, tuning->seed));
   // In a routine's race, the stages have the room that the other families leave.
   if (tuning->fraction && session->field.named) search->stage_share = *tuning->fraction;

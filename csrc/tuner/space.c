@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "tuner/random.h"
+#include "runtime/system/random.h"
 
 // A combination is a number whose digits are places in the parameters' lists, the first lowest.
 
 bool clb_space_admits(const clb_space *space, const int *values) {
   const clb_family *family = space->family;
-  if (family->objection(space->device, space->problem, values)) return false;
+  if (family->violation(space->device, space->problem, values)) return false;
   return !family->is_pointless || !family->is_pointless(space->problem, values);
 }
 
@@ -36,12 +36,12 @@ static int64_t combination_count(const clb_family *family) {
 }
 
 // Counts the ways to complete the values before `first`. It leaves the others at their first
-// listed values, as it finds them, so an objection to the tightening ones holds for all of theirs.
+// listed values, as it finds them, so an violation to the tightening ones holds for all of theirs.
 static int64_t count_from(const clb_space *space, int *values, int first) {
   const clb_family *family = space->family;
   if (first == family->parameter_count) return clb_space_admits(space, values);
   if (first >= family->parameter_count - family->tightening_count &&
-      family->objection(space->device, space->problem, values)) {
+      family->violation(space->device, space->problem, values)) {
     return 0;
   }
   const clb_parameter *parameter = &family->parameters[first];

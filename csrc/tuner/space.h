@@ -2,7 +2,7 @@
 // and worth a trial. It is never stored.
 #pragma once
 
-#include "families/family.h"
+#include "problem/family.h"
 
 typedef struct {
   const clb_device *device;

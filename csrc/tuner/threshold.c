@@ -12,7 +12,7 @@ enum { MAX_PICKS = 4 };
 static const double scales[] = {1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.125, 0.09, 0.0625, 1.4, 2};
 
 typedef struct {
-  clb_problem problem;
+  clb_any_problem problem;
   clb_timed picks[MAX_PICKS];
   int pick_count;
 } rung;
@@ -32,10 +32,11 @@ static const clb_timed *find_pick(const rung *step, const clb_family *family) {
 }
 
 static void add_pick(const ladder *state, rung *step, const clb_parameters *set) {
-  const clb_family *family = state->picker->pick(&step->problem, set->values);
+  const clb_family *family = state->picker->pick(&step->problem.base, set->values);
   if (find_pick(step, family) || step->pick_count == MAX_PICKS) return;
   const clb_device *device = state->session->tuning->device;
-  step->picks[step->pick_count++].choice = clb_choose_parameters(device, &step->problem, family);
+  step->picks[step->pick_count++].choice =
+      clb_choose_parameters(device, &step->problem.base, family);
 }
 
 // Times every kernel that the parameters in force, or any of the space, would pick. The first rung
@@ -45,9 +46,10 @@ static clb_status add_rung(ladder *state, const clb_problem *problem) {
   clb_tuned *tuned = session->tuned;
   const bool is_first = state->rung_count == 0;
   rung *step = &state->rungs[state->rung_count];
-  *step = (rung){.problem = *problem};
+  *step = (rung){0};
+  clb_problem_copy(problem, &step->problem);
   add_pick(state, step, &tuned->before.choice.parameters);
-  const clb_space space = {session->tuning->device, &session->field.problem, state->picker};
+  const clb_space space = {session->tuning->device, &session->field.problem.base, state->picker};
   clb_walk walk = clb_walk_start(&space, 0);
   for (clb_parameters set; clb_walk_next(&walk, &space, &set);) add_pick(state, step, &set);
 
@@ -70,14 +72,14 @@ static clb_status add_rung(ladder *state, const clb_problem *problem) {
   return CLB_OK;
 }
 
-static clb_problem scaled(const clb_problem *problem, double scale) {
-  clb_shape shape = clb_problem_shape(problem);
+static clb_any_problem scaled(const clb_problem *problem, double scale) {
+  clb_shape shape = clb_shape_of(problem);
   int64_t *sides[] = {&shape.m, &shape.n, &shape.k};
   for (int i = 0; i < CLB_COUNT(sides); i++) {
     const int64_t side = (int64_t)ceil((double)*sides[i] * scale);
     *sides[i] = clb_min(clb_round_up(side, side > 16 ? 16 : 1), CLB_MAX_SIDE);
   }
-  return clb_problem_make(problem->operation, problem->a.dtype, problem->math, shape);
+  return clb_problem_make(problem->operation, clb_dtype_of(problem), problem->math, shape);
 }
 
 // Leaves out rungs that do not fit the time or the device's memory.
@@ -90,15 +92,15 @@ static void climb(ladder *state) {
   }
   for (int i = 1; i < CLB_COUNT(scales); i++) {
     if (clb_session_time_left(session) <= own_cost * pow(scales[i], 3)) continue;
-    const clb_problem problem = scaled(&session->field.problem, scales[i]);
-    clb_crew_begin(session->crew, session->tuning->device, &problem);
-    if (add_rung(state, &problem) != CLB_OK) clb_crew_abandon(session->crew);
+    const clb_any_problem problem = scaled(&session->field.problem.base, scales[i]);
+    clb_crew_begin(session->crew, session->tuning->device, &problem.base);
+    if (add_rung(state, &problem.base) != CLB_OK) clb_crew_abandon(session->crew);
   }
 }
 
 static double seconds_on(const ladder *state, int rung_index, const clb_parameters *set) {
   const rung *step = &state->rungs[rung_index];
-  const clb_timed *pick = find_pick(step, state->picker->pick(&step->problem, set->values));
+  const clb_timed *pick = find_pick(step, state->picker->pick(&step->problem.base, set->values));
   return pick ? pick->seconds : INFINITY;
 }
 
@@ -145,7 +147,7 @@ clb_status clb_find_threshold(clb_session *session) {
   clb_tuned *tuned = session->tuned;
   ladder state = {.session = session, .picker = session->field.named};
   tuned->best = tuned->before;
-  CLB_TRY(add_rung(&state, &session->field.problem));
+  CLB_TRY(add_rung(&state, &session->field.problem.base));
   if (state.rung_count == 0) return CLB_OK;
   tuned->before.seconds = seconds_on(&state, 0, &tuned->before.choice.parameters);
   tuned->best = tuned->before;

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "blas/dispatch.h"
+#include "dispatch/dispatch.h"
+#include "runtime/call/queues.h"
 #include "tuner/session.h"
 
 static const double default_seconds = 60;
@@ -33,7 +34,7 @@ static clb_status require_winner(const clb_session *session) {
 
 static clb_status run_session(clb_session *session) {
   set_budget(session);
-  clb_crew_begin(session->crew, session->tuning->device, &session->field.problem);
+  clb_crew_begin(session->crew, session->tuning->device, &session->field.problem.base);
   const clb_family *named = session->field.named;
   CLB_TRY(named && named->pick ? clb_find_threshold(session) : clb_race_kernels(session));
   clb_session_report(session);
@@ -53,10 +54,10 @@ static clb_status run_in_this_thread(clb_session *session) {
 // only smaller groups. That is not so on a CPU or with NVIDIA's driver. A failure shows in a trial.
 static void settle_defaults(const clb_tuning *tuning, const clb_problem *problem) {
   clb_device *device = tuning->device;
-  clb_request request = {.call.stream = {.queue = tuning->queue, .mode = CLB_COMPILE}};
+  clb_call call = {.queue = tuning->queue, .mode = CLB_COMPILE};
   if (device->type == CLB_CPU || device->nvidia_sm) return;
-  if (tuning->queue || clb_device_queue(device, &request.call.stream.queue) == CLB_OK) {
-    (void)clb_dispatch(&request, problem);
+  if (tuning->queue || clb_device_queue(device, &call.queue) == CLB_OK) {
+    (void)clb_dispatch(&call, problem);
   }
 }
 
@@ -66,10 +67,10 @@ clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned) {
   clb_session session = {
       .tuning = tuning, .tuned = tuned, .crew = tuning->crew, .start = clb_seconds()};
   CLB_TRY(clb_field_find(tuning, &session.field));
-  settle_defaults(tuning, &session.field.problem);
+  settle_defaults(tuning, &session.field.problem.base);
   CLB_TRY(clb_field_in_force(tuning->device, &session.field, &tuned->before.choice));
-  CLB_TRY(
-      clb_choose_without_overrides(tuning->device, &session.field.problem, &tuned->usual.choice));
+  CLB_TRY(clb_choose_without_overrides(tuning->device, &session.field.problem.base,
+                                       &tuned->usual.choice));
   tuned->problem = session.field.problem;
   tuned->is_routine = !session.field.named;
   return tuning->crew ? run_session(&session) : run_in_this_thread(&session);
@@ -83,7 +84,7 @@ void clb_tuned_free(clb_tuned *tuned) {
 // The usual family, tuned alone, met no rival: elsewhere in the class, another may be faster.
 static bool has_won(const clb_device *device, const clb_tuned *tuned) {
   const clb_family *family = tuned->best.choice.family;
-  if (family == clb_saved_family(device, &tuned->problem)) return true;
+  if (family == clb_saved_family(device, &tuned->problem.base)) return true;
   if (family == tuned->usual.choice.family) return tuned->is_routine;
   return tuned->best.seconds < tuned->usual.seconds;
 }
@@ -92,11 +93,11 @@ clb_row clb_tuned_row(const clb_device *device, const clb_tuned *tuned) {
   const clb_timed *best = &tuned->best;
   return (clb_row){
       .family = best->choice.family,
-      .dtype = tuned->problem.a.dtype,
+      .dtype = clb_dtype_of(&tuned->problem.base),
       .parameters = best->choice.parameters,
       .is_measured = true,
-      .shape = clb_problem_shape(&tuned->problem),
-      .math = clb_effective_math(device, &tuned->problem),
+      .shape = clb_shape_of(&tuned->problem.base),
+      .math = clb_effective_math(device, &tuned->problem.base),
       .seconds = best->seconds,
       .chooses = has_won(device, tuned),
   };

@@ -5,7 +5,8 @@
 #include <stdio.h>
 
 #include "database/memo.h"
-#include "runtime/process.h"
+#include "runtime/call/queues.h"
+#include "runtime/system/process.h"
 
 static int index_of(const clb_device *device) {
   clb_device *const *devices = NULL;
@@ -16,12 +17,14 @@ static int index_of(const clb_device *device) {
 }
 
 void clb_setting_make(const clb_device *device, const clb_problem *problem, clb_setting *setting) {
-  *setting =
-      (clb_setting){.problem = *problem, .device = *device, .device_index = index_of(device)};
+  *setting = (clb_setting){.device = *device, .device_index = index_of(device)};
+  clb_problem_copy(problem, &setting->problem);
+  while (clb_operations[setting->operation_index] != problem->operation) setting->operation_index++;
   clb_lock(&clb_database_lock);
   for (int i = 0; clb_families[i]; i++) {
     assert(i < CLB_MAX_FAMILIES);
-    const clb_override *override = clb_override_find(device, clb_families[i], problem->a.dtype);
+    const clb_override *override =
+        clb_override_find(device, clb_families[i], clb_dtype_of(problem));
     if (override) setting->overrides[i] = *override;
   }
   clb_unlock(&clb_database_lock);
@@ -45,7 +48,9 @@ static clb_status take_step(clb_bench *bench, clb_queue *queue, const clb_order 
                             double *seconds) {
   if (order->step == CLB_OPEN) {
     clb_bench_close(bench);
-    return clb_bench_open(bench, queue, &order->setting.problem);
+    clb_any_problem problem = order->setting.problem;
+    problem.base.operation = clb_operations[order->setting.operation_index];
+    return clb_bench_open(bench, queue, &problem.base);
   }
   clb_job job = order->job;
   job.choice.family = clb_families[order->family_index];

@@ -8,9 +8,9 @@ enum { CLB_MAX_FAMILIES = 64, CLB_REPLY_ERROR_SIZE = 1200 };
 
 // What a worker must know to run calls as this process would. Its pointers mean nothing there.
 typedef struct {
-  clb_problem problem;
+  clb_any_problem problem;
   clb_device device;
-  int device_index;
+  int operation_index, device_index;
   clb_override overrides[CLB_MAX_FAMILIES];  // in the registry's order; they shape a call's steps
 } clb_setting;
 

@@ -10,7 +10,7 @@ SANITIZED_TESTS ?= $(HOST_TESTS:%=tests/test_%.py)
 
 ADDRESS := build/address
 THREAD := build/thread
-THREADED := threads conveyors
+THREADED := threads transfers
 FUZZERS := fuzz_database fuzz_cache
 
 # $(call checked,FOLDER,FLAGS) is followed by targets.
@@ -92,7 +92,7 @@ sanitized-package: $(BUILD)/_core.so $(LIBRARIES)
 	cp $(BUILD)/_core.so $(BUILD)/clblast
 	cp $(LIBRARIES) $(BUILD)/clblast/lib
 
-$(THREADED:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/tests/checks/%.o $(call objects_in,api) $(CORE) $(LAYER)
+$(THREADED:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/tests/checks/%.o $(call objects_in,api/clblast) $(CORE) $(LAYER)
 	$(CC) $(CFLAGS) $^ $(CORE_LIBRARIES) -o $@
 
 $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/tests/checks/%.o $(CORE) $(LAYER)

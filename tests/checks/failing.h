@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/opencl.h"
+#include "runtime/system/opencl.h"
 
 bool failing_now(const char *function, const char *file, int line);
 cl_int failing_code(void);

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/disk_cache.h"
-#include "runtime/ptx.h"
-#include "runtime/system.h"
+#include "runtime/program/disk_cache.h"
+#include "runtime/program/ptx.h"
+#include "runtime/system/system.h"
 
 static const clb_device device = {.name = "A device", .architecture = "sm_90", .driver = "1.0"};
 static const char key[] = "kernel void nothing() {}";

@@ -44,22 +44,18 @@ static void print_and_read_again(const clb_row *row) {
   clb_text_free(&line);
 }
 
-static clb_status skip_step(clb_call *call, const clb_problem *problem) {
-  (void)call, (void)problem;
-  return CLB_OK;
-}
-
 static void plan_with(const clb_row *row, clb_device *device) {
   const clb_family *family = row->family;
-  clb_problem problem;
+  clb_any_problem problem;
   const clb_sample sample = {.dtype = row->dtype, .math = row->math};
   if (clb_sample_problem(device, family, &sample, &problem) != CLB_OK ||
-      clb_family_check(family, device, &problem, &row->parameters) != CLB_OK) {
+      clb_family_check(family, device, &problem.base, &row->parameters) != CLB_OK) {
     return;
   }
-  if (family->estimate) (void)family->estimate(device, &problem, row->parameters.values);
-  clb_call call = {{.queue = &(clb_queue){.device = device}, .mode = CLB_PLAN}, skip_step};
-  if (family->run) (void)family->run(&call, &problem, row->parameters.values);
+  if (family->estimate) (void)family->estimate(device, &problem.base, row->parameters.values);
+  clb_call call = {
+      .queue = &(clb_queue){.device = device}, .mode = CLB_PLAN, .workspace_ceiling = INT64_MAX};
+  if (family->run) (void)family->run(&call, &problem.base, row->parameters.values);
 }
 
 // Saving a file's own rows in it leaves as many.

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/status.h"
+#include "runtime/system/status.h"
 
 enum { THREADS = 8, TURNS = 24, SIDE = 70, SIZE = SIDE * SIDE };
 

@@ -1,0 +1,110 @@
+#include "ops/conv/conv.h"
+
+#include <string.h>
+
+#include "dispatch/dispatch.h"
+#include "problem/checks.h"
+
+static clb_status check(const clb_device *device, const clb_problem *problem) {
+  const char *routine = "convgemm";
+  const clb_window *window = &clb_as_convolution(problem)->window;
+  const clb_gemm_problem *product = clb_as_gemm(problem);
+  const clb_view *filters = &product->a;
+  CLB_TRY(clb_check_images(device, routine, window, &product->b));
+  const clb_view columns = clb_columns_like(window, &product->b);
+  const clb_dtype dtype = columns.dtype;
+  CLB_TRY(clb_check_like(routine, "out", &product->c,
+                         clb_view_dense(dtype, columns.batch, filters->rows, columns.cols)));
+  CLB_TRY(clb_check_like(routine, "filters", filters,
+                         clb_view_dense(dtype, columns.batch, filters->rows, columns.rows)));
+  return clb_check_writable(routine, "out", &product->c);
+}
+
+static bool sees_all_once(const clb_window_axis *axis) {
+  return axis->taps == 1 && axis->stride == 1 && axis->padding == 0 && axis->places == axis->pixels;
+}
+
+static clb_status lower(clb_call *call, clb_problem *problem) {
+  const clb_window *window = &clb_as_convolution(problem)->window;
+  clb_gemm_problem *product = (clb_gemm_problem *)problem;
+  // With no channels or a 1 x 1 kernel, the images are their own columns.
+  if (product->b.rows == 0 || (sees_all_once(&window->down) && sees_all_once(&window->across))) {
+    product->b.cols = product->c.cols;
+    problem->operation = &clb_gemm_operation;
+    return clb_gemm_operation.lower(call, problem);
+  }
+  CLB_TRY(clb_prepare_product(call, product));
+  return clb_dispatch(call, problem);
+}
+
+static void key(const clb_problem *problem, int64_t words[CLB_KEY_WORDS]) {
+  _Static_assert(sizeof(clb_window) <= CLB_KEY_WORDS * sizeof *words, "a window fits in a key");
+  memcpy(words, &clb_as_convolution(problem)->window, sizeof(clb_window));
+}
+
+static clb_shape shape_of(const clb_problem *problem) {
+  const clb_convolution *conv = clb_as_convolution(problem);
+  const clb_view *c = &conv->product.c;
+  return (clb_shape){c->rows, c->cols, conv->product.a.cols, c->batch,
+                     .window = {conv->window.down.taps, conv->window.across.taps}};
+}
+
+// The places are as square as n allows, and the window is 1 x 1 unless k has whole channels of it.
+// See example.c for the images' width.
+static void make(clb_problem *problem, clb_dtype dtype, clb_shape shape) {
+  clb_convolution *conv = (clb_convolution *)problem;
+  const int64_t taps = (int64_t)shape.window[0] * shape.window[1];
+  const bool has_window = taps > 0 && shape.k % taps == 0;
+  const int down = has_window ? shape.window[0] : 1;
+  const int across = has_window ? shape.window[1] : 1;
+  int width = 1;
+  for (int side = 2; (int64_t)side * side <= shape.n; side++) {
+    if (shape.n % side == 0) width = side;
+  }
+  const int height = (int)(shape.n / width);
+  const int margin = (int)clb_round_up(clb_max(1, across - 1), CLB_N_PERIOD);
+  conv->window = (clb_window){.down = {height + down - 1, down, height, 1, 0, 1},
+                              .across = {width + margin, across, width, 1, 0, 1}};
+  clb_gemm_make(problem, dtype, (clb_shape){.m = shape.m, .n = shape.n, .k = shape.k, .batch = shape.batch});
+  conv->product.a.batch_stride = 0;
+  conv->product.b = clb_view_dense(dtype, shape.batch, shape.k / down / across,
+                                   clb_window_pixels(&conv->window));
+}
+
+// The places cannot be cut, as they are the window's.
+static clb_status cut(clb_call *call, const clb_problem *whole, int64_t room,
+                      clb_any_problem halves[2]) {
+  (void)call, (void)room;
+  const clb_view filters = clb_view_cols(*clb_output_of(whole), 0, 1);
+  clb_cut_product(whole, clb_axis_to_cut(&filters), halves);
+  return CLB_OK;
+}
+
+const clb_operation clb_convolution_operation = {
+    .name = "convgemm",
+    .size = sizeof(clb_convolution),
+    .inputs = {offsetof(clb_gemm_problem, a), offsetof(clb_gemm_problem, b)},
+    .output = offsetof(clb_gemm_problem, c),
+    .check = check,
+    .lower = lower,
+    .key = key,
+    .shape = shape_of,
+    .sizes = "mnk",
+    .has_batch = true,
+    .class_edges = {48, 384, 1536},
+    .bytes = clb_operand_bytes,
+    .flops = clb_gemm_flops,
+    .make = make,
+    .example = clb_convolution_example,
+    .tuning_shape = CLB_CONVOLUTION_SHAPE,
+    .cut = cut,
+};
+
+clb_status clb_convgemm(clb_call *call, const clb_window *window, clb_view images, clb_view filters,
+                        clb_view out, clb_math math) {
+  clb_convolution conv = {clb_gemm_problem_of((clb_scalar){1, 0}, clb_view_repeat(filters, out.batch),
+                                              images, (clb_scalar){0, 0}, out, math),
+                          *window};
+  conv.product.base.operation = &clb_convolution_operation;
+  return clb_solve(call, &conv.product.base);
+}

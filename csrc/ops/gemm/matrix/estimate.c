@@ -1,0 +1,231 @@
+// Most constants here and in the families come from a least-squares fit to 1,850 timings on Hopper.
+// Rates are for one compute unit and one microsecond.
+
+#include "ops/gemm/matrix/estimate.h"
+
+#include <math.h>
+
+#include "ops/gemm/portable/gemm_tiled.h"
+#include "ops/gemm/portable/tiling.h"
+#include "ops/gemm/split_k.h"
+
+static const double matrix_rate = 3.9e6;  // 16-bit multiply-adds
+static const double plain_rate = 1.2e5;   // float32 multiply-adds
+static const double memory_rate = 2.8e4;  // bytes, while every unit is at work
+static const double store_rate = 6.5e4;   // bytes, from a tile
+static const double kernel_time = 1.6;    // of a small kernel on the device
+static const double launch_time = 6.3;    // on the host
+static const double cache_bytes = 5e7;    // an H100's level 2; an A100 has nearly as much
+
+enum { LEAST_SLICE_STEPS = 2, SECTOR = 32, MOST_WARPS = 16 };
+
+// The time of two things that mostly overlap.
+static double overlap(double x, double y) {
+  return sqrt(sqrt(x * x * x * x + y * y * y * y));
+}
+
+// Calls are queued, so the slower of the host and the device sets the pace.
+static double with_launches(double time, int launches) {
+  const double host = 2 + launch_time * launches;
+  return sqrt(overlap(time * time, host * host));
+}
+
+static double bytes_of(const clb_view *view) {
+  const clb_view distinct = clb_view_distinct(*view);
+  return clb_view_bytes(&distinct);
+}
+
+static double memory_time(const clb_device *device, double bytes) {
+  return bytes / (memory_rate * device->compute_units);
+}
+
+// A choice holds for every offset, so the model takes the best.
+static clb_view at_start(clb_view view) {
+  view.offset = 0;
+  view.buffer.host = NULL;
+  return view;
+}
+
+// What the model needs to know of a, or of the transpose of b.
+typedef struct {
+  double stored_bytes, packing_bytes;
+  double fetch_cost;  // more than 1 where lines straddle the cache's sectors
+} operand_facts;
+
+static operand_facts facts_of(const clb_gemm_problem *gemm, clb_view operand, int copies,
+                              bool realigns) {
+  operand = at_start(operand);
+  const double bytes = bytes_of(&operand);
+  if (clb_needs_packing(gemm, &operand, realigns)) {
+    const double stored = bytes * copies * (clb_is_split(gemm) ? 1.5 : 1);
+    return (operand_facts){stored, bytes + stored, 1};
+  }
+  if (realigns && !clb_has_aligned_lines(&operand)) return (operand_facts){bytes, 0, 3};
+  const int per_sector = SECTOR / (int)clb_dtype_size(operand.dtype);
+  return (operand_facts){bytes, 0, clb_reads_in_vectors(&operand, per_sector) ? 1 : 1.55};
+}
+
+// A symmetric c is folded, as in triangle.cl.
+int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *schedule) {
+  const clb_view *c = &gemm->c;
+  const int tile_m = schedule->tile_m;
+  const int tile_n = schedule->tile_n / clb_parts(gemm);
+  if (gemm->triangle != CLB_OUTPUT_TRIANGLE) return clb_tile_count(c, tile_m, tile_n);
+  const int64_t own = c->triangle < 0 ? tile_n : tile_m;
+  const int64_t other = c->triangle < 0 ? tile_m : tile_n;
+  const int64_t lines = clb_ceil_div(c->rows, own);
+  const int64_t common = (own | other) & -(own | other);
+  return clb_ceil_div(lines, 2) * (((lines | 1) * own + 2 * (other - common)) / other);
+}
+
+// All that does not depend on the count of slices.
+typedef struct {
+  const clb_device *device;
+  const clb_schedule *schedule;
+  clb_view c;
+  int64_t tiles, steps;
+  int slices;  // as the schedule's
+  double step_time, packing_time, input_bytes;
+} model;
+
+// The 16-bit multiply-adds that a real one of this product is worth.
+static double cost_of(const clb_gemm_problem *gemm) {
+  if (clb_is_split(gemm)) return 6;
+  return clb_is_double(gemm) ? 15.5 : clb_packed_size(gemm) / 2.0;
+}
+
+// What the cache cannot hold goes to memory and back.
+static double packing_time_of(const clb_device *device, double bytes) {
+  if (bytes == 0) return 0;
+  const double spilt = fmax(0, bytes - cache_bytes);
+  return kernel_time + memory_time(device, 1.2 * bytes + 0.6 * spilt);
+}
+
+static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
+                      const clb_schedule *schedule) {
+  const int parts = clb_parts(gemm);
+  const operand_facts a = facts_of(gemm, gemm->a, 1, schedule->realigns);
+  const operand_facts b = facts_of(gemm, clb_view_transpose(gemm->b), parts, schedule->realigns);
+  const double products = (double)schedule->tile_m * schedule->tile_n * cost_of(gemm);
+  const double fetched = (schedule->tile_m * a.fetch_cost + schedule->tile_n * b.fetch_cost) *
+                         clb_packed_size(gemm) * clb_planes(gemm);
+  return (model){
+      .device = device,
+      .schedule = schedule,
+      .c = at_start(gemm->c),
+      .tiles = clb_schedule_tiles(gemm, schedule),
+      .steps = clb_ceil_div(gemm->a.cols * parts, schedule->tile_k),
+      .slices = gemm->triangle != CLB_NO_TRIANGLE ? 1 : schedule->slices,
+      .step_time = schedule->tile_k * overlap(products / (matrix_rate * schedule->efficiency),
+                                              fetched / schedule->cache_rate),
+      .packing_time = packing_time_of(device, a.packing_bytes + b.packing_bytes),
+      .input_bytes = a.stored_bytes + b.stored_bytes,
+  };
+}
+
+// The time that the busiest compute unit takes.
+static double unit_time(const model *of, const clb_view *output, int64_t slices) {
+  const clb_schedule *schedule = of->schedule;
+  const double size = (double)clb_dtype_size(clb_dtype_real(output->dtype));
+  const bool is_aligned =
+      clb_view_rows_are_aligned(output, 16 / (int64_t)clb_dtype_size(output->dtype));
+  const double steps = (double)clb_ceil_div(of->steps, slices);
+  const double task = steps * of->step_time + schedule->task_time +
+                      schedule->tile_m * schedule->tile_n * size / store_rate +
+                      (is_aligned ? 0 : schedule->unaligned_task_time);
+  const double waits = schedule->task_wait +
+                       steps * (schedule->step_wait + schedule->step_wait_share * of->step_time);
+  return (double)clb_ceil_div(of->tiles * slices, of->device->compute_units) * task + waits;
+}
+
+// One way to slice a product.
+typedef struct {
+  int64_t slices;
+  bool merges;
+  double time;
+} outcome;
+
+static outcome outcome_of(const model *of, int64_t slices, bool merges) {
+  const clb_view *c = &of->c;
+  const clb_view sums =
+      clb_view_dense(clb_dtype_widened(c->dtype), slices * c->batch, c->rows, c->cols);
+  const bool sums_apart = slices > 1 && !merges;
+  const double traffic =
+      memory_time(of->device, of->input_bytes + bytes_of(slices > 1 ? &sums : c));
+  double time = of->packing_time + of->schedule->start_time +
+                overlap(unit_time(of, sums_apart ? &sums : c, slices), traffic);
+  if (sums_apart) time += kernel_time + 2.5 * memory_time(of->device, bytes_of(&sums));
+  if (merges) {  // one work-group reads all of a tile's slices
+    const double tile_bytes = (double)of->schedule->tile_m * of->schedule->tile_n *
+                              (double)clb_dtype_size(clb_dtype_real(sums.dtype));
+    time += (double)clb_ceil_div(of->tiles, of->device->compute_units) *
+            (kernel_time + (double)(slices + 1) * (0.1 + tile_bytes / store_rate));
+  }
+  return (outcome){slices, merges, with_launches(time, 1 + (of->packing_time > 0) + sums_apart)};
+}
+
+static outcome better(outcome x, outcome y) {
+  return y.time < x.time ? y : x;
+}
+
+static outcome sliced_outcome(const model *of, int64_t slices) {
+  const outcome apart = outcome_of(of, slices, false);
+  // A warp's work-items merge together, which the stand-in's cannot.
+  const bool can_merge = slices > 1 && of->device->type != CLB_CPU &&
+                         clb_can_merge(of->device, of->tiles * MOST_WARPS);
+  return can_merge ? better(apart, outcome_of(of, slices, true)) : apart;
+}
+
+// Tries the counts that fill whole waves of tasks, and smaller ones that leave less to add up.
+static outcome best_outcome(const model *of) {
+  static const double waves[] = {0.25, 0.5, 1, 2, 3, 4};
+  if (of->slices > 0) return sliced_outcome(of, clb_min(of->slices, of->steps));
+  outcome best = outcome_of(of, 1, false);
+  int64_t last = 1;
+  for (int i = 0; i < CLB_COUNT(waves); i++) {
+    const int64_t tasks = (int64_t)(waves[i] * of->device->compute_units);
+    const int64_t slices =
+        clb_min(clb_min(of->steps / LEAST_SLICE_STEPS, tasks / of->tiles), CLB_MOST_SLICES);
+    if (slices <= last) continue;
+    best = better(best, sliced_outcome(of, slices));
+    last = slices;
+  }
+  return best;
+}
+
+clb_slicing clb_best_slicing(const clb_device *device, const clb_gemm_problem *gemm,
+                             const clb_schedule *schedule) {
+  const model product = model_of(device, gemm, schedule);
+  const outcome best = best_outcome(&product);
+  const int64_t steps = clb_ceil_div(product.steps, best.slices);
+  const int64_t step = schedule->tile_k / clb_parts(gemm);
+  // A matrix unit adds at least eight terms before it rounds. A triangle cannot be sliced.
+  const int64_t longest = gemm->triangle != CLB_NO_TRIANGLE ? INT64_MAX : 8 * clb_longest_sum(gemm);
+  const int64_t depth = clb_shorten_slices(steps * step, longest, step);
+  return (clb_slicing){(int)best.slices, depth, best.merges && depth == steps * step};
+}
+
+double clb_estimate(const clb_device *device, const clb_gemm_problem *gemm,
+                    const clb_schedule *schedule) {
+  const model product = model_of(device, gemm, schedule);
+  return best_outcome(&product).time;
+}
+
+// As GemmTiled does it, which cuts a long k over a small output into slices.
+double clb_estimate_plain(const clb_device *device, const clb_gemm_problem *gemm) {
+  enum { FULL_UNIT = 4096 };
+  const clb_view *c = &gemm->c;
+  const int64_t k = gemm->a.cols;
+  const double area = (double)(clb_round_up(c->rows, 16) * clb_round_up(c->cols, 16) * c->batch);
+  const double cost = (double)clb_accumulator_size(gemm) / 4 * clb_parts(gemm) *
+                      (clb_dtype_is_16_bit(gemm->a.dtype) ? 1.15 : 1);
+  const double work = area * (double)k * cost / (plain_rate * device->compute_units) +
+                      1.6 * memory_time(device, bytes_of(c));
+  const double reading = memory_time(device, bytes_of(&gemm->a) + bytes_of(&gemm->b));
+  const bool is_sliced =
+      k >= CLB_TILED_LEAST_SPLIT_K && area < (double)FULL_UNIT * device->compute_units;
+  const int64_t depth = is_sliced ? clb_max(CLB_TILED_LEAST_SLICE, k / CLB_TILED_MOST_MERGED) : k;
+  const double waits =
+      kernel_time * (is_sliced ? 3 : 1) + 0.02 * (double)clb_min(depth, CLB_TILED_LEAST_SPLIT_K);
+  return with_launches(overlap(work, reading) + waits, 1);
+}

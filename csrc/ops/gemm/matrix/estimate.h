@@ -1,0 +1,39 @@
+// A model of a product's time, from which its family, tile and slices follow where no row was
+// measured. Times are in microseconds. They only rank the ways to do one product.
+#pragma once
+
+#include "ops/gemm/matrix/pack.h"
+
+enum { CLB_MOST_SLICES = 1024 };
+
+// How a kernel divides a product, and what the pieces cost.
+typedef struct {
+  int tile_m, tile_n, tile_k;  // in reals
+  int slices;                  // of k, or 0 for as many as the model favours
+  bool realigns;  // unaligned 16-bit operands as it reads them, rather than have them packed
+
+  double efficiency;  // the share of an H100's matrix rate that a step reaches
+  double cache_rate;  // the bytes that a compute unit fetches in a microsecond
+  double start_time;
+  double task_time, unaligned_task_time;  // besides the steps; the second adds where c is unaligned
+  // Waits, which count once however many tasks share a compute unit. The last is a share of a step.
+  double task_wait, step_wait, step_wait_share;
+} clb_schedule;
+
+// The tasks of one slice.
+int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *schedule);
+
+// With the packing and the sum of the slices.
+double clb_estimate(const clb_device *device, const clb_gemm_problem *gemm,
+                    const clb_schedule *schedule);
+// For plain multiply-adds.
+double clb_estimate_plain(const clb_device *device, const clb_gemm_problem *gemm);
+
+typedef struct {
+  int slices;
+  int64_t depth;  // a multiple of the step
+  bool merges;    // the slices within the product's launch
+} clb_slicing;
+
+clb_slicing clb_best_slicing(const clb_device *device, const clb_gemm_problem *gemm,
+                             const clb_schedule *schedule);

@@ -1,0 +1,223 @@
+// GemmMma and GemmMmaSplit: the warp-wide matrix units of sm_80 and later, fed by cp.async.
+
+#include <math.h>
+
+#include "ops/gemm/matrix/product.h"
+#include "ops/gemm/matrix/self_test.h"
+
+enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES, REALIGN };
+enum { MOST_REGISTERS = 208 };  // of a lane's 255, for sums and fragments
+
+static const clb_parameter parameters[] = {
+    [TILE_M] = {"TILE_M", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},
+    [TILE_N] = {"TILE_N", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},
+    [TILE_K] = {"TILE_K", 16, 256, CLB_VALUES(16, 32, 64, 128)},
+    [WARPS_M] = {"WARPS_M", 1, 8, CLB_VALUES(1, 2, 4)},
+    [WARPS_N] = {"WARPS_N", 1, 8, CLB_VALUES(1, 2, 4)},
+    [STAGES] = {"STAGES", 2, 8, CLB_VALUES(2, 3, 4, 6)},
+    [SLICES] = {"SLICES", 0, CLB_MOST_SLICES, CLB_VALUES(0, 1)},
+    [REALIGN] = {"REALIGN", 0, 1, CLB_VALUES(0, 1), .optional = true},  // not for a split
+};
+
+// The driver reports 48 KiB, but on an H100 lets a kernel declare all that the hardware has.
+static int64_t hardware_local_bytes(const clb_device *device) {
+  if (!clb_is_nvidia_for_data_centres(device)) return 98 << 10;
+  return (device->nvidia_sm == 80 ? 162 : 225) << 10;
+}
+
+static int64_t trusted_local_bytes(const clb_device *device) {
+  return device->nvidia_sm == 90 ? hardware_local_bytes(device) : 47 << 10;
+}
+
+static int64_t stage_bytes(const clb_gemm_problem *gemm, const int *v) {
+  const int64_t lines = v[TILE_M] + v[TILE_N] / (clb_is_double(gemm) ? clb_parts(gemm) : 1);
+  return clb_planes(gemm) * lines * v[TILE_K] * clb_packed_size(gemm);
+}
+
+// A lane's share of the sums and of two sets of fragments.
+static int64_t register_count(const clb_gemm_problem *gemm, const int *v) {
+  const int64_t down = v[TILE_M] / v[WARPS_M];
+  const int64_t across = v[TILE_N] / v[WARPS_N];
+  return down * across / (clb_is_double(gemm) ? 16 : 32) + clb_planes(gemm) * (down + across) / 2;
+}
+
+static const char *violation(const clb_device *device, const clb_problem *problem, const int *v) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  if (!clb_is_power_of_two((int64_t)v[TILE_M] * v[TILE_N] * v[TILE_K])) {
+    return "TILE_M, TILE_N and TILE_K must be powers of two";
+  }
+  if (v[TILE_M] % (16 * v[WARPS_M])) return "16 x WARPS_M must divide TILE_M";
+  if (v[TILE_N] % (16 * v[WARPS_N])) return "16 x WARPS_N must divide TILE_N";
+  const int warps = v[WARPS_M] * v[WARPS_N];
+  if (v[REALIGN] && !clb_dtype_is_16_bit(gemm->a.dtype)) return "REALIGN needs a 16-bit dtype";
+  if (v[REALIGN] && clb_max(v[TILE_M], v[TILE_N]) * v[TILE_K] > 2048L * warps) {
+    return "with REALIGN, TILE_K x the longer side must be at most 2048 for each warp";
+  }
+  if (warps > 16) return "WARPS_M x WARPS_N must be at most 16";
+  if (register_count(gemm, v) > (warps > 8 ? MOST_REGISTERS / 2 : MOST_REGISTERS)) {
+    return "TILE_M / WARPS_M x TILE_N / WARPS_N results exceed a warp's registers";
+  }
+  if (v[STAGES] * stage_bytes(gemm, v) <= hardware_local_bytes(device)) return NULL;
+  return "STAGES x TILE_K x (TILE_M + TILE_N) elements exceed the device's local memory";
+}
+
+static bool is_pointless(const clb_problem *problem, const int *v) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  const int down = v[TILE_M] / v[WARPS_M];
+  const int across = v[TILE_N] / v[WARPS_N];
+  const int64_t copies = stage_bytes(gemm, v) / (16L * 32 * v[WARPS_M] * v[WARPS_N]);
+  return down > 2 * across || across > 2 * down || copies > 24 || copies < 2 ||
+         v[TILE_M] >= clb_max(32, 2 * gemm->c.rows) ||
+         v[TILE_N] >= clb_max(32, 2 * gemm->c.cols * clb_parts(gemm));
+}
+
+static double efficiency_of(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
+  // Each fragment is loaded from local memory for as many products as the warp's other side has.
+  const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
+  const bool is_hopper = device->nvidia_sm == 90;
+  if (clb_is_double(gemm)) return (is_hopper ? 1 : 0.4) / (1 + 0.1 * loads);
+  return (is_hopper ? 0.57 : 0.35) / (1 + (clb_is_split(gemm) ? 0.3 : 0.7) * loads);
+}
+
+static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
+                                const int *v) {
+  return (clb_schedule){
+      .tile_m = v[TILE_M],
+      .tile_n = v[TILE_N],
+      .tile_k = v[TILE_K],
+      .slices = v[SLICES],
+      .realigns = v[REALIGN],
+      .efficiency = efficiency_of(device, gemm, v),
+      .cache_rate = 9e4,
+      .start_time = 1.7,
+      .task_time = 0.4,
+      .unaligned_task_time = v[TILE_M] * v[TILE_N] / 14000.0,
+      .task_wait = 0.75,
+      .step_wait = v[REALIGN] ? 0.8 : 0.08,
+      .step_wait_share = clb_is_double(gemm) ? 0 : 0.9 / (v[WARPS_M] * v[WARPS_N])};
+}
+
+static double time_of(const clb_device *device, const clb_problem *problem, const int *v) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  const clb_schedule schedule = schedule_of(device, gemm, v);
+  return clb_estimate(device, gemm, &schedule);
+}
+
+// Four warps where they can hold the sums. Small tiles take long steps, to hide latency.
+static clb_parameters complete(const clb_device *device, const clb_gemm_problem *gemm, int tile_m,
+                               int tile_n) {
+  clb_parameters chosen = {{tile_m, tile_n}};
+  int *v = chosen.values;
+  v[WARPS_M] = (int)clb_min(tile_n == 16 ? 4 : 2, tile_m / 16);
+  v[WARPS_N] = (int)clb_min(4 / v[WARPS_M], tile_n / 16);
+  if (register_count(gemm, v) > MOST_REGISTERS) v[tile_m >= tile_n ? WARPS_M : WARPS_N] *= 2;
+
+  const int lines = tile_m + tile_n;
+  const int line_bytes = lines <= 96 ? 256 : lines <= 192 ? 128 : 64;
+  v[TILE_K] = (int)clb_max(16, line_bytes / clb_packed_size(gemm));
+  // Two work-groups of four warps should share a compute unit.
+  const int64_t room =
+      clb_min(trusted_local_bytes(device), (28L << 10) * clb_max(4, v[WARPS_M] * v[WARPS_N]));
+  const int least_stages = clb_is_split(gemm) ? 2 : 3;
+  while (least_stages * stage_bytes(gemm, v) > room && v[TILE_K] > 16 &&
+         v[TILE_K] * clb_planes(gemm) > 32) {
+    v[TILE_K] /= 2;
+  }
+  v[STAGES] = (int)clb_min(lines <= 48 ? 6 : 4, room / stage_bytes(gemm, v));
+  return chosen;
+}
+
+// Its reads wait in each step, so it relies on several work-groups sharing a compute unit.
+static clb_parameters realigning(clb_parameters chosen) {
+  int *v = chosen.values;
+  v[REALIGN] = 1;
+  v[STAGES] = 2;
+  v[TILE_K] =
+      (int)clb_min(v[TILE_K], 1024L * v[WARPS_M] * v[WARPS_N] / clb_max(v[TILE_M], v[TILE_N]));
+  return chosen;
+}
+
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  clb_parameters best = {0};
+  double least_time = INFINITY;
+  for (int tile_m = 128; tile_m >= 16; tile_m /= 2) {
+    for (int tile_n = 128; tile_n >= 16; tile_n /= 2) {
+      const clb_parameters usual = complete(device, gemm, tile_m, tile_n);
+      const clb_parameters variants[] = {usual, realigning(usual)};
+      for (int i = 0; i < CLB_COUNT(variants) && usual.values[STAGES] >= 2; i++) {
+        const int *v = variants[i].values;
+        const double time = violation(device, problem, v) ? INFINITY : time_of(device, problem, v);
+        if (time < least_time) best = variants[i], least_time = time;
+      }
+    }
+  }
+  // Settled here, the count is remembered with the choice, and shows in an explanation.
+  const clb_schedule schedule = schedule_of(device, gemm, best.values);
+  best.values[SLICES] = clb_best_slicing(device, gemm, &schedule).slices;
+  return best;
+}
+
+double clb_estimate_mma(const clb_device *device, const clb_gemm_problem *gemm) {
+  return time_of(device, &gemm->base, defaults(device, &gemm->base).values);
+}
+
+static clb_fit fit(const clb_device *device, const clb_problem *problem) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  if (device->nvidia_sm < 80 || !clb_matrix_units_allowed(gemm)) return CLB_DECLINES;
+  const bool needs_strong_units = clb_is_split(gemm) || clb_is_double(gemm);
+  if (needs_strong_units && !clb_is_nvidia_for_data_centres(device)) return CLB_POOR_FIT;
+  return clb_estimate_mma(device, gemm) < clb_estimate_plain(device, gemm) ? CLB_BEST_FIT
+                                                                           : CLB_POOR_FIT;
+}
+
+static clb_fit fit_whole(const clb_device *device, const clb_problem *problem) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  return clb_is_split(gemm) ? CLB_DECLINES : fit(device, problem);
+}
+
+static clb_fit fit_split(const clb_device *device, const clb_problem *problem) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  return clb_is_split(gemm) ? fit(device, problem) : CLB_DECLINES;
+}
+
+static bool needs_realigning(const clb_view *operand) {
+  return clb_dtype_is_16_bit(operand->dtype) && !clb_has_aligned_lines(operand);
+}
+
+static int chunk_of(const clb_view *operand) {
+  const int size = (int)clb_dtype_size(operand->dtype);
+  return size < 8 || clb_has_aligned_lines(operand) ? 16 / size : 1;
+}
+
+static bool accepts(const clb_problem *problem) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  return gemm->triangle == CLB_OUTPUT_TRIANGLE;
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  const clb_schedule schedule = schedule_of(call->queue->device, gemm, v);
+  clb_matrix_launch launch;
+  CLB_TRY(clb_matrix_begin(call, gemm, &schedule, "gemm/matrix/nvidia/gemm_mma.cl", 0, &launch));
+  clb_define(&launch.kernel, "WARPS_M", v[WARPS_M]);
+  clb_define(&launch.kernel, "WARPS_N", v[WARPS_N]);
+  clb_define(&launch.kernel, "STAGES", v[STAGES]);
+  clb_define(&launch.kernel, "A_CHUNK", chunk_of(&launch.stored.a));
+  clb_define(&launch.kernel, "B_CHUNK", chunk_of(&launch.stored.b_turned));
+  clb_define(&launch.kernel, "A_REALIGNS", needs_realigning(&launch.stored.a));
+  clb_define(&launch.kernel, "B_REALIGNS", needs_realigning(&launch.stored.b_turned));
+  return clb_matrix_end(call, gemm, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
+}
+
+#define MMA_FAMILY(family_name, family_fit, count)                                             \
+  {                                                                                            \
+    .name = (family_name), .operation = &clb_gemm_operation, .parameters = parameters,         \
+    .parameter_count = (count), .tuning_shape = {.m = 2048, .n = 2048, .k = 2048, .batch = 1}, \
+    .is_vendor = true, .self_test = clb_matrix_self_test, .follows_shape = true,               \
+    .fit = (family_fit), .defaults = defaults, .violation = violation, .estimate = time_of,    \
+    .is_pointless = is_pointless, .accepts = accepts, .run = run,                              \
+  }
+
+const clb_family clb_gemm_mma = MMA_FAMILY("GemmMma", fit_whole, CLB_COUNT(parameters));
+const clb_family clb_gemm_mma_split = MMA_FAMILY("GemmMmaSplit", fit_split, REALIGN);

@@ -1,0 +1,80 @@
+// GemmTiny: batches of tiny matrices, and a tiny one times a long one. See
+// kernels/gemm/portable/gemm_tiny.cl.
+
+#include "ops/gemm/gemm.h"
+#include "ops/gemm/split_k.h"
+
+enum { GROUP_SIZE, OWN_M, OWN_N, UNROLL_K };
+enum {
+  NARROW = 32,           // the most that c's shorter side may be
+  LEAST_RESULTS = 8192,  // fewer take no longer than the launch, in any family
+};
+
+static const clb_parameter parameters[] = {
+    [GROUP_SIZE] = {"GROUP_SIZE", 1, 1024, CLB_VALUES(32, 64, 128, 256)},
+    [OWN_M] = {"OWN_M", 1, 8, CLB_VALUES(1, 2, 3, 4, 8)},
+    [OWN_N] = {"OWN_N", 1, 8, CLB_VALUES(1, 2, 3, 4)},
+    [UNROLL_K] = {"UNROLL_K", 1, 8, CLB_VALUES(1, 2, 4)},
+};
+
+// Whether a tile of 16 x 16 x 16 would be mostly padding.
+static bool is_tiny(int64_t m, int64_t n, int64_t k) {
+  return (k <= 256 && m * n * k <= 12L * 12 * 12) || (k <= 8 && clb_min(m, n) <= 8);
+}
+
+static clb_fit fit(const clb_device *device, const clb_problem *problem) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  const clb_view *c = &gemm->c;
+  // Work-items are counted in 32 bits.
+  if (clb_min(c->rows, c->cols) > NARROW || clb_view_size(c) > INT32_MAX) return CLB_DECLINES;
+  if (gemm->a.cols > clb_longest_sum(gemm)) return CLB_DECLINES;
+  const bool suits = device->type != CLB_CPU && clb_view_size(c) >= LEAST_RESULTS &&
+                     is_tiny(c->rows, c->cols, gemm->a.cols);
+  return suits ? CLB_BEST_FIT : CLB_POOR_FIT;
+}
+
+// More results for a work-item save loads, but set its neighbours' further apart.
+static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  const clb_view *c = &gemm->c;
+  const bool is_wide = c->cols >= NARROW;
+  const int64_t down = c->cols == 1 ? 1 : is_wide ? 4 : 2;
+  const int64_t across = is_wide || clb_accumulator_size(gemm) == 4 ? 2 : 1;
+  return (clb_parameters){{[GROUP_SIZE] = clb_group_size(device, 128),
+                           [OWN_M] = (int)clb_min(down, c->rows),
+                           [OWN_N] = (int)clb_min(across, c->cols),
+                           [UNROLL_K] = 4}};
+}
+
+static const char *violation(const clb_device *device, const clb_problem *problem, const int *v) {
+  (void)problem;
+  if (v[GROUP_SIZE] <= device->max_group_size) return NULL;
+  return "GROUP_SIZE exceeds the device's work-group size";
+}
+
+static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  const clb_view *c = &gemm->c;
+  clb_kernel kernel;
+  clb_kernel_init(&kernel, "gemm/portable/gemm_tiny.cl", "gemm_tiny", gemm->a.dtype, c->dtype);
+  clb_define_parameters(&kernel, parameters, CLB_COUNT(parameters), v);
+  clb_pass_gemm(&kernel, gemm);
+  clb_pass_int(&kernel, gemm->a.conjugate);
+  clb_pass_int(&kernel, gemm->b.conjugate);
+  const int64_t items =
+      c->batch * clb_ceil_div(c->rows, v[OWN_M]) * clb_ceil_div(c->cols, v[OWN_N]);
+  return clb_launch(call, &kernel, clb_ceil_div(items, v[GROUP_SIZE]), v[GROUP_SIZE]);
+}
+
+const clb_family clb_gemm_tiny = {
+    .name = "GemmTiny",
+    .operation = &clb_gemm_operation,
+    .parameters = parameters,
+    .parameter_count = CLB_COUNT(parameters),
+    .tuning_shape = {.m = 4, .n = 4, .k = 4, .batch = 1 << 16},
+    .follows_shape = true,
+    .fit = fit,
+    .defaults = defaults,
+    .violation = violation,
+    .run = run,
+};

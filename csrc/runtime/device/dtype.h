@@ -1,0 +1,55 @@
+// Element types. On the host they are data; only the OpenCL compiler specialises on them.
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// kernels/common/prelude.cl numbers them alike.
+typedef enum {
+  CLB_FLOAT16,
+  CLB_BFLOAT16,
+  CLB_FLOAT32,
+  CLB_FLOAT64,
+  CLB_COMPLEX64,
+  CLB_COMPLEX128,
+  CLB_INT64,
+  CLB_DTYPE_COUNT
+} clb_dtype;
+
+// A scalar of any dtype.
+typedef struct {
+  double re, im;
+} clb_scalar;
+
+const char *clb_dtype_name(clb_dtype dtype);  // as NumPy spells it
+size_t clb_dtype_size(clb_dtype dtype);
+bool clb_dtype_is_complex(clb_dtype dtype);
+// The reals in an element.
+static inline int64_t clb_dtype_parts(clb_dtype dtype) {
+  return clb_dtype_is_complex(dtype) ? 2 : 1;
+}
+static inline bool clb_dtype_is_16_bit(clb_dtype dtype) {
+  return dtype == CLB_FLOAT16 || dtype == CLB_BFLOAT16;
+}
+// The type that sums are kept in: float32 for the 16-bit types, else the type itself.
+clb_dtype clb_dtype_widened(clb_dtype dtype);
+// The type of one real or imaginary part.
+clb_dtype clb_dtype_real(clb_dtype dtype);
+// The distance from 1 to the next number.
+double clb_dtype_epsilon(clb_dtype dtype);
+
+static inline bool clb_scalar_is(clb_scalar x, double value) {
+  return x.re == value && x.im == 0;
+}
+
+// Of the larger part.
+static inline double clb_scalar_magnitude(clb_scalar x) {
+  return fabs(x.im) > fabs(x.re) ? fabs(x.im) : fabs(x.re);
+}
+
+// The bytes of the type that a dtype is computed in.
+static inline int64_t clb_widened_size(clb_dtype dtype) {
+  return (int64_t)clb_dtype_size(clb_dtype_widened(dtype));
+}

@@ -1,0 +1,7 @@
+// Asking the driver about a device, once, and putting the answers in one form.
+#pragma once
+
+#include "runtime/device/device.h"
+
+// False if it is no device, or its driver lacked the memory to answer.
+bool clb_device_describe(cl_device_id id, clb_device *device);

@@ -1,0 +1,58 @@
+// An operand: a batch of strided matrices in a buffer. A vector is a matrix of one column.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/device/dtype.h"
+#include "runtime/system/opencl.h"
+
+typedef struct {
+  cl_mem handle;  // NULL where nothing will run, and for empty arrays
+  size_t bytes;
+  void *host;  // the user's memory that the buffer shares, or NULL
+} clb_buffer;
+
+// Element (batch b, row i, column j) is at offset + b batch_stride + i row_stride + j col_stride.
+// The offset and strides count elements, and strides may be negative or zero.
+typedef struct {
+  clb_buffer buffer;
+  clb_dtype dtype;
+  bool conjugate;
+  // A hint: 1 if the matrix is square with zeros stored above its diagonal, -1 if below. A product
+  // may skip those, or multiply them.
+  int8_t triangle;
+  int64_t offset;
+  int64_t rows, cols, batch;
+  int64_t row_stride, col_stride, batch_stride;
+} clb_view;
+
+// A row-major view with no gaps and, as yet, no buffer.
+clb_view clb_view_dense(clb_dtype dtype, int64_t batch, int64_t rows, int64_t cols);
+// The same, but column-major if `trans`.
+clb_view clb_view_matrix(clb_dtype dtype, int64_t batch, int64_t m, int64_t n, bool trans);
+clb_view clb_view_transpose(clb_view view);
+clb_view clb_view_rows(clb_view view, int64_t first, int64_t count);
+clb_view clb_view_cols(clb_view view, int64_t first, int64_t count);
+clb_view clb_view_batches(clb_view view, int64_t first, int64_t count);
+// Leaves one of a batch whose matrices are all the same; and undoes that.
+clb_view clb_view_distinct(clb_view view);
+clb_view clb_view_repeat(clb_view view, int64_t batch);
+// Whether a batch's matrices lie one under another; and the tall matrix that they then form.
+bool clb_view_stacks(const clb_view *view);
+clb_view clb_view_stack(clb_view view);
+
+bool clb_view_is_empty(const clb_view *view);
+int64_t clb_view_size(const clb_view *view);
+double clb_view_bytes(const clb_view *view);
+// Whether neighbours in a column lie closer in memory than neighbours in a row.
+bool clb_view_is_column_major(const clb_view *view);
+// Whether rows have no gaps and each starts at a multiple of `width` elements.
+bool clb_view_rows_are_aligned(const clb_view *view, int64_t width);
+bool clb_view_cols_are_aligned(const clb_view *view, int64_t width);
+// Whether two views of one shape are the same elements in the same order.
+bool clb_is_same_view(const clb_view *x, const clb_view *y);
+// May answer true for views that interleave without touching; never false for ones that touch.
+bool clb_views_may_overlap(const clb_view *a, const clb_view *b);
+// Whether two of the view's own elements share an address.
+bool clb_view_overlaps_itself(const clb_view *view);

@@ -1,0 +1,123 @@
+#define _GNU_SOURCE  // NOLINT: for sched_getaffinity
+#include "runtime/system/system.h"
+
+#include <sched.h>
+
+#include "runtime/system/posix.h"
+
+void clb_mutex_init(clb_mutex *mutex) {
+  pthread_mutex_init(mutex, NULL);
+}
+
+void clb_lock(clb_mutex *mutex) {
+  pthread_mutex_lock(mutex);
+}
+
+void clb_unlock(clb_mutex *mutex) {
+  pthread_mutex_unlock(mutex);
+}
+
+void clb_wait(clb_condition *condition, clb_mutex *held) {
+  pthread_cond_wait(condition, held);
+}
+
+void clb_wake_all(clb_condition *condition) {
+  pthread_cond_broadcast(condition);
+}
+
+typedef struct {
+  void (*work)(void *context, int index);
+  void *context;
+  int index;
+  bool has_thread;
+  pthread_t thread;
+} task;
+
+static void *run_task(void *argument) {
+  const task *mine = argument;
+  mine->work(mine->context, mine->index);
+  return NULL;
+}
+
+void clb_in_parallel(int count, void (*work)(void *context, int index), void *context) {
+  task tasks[CLB_MAX_THREADS];
+  for (int i = 0; i < count; i++) {
+    tasks[i] = (task){.work = work, .context = context, .index = i};
+    tasks[i].has_thread = i > 0 && pthread_create(&tasks[i].thread, NULL, run_task, &tasks[i]) == 0;
+  }
+  for (int i = 0; i < count; i++) {
+    if (tasks[i].has_thread) {
+      pthread_join(tasks[i].thread, NULL);
+    } else {
+      run_task(&tasks[i]);
+    }
+  }
+}
+
+size_t clb_processor_cache_bytes(int level) {
+#ifdef _SC_LEVEL1_DCACHE_SIZE
+  const long bytes = sysconf(level == 1 ? _SC_LEVEL1_DCACHE_SIZE : _SC_LEVEL2_CACHE_SIZE);
+  return bytes > 0 ? (size_t)bytes : 0;
+#else
+  (void)level;
+  return 0;
+#endif
+}
+
+double clb_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#ifdef _WIN32
+
+int clb_processor_count(void) {
+  return (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+}
+
+void *clb_allocate_pages(size_t bytes) {
+  return _aligned_malloc(bytes, 4096);  // huge pages need a privilege here
+}
+
+void clb_free_pages(void *memory) {
+  _aligned_free(memory);
+}
+
+bool clb_library_lies_unused(const char *name) {
+  return !GetModuleHandleA(name) && SearchPathA(NULL, name, NULL, 0, NULL, NULL) > 0;
+}
+
+#else
+
+int clb_processor_count(void) {
+#ifdef CPU_COUNT
+  cpu_set_t allowed;  // a container or a batch system may give few of many
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  const long count = sysconf(_SC_NPROCESSORS_ONLN);
+  return count > 0 ? (int)count : 1;
+}
+
+void *clb_allocate_pages(size_t bytes) {
+  const size_t huge_page = (size_t)2 << 20;
+  void *memory = NULL;
+  if (posix_memalign(&memory, huge_page, bytes) != 0) return NULL;
+#ifdef MADV_HUGEPAGE
+  madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return memory;
+}
+
+void clb_free_pages(void *memory) {
+  free(memory);
+}
+
+bool clb_library_lies_unused(const char *name) {
+  void *loaded = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+  void *library = loaded ? loaded : dlopen(name, RTLD_LAZY);
+  if (library) dlclose(library);
+  return library && !loaded;
+}
+
+#endif

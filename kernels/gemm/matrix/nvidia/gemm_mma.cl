@@ -1,0 +1,92 @@
+// c = alpha a b + beta c on the warp-wide matrix units of sm_80 and later.
+//
+// WARPS_M x WARPS_N warps share a tile. Asynchronous copies run up to STAGES - 1 steps ahead of the
+// products, and each warp loads its fragments one ahead, across the step's barrier too.
+
+#define GROUP_SIZE (32 * WARPS_M * WARPS_N)
+#define WORKERS GROUP_SIZE
+
+#include "gemm/matrix/nvidia/warp_tile.cl"
+#include "gemm/matrix/nvidia/boxes.cl"
+#include "gemm/matrix/plain.cl"
+
+#define LAST_STAGE ((STAGES - 1) * STAGE_SIZE)
+#define LOCAL_SIZE MAX(MAX(STAGES *STAGE_SIZE, GROUP_SIZE / 32 * BOX_SIZE), SPLIT ? PLAIN_SIZE : 0)
+
+// All that passes from step to step, but for the sums.
+typedef struct {
+  local uchar *stages;
+  int reading, writing;  // stages, as offsets
+  cursor a, b;
+  fragments loaded;
+} pipeline;
+
+INLINE void fetch_stage(pipeline *line, const int stage, const int k_left, const bool is_whole) {
+  if (is_whole || k_left > 0) {
+    fetch(A_FORM, line->stages + stage, &line->a, k_left, is_whole);
+    fetch(B_FORM, line->stages + stage + A_SIZE, &line->b, k_left, is_whole);
+  }
+  commit_copies();
+}
+
+// Multiplies one stage and fetches another, before which `k_left` of k is left.
+INLINE void take_step(real sums[DOWN][2 * PAIRS], pipeline *line, const int k_left,
+                      const bool is_whole) {
+  fetch_stage(line, line->writing, k_left, is_whole);
+  UNROLL
+  for (int i = 1; i <= FRAGMENTS; i++) {
+    if (i == FRAGMENTS) {
+      await_stage();
+      line->writing = line->reading;
+      line->reading = line->reading == LAST_STAGE ? 0 : line->reading + STAGE_SIZE;
+    }
+    fragments next;
+    load_fragments(&next, line->stages + line->reading, i % FRAGMENTS);
+    multiply_fragments(sums, &line->loaded);
+    line->loaded = next;
+  }
+}
+
+INLINE void multiply_task(real sums[DOWN][2 * PAIRS], pipeline *line, int k_left) {
+  UNROLL_BY(1)
+  for (int stage = 0; stage < LAST_STAGE; stage += STAGE_SIZE, k_left -= STEP_K) {
+    fetch_stage(line, stage, k_left, false);
+  }
+  await_stage();
+  load_fragments(&line->loaded, line->stages, 0);
+  // Away from the edges a step has no branch, so its copies can hide among its products.
+  if (line->a.rows_left >= A_FORM.side && line->b.rows_left >= B_FORM.side) {
+    UNROLL_BY(1)
+    for (; k_left >= STEP_K; k_left -= STEP_K) take_step(sums, line, k_left, true);
+  }
+  UNROLL_BY(1)
+  for (; k_left > (1 - STAGES) * STEP_K; k_left -= STEP_K) {
+    take_step(sums, line, k_left, false);
+  }
+}
+
+KERNEL(GROUP_SIZE)
+gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
+  local uchar memory[LOCAL_SIZE] __attribute__((aligned(LINE_SIZE)));
+#if SPLIT
+  if (*scratch == serial) {
+    DO_TASK_PLAINLY(get_group_id(0), memory);
+    return;
+  }
+#endif
+
+  task mine = find_cut_task(get_group_id(0), m, n, k, batches, slice_depth);
+  if (IN_C && mine.depth == 0) return;
+  real sums[DOWN][2 * PAIRS] = {0};
+  pipeline line = {memory, 0, LAST_STAGE, open_cursor(A_FORM, a, a_at, mine, mine.row, m),
+                   open_cursor(B_FORM, b, b_at, mine, N_SCALE * mine.col, N_SCALE * n)};
+  multiply_task(sums, &line, mine.depth);
+  if (!HAS_WHOLE_SUMS(sums, mine, get_group_id(0))) return;
+  // The last step's barrier has freed the stages.
+  UNROLL
+  for (int i = 0; i < DOWN; i++) {
+    const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, i);
+    scale_strip(sums[i], &to, alpha, beta);
+    store_strip(sums[i], &to, memory + warp_id() * BOX_SIZE);
+  }
+}

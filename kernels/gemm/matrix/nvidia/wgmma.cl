@@ -1,0 +1,135 @@
+// The warpgroup product: 128 work-items multiply 64 rows by TILE_N columns, straight from the ring.
+
+#include "gemm/matrix/nvidia/mask.cl"
+
+// A warp holds one strip, as wide as the tile.
+#define PAIRS (TILE_N / 4)
+
+INLINE int2 warp_corner(void) {
+  return (int2)(16 * warp_id(), 0);
+}
+
+#define QUOTE_TOKEN(token) #token
+#define QUOTE(token) QUOTE_TOKEN(token)
+
+// The assembler wants every register named. The first three operands are not sums.
+#define NAMES_64                                                            \
+  "%3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18" \
+  ", %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34"
+#define NAMES_128                                                                    \
+  NAMES_64                                                                           \
+  ", %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50" \
+  ", %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66"
+#define NAMES_192                                                                    \
+  NAMES_128                                                                          \
+  ", %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82" \
+  ", %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98"
+#define NAMES_256                                                                                \
+  NAMES_192                                                                                      \
+  ", %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "  \
+  "%114"                                                                                         \
+  ", %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, " \
+  "%130"
+
+#define FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#define SIXTEEN(i) FOUR(i), FOUR(i + 4), FOUR(i + 8), FOUR(i + 12)
+#define SUMS_64 SIXTEEN(0), SIXTEEN(16)
+#define SUMS_128 SUMS_64, SIXTEEN(32), SIXTEEN(48)
+#define SUMS_192 SUMS_128, SIXTEEN(64), SIXTEEN(80)
+#define SUMS_256 SUMS_192, SIXTEEN(96), SIXTEEN(112)
+#define SUMS JOIN(SUMS_, TILE_N)
+
+#if STORED_SIZE == 4
+#define WGMMA_TYPES "k8.f32.tf32.tf32"
+#define WGMMA_LAYOUTS ""
+#else
+#define TRANSPOSED_0 ", 1"
+#define TRANSPOSED_1 ", 0"
+#define WGMMA_LAYOUTS JOIN(TRANSPOSED_, A_ALONG_K) JOIN(TRANSPOSED_, B_ALONG_K)
+#if INPUT == FLOAT16
+#define WGMMA_TYPES "k16.f32.f16.f16"
+#else
+#define WGMMA_TYPES "k16.f32.bf16.bf16"
+#endif
+#endif
+
+#define QUARTERS 4  // products in a step
+
+// Describes one quarter of a step in swizzled boxes: where it starts, how far apart blocks lie,
+// and how far apart groups of 8 lines.
+INLINE ulong describe(const uint tile, const int quarter, const bool along_k) {
+  const ulong form = (ulong)BLOCK_SIZE / 16 << 16 | 8UL * LINE_SIZE / 16 << 32 | 1UL << 62;
+  return form |
+         (tile & 0x3ffff) / 16 + quarter * (along_k ? LINE_SIZE : BLOCK_SIZE) / QUARTERS / 16;
+}
+
+// Starts sums = a b, or with `adds` sums += a b.
+INLINE void start_product(float *sums, ulong a, ulong b, int adds) {
+  PTX(SM_90A "{.reg .pred p; setp.ne.b32 p, %2, 0; wgmma.mma_async.sync.aligned.m64n" QUOTE(TILE_N)
+          WGMMA_TYPES " {" JOIN(NAMES_, TILE_N) "}, %0, %1, p, 1, 1" WGMMA_LAYOUTS ";}"
+      : "+l"(a), "+l"(b), "+r"(adds), SUMS);
+}
+
+// Starts the products of `count` quarters of a full stage.
+INLINE void start_quarters(float *sums, const uint stage, const int first, const int count,
+                           const bool adds) {
+  const uint a = stage + warp_id() / 4 * BLOCK_SIZE, b = stage + A_SIZE;
+  PTX(SM_90A "wgmma.fence.sync.aligned;" : SUMS::"memory");
+  UNROLL
+  for (int i = 0; i < PRODUCTS * count; i++) {
+    const int product = i / count, quarter = first + i % count;
+    start_product(sums, describe(a + A_PLANE(product) * TILE_M * LINE_SIZE, quarter, A_ALONG_K),
+                  describe(b + B_PLANE(product) * TILE_N * LINE_SIZE, quarter, B_ALONG_K),
+                  adds || i > 0);
+  }
+  PTX(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+INLINE void await_earlier_steps(void) {
+  PTX(SM_90A "wgmma.wait_group.sync.aligned 1;" ::: "memory");
+}
+
+INLINE void await_sums(float *sums) {
+  PTX(SM_90A "wgmma.wait_group.sync.aligned 0;" : SUMS::"memory");
+}
+
+#if SPLIT
+// The units truncate as they add, so the sum of every SUMMED_QUARTERS moves to ordinary registers,
+// which round.
+INLINE void multiply_task(float *sums, const task mine, ring *at) {
+  float part[2 * PAIRS];
+  UNROLL
+  for (int i = 0; i < 2 * PAIRS; i++) sums[i] = 0;
+  UNROLL_BY(1)
+  for (int left = mine.depth; left > 0; left -= STEP_K, advance(at)) {
+    const uint stage = await_stage(*at);
+    UNROLL
+    for (int first = 0; first < QUARTERS; first += SUMMED_QUARTERS) {
+      start_quarters(part, stage, first, SUMMED_QUARTERS, false);
+      await_sums(part);
+      if (first + SUMMED_QUARTERS == QUARTERS) release_stage(*at);
+      UNROLL
+      for (int i = 0; i < 2 * PAIRS; i++) sums[i] += part[i];
+    }
+  }
+}
+#else
+// Only products may write the sums while any is under way, or the assembler runs them one by one.
+// So the first step clears them, and the loop cannot be skipped.
+INLINE void multiply_task(float *sums, const task mine, ring *at) {
+  ring last = *at;
+  int done = 0;
+  UNROLL_BY(1)
+  do {
+    const uint stage = await_stage(*at);
+    mask_stage(*at, mine, done);
+    start_quarters(sums, stage, 0, QUARTERS, done > 0);
+    await_earlier_steps();
+    if (done > 0) release_stage(last);
+    last = *at;
+    advance(at);
+  } while ((done += STEP_K) < mine.depth);
+  await_sums(sums);
+  release_stage(last);
+}
+#endif

@@ -1,0 +1,139 @@
+// A task done with plain multiply-adds, for operands that a split would not serve. The split
+// product decides on this itself, so that the host never waits. Only the first WORKERS work-items
+// work.
+
+#include "gemm/matrix/product.cl"
+#include "common/vectors.cl"
+
+#define PLAIN_K 16
+#define PLAIN_ACROSS MIN(16, TASK_N)
+#define PLAIN_DOWN (WORKERS / PLAIN_ACROSS)
+#define PLAIN_M (TILE_M / PLAIN_DOWN)
+#define PLAIN_N (TASK_N / PLAIN_ACROSS)
+#define PLAIN_WIDTH(count) MIN(count, 4 / PARTS)
+#define PLAIN_FETCHED(side) CEIL_DIV(PLAIN_K *(side), WORKERS)
+
+// In local memory, a tile has one padded row for each k.
+#define PLAIN_PITCH(side) ((side) + 4)
+#define PLAIN_SIZE (PLAIN_K * (PLAIN_PITCH(TILE_M) + PLAIN_PITCH(TASK_N)) * (int)sizeof(number))
+
+// a, or the transpose of b, from a task's corner on.
+typedef struct {
+  global const input *corner;
+  layout at;
+  int side, rows_left;
+  bool conjugate;
+  local number *tile;
+} plain_operand;
+
+// The row and the k of a work-item's i-th element. Neighbours read along the contiguous axis.
+INLINE int2 plain_place(const plain_operand *of, const int i) {
+  const uint index = i * WORKERS + get_local_id(0) % WORKERS;
+  return abs(of->at.col_stride) <= abs(of->at.row_stride)
+             ? (int2)(index / PLAIN_K, index % PLAIN_K)
+             : (int2)(index % of->side, index / of->side);
+}
+
+INLINE bool has_plain_fetch(const plain_operand *of) {
+  return get_local_id(0) < MIN(WORKERS, PLAIN_K * of->side);
+}
+
+INLINE void fetch_plainly(number *to, plain_operand *from, const int k_left) {
+  if (!has_plain_fetch(from)) return;
+  UNROLL
+  for (int i = 0; i < PLAIN_FETCHED(from->side); i++) {
+    const int2 at = plain_place(from, i);
+    const long offset = at.x * from->at.row_stride + at.y * from->at.col_stride;
+    to[i] = at.x < from->rows_left && at.y < k_left ? from->corner[offset] : 0;
+  }
+  from->corner += PLAIN_K * from->at.col_stride;
+}
+
+INLINE void stage_plainly(const plain_operand *of, const number *fetched) {
+  if (!has_plain_fetch(of)) return;
+  UNROLL
+  for (int i = 0; i < PLAIN_FETCHED(of->side); i++) {
+    const int2 at = plain_place(of, i);
+    of->tile[at.y * PLAIN_PITCH(of->side) + at.x] = conjugate_if(of->conjugate, fetched[i]);
+  }
+}
+
+// A work-item's rows are adjacent, and its columns lie in vectors across the tile.
+INLINE int2 plain_result(const int i, const int j) {
+  const int width = PLAIN_WIDTH(PLAIN_N), item = get_local_id(0);
+  return (int2)(item / PLAIN_ACROSS * PLAIN_M + i,
+                (j / width * PLAIN_ACROSS + item % PLAIN_ACROSS) * width + j % width);
+}
+
+INLINE void add_plain_products(number *sums, local const number *a, local const number *b) {
+  UNROLL_BY(4)
+  for (int p = 0; p < PLAIN_K; p++, a += PLAIN_PITCH(TILE_M), b += PLAIN_PITCH(TASK_N)) {
+    number x[PLAIN_M], y[PLAIN_N];
+    UNROLL
+    for (int i = 0; i < PLAIN_M; i += PLAIN_WIDTH(PLAIN_M)) {
+      load_local(x + i, a + plain_result(i, 0).x, PLAIN_WIDTH(PLAIN_M));
+    }
+    UNROLL
+    for (int j = 0; j < PLAIN_N; j += PLAIN_WIDTH(PLAIN_N)) {
+      load_local(y + j, b + plain_result(0, j).y, PLAIN_WIDTH(PLAIN_N));
+    }
+    UNROLL
+    for (int i = 0; i < PLAIN_M * PLAIN_N; i++) {
+      sums[i] = multiply_add(x[i / PLAIN_N], y[i % PLAIN_N], sums[i]);
+    }
+  }
+}
+
+// b comes transposed.
+INLINE void sum_plainly(number *sums, const task mine, local number *tiles, const int m,
+                        const int n, global const input *a, const layout a_at,
+                        global const input *b, const layout b_at, const int2 conjugate) {
+  plain_operand x = {a + position(a_at, mine.batch, mine.row, mine.first_k),
+                     a_at,
+                     TILE_M,
+                     m - mine.row,
+                     conjugate.x,
+                     tiles};
+  plain_operand y = {b + position(b_at, mine.batch, mine.col, mine.first_k),
+                     b_at,
+                     TASK_N,
+                     n - mine.col,
+                     conjugate.y,
+                     tiles + PLAIN_K * PLAIN_PITCH(TILE_M)};
+  number x_fetched[PLAIN_FETCHED(TILE_M)], y_fetched[PLAIN_FETCHED(TASK_N)];
+  fetch_plainly(x_fetched, &x, mine.depth);
+  fetch_plainly(y_fetched, &y, mine.depth);
+  UNROLL_BY(1)
+  for (int k_left = mine.depth; k_left > 0; k_left -= PLAIN_K) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    stage_plainly(&x, x_fetched);
+    stage_plainly(&y, y_fetched);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    fetch_plainly(x_fetched, &x, k_left - PLAIN_K);
+    fetch_plainly(y_fetched, &y, k_left - PLAIN_K);
+    if (get_local_id(0) < WORKERS) add_plain_products(sums, x.tile, y.tile);
+  }
+}
+
+INLINE void store_plainly(const number *sums, const task mine, const int m, const int n,
+                          const number alpha, const number beta, global output *c,
+                          const layout c_at) {
+  UNROLL
+  for (int i = 0; i < PLAIN_M * PLAIN_N; i++) {
+    const int2 at = (int2)(mine.row, mine.col) + plain_result(i / PLAIN_N, i % PLAIN_N);
+    if (at.x < m && at.y < n && is_written(at))
+      update(c + position(c_at, mine.c_batch, at.x, at.y), alpha, sums[i], beta);
+  }
+}
+
+// For a kernel that takes GEMM_ARGUMENTS.
+#define DO_TASK_PLAINLY(index, memory)                                                    \
+  do {                                                                                    \
+    task mine = find_cut_task(index, m, n, k, batches, slice_depth);                      \
+    number sums[PLAIN_M * PLAIN_N] = {0};                                                 \
+    sum_plainly(sums, mine, (local number *)(memory), m, n, given_a, given_a_at, given_b, \
+                given_b_at, conjugate);                                                   \
+    if (get_local_id(0) < WORKERS && HAS_WHOLE_SUMS(sums, mine, index)) {                 \
+      store_plainly(sums, mine, m, n, alpha, beta, c, c_at);                              \
+    }                                                                                     \
+  } while (false)
