@@ -97,7 +97,7 @@ def test_replay(table, path):
     problem, seconds = spaces.load(path)
     count, goal = np.count_nonzero(~np.isnan(seconds)), np.nanmin(seconds) / GOAL
     assert count >= 2000
-    replays = [clblast._core._replay(seconds, seed, goal) for seed in range(SEEDS)]
+    replays = [clblast._core._testing.replay(seconds, seed, goal) for seed in range(SEEDS)]
     assert all(replay[-1] <= goal for replay in replays)
     ours = statistics.median(map(len, replays))
     random = median_random_trials(count, np.count_nonzero(seconds <= goal))

@@ -139,7 +139,7 @@ def choose_parameters(family, dtype, seed, facts):
     if seed is None:
         return clblast.retrieve_parameters(family, dtype=dtype, device=new_device(facts))
     device = new_device(facts | dict(max_group_size=64))  # idle work-items take time too
-    sets = clblast._core._random_sets(Question(family, device, dtype), 300, seed)
+    sets = clblast._core._testing.random_sets(Question(family, device, dtype), 300, seed)
     # Oclgrind takes `x.even += x.odd` for uninitialised if x has 16 lanes.
     widest = 8 if "complex" in dtype else 16
     return next(each for each in sets if is_quick(each) and each.get("VECTOR_WIDTH", 0) <= widest)

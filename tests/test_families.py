@@ -210,7 +210,9 @@ def compiles_quickly(parameters):
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("kernel", CHECKS)
 def test_random_valid_sets_are_right(kernel, dtype):
-    sets = clblast._core._random_sets(Question(kernel, dtype=dtype), 100, DTYPES.index(dtype))
+    sets = clblast._core._testing.random_sets(
+        Question(kernel, dtype=dtype), 100, DTYPES.index(dtype)
+    )
     check(kernel, next(filter(compiles_quickly, sets)), dtype)
 
 
@@ -282,6 +284,6 @@ def test_the_search_of_xgemm_covers_clblasts_ranges():
     wanted |= dict.fromkeys(["MDIMC", "NDIMC", "MDIMA", "NDIMB"], frozenset({2, 4, 8, 16, 32}))
     wanted |= dict.fromkeys(["VWM", "VWN"], frozenset({1, 2, 4, 8}))
     wanted |= dict.fromkeys(["GEMMK", "SA", "SB", "STRM", "STRN"], frozenset({0, 1}))
-    sets = clblast._core._random_sets(Question("Xgemm"), 1000, 0)
+    sets = clblast._core._testing.random_sets(Question("Xgemm"), 1000, 0)
     for name, values in wanted.items():
         assert values <= {parameters[name] for parameters in sets}, name

@@ -163,7 +163,9 @@ def test_fast_math_keeps_three_digits(kernel, dtype):
 @pytest.mark.parametrize(("kernel", "dtype"), CASES if IS_REAL else [("GemmMma", "float16")])
 def test_random_valid_sets_are_right(kernel, dtype):
     question = Question(kernel, dtype=dtype, device=DEVICE)
-    sets = clblast._core._random_sets(question, 3 if IS_REAL else 1, CASES.index((kernel, dtype)))
+    sets = clblast._core._testing.random_sets(
+        question, 3 if IS_REAL else 1, CASES.index((kernel, dtype))
+    )
     for parameters, (trans_a, trans_b) in zip(sets, ["TN", "NT", "TT"], strict=False):
         print(parameters)
         with clblast.override_parameters(kernel, parameters, dtype=dtype, device=DEVICE):

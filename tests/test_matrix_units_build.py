@@ -9,7 +9,7 @@ import pytest
 from nvidia import card, parameters_of, plan
 
 import clblast
-from clblast._core import _rewrite_ptx
+from clblast._core import _testing
 
 pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
 
@@ -37,8 +37,8 @@ def test_rewriting_uncovers_instructions_and_moves_directives():
         .replace("//sm_90a wgmma", "wgmma")
         .replace("1, 1\n{", "1, 1\n.maxnreg 168\n{")
     )
-    assert _rewrite_ptx(PTX) == expected
-    assert _rewrite_ptx(PTX.replace("sm_90,", "sm_90a,")) == expected
+    assert _testing.rewrite_ptx(PTX) == expected
+    assert _testing.rewrite_ptx(PTX.replace("sm_90,", "sm_90a,")) == expected
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_rewriting_uncovers_instructions_and_moves_directives():
 )
 def test_rewriting_refuses_what_it_does_not_know(text, cause):
     with pytest.raises(clblast.Error, match=cause):
-        _rewrite_ptx(text)
+        _testing.rewrite_ptx(text)
 
 
 def compile_for_nvidia(source):
@@ -91,7 +91,7 @@ def test_clang_compiles_each_kind_of_kernel(sm, dtype, math, layout, instruction
     assert not re.search(hidden, ptx, re.MULTILINE)
     if sm == 90:
         ptx = re.sub(r"\.version .*\n\.target sm_80", ".version 8.5\n.target sm_90", ptx)
-        assert "//sm_90a " not in _rewrite_ptx(ptx)
+        assert "//sm_90a " not in _testing.rewrite_ptx(ptx)
 
 
 @needs_clang

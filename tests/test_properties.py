@@ -184,7 +184,7 @@ SERVED = {"copy": ["omatcopy"], "gemv": ["gemv", "symv", "gbmv"], "axpy": ["axpy
 def test_any_valid_parameters_give_right_results(kernel, dtype, seed, data):
     sets = []
     with contextlib.suppress(ValueError):  # the family may not serve this device
-        sets = clblast._core._random_sets(Question(kernel, dtype=dtype), 50, seed)
+        sets = clblast._core._testing.random_sets(Question(kernel, dtype=dtype), 50, seed)
     parameters = next(filter(compiles_quickly, sets), None)
     assume(parameters)
     operation = FAMILIES[kernel].operation

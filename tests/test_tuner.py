@@ -133,14 +133,14 @@ def test_the_space_holds_each_valid_set_once(kernel, gpu):
                 clblast._core._override(Question(kernel, gpu), parameters, 0)
             )
             valid.add(values)
-    walked = clblast._core._random_sets(Question(kernel, gpu), 10**6, 1)
+    walked = clblast._core._testing.random_sets(Question(kernel, gpu), 10**6, 1)
     assert sorted(tuple(parameters.values()) for parameters in walked) == sorted(valid)
     assert clblast._core._space_size(Question(kernel, gpu)) == len(valid)
 
 
 def test_a_seed_decides_the_random_choices():
     def order(seed):
-        return clblast._core._random_sets(Question("Xgemm"), 5, seed)
+        return clblast._core._testing.random_sets(Question("Xgemm"), 5, seed)
 
     assert order(1) == order(1) != order(2)
 
@@ -321,10 +321,10 @@ def test_the_search_is_guided_and_ends_having_tried_every_set():
     )
     seconds = np.where(places[0] + places[1] == 5, np.nan, seconds)  # a constraint
     seconds[places[2] == 4] *= np.inf  # sets that fail
-    trials = [len(clblast._core._replay(seconds, seed, 1.0)) for seed in range(9)]
+    trials = [len(clblast._core._testing.replay(seconds, seed, 1.0)) for seed in range(9)]
     assert np.median(trials) < 60  # random search takes 840
     part = seconds[..., 0, :2].copy()
-    assert sorted(clblast._core._replay(part, 0, 0.0)) == sorted(part[~np.isnan(part)])
+    assert sorted(clblast._core._testing.replay(part, 0, 0.0)) == sorted(part[~np.isnan(part)])
 
 
 def test_a_result_knows_its_kernel_dtype_and_device(result, gpu):

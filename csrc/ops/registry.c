@@ -1,52 +1,52 @@
 // Every operation, and every family.
 #include "problem/family.h"
 
-#define OPERATIONS(X) \
-  X(clb_map_operation) \
-  X(clb_copy_operation) \
-  X(clb_gemv_operation) \
-  X(clb_gemm_operation) \
-  X(clb_reduce_operation) \
-  X(clb_trsm_operation) \
+#define OPERATIONS(X)          \
+  X(clb_map_operation)         \
+  X(clb_copy_operation)        \
+  X(clb_gemv_operation)        \
+  X(clb_gemm_operation)        \
+  X(clb_reduce_operation)      \
+  X(clb_trsm_operation)        \
   X(clb_convolution_operation) \
-  X(clb_ger_operation) \
+  X(clb_ger_operation)         \
   X(clb_trsv_operation)
 
 // Of two families that fit a problem equally well, the earlier serves it.
-#define FAMILIES(X) \
-  X(clb_gemm_cpu_thin) \
-  X(clb_gemm_cpu_small) \
-  X(clb_gemm_cpu) \
-  X(clb_gemv_cpu) \
-  X(clb_axpy_cpu) \
-  X(clb_copy_cpu) \
-  X(clb_dot_cpu) \
-  X(clb_xdot) \
-  X(clb_gemm_tiled) \
-  X(clb_gemm_routine) \
-  X(clb_xgemm) \
-  X(clb_xgemm_direct) \
-  X(clb_gemm_tiny) \
-  X(clb_gemm_wgmma) \
-  X(clb_gemm_wgmma_split) \
-  X(clb_gemm_mma) \
-  X(clb_gemm_mma_split) \
-  X(clb_invert) \
-  X(clb_xgemv_fast_rot) \
-  X(clb_xgemv_fast) \
-  X(clb_xgemv) \
-  X(clb_xaxpy) \
-  X(clb_xconvgemm) \
-  X(clb_convgemm_panels) \
-  X(clb_copy_family) \
-  X(clb_transpose_family) \
-  X(clb_pad_family) \
+#define FAMILIES(X)          \
+  X(clb_gemm_cpu_thin)       \
+  X(clb_gemm_cpu_small)      \
+  X(clb_gemm_cpu)            \
+  X(clb_gemv_cpu)            \
+  X(clb_axpy_cpu)            \
+  X(clb_copy_cpu)            \
+  X(clb_dot_cpu)             \
+  X(clb_xdot)                \
+  X(clb_gemm_tiled)          \
+  X(clb_gemm_routine)        \
+  X(clb_xgemm)               \
+  X(clb_xgemm_direct)        \
+  X(clb_gemm_tiny)           \
+  X(clb_gemm_wgmma)          \
+  X(clb_gemm_wgmma_split)    \
+  X(clb_gemm_mma)            \
+  X(clb_gemm_mma_split)      \
+  X(clb_invert)              \
+  X(clb_xgemv_fast_rot)      \
+  X(clb_xgemv_fast)          \
+  X(clb_xgemv)               \
+  X(clb_xaxpy)               \
+  X(clb_xconvgemm)           \
+  X(clb_convgemm_panels)     \
+  X(clb_copy_family)         \
+  X(clb_transpose_family)    \
+  X(clb_pad_family)          \
   X(clb_padtranspose_family) \
-  X(clb_symv_cpu) \
-  X(clb_symv_tiled) \
-  X(clb_ger_cpu) \
-  X(clb_xger) \
-  X(clb_trsv_cpu) \
+  X(clb_symv_cpu)            \
+  X(clb_symv_tiled)          \
+  X(clb_ger_cpu)             \
+  X(clb_xger)                \
+  X(clb_trsv_cpu)            \
   X(clb_xtrsv)
 
 #define DECLARE_OPERATION(name) extern const clb_operation name;

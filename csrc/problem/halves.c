@@ -14,7 +14,8 @@ static int64_t length_of(const clb_view *view, clb_axis axis) {
 
 clb_view clb_half_like(clb_view view, const clb_view *model, clb_axis axis, int which) {
   const int64_t whole = length_of(model, axis);
-  const int64_t half = clb_round_up(clb_ceil_div(whole, 2), whole > CLB_PANEL_STEP ? CLB_PANEL_STEP : 1);
+  const int64_t half =
+      clb_round_up(clb_ceil_div(whole, 2), whole > CLB_PANEL_STEP ? CLB_PANEL_STEP : 1);
   const int64_t middle = clb_min(half, length_of(&view, axis));
   const int64_t first = which ? middle : 0;
   const int64_t count = which ? length_of(&view, axis) - middle : middle;

@@ -1,8 +1,8 @@
 #include "tuner/pattern.h"
 
-#include "runtime/system/integers.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/transfer.h"
+#include "runtime/system/integers.h"
 
 enum { MAX_PARTS = 4 * CLB_MAX_PERIOD * CLB_MAX_PERIOD, GPU_GROUP_SIZE = 128, SPAN = 8192 };
 

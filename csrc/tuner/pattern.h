@@ -1,8 +1,8 @@
 // An example's operands on the device.
 #pragma once
 
-#include "runtime/call/launch.h"
 #include "problem/example.h"
+#include "runtime/call/launch.h"
 
 typedef struct {
   clb_periods periods;

@@ -80,25 +80,25 @@ static clb_status move(clb_queue *queue, const clb_operand *given, region part, 
 }
 
 // Kernels take a complex number to be aligned as a whole, and C only as its parts are.
-static bool can_lend(const clb_device *device, const clb_operand *given) {
+static bool can_share(const clb_device *device, const clb_operand *given) {
   return given->access && clb_device_works_in_place(device) &&
          (uintptr_t)given->buffer.host % bytes_of(&given->view, 1) == 0 &&
          given->extent <= device->max_buffer_bytes / (int64_t)bytes_of(&given->view, 1);
 }
 
-static clb_status lend(clb_queue *queue, clb_classic *staged) {
-  clb_host_operand lent[CLB_CLASSIC_OPERANDS];
+static clb_status share(clb_queue *queue, clb_classic *staged) {
+  clb_host_operand shared[CLB_CLASSIC_OPERANDS];
   int count = 0;
   for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
     clb_operand *operand = &staged->operands[i];
     clb_view *view = &operand->view;
-    if (!can_lend(queue->device, operand)) continue;
+    if (!can_share(queue->device, operand)) continue;
     view->buffer =
         (clb_buffer){.host = operand->buffer.host, .bytes = bytes_of(view, operand->extent)};
-    lent[count++] = (clb_host_operand){&view->buffer, &view->offset, view->dtype,
-                                       .is_read_only = operand->access == CLB_READS};
+    shared[count++] = (clb_host_operand){&view->buffer, &view->offset, view->dtype,
+                                         .is_read_only = operand->access == CLB_READS};
   }
-  return clb_share_host_memory(queue, lent, count);
+  return clb_share_host_memory(queue, shared, count);
 }
 
 static clb_status stage(clb_queue *queue, const clb_operand *given, clb_view *staged) {
@@ -113,7 +113,7 @@ static clb_status stage(clb_queue *queue, const clb_operand *given, clb_view *st
   return given->access & CLB_READS ? move(queue, given, WHOLE, staged->buffer, false) : CLB_OK;
 }
 
-// What was lent comes first, since a driver's mirror of it holds the gaps too.
+// What was shared comes first, since a driver's mirror of it holds the gaps too.
 static clb_status deliver(clb_queue *queue, const clb_classic *given, const clb_classic *staged) {
   for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
     const clb_buffer buffer = staged->operands[i].view.buffer;
@@ -131,7 +131,7 @@ static clb_status deliver(clb_queue *queue, const clb_classic *given, const clb_
 static clb_status stage_and_run(clb_queue *queue, const clb_classic *given, clb_classic *staged,
                                 clb_classic_runner run) {
   const int losses = clb_loss_count();
-  CLB_TRY(lend(queue, staged));
+  CLB_TRY(share(queue, staged));
   for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
     CLB_TRY(stage(queue, &given->operands[i], &staged->operands[i].view));
   }

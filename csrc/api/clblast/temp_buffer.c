@@ -7,8 +7,7 @@ static clb_status plan(const clb_api_call *call, size_t *bytes) {
   clb_classic blas = call->blas;
   blas.alpha = blas.beta = (clb_scalar){1, 0};
   blas.a.view.buffer = blas.b.view.buffer = blas.c.view.buffer = (clb_buffer){0};
-  clb_call core = {
-      .queue = call->core.queue, .mode = CLB_PLAN};
+  clb_call core = {.queue = call->core.queue, .mode = CLB_PLAN};
   CLB_TRY(clb_classic_run(&core, &blas));
   *bytes = (size_t)core.largest_temporary;
   return CLB_OK;
@@ -22,7 +21,7 @@ static clb_status measure(clb_api_call *call, size_t *bytes) {
   return plan(call, bytes);
 }
 
-static clb_status lend(clb_api_call *call, cl_mem handle) {
+static clb_status take_workspace(clb_api_call *call, cl_mem handle) {
   clb_call *core = &call->core;
   size_t needed = 0;
   CLB_TRY(plan(call, &needed));
@@ -36,14 +35,14 @@ static clb_status lend(clb_api_call *call, cl_mem handle) {
   }
   // Kernels take workspace to be aligned for any vector. The caller's own memory may not be.
   if ((uintptr_t)given.host % sizeof(cl_double16) == 0)
-    core->lent = (clb_buffer){.handle = handle, .bytes = needed};
+    core->given_workspace = (clb_buffer){.handle = handle, .bytes = needed};
   return CLB_OK;
 }
 
 static clb_status multiply(clb_api_call *call, cl_mem temp_buffer) {
   clb_api_describe_blas(&call->blas);
   CLB_TRY(clb_api_open(call));
-  if (temp_buffer) CLB_TRY(lend(call, temp_buffer));
+  if (temp_buffer) CLB_TRY(take_workspace(call, temp_buffer));
   CLB_TRY(clb_api_begin(call));
   return clb_classic_run(&call->core, &call->blas);
 }

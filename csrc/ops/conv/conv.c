@@ -65,10 +65,11 @@ static void make(clb_problem *problem, clb_dtype dtype, clb_shape shape) {
   const int margin = (int)clb_round_up(clb_max(1, across - 1), CLB_N_PERIOD);
   conv->window = (clb_window){.down = {height + down - 1, down, height, 1, 0, 1},
                               .across = {width + margin, across, width, 1, 0, 1}};
-  clb_gemm_make(problem, dtype, (clb_shape){.m = shape.m, .n = shape.n, .k = shape.k, .batch = shape.batch});
+  clb_gemm_make(problem, dtype,
+                (clb_shape){.m = shape.m, .n = shape.n, .k = shape.k, .batch = shape.batch});
   conv->product.a.batch_stride = 0;
-  conv->product.b = clb_view_dense(dtype, shape.batch, shape.k / down / across,
-                                   clb_window_pixels(&conv->window));
+  conv->product.b =
+      clb_view_dense(dtype, shape.batch, shape.k / down / across, clb_window_pixels(&conv->window));
 }
 
 // The places cannot be cut, as they are the window's.
@@ -102,9 +103,10 @@ const clb_operation clb_convolution_operation = {
 
 clb_status clb_convgemm(clb_call *call, const clb_window *window, clb_view images, clb_view filters,
                         clb_view out, clb_math math) {
-  clb_convolution conv = {clb_gemm_problem_of((clb_scalar){1, 0}, clb_view_repeat(filters, out.batch),
-                                              images, (clb_scalar){0, 0}, out, math),
-                          *window};
+  clb_convolution conv = {
+      clb_gemm_problem_of((clb_scalar){1, 0}, clb_view_repeat(filters, out.batch), images,
+                          (clb_scalar){0, 0}, out, math),
+      *window};
   conv.product.base.operation = &clb_convolution_operation;
   return clb_solve(call, &conv.product.base);
 }

@@ -5,7 +5,8 @@
 #include "ops/gemm/gemm.h"
 
 // c = a times the columns of the images b, which lie as window.h says. a is one matrix of filters,
-// repeated for each image. alpha is 1 and beta 0. The shape is that of the product with the columns.
+// repeated for each image. alpha is 1 and beta 0. The shape is that of the product with the
+// columns.
 //
 // A family may assume that neither a nor c is empty, and that c is not conjugated and overlaps no
 // input.
@@ -21,8 +22,10 @@ static inline const clb_convolution *clb_as_convolution(const clb_problem *probl
 }
 
 // 32 filters of 3 x 3 on 8 images of 32 channels, at 32 x 32 places.
-#define CLB_CONVOLUTION_SHAPE \
-  { .m = 32, .n = 1024, .k = 288, .batch = 8, .window = {3, 3} }
+#define CLB_CONVOLUTION_SHAPE                                    \
+  {                                                              \
+    .m = 32, .n = 1024, .k = 288, .batch = 8, .window = { 3, 3 } \
+  }
 
 // out = filters times each image's columns. `filters` is one matrix, with a row for each filter.
 clb_status clb_convgemm(clb_call *call, const clb_window *window, clb_view images, clb_view filters,

@@ -53,7 +53,7 @@ clb_status clb_unfold(clb_call *call, const clb_window *window, const clb_view *
 }
 
 static clb_status fold(clb_call *call, const clb_window *window, const clb_view *columns,
-                    const clb_view *images) {
+                       const clb_view *images) {
   clb_kernel kernel;
   start(&kernel, call->queue->device, "col2im", window, images, columns);
   return launch(call, &kernel, columns, clb_view_size(images));
@@ -65,7 +65,8 @@ static clb_status move(clb_call *call, const clb_window *window, bool folds, clb
   const clb_view *images = folds ? &to : &from;
   call->served = (clb_choice){0};
   CLB_TRY(clb_check_images(call->queue->device, routine, window, images));
-  CLB_TRY(clb_check_like(routine, "columns", folds ? &from : &to, clb_columns_like(window, images)));
+  CLB_TRY(
+      clb_check_like(routine, "columns", folds ? &from : &to, clb_columns_like(window, images)));
   CLB_TRY(clb_check_writable(routine, folds ? "images" : "columns", &to));
   if (clb_view_is_empty(&to)) return CLB_OK;
 
@@ -73,19 +74,16 @@ static clb_status move(clb_call *call, const clb_window *window, bool folds, clb
   clb_status status = clb_protect(call, &from, &to);
   call->served = (clb_choice){0};
   if (status == CLB_OK) {
-    status =
-        folds ? fold(call, window, &from, &to) : clb_unfold(call, window, &from, &to, 0);
+    status = folds ? fold(call, window, &from, &to) : clb_unfold(call, window, &from, &to, 0);
   }
   clb_release_temporaries(call, kept);
   return status == CLB_OK ? clb_flush(call) : status;
 }
 
-clb_status clb_im2col(clb_call *call, const clb_window *window, clb_view images,
-                      clb_view columns) {
+clb_status clb_im2col(clb_call *call, const clb_window *window, clb_view images, clb_view columns) {
   return move(call, window, false, images, columns);
 }
 
-clb_status clb_col2im(clb_call *call, const clb_window *window, clb_view columns,
-                      clb_view images) {
+clb_status clb_col2im(clb_call *call, const clb_window *window, clb_view columns, clb_view images) {
   return move(call, window, true, columns, images);
 }

@@ -75,8 +75,8 @@ clb_status clb_window_check(const clb_window *window, int64_t channels) {
                   channels, window->down.taps, window->across.taps, CLB_MAX_SIDE);
 }
 
-clb_status clb_check_images(const clb_device *device, const char *routine,
-                               const clb_window *window, const clb_view *images) {
+clb_status clb_check_images(const clb_device *device, const char *routine, const clb_window *window,
+                            const clb_view *images) {
   CLB_TRY(clb_check_arithmetic(device, routine, images->dtype));
   CLB_TRY(clb_window_check(window, images->rows));
   if (images->cols == clb_window_pixels(window)) return CLB_OK;

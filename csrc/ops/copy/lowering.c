@@ -37,8 +37,7 @@ static clb_status copy_row(clb_call *call, clb_scalar alpha, clb_view from, clb_
   const int64_t folded = to.cols - rest;
   CLB_TRY(dispatch(call, alpha, fold(from), fold(to)));
   if (rest == 0) return CLB_OK;
-  return dispatch(call, alpha, clb_view_cols(from, folded, rest),
-                  clb_view_cols(to, folded, rest));
+  return dispatch(call, alpha, clb_view_cols(from, folded, rest), clb_view_cols(to, folded, rest));
 }
 
 clb_status clb_scaled_copy(clb_call *call, clb_scalar alpha, clb_view from, clb_view to) {

@@ -34,7 +34,11 @@ static void key(const clb_problem *problem, int64_t words[CLB_KEY_WORDS]) {
 
 static clb_shape shape_of(const clb_problem *problem) {
   const clb_view *a = &clb_as_gemm(problem)->a;
-  return (clb_shape){a->rows, a->cols, 1, 1, .trans_a = clb_view_is_column_major(a),
+  return (clb_shape){a->rows,
+                     a->cols,
+                     1,
+                     1,
+                     .trans_a = clb_view_is_column_major(a),
                      .is_structured = clb_gemv_is_structured(problem)};
 }
 

@@ -68,7 +68,8 @@ static clb_status cut(clb_call *call, const clb_problem *whole, int64_t room,
                       clb_any_problem halves[2]) {
   (void)call, (void)room;
   const clb_ger_problem *ger = clb_as_ger(whole);
-  const clb_axis axis = clb_structure_is_plain(&ger->structure) ? clb_axis_to_cut(&ger->a) : CLB_NO_AXIS;
+  const clb_axis axis =
+      clb_structure_is_plain(&ger->structure) ? clb_axis_to_cut(&ger->a) : CLB_NO_AXIS;
   for (int i = 0; i < 2 && axis != CLB_NO_AXIS; i++) {
     clb_ger_problem *half = clb_problem_copy(whole, &halves[i]);
     clb_view *vector = axis == CLB_ROWS_AXIS ? &half->x : &half->y;

@@ -10,9 +10,9 @@
 static const struct {
   const char *routine, *output;
 } names[] = {
-    [CLB_MAP_ADD] = {"axpy", "y"},     [CLB_MAP_SCALE] = {"scal", "x"},
-    [CLB_MAP_COPY] = {"copy", "y"},    [CLB_MAP_MULTIPLY] = {"had", "z"},
-    [CLB_MAP_SWAP] = {"swap", "y"},    [CLB_MAP_ROTATE] = {"rot", "y"},
+    [CLB_MAP_ADD] = {"axpy", "y"},  [CLB_MAP_SCALE] = {"scal", "x"},
+    [CLB_MAP_COPY] = {"copy", "y"}, [CLB_MAP_MULTIPLY] = {"had", "z"},
+    [CLB_MAP_SWAP] = {"swap", "y"}, [CLB_MAP_ROTATE] = {"rot", "y"},
 };
 
 static bool writes_both(const clb_map_problem *map) {

@@ -1,6 +1,7 @@
+#include "problem/example.h"
+
 #include <math.h>
 
-#include "problem/example.h"
 #include "ops/reduce/reduce.h"
 
 // Each part is -1, 0 or 1 times a power of two, so that sums of fewer than 2^24 terms are exact in

@@ -1,6 +1,7 @@
 // The example of a triangular solve, which is judged by its residual.
 
 #include "problem/example.h"
+
 #include "ops/trsm/trsm.h"
 
 static bool has_small_residual(const clb_problem *problem, const clb_example *example,

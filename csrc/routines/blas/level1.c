@@ -6,12 +6,14 @@
 
 static const clb_scalar one = {1, 0};
 
-static clb_status map(clb_call *call, clb_formula formula, clb_scalar alpha, clb_view x, clb_view z) {
+static clb_status map(clb_call *call, clb_formula formula, clb_scalar alpha, clb_view x,
+                      clb_view z) {
   clb_map_problem problem = clb_map_problem_of(formula, alpha, x, z);
   return clb_solve(call, &problem.base);
 }
 
-static clb_status map_by(clb_call *call, clb_formula formula, clb_view factors, clb_view x, clb_view z) {
+static clb_status map_by(clb_call *call, clb_formula formula, clb_view factors, clb_view x,
+                         clb_view z) {
   clb_map_problem problem = clb_map_problem_of(formula, one, x, z);
   problem.factors = factors;
   return clb_solve(call, &problem.base);

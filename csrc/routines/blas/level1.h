@@ -25,4 +25,3 @@ clb_status clb_rot(clb_call *call, clb_view x, clb_view y, double c, clb_scalar 
 // (x, y) = H (x, y), with param = (flag, h11, h21, h12, h22) in the real type that x is computed
 // in.
 clb_status clb_rotm(clb_call *call, clb_view x, clb_view y, clb_view param);
-

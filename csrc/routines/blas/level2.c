@@ -1,11 +1,11 @@
 #include "routines/blas/level2.h"
 
-#include "problem/checks.h"
-#include "ops/copy/copy.h"
 #include "dispatch/dispatch.h"
+#include "ops/copy/copy.h"
 #include "ops/gemv/gemv.h"
 #include "ops/ger/ger.h"
 #include "ops/trsv/trsv.h"
+#include "problem/checks.h"
 
 // The matrix as a descriptor holds it: see clb_structure.
 static clb_view view_of(const clb_matrix *a) {

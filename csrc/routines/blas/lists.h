@@ -1,8 +1,8 @@
 // Matrices at listed offsets in one buffer. Lists are not empty.
 #pragma once
 
-#include "runtime/system/status.h"
 #include "runtime/device/view.h"
+#include "runtime/system/status.h"
 
 // Member i is the single matrix `view`, moved by offsets[i] elements. With no offsets, it is moved
 // by i of the view's batch strides.

@@ -1,8 +1,8 @@
 // The context of one call of a routine, from the interface down to its launches.
 #pragma once
 
-#include "runtime/queue/queue.h"
 #include "runtime/device/view.h"
+#include "runtime/queue/queue.h"
 
 enum { CLB_MAX_PARAMETERS = 16, CLB_MAX_TEMPORARIES = 16 };
 
@@ -53,7 +53,7 @@ typedef struct {
   bool keeps_event;
   // If set, serves one temporary of just its size. It is not divided among several, since new
   // sub-buffers cost NVIDIA's driver a millisecond for each megabyte.
-  clb_buffer lent;
+  clb_buffer given_workspace;
   int64_t workspace_ceiling;  // if not zero, problems are cut so that the call holds no more
 
   // What the call has done.

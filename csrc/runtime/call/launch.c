@@ -181,10 +181,10 @@ clb_status clb_flush(clb_call *call) {
   return clb_check(clFlush(queue->handle), "submit the queued work");
 }
 
-static bool can_use_lent(const clb_call *call, size_t bytes) {
-  if (!call->lent.handle || bytes != call->lent.bytes) return false;
+static bool can_use_given(const clb_call *call, size_t bytes) {
+  if (!call->given_workspace.handle || bytes != call->given_workspace.bytes) return false;
   for (int i = 0; i < call->temporary_count; i++) {
-    if (call->temporaries[i].handle == call->lent.handle) return false;
+    if (call->temporaries[i].handle == call->given_workspace.handle) return false;
   }
   return true;
 }
@@ -192,8 +192,8 @@ static bool can_use_lent(const clb_call *call, size_t bytes) {
 clb_status clb_take_temporary(clb_call *call, int64_t bytes, clb_buffer *buffer) {
   assert(call->temporary_count < CLB_MAX_TEMPORARIES);
   *buffer = (clb_buffer){.bytes = clb_pool_size_class(call->queue->device, (size_t)bytes)};
-  if (can_use_lent(call, buffer->bytes)) {
-    *buffer = call->lent;
+  if (can_use_given(call, buffer->bytes)) {
+    *buffer = call->given_workspace;
   } else if (call->mode == CLB_RUN && bytes > 0) {
     CLB_TRY(clb_pool_take(call->queue, buffer->bytes, buffer));
   }
@@ -213,7 +213,7 @@ void clb_release_temporaries(clb_call *call, int keep) {
   while (call->temporary_count > keep) {
     const clb_buffer buffer = call->temporaries[--call->temporary_count];
     call->workspace_bytes -= (int64_t)buffer.bytes;
-    if (buffer.handle != call->lent.handle) clb_pool_give(call->queue, buffer);
+    if (buffer.handle != call->given_workspace.handle) clb_pool_give(call->queue, buffer);
   }
 }
 

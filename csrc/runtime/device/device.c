@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/device/facts.h"
 #include "runtime/device/driver_cache.h"
+#include "runtime/device/facts.h"
 #include "runtime/system/fork.h"
 #include "runtime/system/integers.h"
 #include "runtime/system/system.h"

@@ -2,8 +2,8 @@
 // else, as soon as the work that uses it has been enqueued.
 #pragma once
 
-#include "runtime/queue/queue.h"
 #include "runtime/device/view.h"
+#include "runtime/queue/queue.h"
 
 typedef struct clb_pool clb_pool;
 

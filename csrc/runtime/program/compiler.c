@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/program/disk_cache.h"
 #include "runtime/device/driver_cache.h"
-#include "runtime/system/embedded.h"
+#include "runtime/program/disk_cache.h"
 #include "runtime/program/ptx.h"
+#include "runtime/system/embedded.h"
 
 enum { MAX_CONTEXT_DEVICES = 64 };
 

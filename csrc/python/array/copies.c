@@ -1,0 +1,136 @@
+// Copies of arrays, and assignment to them.
+#include "python/array/array.h"
+#include "python/array/profile.h"
+#include "python/array/pyopencl.h"
+#include "python/array/walk.h"
+
+// NumPy's own warning, so that one filter serves both libraries.
+static bool warn_if_discarding(clb_dtype from, clb_dtype to) {
+  if (!clb_dtype_is_complex(from) || clb_dtype_is_complex(to)) return true;
+  PyObject *module = PyImport_ImportModule("numpy.exceptions");
+  PyObject *category = module ? PyObject_GetAttrString(module, "ComplexWarning") : NULL;
+  const bool ok = category && PyErr_WarnFormat(category, 1, "a cast to %s drops imaginary parts",
+                                               clb_dtype_name(to)) == 0;
+  Py_XDECREF(category);
+  Py_XDECREF(module);
+  return ok;
+}
+
+// `from` is a view of the source.
+static bool copy_tensor(const clbpy_array *source, const clbpy_tensor *from, clbpy_array *to) {
+  const int losses_before = clb_loss_count();
+  if (!clbpy_require_intact(source) || !warn_if_discarding(from->dtype, to->tensor.dtype))
+    return false;
+  clb_call core = {.queue = to->queue};
+  clbpy_record record;
+  clbpy_begin_record(&record);
+  const bool ok = CLBPY_CORE(clbpy_tensor_copy(&core, *from, to->tensor));
+  if (ok) clbpy_array_mark_written(to, losses_before);
+  record.kernel = core.served.family ? core.served.family->name : NULL;
+  return clbpy_end_record(&record, ok, "copy", (const clbpy_array *[3]){source, to});
+}
+
+clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_order order) {
+  clbpy_array *copy = clbpy_array_new(array->queue, &array->tensor, dtype, order);
+  if (copy && !copy_tensor(array, &array->tensor, copy)) Py_CLEAR(copy);
+  if (copy) copy->is_scalar = array->is_scalar;
+  return copy;
+}
+
+clbpy_array *clbpy_array_copy_element(const clbpy_array *element) {
+  const clbpy_tensor *from = &element->tensor;
+  const size_t size = clb_dtype_size(from->dtype);
+  const int losses_before = clb_loss_count();
+  if (!clbpy_require_intact(element)) return NULL;
+  clbpy_array *copy = clbpy_array_new(element->queue, from, from->dtype, CLBPY_C_ORDER);
+  if (!copy) return NULL;
+  copy->tensor.conjugate = from->conjugate;
+  copy->is_scalar = copy->is_read_only = true;
+  if (CLBPY_CORE(clb_copy_bytes(copy->queue, copy->tensor.buffer, from->buffer,
+                                (size_t)from->offset * size, size))) {
+    clbpy_array_mark_written(copy, losses_before);
+  } else {
+    Py_CLEAR(copy);
+  }
+  return copy;
+}
+
+bool clbpy_require_writable(const clbpy_array *array, const char *name) {
+  if (array->is_read_only && clbpy_owner_of(array)->is_scalar) {
+    return clbpy_fail(PyExc_ValueError,
+                      "%s is read-only: as in NumPy, x[0] is a copy of an element's value. "
+                      "For a view of the element, write x[0, ...]",
+                      name);
+  }
+  if (array->is_read_only) return clbpy_fail(PyExc_ValueError, "%s is read-only", name);
+  // Only others' memory can have strides that slicing did not make.
+  const bool is_ours = !array->tensor.buffer.host && !array->pyopencl_owner;
+  return is_ours || !clbpy_tensor_overlaps_itself(&array->tensor, 1) ||
+         clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", name);
+}
+
+// `a[key] += x` ends by assigning a view to itself.
+static bool is_same(const clbpy_tensor *x, const clbpy_tensor *y) {
+  return x->buffer.handle == y->buffer.handle && x->dtype == y->dtype && x->offset == y->offset &&
+         x->conjugate == y->conjugate &&
+         memcmp(x->strides, y->strides, x->shape.ndim * sizeof(int64_t)) == 0;
+}
+
+static bool assign_array(clbpy_array *target, const clbpy_array *value) {
+  const clbpy_shape *shape = &target->tensor.shape;
+  clbpy_tensor from = value->tensor;
+  while (from.shape.ndim > shape->ndim && from.shape.sizes[0] == 1) {
+    clbpy_tensor_remove_axis(&from, 0);
+  }
+  if (!clbpy_tensor_broadcast(&from, shape, 0)) {
+    return clbpy_fail(PyExc_ValueError, "value has shape %s, which does not broadcast to %s",
+                      CLBPY_SHAPE(&value->tensor.shape), CLBPY_SHAPE(shape));
+  }
+  return is_same(&from, &target->tensor) || copy_tensor(value, &from, target);
+}
+
+static bool assign_host(clbpy_array *target, PyArrayObject *host) {
+  const clbpy_tensor *to = &target->tensor;
+  clbpy_tensor from;
+  clbpy_describe_host(host, &from);
+  // A shared buffer might be the very memory that the upload reads.
+  const bool is_direct = clbpy_shapes_equal(&from.shape, &to->shape) && clbpy_tensor_is_dense(to) &&
+                         !to->conjugate && !to->buffer.host;
+  if (is_direct) return clbpy_upload(host, target);
+  clbpy_array *value = clbpy_array_from_numpy(target->queue, host, to->dtype);
+  const bool ok = value && assign_array(target, value);
+  Py_XDECREF(value);
+  return ok;
+}
+
+static bool assign(clbpy_array *target, PyObject *value) {
+  if (!clbpy_require_writable(target, "the array") || !clbpy_require_intact(target)) return false;
+  // The host checks that floats fit into integers.
+  const bool takes_floats = target->tensor.dtype != CLB_INT64;
+  const clbpy_array *array = clbpy_is_array(value) ? (clbpy_array *)value : NULL;
+  if (array && array->queue == target->queue &&
+      (takes_floats || array->tensor.dtype == CLB_INT64)) {
+    return assign_array(target, array);
+  }
+  if (takes_floats && clbpy_own_queue_of(value) == target->queue) {
+    clbpy_array *copy = clbpy_array_from_pyopencl(value, NULL, "value");
+    const bool ok = copy && assign_array(target, copy);
+    Py_XDECREF(copy);
+    return ok;
+  }
+  PyArrayObject *host = clbpy_read_host(value, "value");
+  const bool ok = host && assign_host(target, host);
+  Py_XDECREF(host);
+  return ok;
+}
+
+int clbpy_array_assign(clbpy_array *self, PyObject *key, PyObject *value) {
+  if (!value) {
+    PyErr_SetString(PyExc_TypeError, "an Array's elements cannot be deleted");
+    return -1;
+  }
+  PyObject *target = clbpy_array_view_at(self, key);
+  const bool ok = target && assign((clbpy_array *)target, value);
+  Py_XDECREF(target);
+  return ok ? 0 : -1;
+}

@@ -1,0 +1,187 @@
+#include "python/array/tensor.h"
+
+#include <string.h>
+
+#include "runtime/system/integers.h"
+
+int64_t clbpy_shape_size(const clbpy_shape *shape) {
+  int64_t size = 1;
+  for (int i = 0; i < shape->ndim; i++) size *= shape->sizes[i];
+  return size;
+}
+
+bool clbpy_shapes_equal(const clbpy_shape *a, const clbpy_shape *b) {
+  return a->ndim == b->ndim && memcmp(a->sizes, b->sizes, a->ndim * sizeof(int64_t)) == 0;
+}
+
+bool clbpy_shape_is_addressable(const clbpy_shape *shape, clb_dtype dtype) {
+  double bytes = (double)clb_dtype_size(dtype);
+  for (int i = 0; i < shape->ndim; i++) bytes *= (double)clb_max(shape->sizes[i], 1);
+  return bytes < 0x1p62;
+}
+
+bool clbpy_shape_broadcast(clbpy_shape *shape, const clbpy_shape *other, int kept) {
+  const int ndim = (int)clb_max(shape->ndim, other->ndim);
+  // From the end, so that the axes can move up in place.
+  for (int place = 1; place <= ndim; place++) {
+    const int64_t mine = clbpy_from_end(shape, place);
+    const int64_t theirs = place <= kept ? 1 : clbpy_from_end(other, place);
+    if (mine != theirs && mine != 1 && theirs != 1) return false;
+    shape->sizes[ndim - place] = mine == 1 ? theirs : mine;
+  }
+  shape->ndim = ndim;
+  return true;
+}
+
+// An axis that repeats its data has no place in memory, and is best put outermost.
+static int64_t reach(int64_t stride) {
+  return stride == 0 || stride == INT64_MIN ? INT64_MAX : clb_abs(stride);
+}
+
+// Lists the axes from the innermost to the outermost.
+static void rank_axes(const clbpy_tensor *tensor, clbpy_order order, int axes[CLBPY_MAX_AXES]) {
+  const int64_t *strides = tensor->strides;
+  for (int count = 0; count < tensor->shape.ndim; count++) {
+    const int axis = tensor->shape.ndim - 1 - count;
+    int at = count;
+    for (; order == CLBPY_SAME_ORDER && at > 0; at--) {
+      if (reach(strides[axes[at - 1]]) <= reach(strides[axis])) break;
+      axes[at] = axes[at - 1];
+    }
+    axes[at] = axis;
+  }
+}
+
+void clbpy_tensor_pack(clbpy_tensor *tensor, clbpy_order order) {
+  int axes[CLBPY_MAX_AXES] = {0};
+  rank_axes(tensor, order, axes);
+  int64_t stride = 1;
+  for (int i = 0; i < tensor->shape.ndim; i++) {
+    tensor->strides[axes[i]] = stride;
+    stride *= clb_max(tensor->shape.sizes[axes[i]], 1);
+  }
+  tensor->buffer = (clb_buffer){0};
+  tensor->offset = 0;
+  tensor->conjugate = false;
+}
+
+bool clbpy_tensor_is_dense(const clbpy_tensor *tensor) {
+  if (clbpy_shape_size(&tensor->shape) == 0) return true;
+  clbpy_tensor packed = *tensor;
+  clbpy_tensor_pack(&packed, CLBPY_SAME_ORDER);
+  for (int i = 0; i < tensor->shape.ndim; i++) {
+    if (tensor->shape.sizes[i] > 1 && tensor->strides[i] != packed.strides[i]) return false;
+  }
+  return true;
+}
+
+size_t clbpy_tensor_bytes(const clbpy_tensor *tensor) {
+  return (size_t)clbpy_shape_size(&tensor->shape) * clb_dtype_size(tensor->dtype);
+}
+
+clb_view clbpy_tensor_matrices(const clbpy_tensor *tensor) {
+  const int ndim = tensor->shape.ndim;
+  return (clb_view){.buffer = tensor->buffer,
+                    .dtype = tensor->dtype,
+                    .conjugate = tensor->conjugate,
+                    .offset = tensor->offset,
+                    .batch = clbpy_from_end(&tensor->shape, 3),
+                    .rows = clbpy_from_end(&tensor->shape, 2),
+                    .cols = clbpy_from_end(&tensor->shape, 1),
+                    .batch_stride = ndim == 3 ? tensor->strides[0] : 0,
+                    .row_stride = tensor->strides[ndim - 2],
+                    .col_stride = tensor->strides[ndim - 1]};
+}
+
+clb_view clbpy_tensor_span(const clbpy_tensor *tensor) {
+  clb_view span = clb_view_dense(tensor->dtype, 1, 1, 1);
+  span.buffer = tensor->buffer;
+  span.offset = tensor->offset;
+  for (int i = 0; i < tensor->shape.ndim; i++) {
+    const int64_t distance = (tensor->shape.sizes[i] - 1) * tensor->strides[i];
+    span.offset += clb_min(distance, 0);
+    span.rows += clb_abs(distance);
+  }
+  return span;
+}
+
+bool clbpy_tensor_overlaps_itself(const clbpy_tensor *tensor, int64_t width) {
+  if (clbpy_shape_size(&tensor->shape) == 0) return false;
+  int axes[CLBPY_MAX_AXES] = {0};
+  rank_axes(tensor, CLBPY_SAME_ORDER, axes);
+  for (int i = 0; i < tensor->shape.ndim; i++) {
+    const int64_t steps = tensor->shape.sizes[axes[i]] - 1;
+    if (steps == 0) continue;
+    const int64_t stride = clb_abs(tensor->strides[axes[i]]);
+    if (stride < width) return true;
+    width += steps * stride;
+  }
+  return false;
+}
+
+static void swap(int64_t *a, int64_t *b) {
+  const int64_t first = *a;
+  *a = *b;
+  *b = first;
+}
+
+void clbpy_tensor_swap_axes(clbpy_tensor *tensor, int a, int b) {
+  swap(&tensor->shape.sizes[a], &tensor->shape.sizes[b]);
+  swap(&tensor->strides[a], &tensor->strides[b]);
+}
+
+void clbpy_tensor_insert_axis(clbpy_tensor *tensor, int axis) {
+  const int last = tensor->shape.ndim++;
+  tensor->shape.sizes[last] = 1;
+  tensor->strides[last] = 0;
+  for (int i = last; i > axis; i--) clbpy_tensor_swap_axes(tensor, i, i - 1);
+}
+
+void clbpy_tensor_remove_axis(clbpy_tensor *tensor, int axis) {
+  tensor->shape.ndim--;
+  for (int i = axis; i < tensor->shape.ndim; i++) clbpy_tensor_swap_axes(tensor, i, i + 1);
+}
+
+bool clbpy_tensor_broadcast(clbpy_tensor *tensor, const clbpy_shape *shape, int kept) {
+  if (tensor->shape.ndim > shape->ndim) return false;
+  while (tensor->shape.ndim < shape->ndim) clbpy_tensor_insert_axis(tensor, 0);
+  for (int i = 0; i < shape->ndim - kept; i++) {
+    if (tensor->shape.sizes[i] == shape->sizes[i]) continue;
+    if (tensor->shape.sizes[i] != 1) return false;
+    tensor->shape.sizes[i] = shape->sizes[i];
+    tensor->strides[i] = 0;
+  }
+  return true;
+}
+
+// Deals the old axes out to the new ones from the inside. `run` elements, `stride` apart, are at
+// hand; where they do not divide, the next old axis has to continue them.
+static bool find_strides(const clbpy_tensor *old, const clbpy_shape *shape, int64_t *strides) {
+  int next = old->shape.ndim - 1;
+  int64_t run = 1;
+  int64_t stride = 1;
+  for (int axis = shape->ndim - 1; axis >= 0; axis--) {
+    for (; run % shape->sizes[axis] != 0; next--) {
+      if (old->shape.sizes[next] == 1) continue;
+      if (run == 1) stride = old->strides[next];
+      if (old->strides[next] != run * stride) return false;
+      run *= old->shape.sizes[next];
+    }
+    strides[axis] = stride;
+    stride *= shape->sizes[axis];
+    run /= shape->sizes[axis];
+  }
+  return true;
+}
+
+bool clbpy_tensor_reshape(clbpy_tensor *tensor, const clbpy_shape *shape) {
+  clbpy_tensor result = *tensor;
+  result.shape = *shape;
+  if (clbpy_shape_size(shape) == 0) {
+    clbpy_tensor_pack(&result, CLBPY_C_ORDER);
+  } else if (!find_strides(tensor, shape, result.strides)) {
+    return false;
+  }
+  *tensor = result;
+  return true;
+}

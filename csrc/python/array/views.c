@@ -1,0 +1,163 @@
+// Indexing and reshaping.
+#include "python/array/array.h"
+
+static bool is_integer(PyObject *item) {
+  if (PyArray_Check(item)) {
+    return PyArray_IsZeroDim(item) && PyArray_ISINTEGER((PyArrayObject *)item);
+  }
+  if (clbpy_is_array(item)) {
+    const clbpy_tensor *tensor = &((clbpy_array *)item)->tensor;
+    return tensor->shape.ndim == 0 && tensor->dtype == CLB_INT64;
+  }
+  return PyIndex_Check(item) && !PyBool_Check(item);
+}
+
+// Checks the kinds of the indices, and finds how many axes an ellipsis stands for.
+static bool survey(PyObject *const *items, Py_ssize_t count, int ndim, int *skipped) {
+  Py_ssize_t integers = 0;
+  Py_ssize_t slices = 0;
+  Py_ssize_t ellipses = 0;
+  for (Py_ssize_t i = 0; i < count; i++) {
+    if (items[i] == Py_Ellipsis) {
+      ellipses++;
+    } else if (PySlice_Check(items[i])) {
+      slices++;
+    } else if (is_integer(items[i])) {
+      integers++;
+    } else if (items[i] != Py_None) {
+      return clbpy_fail(PyExc_TypeError,
+                        "an Array is indexed by integers, slices, None and ..., not by %s",
+                        Py_TYPE(items[i])->tp_name);
+    }
+  }
+  if (ellipses > 1) return clbpy_fail(PyExc_IndexError, "an index can hold only one ellipsis");
+  if (integers + slices > ndim) {
+    return clbpy_fail(PyExc_IndexError, "%zd indices are too many for an array of %d axes",
+                      integers + slices, ndim);
+  }
+  *skipped = ndim - (int)(integers + slices);
+  return true;
+}
+
+static bool take_slice(clbpy_tensor *tensor, int axis, PyObject *slice) {
+  Py_ssize_t start = 0;
+  Py_ssize_t stop = 0;
+  Py_ssize_t step = 0;
+  if (PySlice_Unpack(slice, &start, &stop, &step) < 0) return false;
+  const Py_ssize_t size = PySlice_AdjustIndices(tensor->shape.sizes[axis], &start, &stop, step);
+  // A start or step that is never used may lie far outside the array.
+  if (size > 0) tensor->offset += start * tensor->strides[axis];
+  if (size > 1) tensor->strides[axis] *= step;
+  tensor->shape.sizes[axis] = size;
+  return true;
+}
+
+static bool take_integer(clbpy_tensor *tensor, int axis, PyObject *item) {
+  const Py_ssize_t index = PyNumber_AsSsize_t(item, PyExc_IndexError);
+  const Py_ssize_t size = tensor->shape.sizes[axis];
+  if (PyErr_Occurred()) return false;
+  if (index < -size || index >= size) {
+    return clbpy_fail(PyExc_IndexError, "index %zd is out of bounds for an axis of size %zd", index,
+                      size);
+  }
+  tensor->offset += (index < 0 ? index + size : index) * tensor->strides[axis];
+  clbpy_tensor_remove_axis(tensor, axis);
+  return true;
+}
+
+static bool add_axis(clbpy_tensor *tensor, int axis) {
+  if (tensor->shape.ndim == CLBPY_MAX_AXES) {
+    return clbpy_fail(PyExc_IndexError, "an Array has at most %d axes", CLBPY_MAX_AXES);
+  }
+  clbpy_tensor_insert_axis(tensor, axis);
+  return true;
+}
+
+static PyObject *const *items_of(PyObject *const *key, Py_ssize_t *count) {
+  *count = PyTuple_Check(*key) ? PyTuple_GET_SIZE(*key) : 1;
+  return PyTuple_Check(*key) ? PySequence_Fast_ITEMS(*key) : key;
+}
+
+static bool apply_index(clbpy_tensor *tensor, PyObject *key) {
+  Py_ssize_t count = 0;
+  PyObject *const *items = items_of(&key, &count);
+  int skipped = 0;
+  int axis = 0;
+  bool ok = survey(items, count, tensor->shape.ndim, &skipped);
+  for (Py_ssize_t i = 0; ok && i < count; i++) {
+    if (items[i] == Py_Ellipsis) {
+      axis += skipped;
+    } else if (items[i] == Py_None) {
+      ok = add_axis(tensor, axis++);
+    } else if (PySlice_Check(items[i])) {
+      ok = take_slice(tensor, axis++, items[i]);
+    } else {
+      ok = take_integer(tensor, axis, items[i]);
+    }
+  }
+  return ok;
+}
+
+PyObject *clbpy_array_view_at(clbpy_array *self, PyObject *key) {
+  clbpy_tensor tensor = self->tensor;
+  return apply_index(&tensor, key) ? clbpy_array_view(self, &tensor) : NULL;
+}
+
+// NumPy copies an element, unless there is an ellipsis, and whatever an ndarray as an index
+// selects. An Array as an index stands for a NumPy scalar.
+PyObject *clbpy_array_subscript(clbpy_array *self, PyObject *key) {
+  clbpy_array *view = (clbpy_array *)clbpy_array_view_at(self, key);
+  if (!view) return NULL;
+  bool is_element = view->tensor.shape.ndim == 0;
+  bool has_array = false;
+  Py_ssize_t count = 0;
+  PyObject *const *items = items_of(&key, &count);
+  for (Py_ssize_t i = 0; i < count; i++) {
+    is_element = is_element && items[i] != Py_Ellipsis;
+    has_array = has_array || PyArray_Check(items[i]);
+  }
+  if (is_element) {
+    Py_SETREF(view, clbpy_array_copy_element(view));
+  } else if (has_array) {
+    Py_SETREF(view, clbpy_array_copy(view, view->tensor.dtype, CLBPY_SAME_ORDER));
+  }
+  return (PyObject *)view;
+}
+
+// Fills in a size of -1. False if the shape cannot hold exactly the tensor's elements.
+static bool complete_shape(clbpy_shape *shape, const clbpy_tensor *tensor) {
+  int64_t *unknown = NULL;
+  for (int i = 0; i < shape->ndim; i++) {
+    if (shape->sizes[i] >= 0) continue;
+    if (unknown || shape->sizes[i] != -1) return false;
+    unknown = &shape->sizes[i];
+    *unknown = 1;
+  }
+  if (!clbpy_shape_is_addressable(shape, tensor->dtype)) return false;
+  const int64_t size = clbpy_shape_size(&tensor->shape);
+  if (unknown) {
+    const int64_t known = clbpy_shape_size(shape);
+    if (known == 0) return false;
+    *unknown = size / known;
+  }
+  return clbpy_shape_size(shape) == size;
+}
+
+PyObject *clbpy_array_reshape(clbpy_array *self, PyObject *arguments) {
+  const Py_ssize_t count = PyTuple_GET_SIZE(arguments);
+  if (count == 0) return PyErr_Format(PyExc_TypeError, "reshape() is missing the argument 'shape'");
+  clbpy_shape asked;
+  if (!clbpy_read_shape(count == 1 ? PyTuple_GET_ITEM(arguments, 0) : arguments, &asked)) {
+    return NULL;
+  }
+  clbpy_shape shape = asked;
+  clbpy_tensor tensor = self->tensor;
+  if (!complete_shape(&shape, &tensor)) {
+    return PyErr_Format(PyExc_ValueError, "an array of shape %s cannot take the shape %s",
+                        CLBPY_SHAPE(&tensor.shape), CLBPY_SHAPE(&asked));
+  }
+  if (clbpy_tensor_reshape(&tensor, &shape)) return clbpy_array_view(self, &tensor);
+  clbpy_array *copy = clbpy_array_copy(self, tensor.dtype, CLBPY_C_ORDER);
+  if (copy) clbpy_tensor_reshape(&copy->tensor, &shape);
+  return (PyObject *)copy;
+}

@@ -1,0 +1,160 @@
+// gemm, gemv and `@`. A routine is a signature, a check of shapes and a call of the core.
+#include "python/routines/call.h"
+
+#include "routines/blas/blas.h"
+
+// The shape of a product of two batches of matrices.
+static bool product_shape(const clbpy_operand *a, const clbpy_operand *b, clbpy_shape *shape) {
+  const clbpy_shape *left = &a->tensor.shape;
+  const clbpy_shape *right = &b->tensor.shape;
+  if (clbpy_from_end(left, 1) != clbpy_from_end(right, 2)) {
+    return clbpy_refuse_pair(a, b, "the inner sizes must be equal");
+  }
+  *shape = (clbpy_shape){2, {clbpy_from_end(left, 2), clbpy_from_end(right, 1)}};
+  return (clbpy_shape_broadcast(shape, left, 2) && clbpy_shape_broadcast(shape, right, 2)) ||
+         clbpy_refuse_pair(a, b, "the leading axes must broadcast");
+}
+
+static void broadcast_factors(clbpy_call *call, const clbpy_shape *shape) {
+  clbpy_tensor_broadcast(&call->operands[0].tensor, shape, 2);
+  clbpy_tensor_broadcast(&call->operands[1].tensor, shape, 2);
+}
+
+static bool check_gemm(clbpy_call *call) {
+  clbpy_operand *a = &call->operands[0];
+  clbpy_operand *b = &call->operands[1];
+  clbpy_shape shape;
+  if (!clbpy_expect_matrices(a) || !clbpy_expect_matrices(b) || !product_shape(a, b, &shape)) {
+    return false;
+  }
+  // As in np.matmul, the inputs may also be repeated to fill a given output.
+  clbpy_shape widened = shape;
+  if (clbpy_shape_broadcast(&widened, &call->operands[2].tensor.shape, 2)) shape = widened;
+  broadcast_factors(call, &shape);
+  return clbpy_expect_output(call, &shape);
+}
+
+static clb_status run_gemm(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_gemm(core, call->alpha, v[0], v[1], call->beta, v[2], call->math);
+}
+
+static clbpy_routine gemm_routine = {
+    {"gemm", 2, 3,
+     .names = {"a", "b",
+               "c", [CLBPY_ALPHA] = "alpha", [CLBPY_BETA] = "beta", [CLBPY_TRANS] = "trans_a",
+               [CLBPY_TRANS_B] = "trans_b", [CLBPY_MATH] = "math", [CLBPY_DEVICE] = "device"}},
+    .grain = CLBPY_MATRICES,
+    .traits = CLBPY_MIXED_PRECISION | CLBPY_STREAMS,
+    .check = check_gemm,
+    .run = run_gemm,
+    .doc =
+        "gemm(a, b, c=None, *, alpha=1, beta=0, trans_a=False, trans_b=False, math=None, "
+        "device=None)\n--\n\n"
+        "c = alpha op(a) @ op(b) + beta c. Updates and returns c, or makes it.\n\n"
+        "Leading axes are a batch, and broadcast as in np.matmul. trans_a and trans_b are\n"
+        "False, True, 'N', 'T' or 'C' (the conjugate transpose). math is 'accurate', 'ieee'\n"
+        "or 'fast'. With 16-bit a and b, c may be float32.\n\n"
+        "NumPy operands that exceed the device's memory go in blocks, with a progress bar.\n\n"
+        ">>> gemm([[1, 2], [3, 4]], [[1, 0], [1, 1]], alpha=2).tolist()\n"
+        "[[6.0, 4.0], [14.0, 8.0]]",
+};
+
+static bool check_gemv(clbpy_call *call) {
+  clbpy_operand *a = &call->operands[0];
+  clbpy_operand *x = &call->operands[1];
+  clbpy_shape shape;
+  if (!clbpy_expect_matrix(a) || !clbpy_expect_vector(x)) {
+    return false;
+  }
+  clbpy_make_column(x);
+  if (!product_shape(a, x, &shape)) return false;
+  shape.ndim = 1;
+  if (!clbpy_expect_output(call, &shape)) return false;
+  clbpy_make_column(&call->operands[2]);
+  return true;
+}
+
+static clb_status run_gemv(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  return clb_gemv(core, call->alpha, v[0], v[1], call->beta, v[2]);
+}
+
+static clbpy_routine gemv_routine = {
+    {"gemv", 2, 3,
+     .names = {"a", "x", "y", [CLBPY_ALPHA] = "alpha", [CLBPY_BETA] = "beta",
+               [CLBPY_TRANS] = "trans", [CLBPY_DEVICE] = "device"}},
+    .grain = CLBPY_MATRICES,
+    .traits = CLBPY_STREAMS,
+    .check = check_gemv,
+    .run = run_gemv,
+    .doc =
+        "gemv(a, x, y=None, *, alpha=1, beta=0, trans=False, device=None)\n--\n\n"
+        "y = alpha op(a) @ x + beta y. Updates and returns y, or makes it.\n\n"
+        "trans is False, True, 'N', 'T' or 'C' (the conjugate transpose).\n\n"
+        ">>> gemv([[1, 2], [3, 4]], [1, 1], trans=True).tolist()\n"
+        "[4.0, 6.0]",
+};
+
+// As np.matmul: a vector is a row on the left and a column on the right, and its axis then goes.
+static bool check_matmul(clbpy_call *call) {
+  clbpy_operand *a = &call->operands[0];
+  clbpy_operand *b = &call->operands[1];
+  clbpy_tensor *c = &call->operands[2].tensor;
+  const char *kind = "a vector, a matrix or a batch of matrices";
+  if (!clbpy_expect_axes(a, 1, CLBPY_MAX_AXES, kind) ||
+      !clbpy_expect_axes(b, 1, CLBPY_MAX_AXES, kind)) {
+    return false;
+  }
+  const bool is_row = a->tensor.shape.ndim == 1;
+  const bool is_column = b->tensor.shape.ndim == 1;
+  if (is_row) clbpy_tensor_insert_axis(&a->tensor, 0);
+  if (is_column) clbpy_make_column(b);
+  clbpy_tensor result = {0};
+  if (!product_shape(a, b, &result.shape)) return false;
+  broadcast_factors(call, &result.shape);
+  if (is_row) clbpy_tensor_remove_axis(&result, result.shape.ndim - 2);
+  if (is_column) clbpy_tensor_remove_axis(&result, result.shape.ndim - 1);
+  if (!clbpy_expect_output(call, &result.shape)) return false;
+  if (is_column) clbpy_tensor_insert_axis(c, c->shape.ndim);
+  if (is_row) clbpy_tensor_insert_axis(c, c->shape.ndim - 1);
+  return true;
+}
+
+static clb_status run_matmul(clb_call *core, const clb_view *v, const clbpy_call *call) {
+  if (v[2].batch > 1 || (v[2].rows > 1 && v[2].cols > 1)) return run_gemm(core, v, call);
+  if (clb_view_size(&v[2]) == 1) {
+    return clb_reduce(core, CLB_DOT, clb_view_transpose(v[0]), v[1], v[2]);
+  }
+  if (v[2].cols == 1) return run_gemv(core, v, call);
+  const clb_view transposed[] = {clb_view_transpose(v[1]), clb_view_transpose(v[0]),
+                                 clb_view_transpose(v[2])};
+  return run_gemv(core, transposed, call);
+}
+
+static clbpy_routine matmul_routine = {
+    {"matmul", 2, 3,
+     .names = {"the left operand", "the right operand",
+               "the target", [CLBPY_BETA] = "beta", [CLBPY_MATH] = "math"}},
+    .grain = CLBPY_MATRICES,
+    .traits = CLBPY_STREAMS,
+    .check = check_matmul,
+    .run = run_matmul,
+};
+
+static PyObject *call_now(clbpy_routine *routine, clbpy_arguments arguments) {
+  clb_call core = {0};
+  return clbpy_call_routine(routine, arguments, &core);
+}
+
+PyObject *clbpy_matmul(PyObject *a, PyObject *b) {
+  if (!clbpy_is_operand(a) || !clbpy_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
+  PyObject *product = call_now(&matmul_routine, (clbpy_arguments){(PyObject *[]){a, b}, 2, NULL});
+  if (product && clbpy_is_array(product)) clbpy_array_make_result((clbpy_array *)product);
+  return product;
+}
+
+PyObject *clbpy_matmul_in_place(PyObject *a, PyObject *b) {
+  if (!clbpy_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
+  return call_now(&matmul_routine, (clbpy_arguments){(PyObject *[]){a, b, a}, 3, NULL});
+}
+
+clbpy_routine *const clbpy_product_routines[] = {&gemm_routine, &gemv_routine, NULL};
