@@ -88,8 +88,6 @@ INLINE void store_output(global output *to, const vector x) {
 }
 
 #if COMPLEX
-#define ONE ((number)(1, 0))
-
 INLINE vector from_parts(const real re, const real im) {
   vector x = re;
   x.odd = im;
@@ -106,8 +104,6 @@ INLINE vector swap_parts(const vector x) {
 INLINE vector times_i(const vector x) {
   return swap_parts(x) * from_parts(-1, 1);
 }
-#else
-#define ONE 1
 #endif
 
 INLINE vector conjugate_vector_if(const bool wanted, const vector x) {
@@ -125,18 +121,6 @@ INLINE vector scale_vector(const number alpha, const vector x) {
 #else
   return alpha * x;
 #endif
-}
-
-// What update() would store, for LANES neighbours.
-INLINE vector updated_vector(const global output *c, const number alpha, const vector sums,
-                             const number beta) {
-  const vector result = scale_vector(alpha, sums);
-  return equals(beta, 0) ? result : result + scale_vector(beta, load_output(c));
-}
-
-INLINE void update_vector(global output *c, const number alpha, const vector sums,
-                          const number beta) {
-  store_output(c, updated_vector(c, alpha, sums, beta));
 }
 
 INLINE real part_of(const number x, const int part) {

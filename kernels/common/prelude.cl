@@ -1,8 +1,8 @@
 // Types and arithmetic that every kernel shares.
 //
 // The host defines INPUT and OUTPUT as dtypes. `input` and `output` are elements as they are
-// stored, `number` is what they are computed in, and `real` is one part of a number.
-//
+// stored, `number` is what they are computed in, and `real` is one part of a number. A product
+// also defines that type, as ACCUMULATOR; elsewhere it is the input's, or float32 for 16 bits.
 // Conjugation comes as an argument, not a define, so that it needs no program of its own.
 
 #define FLOAT16 0
@@ -71,7 +71,9 @@
 #define INPUT_PART JOIN(PART_, INPUT)
 #define OUTPUT_PART JOIN(PART_, OUTPUT)
 
-#if IS_16_BIT(INPUT)
+#ifdef ACCUMULATOR
+#define REAL JOIN(PART_, ACCUMULATOR)
+#elif IS_16_BIT(INPUT)
 #define REAL float
 #else
 #define REAL INPUT_PART
@@ -216,12 +218,4 @@ INLINE number multiply_add(const number a, const number b, const number c) {
   return MULTIPLY_ADD(a, b, c);
 #endif
 }
-
-// *c = alpha sum + beta *c, where a zero beta never reads c.
-INLINE void update(global output *c, const number alpha, const number sum, const number beta) {
-  number result = scale(alpha, sum);
-  if (!equals(beta, 0)) result += scale(beta, widen_output(*c));
-  *c = narrow(result);
-}
-
 #endif

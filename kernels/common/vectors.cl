@@ -87,25 +87,3 @@ INLINE void scatter(global output *to, const long stride, const output *from, co
     }
   }
 }
-
-#if ARITHMETIC
-
-// As update(), for a vector as scatter() takes it.
-INLINE void update_vector(global output *c, const long stride, const number alpha,
-                          const number *sums, const number beta, const int inside,
-                          const bool is_aligned, const int count) {
-  number results[MAX_WIDTH];
-  output stored[MAX_WIDTH];
-  UNROLL
-  for (int i = 0; i < count; i++) results[i] = scale(alpha, sums[i]);
-  if (!equals(beta, 0)) {
-    GATHER(load_outputs, stored, c, stride, inside, is_aligned, count);
-    UNROLL
-    for (int i = 0; i < count; i++) results[i] += scale(beta, widen_output(stored[i]));
-  }
-  UNROLL
-  for (int i = 0; i < count; i++) stored[i] = narrow(results[i]);
-  scatter(c, stride, stored, inside, is_aligned, count);
-}
-
-#endif

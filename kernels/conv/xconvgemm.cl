@@ -3,8 +3,8 @@
 // Tiles pass through local memory, with a row for each k. A_LOADERS work-items lie along m while
 // a's is loaded, and B_LOADERS along n for b's. Their rows have A_PAD and B_PAD spare elements.
 
-#include "gemm/portable/items.cl"
 #include "conv/window.cl"
+#include "gemm/portable/items.cl"
 
 #define A_PITCH (TILE_M + A_PAD)
 #define B_PITCH (TILE_N + B_PAD)
@@ -51,11 +51,11 @@ INLINE void load_image(local number *tile, global const input *image, const layo
 }
 
 KERNEL(GROUP_SIZE)
-convgemm(const int m, const int n, const int k, const int batches, const number alpha,
-         const number beta, global const input *restrict a, const layout a_at,
-         global const input *restrict images, const layout images_at, global output *restrict c,
-         const layout c_at, const int conjugate_a, const int conjugate_images,
-         const int c_is_aligned, WINDOW_ARGUMENTS) {
+convgemm(const int m, const int n, const int k, const int batches, EPILOGUE_ARGUMENTS,
+         global const input *restrict a, const layout a_at, global const input *restrict images,
+         const layout images_at, global output *restrict c, const layout c_at,
+         const int conjugate_a, const int conjugate_images, const int c_is_aligned,
+         WINDOW_ARGUMENTS) {
   local number a_tile[TILE_K * A_PITCH] __attribute__((aligned(32)));
   local number b_tile[TILE_K * B_PITCH] __attribute__((aligned(32)));
   const task mine = find_task(get_group_id(0), m, n, k, batches, k);
@@ -91,5 +91,5 @@ convgemm(const int m, const int n, const int k, const int batches, const number 
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  store_sums(sums, mine, m, n, alpha, beta, c, c_at, c_is_aligned);
+  store_sums(sums, mine, m, n, GIVEN_EPILOGUE, c, c_at, c_is_aligned);
 }

@@ -1,14 +1,13 @@
 // c = alpha (the sum of the slices) + beta c. A slice is dense, and has c's shape and `size`
 // elements. LANES work-items share each element's sum, in an order that never varies.
 
-#include "common/prelude.cl"
+#include "gemm/epilogue.cl"
 
 #define ELEMENTS (GROUP_SIZE / LANES)
 
 KERNEL(GROUP_SIZE)
-sum_slices(const int m, const int n, const long size, const int count, const number alpha,
-           const number beta, global const number *restrict slices, global output *restrict c,
-           const layout c_at) {
+sum_slices(const int m, const int n, const long size, const int count, EPILOGUE_ARGUMENTS,
+           global const number *restrict slices, global output *restrict c, const layout c_at) {
   const int item = get_local_id(0), lane = item / ELEMENTS;
   const long element = (long)get_group_id(0) * ELEMENTS + item % ELEMENTS;
   number sum = 0;
@@ -24,6 +23,6 @@ sum_slices(const int m, const int n, const long size, const int count, const num
 #endif
   if (lane == 0 && element < size) {
     const uint line = (uint)element / n;  // k is split only where c is small
-    update(c + position(c_at, line / m, line % m, (uint)element % n), alpha, sum, beta);
+    update(c + position(c_at, line / m, line % m, (uint)element % n), GIVEN_EPILOGUE, sum);
   }
 }

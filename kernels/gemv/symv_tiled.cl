@@ -7,8 +7,9 @@
 // y has a slice for each run of `depth` places if lines are dotted, then one for each run of lines
 // if they are added. Every element of every slice is written.
 
-#include "lines/lines.cl"
 #include "common/vectors.cl"
+#include "gemm/epilogue.cl"
+#include "lines/lines.cl"
 
 #define GROUP_SIZE (ITEMS_ALONG * ITEMS_ACROSS)
 #define TILE_PLACES (ITEMS_ALONG * VECTOR_WIDTH)
@@ -56,8 +57,8 @@ INLINE void add_tile(strip *mine, number added[VECTOR_WIDTH], const lines *a, co
 }
 
 KERNEL(GROUP_SIZE)
-symv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y, const layout y_at, const number alpha,
-     const number beta, const int depth, const int is_aligned) {
+symv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y, const layout y_at, EPILOGUE_ARGUMENTS,
+     const int depth, const int is_aligned) {
   local number shared[MAX(2 * ADDED_SIZE, TILE_LINES * DOTS_PITCH)];
   lines a = GIVEN_LINES;
   drop_diagonal(&a);
@@ -83,7 +84,7 @@ symv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y, const layout y_at, 
                         first, right);
   for (int place = left + item; a.is_added && place < right; place += GROUP_SIZE) {
     if (place < first || place >= end)
-      update(y + position(y_at, added_slice, place, 0), alpha, 0, beta);
+      update(y + position(y_at, added_slice, place, 0), GIVEN_EPILOGUE, 0);
   }
 
   for (int tile = first, turn = 0; tile < end; tile += TILE_PLACES, turn ^= 1) {
@@ -111,7 +112,7 @@ symv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y, const layout y_at, 
       if (!a.is_dotted && result >= top && result <= bottom) {
         sum += scale(diagonal_element(&a, result), element_of(&x, result));
       }
-      update(y + position(y_at, added_slice, result, 0), alpha, sum, beta);
+      update(y + position(y_at, added_slice, result, 0), GIVEN_EPILOGUE, sum);
     }
   }
 
@@ -127,6 +128,6 @@ symv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y, const layout y_at, 
     for (int other = 0; other < ITEMS_ALONG; other++) sum += shared[i * DOTS_PITCH + other];
     if (result >= left && result < right)
       sum += scale(diagonal_element(&a, result), element_of(&x, result));
-    update(y + position(y_at, run, result, 0), alpha, sum, beta);
+    update(y + position(y_at, run, result, 0), GIVEN_EPILOGUE, sum);
   }
 }

@@ -2,13 +2,13 @@
 // apart, and its loop over the columns is unrolled UNROLL1 times. Long rows are cut into slices of
 // `depth` columns, and slice s goes to batch s of y.
 
-#include "common/prelude.cl"
+#include "gemm/epilogue.cl"
 
 KERNEL(WGS1)
-gemv(const int m, const long n, const number alpha, const number beta,
-     global const input *restrict a, const layout a_at, global const input *restrict x,
-     const layout x_at, global output *restrict y, const layout y_at, const int conjugate_a,
-     const int conjugate_x, const long depth) {
+gemv(const int m, const long n, EPILOGUE_ARGUMENTS, global const input *restrict a,
+     const layout a_at, global const input *restrict x, const layout x_at,
+     global output *restrict y, const layout y_at, const int conjugate_a, const int conjugate_x,
+     const long depth) {
   const uint group = get_group_id(0), down = CEIL_DIV(m, WGS1 * WPT1);
   const int slice = group / down, first_row = group % down * WGS1 * WPT1 + get_local_id(0);
   if (first_row >= m) return;
@@ -29,6 +29,6 @@ gemv(const int m, const long n, const number alpha, const number beta,
   UNROLL
   for (int w = 0; w < WPT1; w++) {
     const int row = first_row + w * WGS1;
-    if (row < m) update(y + position(y_at, slice, row, 0), alpha, sums[w], beta);
+    if (row < m) update(y + position(y_at, slice, row, 0), GIVEN_EPILOGUE, sums[w]);
   }
 }

@@ -5,6 +5,7 @@
 // read neighbouring memory however short the columns are.
 
 #include "common/vectors.cl"
+#include "gemm/epilogue.cl"
 
 #define VECTORS (WPT2 / VW2)
 #define COLUMNS_IN_FLIGHT CEIL_DIV(32, (WPT2 * PARTS))
@@ -37,10 +38,10 @@ INLINE void add_columns(number sums[VECTORS][VW2], const int count, global const
 }
 
 KERNEL(WGS2)
-gemv(const int m, const long n, const number alpha, const number beta,
-     global const input *restrict a, const layout a_at, global const input *restrict x,
-     const layout x_at, global output *restrict y, const layout y_at, const int conjugate_a,
-     const int conjugate_x, const int is_aligned, const int slices) {
+gemv(const int m, const long n, EPILOGUE_ARGUMENTS, global const input *restrict a,
+     const layout a_at, global const input *restrict x, const layout x_at,
+     global output *restrict y, const layout y_at, const int conjugate_a, const int conjugate_x,
+     const int is_aligned, const int slices) {
   const int lanes = CEIL_DIV(m, WPT2);
   const uint item = get_global_id(0);
   const int slice = item / lanes, first_row = item % lanes * VW2;
@@ -76,6 +77,6 @@ gemv(const int m, const long n, const number alpha, const number beta,
   for (int i = 0; i < WPT2; i++) {
     const int row = first_row + i / VW2 * lanes * VW2 + i % VW2;
     const number sum = conjugate_if(conjugate_a, sums[i / VW2][i % VW2]);
-    if (row < m) update(y + position(y_at, slice, row, 0), alpha, sum, beta);
+    if (row < m) update(y + position(y_at, slice, row, 0), GIVEN_EPILOGUE, sum);
   }
 }

@@ -5,6 +5,7 @@
 // `depth` columns, and slice s goes to batch s of y.
 
 #include "common/vectors.cl"
+#include "gemm/epilogue.cl"
 
 #define VECTORS (WPT3 / VW3 / ROWS)  // of one row, in one step
 
@@ -44,10 +45,10 @@ INLINE void sum_over_teams(local number totals[ROWS][WGS3], const int lane, cons
 }
 
 KERNEL(WGS3)
-gemv(const int m, const long n, const number alpha, const number beta,
-     global const input *restrict a, const layout a_at, global const input *restrict x,
-     const layout x_at, global output *restrict y, const layout y_at, const int conjugate_a,
-     const int conjugate_x, const int is_aligned, const int lanes, const long depth) {
+gemv(const int m, const long n, EPILOGUE_ARGUMENTS, global const input *restrict a,
+     const layout a_at, global const input *restrict x, const layout x_at,
+     global output *restrict y, const layout y_at, const int conjugate_a, const int conjugate_x,
+     const int is_aligned, const int lanes, const long depth) {
   local number totals[ROWS][WGS3];
   // A mask, because PoCL 5 miscompiles a quotient and a remainder of one `item`.
   const int item = get_local_id(0), lane = item & (lanes - 1), group_rows = WGS3 / lanes * ROWS;
@@ -81,7 +82,7 @@ gemv(const int m, const long n, const number alpha, const number beta,
   UNROLL
   for (int r = 0; r < ROWS; r++) {
     if (lane != 0 || first_row + r >= m) break;
-    update(y + position(y_at, slice, first_row + r, 0), alpha,
-           conjugate_if(conjugate_a, totals[r][item]), beta);
+    update(y + position(y_at, slice, first_row + r, 0), GIVEN_EPILOGUE,
+           conjugate_if(conjugate_a, totals[r][item]));
   }
 }

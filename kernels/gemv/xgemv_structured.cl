@@ -3,11 +3,12 @@
 #define GROUP_SIZE WGS1
 #define IN_FLIGHT UNROLL1
 
+#include "gemm/epilogue.cl"
 #include "lines/teams.cl"
 
 KERNEL(WGS1)
-gemv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y, const layout y_at, const number alpha,
-     const number beta, const int m, const int n, const int lanes, const int runs_diagonally) {
+gemv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y, const layout y_at, EPILOGUE_ARGUMENTS,
+     const int m, const int n, const int lanes, const int runs_diagonally) {
   local number shares[HAS_TEAMS ? WGS1 : 1];
   lines a = GIVEN_LINES;
   drop_diagonal(&a);
@@ -20,7 +21,7 @@ gemv(LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y, const layout y_at, 
     const int row = work.first + item;
     if (item < results && row < m) {
       if (a.diagonal != NO_DIAGONAL) sum += scale(diagonal_element(&a, row), element_of(&x, row));
-      update(y + position(y_at, 0, row, 0), alpha, sum, beta);
+      update(y + position(y_at, 0, row, 0), GIVEN_EPILOGUE, sum);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

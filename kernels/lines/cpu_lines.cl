@@ -1,6 +1,7 @@
 // What the CPU's kernels on lines share: how tasks divide them, and the loop through them.
 
 #include "common/cpu_lanes.cl"
+#include "gemm/epilogue_cpu.cl"
 #include "lines/lines.cl"
 
 #define SHORT_LINE_BYTES 2560
@@ -185,21 +186,21 @@ OUTLINE void read_column(global number *to, const column *x, const int first, co
 typedef struct {
   global output *start;
   long stride;
-  number alpha, beta;
+  epilogue finish;
 } result;
 
 #define PRODUCT_ARGUMENTS                                                           \
   LINES_ARGUMENTS, COLUMN_ARGUMENTS(x), global output *y_buffer, const layout y_at, \
-      const number alpha, const number beta, global number *workspace
+      EPILOGUE_ARGUMENTS, global number *workspace
 #define GIVEN_RESULT \
-  { y_buffer + y_at.offset, y_at.row_stride, alpha, beta }
+  { y_buffer + y_at.offset, y_at.row_stride, GIVEN_EPILOGUE }
 
 // y = alpha sums + beta y, from `first` up to `end`.
 OUTLINE void write_results(const result *restrict y, const int first, const int end,
                            const global number *sums) {
   int i = first;
   for (; y->stride == 1 && i + LANES <= end; i += LANES) {
-    update_vector(y->start + i, y->alpha, load_numbers(sums + i), y->beta);
+    update_vector(y->start + i, y->finish, load_numbers(sums + i));
   }
-  UNROLL_BY(1) for (; i < end; i++) update(y->start + i * y->stride, y->alpha, sums[i], y->beta);
+  UNROLL_BY(1) for (; i < end; i++) update(y->start + i * y->stride, y->finish, sums[i]);
 }

@@ -1,8 +1,8 @@
 // What the CPU's two solves share.
 
+#include "common/quotient.cl"
 #include "lines/cpu_lines.cl"
 #include "lines/lines.cl"
-#include "common/quotient.cl"
 
 #define SOLVE_ARGUMENTS                                                      \
   LINES_ARGUMENTS, COLUMN_ARGUMENTS(b), global output *x, const layout x_at, \
@@ -26,6 +26,6 @@ INLINE number quotient(const number x, const number d) {
 
 INLINE void write_unknowns(global output *x, const layout x_at, const int first, const int end,
                            const global number *found) {
-  const result unknowns = {x + x_at.offset, x_at.row_stride, ONE, 0};
+  const result unknowns = {x + x_at.offset, x_at.row_stride, {from_real(1), 0}};
   write_results(&unknowns, first, end, found);
 }

@@ -198,9 +198,19 @@ void clb_pass_gemm(clb_kernel *kernel, const clb_gemm_problem *gemm) {
 }
 
 void clb_pass_product(clb_kernel *kernel, const clb_gemm_problem *gemm) {
-  clb_pass_scalar(kernel, gemm->accumulator, gemm->alpha);
-  clb_pass_scalar(kernel, gemm->accumulator, gemm->beta);
+  clb_pass_epilogue(kernel, gemm);
   clb_pass_view(kernel, &gemm->a);
   clb_pass_view(kernel, &gemm->b);
   clb_pass_view(kernel, &gemm->c);
+}
+
+void clb_product_kernel_init(clb_kernel *kernel, const char *file, const char *entry,
+                             const clb_gemm_problem *gemm) {
+  clb_kernel_init(kernel, file, entry, gemm->a.dtype, gemm->c.dtype);
+  clb_define(kernel, "ACCUMULATOR", (int)gemm->accumulator);
+}
+
+void clb_pass_epilogue(clb_kernel *kernel, const clb_gemm_problem *gemm) {
+  clb_pass_scalar(kernel, gemm->accumulator, gemm->alpha);
+  clb_pass_scalar(kernel, gemm->accumulator, gemm->beta);
 }

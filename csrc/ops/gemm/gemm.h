@@ -53,7 +53,12 @@ clb_status clb_try_gemm(clb_call *call, clb_gemm_problem gemm, bool *is_done);
 clb_gemm_problem clb_gemm_transpose(const clb_gemm_problem *gemm);
 // The floating-point operations that fill c with sums of k products.
 double clb_product_flops(clb_dtype dtype, const clb_view *c, int64_t k);
-// Passes int m, n, k and batch, then alpha, beta and the three views.
+
+// As clb_kernel_init, with the product's three dtypes.
+void clb_product_kernel_init(clb_kernel *kernel, const char *file, const char *entry,
+                             const clb_gemm_problem *gemm);
+void clb_pass_epilogue(clb_kernel *kernel, const clb_gemm_problem *gemm);  // EPILOGUE_ARGUMENTS
+// Passes int m, n, k and batch, then the epilogue and the three views.
 void clb_pass_gemm(clb_kernel *kernel, const clb_gemm_problem *gemm);
 
 // The rest are also steps of the operations that start with a product.
@@ -69,7 +74,7 @@ bool clb_product_is_trivial(const clb_gemm_problem *gemm);
 clb_status clb_prepare_product(clb_call *call, clb_gemm_problem *gemm);
 // Along an axis of c.
 void clb_cut_product(const clb_problem *whole, clb_axis axis, clb_any_problem halves[2]);
-// Passes the scalars and the views.
+// Passes the epilogue and the views.
 void clb_pass_product(clb_kernel *kernel, const clb_gemm_problem *gemm);
 
 // example.c

@@ -24,7 +24,7 @@ clb_status clb_slices_begin(clb_call *call, const clb_gemm_problem *whole, int64
   const clb_view *c = &whole->c;
   sliced->alpha = (clb_scalar){1, 0};
   sliced->beta = (clb_scalar){0, 0};
-  sliced->c = clb_view_dense(clb_dtype_widened(c->dtype), slices * c->batch, c->rows, c->cols);
+  sliced->c = clb_view_dense(whole->accumulator, slices * c->batch, c->rows, c->cols);
   return clb_take_temporary_view(call, &sliced->c);
 }
 
@@ -50,8 +50,7 @@ clb_status clb_slices_end(clb_call *call, const clb_gemm_problem *whole,
   clb_pass_int(&kernel, c->cols);
   clb_pass_long(&kernel, size);
   clb_pass_int(&kernel, slices);
-  clb_pass_scalar(&kernel, c->dtype, whole->alpha);
-  clb_pass_scalar(&kernel, c->dtype, whole->beta);
+  clb_pass_epilogue(&kernel, whole);
   clb_pass_buffer(&kernel, sliced->c.buffer);
   clb_pass_view(&kernel, c);
   const clb_status status =

@@ -18,8 +18,8 @@ int64_t clb_longest_sum(const clb_gemm_problem *gemm);
 int64_t clb_shorten_slices(int64_t depth, int64_t longest, int64_t step);
 
 // The problem that a kernel solves in place of a gemm or a gemv. With one slice it is the same.
-// With more, alpha is 1, beta is 0, and c is a dense temporary of the widened dtype in which slice
-// s of batch b is batch s * a.batch + b.
+// With more, alpha is 1, beta is 0, and c is a dense temporary of the accumulator's dtype in which
+// slice s of batch b is batch s * a.batch + b.
 clb_status clb_slices_begin(clb_call *call, const clb_gemm_problem *whole, int64_t slices,
                             clb_gemm_problem *sliced);
 // Adds the slices up into the whole problem's c, if there are several.

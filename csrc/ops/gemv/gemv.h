@@ -30,5 +30,5 @@ clb_status clb_gemv(clb_call *call, clb_scalar alpha, clb_view a, clb_view x, cl
 // A product whose b is c, and whose a is apart from them and not empty. See clb_try_dispatch.
 clb_status clb_try_gemv_in_place(clb_call *call, clb_gemv_problem gemv, bool *is_done);
 
-// Passes int m and long n, then alpha, beta and the three views.
+// Passes int m and long n, then the epilogue and the three views.
 void clb_pass_gemv(clb_kernel *kernel, const clb_gemm_problem *product);

@@ -43,8 +43,7 @@ static void pass_product(clb_kernel *kernel, const clb_gemv_problem *gemv, const
   clb_pass_lines(kernel, lines);
   clb_pass_column(kernel, &gemv->product.b);
   clb_pass_view(kernel, &gemv->product.c);
-  clb_pass_scalar(kernel, gemv->product.a.dtype, gemv->product.alpha);
-  clb_pass_scalar(kernel, gemv->product.a.dtype, gemv->product.beta);
+  clb_pass_epilogue(kernel, &gemv->product);
   clb_pass_buffer(kernel, workspace);
 }
 

@@ -69,7 +69,7 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   CLB_TRY(clb_slices_begin(call, whole, slices, &sliced));
 
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "gemv/xgemv_fast_rot.cl", "gemv", sliced.a.dtype, sliced.c.dtype);
+  clb_product_kernel_init(&kernel, "gemv/xgemv_fast_rot.cl", "gemv", &sliced);
   clb_define_parameters(&kernel, parameters, CLB_COUNT(parameters), values);
   clb_define(&kernel, "ROWS", rows);
   clb_pass_gemv(&kernel, &sliced);

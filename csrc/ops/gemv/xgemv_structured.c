@@ -13,7 +13,7 @@ clb_status clb_run_structured_gemv(clb_call *call, const clb_gemv_problem *gemv,
   const int lanes = has_teams ? clb_team_size(&lines, terms, group_size) : 1;
 
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "gemv/xgemv_structured.cl", "gemv", product->a.dtype, product->c.dtype);
+  clb_product_kernel_init(&kernel, "gemv/xgemv_structured.cl", "gemv", product);
   clb_define(&kernel, "WGS1", group_size);
   clb_define(&kernel, "WPT1", turns);
   clb_define(&kernel, "UNROLL1", in_flight);
@@ -22,8 +22,7 @@ clb_status clb_run_structured_gemv(clb_call *call, const clb_gemv_problem *gemv,
   clb_pass_lines(&kernel, &lines);
   clb_pass_column(&kernel, &product->b);
   clb_pass_view(&kernel, &product->c);
-  clb_pass_scalar(&kernel, product->a.dtype, product->alpha);
-  clb_pass_scalar(&kernel, product->a.dtype, product->beta);
+  clb_pass_epilogue(&kernel, product);
   clb_pass_int(&kernel, product->a.rows);
   clb_pass_int(&kernel, product->a.cols);
   clb_pass_int(&kernel, lanes);

@@ -62,7 +62,7 @@ INLINE void multiply_block(const task *t, const int step, const int col) {
   s.depth = b.rows;
   s.is_first = step == 0;
   s.is_last = step + b.rows == t->b.rows;
-  if (!KEEPS_SUMS && !s.is_first) s.beta = ONE;
+  if (!KEEPS_SUMS && !s.is_first) s.finish = continued(s.finish);
   const long tile_cols = CEIL_DIV(t->b.cols, COLS) * COLS;
   for (int row = 0; row < t->a.rows; row += ROWS) {
     find_rows(&s, t, row, col, step);
@@ -82,7 +82,7 @@ OUTLINE void run_task(const task *t) {
 // A share of the scratch holds a block of b, then rows of a from `a_start`, then kept sums from
 // `sums_start`. The two bits of `conjugations` are for a and b.
 KERNEL(1)
-gemm(const int m, const int n, const int k, const int batch, const number alpha, const number beta,
+gemm(const int m, const int n, const int k, const int batch, EPILOGUE_ARGUMENTS,
      const global input *a, const layout a_at, const global input *b, const layout b_at,
      global output *c, const layout c_at, const int conjugations, const int row_parts,
      const int col_parts, const int slice_depth, const int block_depth, const int block_cols,
@@ -96,8 +96,7 @@ gemm(const int m, const int n, const int k, const int batch, const number alpha,
                       .kept_sums = (global vector *)(own + sums_start),
                       .conjugate_a = conjugations & 1,
                       .conjugate_b = conjugations & 2,
-                      .alpha = alpha,
-                      .beta = beta},
+                      .finish = GIVEN_EPILOGUE},
             .block_depth = block_depth,
             .block_cols = block_cols,
             .chunk_rows = chunk_rows,

@@ -4,13 +4,14 @@
 // host fits the tile to c, whose rows have no gaps and are at least one vector long.
 
 #include "gemm/cpu/pack.cl"
+#include "gemm/epilogue_cpu.cl"
 
 // What the products of a batch have in common.
 typedef struct {
   int n, k;
   long a_row_stride, a_col_stride, b_stride, c_stride;
   bool conjugate_a, conjugate_b;
-  number alpha, beta;
+  epilogue finish;
 } form;
 
 // Rows past the last repeat it.
@@ -36,7 +37,7 @@ INLINE void update_row(global output *c, const form *f, const vector sums[TILE_V
   UNROLL
   for (int v = 0; v < TILE_VECTORS; v++) {
     const vector sum = join_parts(sums[v], f->conjugate_a, f->conjugate_b);
-    results[v] = updated_vector(c + cols[v], f->alpha, sum, f->beta);
+    results[v] = updated_vector(c + cols[v], f->finish, sum);
   }
   UNROLL
   for (int v = 0; v < TILE_VECTORS; v++) store_output(c + cols[v], results[v]);
@@ -71,10 +72,10 @@ OUTLINE void multiply(const form *restrict f, const global input *a, const int r
 // A work-item takes a run of the batch's strips. If `share` is not 0, b is not fit to be read in
 // place, and each is copied to the work-item's share of `scratch`.
 KERNEL(1)
-gemm_small(const int m, const int n, const int k, const int batch, const number alpha,
-           const number beta, const global input *a, const layout a_at, const global input *b,
-           const layout b_at, global output *c, const layout c_at, const int conjugate_a,
-           const int conjugate_b, global number *scratch, const int share) {
+gemm_small(const int m, const int n, const int k, const int batch, EPILOGUE_ARGUMENTS,
+           const global input *a, const layout a_at, const global input *b, const layout b_at,
+           global output *c, const layout c_at, const int conjugate_a, const int conjugate_b,
+           global number *scratch, const int share) {
   const form f = {.n = n,
                   .k = k,
                   .a_row_stride = a_at.row_stride,
@@ -83,8 +84,7 @@ gemm_small(const int m, const int n, const int k, const int batch, const number 
                   .c_stride = c_at.row_stride,
                   .conjugate_a = conjugate_a,
                   .conjugate_b = conjugate_b,
-                  .alpha = alpha,
-                  .beta = beta};
+                  .finish = GIVEN_EPILOGUE};
   global number *packed = scratch + get_group_id(0) * share;
   block stored = {.row_stride = b_at.row_stride, .col_stride = b_at.col_stride, k, n};
 

@@ -5,6 +5,7 @@
 // `partial`, and a second launch adds those up in a fixed order.
 
 #include "common/cpu_lanes.cl"
+#include "gemm/epilogue_cpu.cl"
 
 // A piece of one column of x or of the sums, which stays in the cache. The spare vector keeps the
 // pieces of several columns out of each other's cache sets.
@@ -141,12 +142,12 @@ OUTLINE void read_piece(piece *restrict to, const global input *x, const long st
   }
 }
 
-OUTLINE void update_piece(global output *y, const long stride, const int count, const number alpha,
-                          const piece *sums, const bool conjugate, const number beta) {
+OUTLINE void update_piece(global output *y, const long stride, const int count, const epilogue e,
+                          const piece *sums, const bool conjugate) {
   const int vectors = stride == 1 && !conjugate ? count / LANES : 0;
-  for (int v = 0; v < vectors; v++) update_vector(y + v * LANES, alpha, sums->vectors[v], beta);
+  for (int v = 0; v < vectors; v++) update_vector(y + v * LANES, e, sums->vectors[v]);
   UNROLL_BY(1) for (int i = vectors * LANES; i < count; i++) {
-    update(y + i * stride, alpha, conjugate_if(conjugate, sums->numbers[i]), beta);
+    update(y + i * stride, e, conjugate_if(conjugate, sums->numbers[i]));
   }
 }
 
@@ -187,7 +188,7 @@ INLINE void sum_rows(piece *sums, block a, const long depth, const bool by_colum
 // a is m x k and y is m x n. Work-items are numbered by slice, part of the batch and part of the
 // rows. `partial` holds columns of m sums, by matrix, column of y and slice.
 KERNEL(1)
-gemv(const int m, const int n, const long k, const int batch, const number alpha, const number beta,
+gemv(const int m, const int n, const long k, const int batch, EPILOGUE_ARGUMENTS,
      const global input *a, const layout a_at, const global input *x, const layout x_at,
      global output *y, const layout y_at, const int conjugate_a, const int conjugate_x,
      const int by_columns, const int batch_parts, const int row_parts, const int slices,
@@ -210,8 +211,8 @@ gemv(const int m, const int n, const long k, const int batch, const number alpha
         global number *kept = partial + (matrix * n + w) * slices * m + row;
         if (is_second_launch) add_slices(&sums[w], kept, m, slices, count);
         if (is_second_launch || slices == 1) {
-          update_piece(y + position(y_at, matrix, row, w), y_at.row_stride, count, alpha, &sums[w],
-                       conjugate_a, beta);
+          update_piece(y + position(y_at, matrix, row, w), y_at.row_stride, count, GIVEN_EPILOGUE,
+                       &sums[w], conjugate_a);
         } else {
           for (int i = 0; i < count; i++) kept[(long)slice * m + i] = sums[w].numbers[i];
         }

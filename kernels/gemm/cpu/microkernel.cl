@@ -1,9 +1,10 @@
 // Tiles of c, each summed in TILE_ROWS x TILE_VECTORS vector registers.
 
 #include "gemm/cpu/pack.cl"
+#include "gemm/epilogue_cpu.cl"
 
-// A 16-bit c must be rounded only once, so its sums wait in memory from one block of k to the next.
-#define KEEPS_SUMS IS_16_BIT(OUTPUT)
+// A narrow c must be rounded only once, so its sums wait in memory from one block of k to the next.
+#define KEEPS_SUMS (OUTPUT != ACCUMULATOR)
 
 // A row of tiles, and the block of k that is to be added to it.
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
   int rows, cols, depth;
   bool is_first, is_last;  // among the blocks of k
   bool conjugate_a, conjugate_b;
-  number alpha, beta;
+  epilogue finish;
   lookahead next_a;
 } strip;
 
@@ -82,14 +83,14 @@ typedef union {
 OUTLINE void update_edge(const strip *s, const int col, const tile_copy *sums) {
   const int cols = MIN(COLS, s->cols - col);
   const int vectors = s->c_col_stride == 1 ? cols / LANES : 0;
-  const number alpha = s->alpha, beta = s->beta;
+  const epilogue e = s->finish;
   for (int i = 0; i < s->rows; i++) {
     global output *c = s->c + i * s->c_row_stride + col * s->c_col_stride;
     UNROLL_BY(1) for (int v = 0; v < vectors; v++) {
-      update_vector(c + v * LANES, alpha, sums->vectors[i][v], beta);
+      update_vector(c + v * LANES, e, sums->vectors[i][v]);
     }
     UNROLL_BY(1) for (int j = vectors * LANES; j < cols; j++) {
-      update(c + j * s->c_col_stride, alpha, sums->numbers[i][j], beta);
+      update(c + j * s->c_col_stride, e, sums->numbers[i][j]);
     }
   }
 }
@@ -98,9 +99,9 @@ INLINE void update_tile(const strip *s, const int col, tile_sums sums) {
   if (s->rows == ROWS && col + COLS <= s->cols && s->c_col_stride == 1) {
     global output *c = s->c + col;
     const long stride = s->c_row_stride;
-    const number alpha = s->alpha, beta = s->beta;
+    const epilogue e = s->finish;
     FOR_EACH_VECTOR(ROWS, TILE_VECTORS) {
-      update_vector(c + i * stride + v * LANES, alpha, sums[i][v][0], beta);
+      update_vector(c + i * stride + v * LANES, e, sums[i][v][0]);
     }
   } else {
     tile_copy copy;

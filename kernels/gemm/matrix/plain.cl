@@ -116,13 +116,12 @@ INLINE void sum_plainly(number *sums, const task mine, local number *tiles, cons
 }
 
 INLINE void store_plainly(const number *sums, const task mine, const int m, const int n,
-                          const number alpha, const number beta, global output *c,
-                          const layout c_at) {
+                          const epilogue e, global output *c, const layout c_at) {
   UNROLL
   for (int i = 0; i < PLAIN_M * PLAIN_N; i++) {
     const int2 at = (int2)(mine.row, mine.col) + plain_result(i / PLAIN_N, i % PLAIN_N);
     if (at.x < m && at.y < n && is_written(at))
-      update(c + position(c_at, mine.c_batch, at.x, at.y), alpha, sums[i], beta);
+      update(c + position(c_at, mine.c_batch, at.x, at.y), e, sums[i]);
   }
 }
 
@@ -134,6 +133,6 @@ INLINE void store_plainly(const number *sums, const task mine, const int m, cons
     sum_plainly(sums, mine, (local number *)(memory), m, n, given_a, given_a_at, given_b, \
                 given_b_at, conjugate);                                                   \
     if (get_local_id(0) < WORKERS && HAS_WHOLE_SUMS(sums, mine, index)) {                 \
-      store_plainly(sums, mine, m, n, alpha, beta, c, c_at);                              \
+      store_plainly(sums, mine, m, n, GIVEN_EPILOGUE, c, c_at);                           \
     }                                                                                     \
   } while (false)

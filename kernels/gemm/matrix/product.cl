@@ -6,6 +6,7 @@
 #define STEP_K (TILE_K / PARTS)
 
 #include "gemm/matrix/packed.cl"
+#include "gemm/epilogue.cl"
 
 #define OWN_SUMS (TILE_M * TILE_N / WORKERS)
 #define MERGE_TEAM 32
@@ -33,10 +34,10 @@ typedef struct {
 #define B_FORM ((tile_form){true, B_ALONG_K, TILE_N / REALS})
 
 // As clb_matrix_begin passes them. b comes transposed. A split also gets the operands as given.
-#define MATRIX_ARGUMENTS                                                                           \
-  const int m, const int n, const int k, const int batches, const number alpha, const number beta, \
-      global const stored *a, const layout a_at, global const stored *b, const layout b_at,        \
-      global output *c, const layout c_at, const int c_alignment, const int slice_depth,           \
+#define MATRIX_ARGUMENTS                                                                    \
+  const int m, const int n, const int k, const int batches, EPILOGUE_ARGUMENTS,             \
+      global const stored *a, const layout a_at, global const stored *b, const layout b_at, \
+      global output *c, const layout c_at, const int c_alignment, const int slice_depth,    \
       global long *scratch
 #if SPLIT
 #define GEMM_ARGUMENTS                                                            \

@@ -3,17 +3,17 @@
 // Each work-item computes OWN_M x OWN_N results, and reads its operands through the cache. A
 // work-group takes as many matrices as it needs.
 
-#include "common/prelude.cl"
+#include "gemm/epilogue.cl"
 
 #define FOR_EACH(i, count) \
   UNROLL                   \
   for (int i = 0; i < count; i++)
 
 KERNEL(GROUP_SIZE)
-gemm_tiny(const int m, const int n, const int k, const int batches, const number alpha,
-          const number beta, global const input *restrict a, const layout a_at,
-          global const input *restrict b, const layout b_at, global output *restrict c,
-          const layout c_at, const int conjugate_a, const int conjugate_b) {
+gemm_tiny(const int m, const int n, const int k, const int batches, EPILOGUE_ARGUMENTS,
+          global const input *restrict a, const layout a_at, global const input *restrict b,
+          const layout b_at, global output *restrict c, const layout c_at, const int conjugate_a,
+          const int conjugate_b) {
   const uint down = CEIL_DIV(m, OWN_M), across = CEIL_DIV(n, OWN_N), item = get_global_id(0);
   const uint strip = item / across, batch = strip / down;
   if (batch >= (uint)batches) return;
@@ -38,6 +38,6 @@ gemm_tiny(const int m, const int n, const int k, const int batches, const number
   FOR_EACH(i, OWN_M) FOR_EACH(j, OWN_N) {
     const int2 at = (int2)(row + i, col + j * across);
     if (at.x < m && at.y < n)
-      update(c + position(c_at, batch, at.x, at.y), alpha, sums[i][j], beta);
+      update(c + position(c_at, batch, at.x, at.y), GIVEN_EPILOGUE, sums[i][j]);
   }
 }

@@ -4,8 +4,8 @@
 // A work-item's vectors are adjacent, or with SPREAD_M (SPREAD_N) a work-group's width apart.
 // With a C_TRIANGLE of 1 only c's lower triangle is written, and with -1 its upper.
 
+#include "gemm/epilogue_vectors.cl"
 #include "gemm/tasks.cl"
-#include "common/vectors.cl"
 
 #define GROUP_SIZE (ITEMS_M * ITEMS_N)
 #define OWN_M (TILE_M / ITEMS_M)
@@ -75,7 +75,7 @@ INLINE bool meets_triangle(const int row, const int col, const int rows, const i
 #endif
 
 INLINE void store_sums(number sums[OWN_M][OWN_N], const task mine, const int m, const int n,
-                       const number alpha, const number beta, global output *c, const layout c_at,
+                       const epilogue e, global output *c, const layout c_at,
                        const bool c_is_aligned) {
   UNROLL_STORES
   for (int i = 0; i < OWN_M; i++) {
@@ -90,12 +90,12 @@ INLINE void store_sums(number sums[OWN_M][OWN_N], const task mine, const int m, 
         UNROLL
         for (int v = 0; v < WIDTH_N; v++) {
           if (v < inside && meets_triangle(row, col + v, 1, 1))
-            update(to + v * c_at.col_stride, alpha, sums[i][j + v], beta);
+            update(to + v * c_at.col_stride, e, sums[i][j + v]);
         }
         continue;
       }
 #endif
-      update_vector(to, c_at.col_stride, alpha, &sums[i][j], beta, inside, c_is_aligned, WIDTH_N);
+      update_vector(to, c_at.col_stride, e, &sums[i][j], inside, c_is_aligned, WIDTH_N);
     }
   }
 }

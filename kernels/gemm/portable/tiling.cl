@@ -115,11 +115,10 @@ INLINE void stage(const tile_form form, local number *tile, const input *fetched
 }
 
 KERNEL(GROUP_SIZE)
-gemm(const int m, const int n, const int k, const int batches, const number alpha,
-     const number beta, global const input *restrict a, const layout a_at,
-     global const input *restrict b, const layout b_at, global output *restrict c,
-     const layout c_at, const int conjugate_a, const int conjugate_b, const int c_is_aligned,
-     const int slice_depth MERGE_ARGUMENTS) {
+gemm(const int m, const int n, const int k, const int batches, EPILOGUE_ARGUMENTS,
+     global const input *restrict a, const layout a_at, global const input *restrict b,
+     const layout b_at, global output *restrict c, const layout c_at, const int conjugate_a,
+     const int conjugate_b, const int c_is_aligned, const int slice_depth MERGE_ARGUMENTS) {
   task mine = find_task(get_group_id(0), m, n, k, batches, slice_depth);
 #ifdef C_TRIANGLE
   if (!meets_triangle(mine.row, mine.col, TILE_M, TILE_N)) return;
@@ -195,5 +194,5 @@ gemm(const int m, const int n, const int k, const int batches, const number alph
   }
   add_outer_product(sums, a_now, b_now);
   if (!HAS_WHOLE_SUMS(sums, mine, get_group_id(0))) return;
-  store_sums(sums, mine, m, n, alpha, beta, c, c_at, c_is_aligned);
+  store_sums(sums, mine, m, n, GIVEN_EPILOGUE, c, c_at, c_is_aligned);
 }

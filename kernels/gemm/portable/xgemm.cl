@@ -6,10 +6,9 @@
 #include "gemm/portable/items.cl"
 
 KERNEL(GROUP_SIZE)
-gemm(const int m, const int n, const int k, const int batches, const number alpha,
-     const number beta, global const input *restrict a, const layout a_at,
-     global const input *restrict b, const layout b_at, global output *restrict c,
-     const layout c_at, const int c_is_aligned) {
+gemm(const int m, const int n, const int k, const int batches, EPILOGUE_ARGUMENTS,
+     global const input *restrict a, const layout a_at, global const input *restrict b,
+     const layout b_at, global output *restrict c, const layout c_at, const int c_is_aligned) {
   const task mine = find_task(get_group_id(0), m, n, k, batches, k);
   a += position(a_at, mine.batch, mine.row, 0);
   b += position(b_at, mine.batch, 0, mine.col);
@@ -34,5 +33,5 @@ gemm(const int m, const int n, const int k, const int batches, const number alph
       add_outer_product(sums, a_column, b_row);
     }
   }
-  store_sums(sums, mine, m, n, alpha, beta, c, c_at, c_is_aligned);
+  store_sums(sums, mine, m, n, GIVEN_EPILOGUE, c, c_at, c_is_aligned);
 }

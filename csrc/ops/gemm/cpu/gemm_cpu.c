@@ -110,7 +110,7 @@ static grid make_grid(const plan *plan, const clb_gemm_problem *gemm, const int 
                       int64_t down, int64_t across, int64_t slices) {
   const clb_view *c = &gemm->c;
   const int64_t k = gemm->a.cols;
-  const int64_t most_cols = clb_dtype_is_16_bit(c->dtype) ? values[BLOCK_ROWS] : c->cols;
+  const int64_t most_cols = c->dtype != gemm->accumulator ? values[BLOCK_ROWS] : c->cols;
   grid grid = {
       .row_parts = clb_min(clb_round_up(clb_ceil_div(c->rows, values[BLOCK_ROWS]), down),
                            clb_ceil_div(c->rows, plan->tile_rows)),
@@ -163,7 +163,7 @@ static void lay_out_scratch(plan *plan, const clb_gemm_problem *gemm) {
   const int64_t number_bytes = clb_accumulator_size(gemm);
   const int64_t line = LINE_BYTES / number_bytes;
   const bool reuses_a = plan->grid.cols > plan->block_cols;
-  const bool in_place = a->col_stride == 1 && !clb_dtype_is_16_bit(a->dtype) && !reuses_a;
+  const bool in_place = a->col_stride == 1 && a->dtype == gemm->accumulator && !reuses_a;
   // A column-major a is read in runs of several cache lines.
   plan->chunk_rows = in_place ? 0 : plan->tile_rows * (a->col_stride == 1 ? 1 : 16);
   // An odd number of cache lines spreads the rows over the cache's sets.
@@ -171,7 +171,7 @@ static void lay_out_scratch(plan *plan, const clb_gemm_problem *gemm) {
 
   const int64_t packed_rows =
       reuses_a ? plan->grid.rows : clb_min(plan->grid.rows, plan->chunk_rows);
-  const bool has_sums = clb_dtype_is_16_bit(gemm->c.dtype) && plan->grid.depth > plan->block_depth;
+  const bool has_sums = gemm->c.dtype != gemm->accumulator && plan->grid.depth > plan->block_depth;
   const int64_t unit = ALIGNMENT / number_bytes;
   plan->a_start = clb_round_up(plan->block_depth * plan->block_cols, unit);
   plan->sums_start = plan->a_start + clb_round_up(packed_rows * plan->packed_stride, unit);
@@ -212,7 +212,7 @@ static clb_status launch(clb_call *call, const clb_gemm_problem *gemm, const int
   CLB_TRY(clb_take_temporary(call, bytes, &scratch));
 
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "gemm/cpu/gemm_cpu.cl", "gemm", gemm->a.dtype, gemm->c.dtype);
+  clb_product_kernel_init(&kernel, "gemm/cpu/gemm_cpu.cl", "gemm", gemm);
   clb_define_parameters(&kernel, parameters, BLOCK_DEPTH, values);
   clb_pass_gemm(&kernel, gemm);
   clb_pass_int(&kernel, gemm->a.conjugate + 2 * gemm->b.conjugate);

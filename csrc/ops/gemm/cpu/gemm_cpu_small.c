@@ -32,7 +32,7 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   const bool is_small = b->rows <= SHORT_DEPTH &&
                         b->rows * b->cols * clb_accumulator_size(gemm) <= device->level1_bytes / 2;
   // A 16-bit a would be widened one element at a time.
-  const bool suits = is_small && c->batch * c->rows >= LEAST_ROWS && !clb_dtype_is_16_bit(b->dtype);
+  const bool suits = is_small && c->batch * c->rows >= LEAST_ROWS && b->dtype == gemm->accumulator;
   return suits ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
@@ -81,7 +81,7 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
                                           cost * (double)(b->rows + UPDATE_COST) / LEAST_SHARE);
 
   const int64_t number_bytes = clb_accumulator_size(gemm);
-  const bool in_place = b->col_stride == 1 && !clb_dtype_is_16_bit(b->dtype);
+  const bool in_place = b->col_stride == 1 && b->dtype == gemm->accumulator;
   // Cores that wrote to one page would take its cache lines from each other as they prefetch.
   const int64_t share =
       in_place ? 0 : clb_round_up(b->rows * b->cols, CLB_PAGE_BYTES / number_bytes);
@@ -89,7 +89,7 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   if (share) CLB_TRY(clb_take_temporary(call, workers * share * number_bytes, &scratch));
 
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "gemm/cpu/gemm_cpu_small.cl", "gemm_small", b->dtype, c->dtype);
+  clb_product_kernel_init(&kernel, "gemm/cpu/gemm_cpu_small.cl", "gemm_small", gemm);
   clb_define(&kernel, "VECTOR_WIDTH", tile.width);
   clb_define(&kernel, "TILE_VECTORS", tile.vectors);
   clb_define(&kernel, "TILE_ROWS", tile.rows);

@@ -173,7 +173,7 @@ static plan make_plan(const clb_device *device, const clb_gemm_problem *gemm, co
 static clb_status launch(clb_call *call, const clb_gemm_problem *gemm, const plan *plan,
                          clb_buffer partial, bool is_second) {
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "gemm/cpu/gemm_cpu_thin.cl", "gemv", gemm->a.dtype, gemm->c.dtype);
+  clb_product_kernel_init(&kernel, "gemm/cpu/gemm_cpu_thin.cl", "gemv", gemm);
   clb_define(&kernel, "VECTOR_WIDTH", plan->vector_width);
   clb_define(&kernel, "WIDTH", plan->width);
   clb_define(&kernel, "POINT_SIZE", point_size(gemm));
@@ -183,8 +183,7 @@ static clb_status launch(clb_call *call, const clb_gemm_problem *gemm, const pla
   clb_pass_int(&kernel, gemm->c.cols);
   clb_pass_long(&kernel, gemm->a.cols);
   clb_pass_int(&kernel, gemm->c.batch);
-  clb_pass_scalar(&kernel, gemm->a.dtype, gemm->alpha);
-  clb_pass_scalar(&kernel, gemm->a.dtype, gemm->beta);
+  clb_pass_epilogue(&kernel, gemm);
   clb_pass_view(&kernel, &gemm->a);
   clb_pass_view(&kernel, &gemm->b);
   clb_pass_view(&kernel, &gemm->c);

@@ -83,6 +83,7 @@ typedef struct {
   const clb_device *device;
   const clb_schedule *schedule;
   clb_view c;
+  clb_dtype accumulator;
   int64_t tiles, steps;
   int slices;  // as the schedule's
   double step_time, packing_time, input_bytes;
@@ -113,6 +114,7 @@ static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
       .device = device,
       .schedule = schedule,
       .c = at_start(gemm->c),
+      .accumulator = gemm->accumulator,
       .tiles = clb_schedule_tiles(gemm, schedule),
       .steps = clb_ceil_div(gemm->a.cols * parts, schedule->tile_k),
       .slices = gemm->triangle != CLB_NO_TRIANGLE ? 1 : schedule->slices,
@@ -147,8 +149,7 @@ typedef struct {
 
 static outcome outcome_of(const model *of, int64_t slices, bool merges) {
   const clb_view *c = &of->c;
-  const clb_view sums =
-      clb_view_dense(clb_dtype_widened(c->dtype), slices * c->batch, c->rows, c->cols);
+  const clb_view sums = clb_view_dense(of->accumulator, slices * c->batch, c->rows, c->cols);
   const bool sums_apart = slices > 1 && !merges;
   const double traffic =
       memory_time(of->device, of->input_bytes + bytes_of(slices > 1 ? &sums : c));

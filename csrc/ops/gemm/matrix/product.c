@@ -30,8 +30,7 @@ static void pass_arguments(clb_kernel *kernel, const clb_gemm_problem *gemm,
   clb_pass_int(kernel, gemm->c.cols);
   clb_pass_int(kernel, gemm->a.cols);
   clb_pass_int(kernel, gemm->a.batch);
-  clb_pass_scalar(kernel, gemm->a.dtype, gemm->alpha);
-  clb_pass_scalar(kernel, gemm->a.dtype, gemm->beta);
+  clb_pass_epilogue(kernel, gemm);
   clb_pass_view(kernel, &stored->a);
   clb_pass_view(kernel, &stored->b_turned);
   clb_pass_view(kernel, &gemm->c);
@@ -72,7 +71,7 @@ clb_status clb_matrix_begin(clb_call *call, const clb_gemm_problem *whole,
   launch->tasks = slices * clb_schedule_tiles(whole, schedule);
 
   clb_kernel *kernel = &launch->kernel;
-  clb_kernel_init(kernel, file, "gemm", gemm->a.dtype, gemm->c.dtype);
+  clb_product_kernel_init(kernel, file, "gemm", gemm);
   clb_define(kernel, "SPLIT", clb_is_split(gemm));
   clb_define(kernel, "TILE_M", schedule->tile_m);
   clb_define(kernel, "TILE_N", schedule->tile_n);

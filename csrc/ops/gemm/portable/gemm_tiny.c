@@ -56,7 +56,7 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
   const clb_view *c = &gemm->c;
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "gemm/portable/gemm_tiny.cl", "gemm_tiny", gemm->a.dtype, c->dtype);
+  clb_product_kernel_init(&kernel, "gemm/portable/gemm_tiny.cl", "gemm_tiny", gemm);
   clb_define_parameters(&kernel, parameters, CLB_COUNT(parameters), v);
   clb_pass_gemm(&kernel, gemm);
   clb_pass_int(&kernel, gemm->a.conjugate);

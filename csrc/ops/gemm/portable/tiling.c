@@ -32,7 +32,7 @@ void clb_tiling_start(clb_kernel *kernel, const char *file, const clb_gemm_probl
                       const clb_tiling *tiling) {
   const clb_tile_side *m = &tiling->m;
   const clb_tile_side *n = &tiling->n;
-  clb_kernel_init(kernel, file, "gemm", gemm->a.dtype, gemm->c.dtype);
+  clb_product_kernel_init(kernel, file, "gemm", gemm);
   clb_define(kernel, "TILE_M", m->tile);
   clb_define(kernel, "TILE_N", n->tile);
   clb_define(kernel, "ITEMS_M", m->items);

@@ -86,7 +86,7 @@ gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
   UNROLL
   for (int i = 0; i < DOWN; i++) {
     const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, i);
-    scale_strip(sums[i], &to, alpha, beta);
+    finish_strip(sums[i], &to, GIVEN_EPILOGUE);
     store_strip(sums[i], &to, memory + warp_id() * BOX_SIZE);
   }
 }

@@ -126,7 +126,7 @@ gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
       multiply_task(sums, mine, &at);
       if (!HAS_WHOLE_SUMS(sums, mine, index)) continue;
       const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, 0);
-      scale_strip(sums, &to, alpha, beta);
+      finish_strip(sums, &to, GIVEN_EPILOGUE);
       if (stores_in_bulk) {
         store_in_bulk(sums, &to, boxes, &turn, maps + MAP_C * MAP_SIZE);
       } else {

@@ -61,7 +61,7 @@ INLINE void set_element(real *sums, const int i, const number x) {
 #endif
 }
 
-INLINE void add_old_values(real *sums, const int first, const strip *of, const number beta,
+INLINE void add_old_values(real *sums, const int first, const strip *of, const epilogue e,
                            const bool is_whole) {
   const long stride = is_whole ? 1 : of->col_stride;
   global const output *own = of->corner + lane_place().x * of->row_stride + lane_place().y * stride;
@@ -76,25 +76,26 @@ INLINE void add_old_values(real *sums, const int first, const strip *of, const n
     UNROLL
     for (int i = 0; i < PAIR; i++) {
       const number sum = element_of(sums, pair * PAIR + i);
-      set_element(sums, pair * PAIR + i, sum + scale(beta, widen_output(old[i])));
+      set_element(sums, pair * PAIR + i, WITH_OLD(e, scale, sum, widen_output(old[i])));
     }
   }
 }
 
-// sums = alpha sums + beta c. With no stores between them, the reads of c overlap.
-INLINE void scale_strip(real *sums, const strip *of, const number alpha, const number beta) {
-  if (!equals(alpha, 1)) {
+// The epilogue, in place. With no stores between them, the reads of c overlap.
+INLINE void finish_strip(real *sums, const strip *of, const epilogue e) {
+  if (scales_sums(e)) {
     UNROLL
-    for (int i = 0; i < PAIRS * PAIR; i++) set_element(sums, i, scale(alpha, element_of(sums, i)));
+    for (int i = 0; i < PAIRS * PAIR; i++)
+      set_element(sums, i, SCALED(e, scale, element_of(sums, i)));
   }
-  if (equals(beta, 0)) return;
+  if (!reads_output(e)) return;
   const bool is_whole = of->alignment >= PAIR && of->room.x >= 16 && of->room.y >= 2 * PAIRS * PAIR;
   UNROLL
   for (int first = 0; first < PAIRS; first += READ_PAIRS) {
     if (is_whole) {
-      add_old_values(sums, first, of, beta, true);
+      add_old_values(sums, first, of, e, true);
     } else {
-      add_old_values(sums, first, of, beta, false);
+      add_old_values(sums, first, of, e, false);
     }
   }
 }
