@@ -48,45 +48,6 @@ typedef struct {
 #define GEMM_ARGUMENTS MATRIX_ARGUMENTS
 #endif
 
-#define PTX __asm__ volatile
-
-INLINE uint shared_address(local const void *pointer) {
-  return (uint)(size_t)pointer;
-}
-
-INLINE int lane_id(void) {
-  return get_local_id(0) % 32;
-}
-
-INLINE int warp_id(void) {
-  return get_local_id(0) / 32;
-}
-
-// Orders a warp's own accesses to local memory. With STAND_IN, every warp must call it alike.
-INLINE void sync_warp(void) {
-#if STAND_IN
-  barrier(CLK_LOCAL_MEM_FENCE);
-#else
-  PTX("bar.warp.sync -1;" ::: "memory");
-#endif
-}
-
-// Local memory's banks repeat after this many bytes. To spread a column over all of them, tiles are
-// swizzled: the 16-byte chunks of each line are permuted by the line's number.
-#define LINE_SIZE 128
-
-// Where a byte of a line of `size` bytes lies. The size is a power of two.
-INLINE uint swizzled(const uint line, const uint byte, const uint size) {
-  const uint turn = size < LINE_SIZE ? line * size / LINE_SIZE % (size / 16) : line % 8;
-  return line * size + (byte ^ turn * 16);
-}
-
-// Adds two swizzled offsets whose lines, and whose bytes, have no bit in common. Where `by` is a
-// constant, most of it ends in an instruction's own offset.
-INLINE uint shifted(const uint offset, const uint by) {
-  return (offset ^ by % LINE_SIZE) + by / LINE_SIZE * LINE_SIZE;
-}
-
 // The stored elements that `depth` steps along k take. A split is padded to whole steps.
 INLINE long stored_depth(const int depth) {
   return K_SCALE * (long)(SPLIT ? CEIL_DIV(depth, STEP_K) * STEP_K : depth);

@@ -1,6 +1,3 @@
-// Most constants here and in the families come from a least-squares fit to 1,850 timings on Hopper.
-// Rates are for one compute unit and one microsecond.
-
 #include "ops/gemm/matrix/estimate.h"
 
 #include <math.h>
@@ -8,14 +5,6 @@
 #include "ops/gemm/portable/gemm_tiled.h"
 #include "ops/gemm/portable/tiling.h"
 #include "ops/gemm/split_k.h"
-
-static const double matrix_rate = 3.9e6;  // 16-bit multiply-adds
-static const double plain_rate = 1.2e5;   // float32 multiply-adds
-static const double memory_rate = 2.8e4;  // bytes, while every unit is at work
-static const double store_rate = 6.5e4;   // bytes, from a tile
-static const double kernel_time = 1.6;    // of a small kernel on the device
-static const double launch_time = 6.3;    // on the host
-static const double cache_bytes = 5e7;    // an H100's level 2; an A100 has nearly as much
 
 enum { LEAST_SLICE_STEPS = 2, SECTOR = 32, MOST_WARPS = 16 };
 
@@ -25,8 +14,8 @@ static double overlap(double x, double y) {
 }
 
 // Calls are queued, so the slower of the host and the device sets the pace.
-static double with_launches(double time, int launches) {
-  const double host = 2 + launch_time * launches;
+static double with_launches(const clb_rates *rates, double time, int launches) {
+  const double host = 2 + rates->launch_time * launches;
   return sqrt(overlap(time * time, host * host));
 }
 
@@ -35,8 +24,8 @@ static double bytes_of(const clb_view *view) {
   return clb_view_bytes(&distinct);
 }
 
-static double memory_time(const clb_device *device, double bytes) {
-  return bytes / (memory_rate * device->compute_units);
+static double memory_time(const clb_device *device, const clb_rates *rates, double bytes) {
+  return bytes / (rates->memory * device->compute_units);
 }
 
 // A choice holds for every offset, so the model takes the best.
@@ -57,8 +46,8 @@ static operand_facts facts_of(const clb_gemm_problem *gemm, clb_view operand, in
   operand = at_start(operand);
   const double bytes = bytes_of(&operand);
   if (clb_needs_packing(gemm, &operand, realigns)) {
-    const double stored = bytes * copies * (clb_is_split(gemm) ? 1.5 : 1);
-    return (operand_facts){stored, bytes + stored, 1};
+    const double packed = bytes * copies * (clb_is_split(gemm) ? 1.5 : 1);
+    return (operand_facts){packed, bytes + packed, 1};
   }
   if (realigns && !clb_has_aligned_lines(&operand)) return (operand_facts){bytes, 0, 3};
   const int per_sector = SECTOR / (int)clb_dtype_size(operand.dtype);
@@ -96,14 +85,15 @@ static double cost_of(const clb_gemm_problem *gemm) {
 }
 
 // What the cache cannot hold goes to memory and back.
-static double packing_time_of(const clb_device *device, double bytes) {
+static double packing_time_of(const clb_device *device, const clb_rates *rates, double bytes) {
   if (bytes == 0) return 0;
-  const double spilt = fmax(0, bytes - cache_bytes);
-  return kernel_time + memory_time(device, 1.2 * bytes + 0.6 * spilt);
+  const double spilt = fmax(0, bytes - rates->cache_bytes);
+  return rates->kernel_time + memory_time(device, rates, 1.2 * bytes + 0.6 * spilt);
 }
 
 static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
                       const clb_schedule *schedule) {
+  const clb_rates *rates = schedule->rates;
   const int parts = clb_parts(gemm);
   const operand_facts a = facts_of(gemm, gemm->a, 1, schedule->realigns);
   const operand_facts b = facts_of(gemm, clb_view_transpose(gemm->b), parts, schedule->realigns);
@@ -118,22 +108,23 @@ static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
       .tiles = clb_schedule_tiles(gemm, schedule),
       .steps = clb_ceil_div(gemm->a.cols * parts, schedule->tile_k),
       .slices = gemm->triangle != CLB_NO_TRIANGLE ? 1 : schedule->slices,
-      .step_time = schedule->tile_k * overlap(products / (matrix_rate * schedule->efficiency),
+      .step_time = schedule->tile_k * overlap(products / (rates->matrix * schedule->efficiency),
                                               fetched / schedule->cache_rate),
-      .packing_time = packing_time_of(device, a.packing_bytes + b.packing_bytes),
+      .packing_time = packing_time_of(device, rates, a.packing_bytes + b.packing_bytes),
       .input_bytes = a.stored_bytes + b.stored_bytes,
   };
 }
 
 // The time that the busiest compute unit takes.
 static double unit_time(const model *of, const clb_view *output, int64_t slices) {
+  const clb_rates *rates = of->schedule->rates;
   const clb_schedule *schedule = of->schedule;
   const double size = (double)clb_dtype_size(clb_dtype_real(output->dtype));
   const bool is_aligned =
       clb_view_rows_are_aligned(output, 16 / (int64_t)clb_dtype_size(output->dtype));
   const double steps = (double)clb_ceil_div(of->steps, slices);
   const double task = steps * of->step_time + schedule->task_time +
-                      schedule->tile_m * schedule->tile_n * size / store_rate +
+                      schedule->tile_m * schedule->tile_n * size / rates->store +
                       (is_aligned ? 0 : schedule->unaligned_task_time);
   const double waits = schedule->task_wait +
                        steps * (schedule->step_wait + schedule->step_wait_share * of->step_time);
@@ -148,21 +139,24 @@ typedef struct {
 } outcome;
 
 static outcome outcome_of(const model *of, int64_t slices, bool merges) {
+  const clb_rates *rates = of->schedule->rates;
   const clb_view *c = &of->c;
   const clb_view sums = clb_view_dense(of->accumulator, slices * c->batch, c->rows, c->cols);
   const bool sums_apart = slices > 1 && !merges;
   const double traffic =
-      memory_time(of->device, of->input_bytes + bytes_of(slices > 1 ? &sums : c));
+      memory_time(of->device, rates, of->input_bytes + bytes_of(slices > 1 ? &sums : c));
   double time = of->packing_time + of->schedule->start_time +
                 overlap(unit_time(of, sums_apart ? &sums : c, slices), traffic);
-  if (sums_apart) time += kernel_time + 2.5 * memory_time(of->device, bytes_of(&sums));
+  if (sums_apart)
+    time += rates->kernel_time + 2.5 * memory_time(of->device, rates, bytes_of(&sums));
   if (merges) {  // one work-group reads all of a tile's slices
     const double tile_bytes = (double)of->schedule->tile_m * of->schedule->tile_n *
                               (double)clb_dtype_size(clb_dtype_real(sums.dtype));
     time += (double)clb_ceil_div(of->tiles, of->device->compute_units) *
-            (kernel_time + (double)(slices + 1) * (0.1 + tile_bytes / store_rate));
+            (rates->kernel_time + (double)(slices + 1) * (0.1 + tile_bytes / rates->store));
   }
-  return (outcome){slices, merges, with_launches(time, 1 + (of->packing_time > 0) + sums_apart)};
+  return (outcome){slices, merges,
+                   with_launches(rates, time, 1 + (of->packing_time > 0) + sums_apart)};
 }
 
 static outcome better(outcome x, outcome y) {
@@ -213,20 +207,21 @@ double clb_estimate(const clb_device *device, const clb_gemm_problem *gemm,
 }
 
 // As GemmTiled does it, which cuts a long k over a small output into slices.
-double clb_estimate_plain(const clb_device *device, const clb_gemm_problem *gemm) {
+double clb_estimate_plain(const clb_device *device, const clb_rates *rates,
+                          const clb_gemm_problem *gemm) {
   enum { FULL_UNIT = 4096 };
   const clb_view *c = &gemm->c;
   const int64_t k = gemm->a.cols;
   const double area = (double)(clb_round_up(c->rows, 16) * clb_round_up(c->cols, 16) * c->batch);
   const double cost = (double)clb_accumulator_size(gemm) / 4 * clb_parts(gemm) *
                       (clb_dtype_is_16_bit(gemm->a.dtype) ? 1.15 : 1);
-  const double work = area * (double)k * cost / (plain_rate * device->compute_units) +
-                      1.6 * memory_time(device, bytes_of(c));
-  const double reading = memory_time(device, bytes_of(&gemm->a) + bytes_of(&gemm->b));
+  const double work = area * (double)k * cost / (rates->plain * device->compute_units) +
+                      1.6 * memory_time(device, rates, bytes_of(c));
+  const double reading = memory_time(device, rates, bytes_of(&gemm->a) + bytes_of(&gemm->b));
   const bool is_sliced =
       k >= CLB_TILED_LEAST_SPLIT_K && area < (double)FULL_UNIT * device->compute_units;
   const int64_t depth = is_sliced ? clb_max(CLB_TILED_LEAST_SLICE, k / CLB_TILED_MOST_MERGED) : k;
-  const double waits =
-      kernel_time * (is_sliced ? 3 : 1) + 0.02 * (double)clb_min(depth, CLB_TILED_LEAST_SPLIT_K);
-  return with_launches(overlap(work, reading) + waits, 1);
+  const double waits = rates->kernel_time * (is_sliced ? 3 : 1) +
+                       0.02 * (double)clb_min(depth, CLB_TILED_LEAST_SPLIT_K);
+  return with_launches(rates, overlap(work, reading) + waits, 1);
 }

@@ -6,13 +6,25 @@
 
 enum { CLB_MOST_SLICES = 1024 };
 
+// A vendor's, for one compute unit and one microsecond.
+typedef struct {
+  double matrix;       // 16-bit multiply-adds on matrix units
+  double plain;        // float32 multiply-adds
+  double memory;       // bytes, while every unit is at work
+  double store;        // bytes, from a tile
+  double kernel_time;  // of a small kernel on the device
+  double launch_time;  // on the host
+  double cache_bytes;  // of the whole device
+} clb_rates;
+
 // How a kernel divides a product, and what the pieces cost.
 typedef struct {
   int tile_m, tile_n, tile_k;  // in reals
   int slices;                  // of k, or 0 for as many as the model favours
   bool realigns;  // unaligned 16-bit operands as it reads them, rather than have them packed
 
-  double efficiency;  // the share of an H100's matrix rate that a step reaches
+  const clb_rates *rates;
+  double efficiency;  // the share of the matrix rate that a step reaches
   double cache_rate;  // the bytes that a compute unit fetches in a microsecond
   double start_time;
   double task_time, unaligned_task_time;  // besides the steps; the second adds where c is unaligned
@@ -27,7 +39,8 @@ int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *sch
 double clb_estimate(const clb_device *device, const clb_gemm_problem *gemm,
                     const clb_schedule *schedule);
 // For plain multiply-adds.
-double clb_estimate_plain(const clb_device *device, const clb_gemm_problem *gemm);
+double clb_estimate_plain(const clb_device *device, const clb_rates *rates,
+                          const clb_gemm_problem *gemm);
 
 typedef struct {
   int slices;

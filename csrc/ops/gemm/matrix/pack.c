@@ -69,22 +69,22 @@ static void pass_operand(clb_kernel *kernel, const clb_view *from, const clb_vie
 }
 
 clb_status clb_pack_operands(clb_call *call, const clb_gemm_problem *gemm, int step, bool realigns,
-                             int64_t scratch_bytes, clb_packed *stored) {
+                             int64_t scratch_bytes, clb_packed *packed) {
   const bool is_split = clb_is_split(gemm);
   const clb_view b_turned = clb_view_transpose(gemm->b);
-  *stored = (clb_packed){gemm->a, b_turned, .serial = is_split ? next_serial() : 0};
-  scratch_bytes = clb_max(scratch_bytes, is_split ? (int64_t)sizeof stored->serial : 0);
-  CLB_TRY(clb_take_temporary(call, scratch_bytes, &stored->scratch));
+  *packed = (clb_packed){gemm->a, b_turned, .serial = is_split ? next_serial() : 0};
+  scratch_bytes = clb_max(scratch_bytes, is_split ? (int64_t)sizeof packed->serial : 0);
+  CLB_TRY(clb_take_temporary(call, scratch_bytes, &packed->scratch));
 
   const int parts = clb_parts(gemm);
   const int64_t depth = clb_round_up(parts * gemm->a.cols, is_split ? step : PACKED_ALIGNMENT);
   int64_t a_groups = 0;
   int64_t b_groups = 0;
   if (clb_needs_packing(gemm, &gemm->a, realigns)) {
-    CLB_TRY(make_room(call, gemm, &stored->a, gemm->a.rows, depth, &a_groups));
+    CLB_TRY(make_room(call, gemm, &packed->a, gemm->a.rows, depth, &a_groups));
   }
   if (clb_needs_packing(gemm, &b_turned, realigns)) {
-    CLB_TRY(make_room(call, gemm, &stored->b_turned, parts * b_turned.rows, depth, &b_groups));
+    CLB_TRY(make_room(call, gemm, &packed->b_turned, parts * b_turned.rows, depth, &b_groups));
   }
   if (a_groups + b_groups == 0) return CLB_OK;
 
@@ -95,9 +95,9 @@ clb_status clb_pack_operands(clb_call *call, const clb_gemm_problem *gemm, int s
   clb_pass_int(&kernel, depth);
   clb_pass_int(&kernel, step);
   clb_pass_int(&kernel, a_groups);
-  pass_operand(&kernel, &gemm->a, &stored->a);
-  pass_operand(&kernel, &b_turned, &stored->b_turned);
-  clb_pass_buffer(&kernel, stored->scratch);
-  clb_pass_long(&kernel, stored->serial);
+  pass_operand(&kernel, &gemm->a, &packed->a);
+  pass_operand(&kernel, &b_turned, &packed->b_turned);
+  clb_pass_buffer(&kernel, packed->scratch);
+  clb_pass_long(&kernel, packed->serial);
   return clb_launch(call, &kernel, a_groups + b_groups, PACK_GROUP_SIZE);
 }

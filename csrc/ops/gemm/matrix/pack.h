@@ -31,4 +31,4 @@ typedef struct {
 
 // Packs what needs it. A product's step covers `step` reals of k.
 clb_status clb_pack_operands(clb_call *call, const clb_gemm_problem *gemm, int step, bool realigns,
-                             int64_t scratch_bytes, clb_packed *stored);
+                             int64_t scratch_bytes, clb_packed *packed);

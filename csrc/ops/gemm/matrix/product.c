@@ -25,24 +25,24 @@ static int alignment_of(const clb_view *c) {
 
 // GEMM_ARGUMENTS of product.cl.
 static void pass_arguments(clb_kernel *kernel, const clb_gemm_problem *gemm,
-                           const clb_packed *stored, int64_t slice_depth) {
+                           const clb_packed *packed, int64_t slice_depth) {
   clb_pass_int(kernel, gemm->c.rows);
   clb_pass_int(kernel, gemm->c.cols);
   clb_pass_int(kernel, gemm->a.cols);
   clb_pass_int(kernel, gemm->a.batch);
   clb_pass_epilogue(kernel, gemm);
-  clb_pass_view(kernel, &stored->a);
-  clb_pass_view(kernel, &stored->b_turned);
+  clb_pass_view(kernel, &packed->a);
+  clb_pass_view(kernel, &packed->b_turned);
   clb_pass_view(kernel, &gemm->c);
   clb_pass_int(kernel, alignment_of(&gemm->c));
   clb_pass_int(kernel, slice_depth);
-  clb_pass_buffer(kernel, stored->scratch);
+  clb_pass_buffer(kernel, packed->scratch);
   if (!clb_is_split(gemm)) return;
   const clb_view b_turned = clb_view_transpose(gemm->b);
   clb_pass_view(kernel, &gemm->a);
   clb_pass_view(kernel, &b_turned);
   clb_pass_int_pair(kernel, gemm->a.conjugate, gemm->b.conjugate);
-  clb_pass_long(kernel, stored->serial);
+  clb_pass_long(kernel, packed->serial);
 }
 
 // See triangle.cl.
@@ -64,9 +64,9 @@ clb_status clb_matrix_begin(clb_call *call, const clb_gemm_problem *whole,
   const int64_t slices = clb_ceil_div(whole->a.cols, slicing.depth);
   const bool merges = slicing.merges && slices > 1;
   const clb_gemm_problem *gemm = &launch->sliced;
-  const clb_packed *stored = &launch->stored;
+  const clb_packed *packed = &launch->packed;
   CLB_TRY(clb_pack_operands(call, whole, schedule->tile_k, schedule->realigns, scratch_bytes,
-                            &launch->stored));
+                            &launch->packed));
   CLB_TRY(clb_slices_begin(call, whole, merges ? 1 : slices, &launch->sliced));
   launch->tasks = slices * clb_schedule_tiles(whole, schedule);
 
@@ -76,14 +76,14 @@ clb_status clb_matrix_begin(clb_call *call, const clb_gemm_problem *whole,
   clb_define(kernel, "TILE_M", schedule->tile_m);
   clb_define(kernel, "TILE_N", schedule->tile_n);
   clb_define(kernel, "TILE_K", schedule->tile_k);
-  clb_define(kernel, "A_ALONG_K", clb_runs_along_k(&stored->a));
-  clb_define(kernel, "B_ALONG_K", clb_runs_along_k(&stored->b_turned));
+  clb_define(kernel, "A_ALONG_K", clb_runs_along_k(&packed->a));
+  clb_define(kernel, "B_ALONG_K", clb_runs_along_k(&packed->b_turned));
   if (clb_is_double(gemm)) {
     clb_define(kernel, "CONJUGATE_A", gemm->a.conjugate);
     clb_define(kernel, "CONJUGATE_B", gemm->b.conjugate);
   }
   define_triangle(kernel, gemm, slices);
-  pass_arguments(kernel, gemm, stored, slicing.depth);
+  pass_arguments(kernel, gemm, packed, slicing.depth);
   const int64_t task_bytes =
       clb_accumulator_size(whole) / clb_parts(whole) * schedule->tile_m * schedule->tile_n;
   return clb_pass_merging(call, kernel, merges ? launch->tasks * task_bytes : 0);

@@ -1,18 +1,17 @@
-// What the families for NVIDIA's matrix units share: the products that they serve, and the launch.
+// What the families for matrix units (tensor cores) share: the products that they serve, and the
+// launch.
 #pragma once
 
 #include "ops/gemm/matrix/estimate.h"
 
 // Whether the problem's sizes and math allow matrix units.
 bool clb_matrix_units_allowed(const clb_gemm_problem *gemm);
-// The estimate for GemmMma or GemmMmaSplit with their defaults, which Hopper's families must beat.
-double clb_estimate_mma(const clb_device *device, const clb_gemm_problem *gemm);
 
 // A launch of a kernel that takes GEMM_ARGUMENTS, between clb_matrix_begin and clb_matrix_end.
 typedef struct {
   clb_kernel kernel;
   clb_gemm_problem sliced;
-  clb_packed stored;
+  clb_packed packed;
   int64_t tasks;
 } clb_matrix_launch;
 

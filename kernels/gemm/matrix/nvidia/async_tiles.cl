@@ -2,7 +2,7 @@
 // along the operand's contiguous axis. A_CHUNK or B_CHUNK elements are copied at a time. With
 // A_REALIGNS or B_REALIGNS, 16-bit lines start anywhere, and pass through registers instead.
 
-#include "gemm/matrix/product.cl"
+#include "gemm/matrix/nvidia/warp.cl"
 #include "gemm/matrix/nvidia/realign.cl"
 
 #define CHUNK(form) ((form).is_b ? B_CHUNK : A_CHUNK)

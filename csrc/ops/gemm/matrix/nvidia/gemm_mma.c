@@ -1,9 +1,8 @@
 // GemmMma and GemmMmaSplit: the warp-wide matrix units of sm_80 and later, fed by cp.async.
 
-#include <math.h>
+#include "ops/gemm/matrix/nvidia/gemm_mma.h"
 
-#include "ops/gemm/matrix/product.h"
-#include "ops/gemm/matrix/self_test.h"
+#include <math.h>
 
 enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES, REALIGN };
 enum { MOST_REGISTERS = 208 };  // of a lane's 255, for sums and fragments
@@ -87,6 +86,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .tile_k = v[TILE_K],
       .slices = v[SLICES],
       .realigns = v[REALIGN],
+      .rates = &clb_nvidia_rates,
       .efficiency = efficiency_of(device, gemm, v),
       .cache_rate = 9e4,
       .start_time = 1.7,
@@ -167,8 +167,9 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   if (device->nvidia_sm < 80 || !clb_matrix_units_allowed(gemm)) return CLB_DECLINES;
   const bool needs_strong_units = clb_is_split(gemm) || clb_is_double(gemm);
   if (needs_strong_units && !clb_is_nvidia_for_data_centres(device)) return CLB_POOR_FIT;
-  return clb_estimate_mma(device, gemm) < clb_estimate_plain(device, gemm) ? CLB_BEST_FIT
-                                                                           : CLB_POOR_FIT;
+  return clb_estimate_mma(device, gemm) < clb_estimate_plain(device, &clb_nvidia_rates, gemm)
+             ? CLB_BEST_FIT
+             : CLB_POOR_FIT;
 }
 
 static clb_fit fit_whole(const clb_device *device, const clb_problem *problem) {
@@ -203,10 +204,10 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
   clb_define(&launch.kernel, "WARPS_M", v[WARPS_M]);
   clb_define(&launch.kernel, "WARPS_N", v[WARPS_N]);
   clb_define(&launch.kernel, "STAGES", v[STAGES]);
-  clb_define(&launch.kernel, "A_CHUNK", chunk_of(&launch.stored.a));
-  clb_define(&launch.kernel, "B_CHUNK", chunk_of(&launch.stored.b_turned));
-  clb_define(&launch.kernel, "A_REALIGNS", needs_realigning(&launch.stored.a));
-  clb_define(&launch.kernel, "B_REALIGNS", needs_realigning(&launch.stored.b_turned));
+  clb_define(&launch.kernel, "A_CHUNK", chunk_of(&launch.packed.a));
+  clb_define(&launch.kernel, "B_CHUNK", chunk_of(&launch.packed.b_turned));
+  clb_define(&launch.kernel, "A_REALIGNS", needs_realigning(&launch.packed.a));
+  clb_define(&launch.kernel, "B_REALIGNS", needs_realigning(&launch.packed.b_turned));
   return clb_matrix_end(call, gemm, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
 }
 

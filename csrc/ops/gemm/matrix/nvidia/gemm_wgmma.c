@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "ops/gemm/matrix/product.h"
-#include "ops/gemm/matrix/self_test.h"
+#include "ops/gemm/matrix/nvidia/gemm_mma.h"
 
 enum { TILE_M, TILE_N, STAGES, STORE_BOXES, SLICES };
 
@@ -35,6 +34,7 @@ static clb_schedule schedule_of(const clb_gemm_problem *gemm, const int *v) {
                         .tile_n = v[TILE_N],
                         .tile_k = LINE / clb_packed_size(gemm),
                         .slices = v[SLICES],
+                        .rates = &clb_nvidia_rates,
                         .efficiency = 1 / ((1 + 9.0 / v[TILE_N]) * lone),
                         .cache_rate = 1.05e5,
                         .start_time = 3.5,
@@ -89,7 +89,8 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
     return CLB_DECLINES;
   }
   const double time = time_of(device, problem, defaults(device, problem).values);
-  const double rival = fmin(clb_estimate_plain(device, gemm), clb_estimate_mma(device, gemm));
+  const double rival =
+      fmin(clb_estimate_plain(device, &clb_nvidia_rates, gemm), clb_estimate_mma(device, gemm));
   return time < rival ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
