@@ -22,7 +22,8 @@ INLINE bool substitute_quickly(number x[CORNER_SIDE], const corner t) {
       if (i > j) x[i] = multiply_add(-t.factors[j * CORNER_PITCH + i], x[j], x[i]);
     }
   }
-  return is_finite(probe);
+  // Mesa folds x * 0 to 0, and the probe with it. But Inf and NaN also reach the last unknown.
+  return is_finite(NVIDIA_SM ? probe : x[CORNER_SIDE - 1]);
 }
 
 // Finds `count` unknowns, `step` apart. Only `reach` diagonals below the main one take part.
