@@ -14,6 +14,7 @@ import numpy as np
 import pyopencl as cl
 from c_formulas import FORMULAS
 from c_library import SCALARS, declarations, ours, routine_and_dtype
+from lacking import has
 from reference import GUARD, epsilon, random, same_bits, widen
 
 import clblast
@@ -202,8 +203,11 @@ class Call:
         return same_bits(*guards) and (abs(result[operand.written] - exact) <= bound).all()
 
     def check(self, library, on=None, **changes):
+        """A device that lacks the dtype must refuse the call, and change nothing."""
         status, results = self.run(library, on, **changes)
-        assert (status, self.mistakes(results)) == ("Success", []), (self.function, self.arguments)
+        expected = "Success" if has(self.dtype) else "NoDoublePrecision"
+        mistakes = self.mistakes(results, has_run=expected == "Success")
+        assert (status, mistakes) == (expected, []), (self.function, self.arguments)
 
 
 def invalid_calls(call):

@@ -1,10 +1,12 @@
 """Keeps the tests away from the user's caches and settings, and from each other."""
 
 import os
+import re
 import signal
 
 import ml_dtypes  # noqa: F401  (teaches NumPy the name "bfloat16")
 import pytest
+from lacking import require
 
 import clblast
 
@@ -12,6 +14,20 @@ pytest.register_assert_rewrite("reference", "table", "failing", "processes")
 
 # A shell's background jobs ignore Ctrl-C, and so would the processes that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Skips a case that is named after a dtype of double precision, if the device refuses that.
+
+    Any other test fails on such a refusal, as the library may have chosen the dtype by itself.
+    """
+    try:
+        return (yield)
+    except TypeError as error:
+        if "no double precision" in str(error) and re.search("float64|complex128", item.name):
+            require("float64")
+        raise
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -38,14 +38,19 @@ $(DRIVERS)/%/c++:
 
 # Mesa's Rusticl is from Debian 13, and needs that release's C library. So its packages are laid
 # over /usr, in a mount namespace that only the suite sees. llvmpipe poses as a GPU.
+# It compiles a third as long for vectors of 128 bits as for 256. It also compiles again at every
+# launch unless its cache has the kernel, so that must not move when a test changes the home folder.
 RUSTICL := $(DRIVERS)/rusticl
+RUSTICL_TESTS ?= $(sort $(wildcard tests/test_*.py))
 MESA_SOURCE ?= http://deb.debian.org/debian trixie main
 with_rusticl = OCL_ICD_VENDORS=$(RUSTICL)/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe \
-  RUSTICL_DEVICE_TYPE=gpu unshare --map-root-user --mount \
+  RUSTICL_DEVICE_TYPE=gpu LP_NATIVE_VECTOR_WIDTH=128 MESA_SHADER_CACHE_DIR=$(RUSTICL)/cache \
+  unshare --map-root-user --mount \
   sh -c 'mount -t overlay -o lowerdir=$(RUSTICL)/usr:/usr overlay /usr && exec "$$@"' sh
 
+# Each twin of a device keeps 15 MB of this driver's, so a few files share a process.
 rusticl: $(RUSTICL)/unpacked build c-tools
-	$(with_rusticl) $(PYTEST) $(ARGS)
+	echo $(RUSTICL_TESTS) | $(with_rusticl) xargs -n 12 $(PYTEST) $(ARGS)
 
 # With no record of what is installed, apt fetches all that the package needs.
 mesa_apt = apt-get -qq -o Dir::Etc::SourceList=$(RUSTICL)/sources.list -o Dir::Etc::SourceParts=- \

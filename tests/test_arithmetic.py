@@ -4,6 +4,7 @@ import operator
 
 import numpy as np
 import pytest
+from lacking import has, widest
 from reference import DTYPES, LAYOUTS, Operand, conjugated, epsilon, random, same_bits, widen
 
 import clblast
@@ -77,14 +78,15 @@ def test_broadcasting_with_arrays_numpy_and_lists(place, shapes):
 def test_promotion_is_numpys():
     a = np.ones(3, "float32")
     x = asarray(a)
-    others = [2, 2.0, True, 1j, np.float64(2), np.float16(2), np.ones(3), np.ones((), "complex128")]
-    for other in others:
+    doubles = [np.float64(2), np.ones(3), np.ones((), "complex128")] if has("float64") else []
+    for other in [2, 2.0, True, 1j, np.float16(2), *doubles]:
         expected = np.result_type("float32", getattr(other, "dtype", other))
         assert (x * other).dtype == (other * x).dtype == expected, other
-    assert (x + asarray(np.float64(1))).dtype == "float64"
+    if has("float64"):
+        assert (x + asarray(np.float64(1))).dtype == "float64"
     assert (x + np.arange(3)).dtype == "float32"  # as in the routines
     assert (asarray([1, 2]) / 2).numpy().tolist() == [0.5, 1]
-    x += np.full(3, 0.1)
+    x += np.full(3, 0.1, widest("float64"))
     assert same_bits(x.numpy(), np.full(3, 1.1, "float32"))
 
 

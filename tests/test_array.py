@@ -6,6 +6,7 @@ import weakref
 
 import numpy as np
 import pytest
+from lacking import widest
 from processes import run_python
 from reference import GEMM_DTYPES, LAYOUTS, Operand, conjugated, random, same_bits
 
@@ -70,7 +71,7 @@ def test_large_transfers_with_and_without_staging(size, device):
 
 
 def test_asarray_chooses_dtypes(device):
-    assert asarray([1.5]).dtype == "float64"
+    assert asarray([1.5]).dtype == widest("float64")
     assert asarray([1.5], device=device._twin(has_float64=False)).dtype == "float32"
     assert asarray(np.ones(2, "uint8")).dtype == asarray([1]).dtype == "int64"
     assert same_bits(asarray([1, 2], "float16").numpy(), np.array([1, 2], "float16"))
@@ -84,11 +85,11 @@ def test_asarray_chooses_dtypes(device):
 def test_asarray_of_an_array_copies_only_if_it_must(device):
     a, other = asarray(BLOCK), device._twin()
     assert asarray(a) is asarray(a, "float32", device=device, copy=False) is a
-    copies = asarray(a, copy=True), asarray(a, "float64"), asarray(a, device=other)
+    copies = asarray(a, copy=True), asarray(a, "float16"), asarray(a, device=other)
     a[...] = 0
     assert all((x.numpy() == BLOCK).all() for x in copies)
     assert asarray(copies[2]).device is other
-    for options in ({"dtype": "float64"}, {"device": other}):
+    for options in ({"dtype": "float16"}, {"device": other}):
         with pytest.raises(ValueError, match="copy is False"):
             asarray(a, copy=False, **options)
 

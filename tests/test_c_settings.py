@@ -138,13 +138,13 @@ def test_the_math_mode(library, monkeypatch, variable, expected):
 def test_clearing_the_cache_lets_go_of_programs_and_contexts(library, tmp_path, monkeypatch):
     monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path / "cache"))
     context = cl.Context([default_device()])
-    queue = cl.CommandQueue(context)
-    untouched = queue.context.reference_count
+    untouched = context.reference_count
     for _ in range(2):
-        Call("Saxpy").check(library, on=queue)
+        # A driver may itself hold the context for as long as a queue that has been used lives.
+        Call("Saxpy").check(library, on=cl.CommandQueue(context))
         assert library("ClearCache") == "Success"
         assert any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
-        assert queue.context.reference_count == untouched
+        assert context.reference_count == untouched
 
 
 def test_filling_the_cache_compiles_ahead(library, tmp_path, monkeypatch):

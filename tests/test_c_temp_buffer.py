@@ -7,6 +7,7 @@ import pyopencl as cl
 import pytest
 from c_calls import Call, assert_refused, default_queue, override, retrieve
 from c_library import new_library, ours
+from lacking import require
 
 
 def temp_buffer_size(call, library=None):
@@ -19,6 +20,7 @@ def temp_buffer_size(call, library=None):
 @pytest.mark.parametrize("letter", "SDCZH")
 def test_a_temp_buffer_of_the_stated_size_is_enough(letter):
     call = Call(f"{letter}gemmWithTempBuffer")
+    require(call.dtype)
     size = max(temp_buffer_size(call), 1)
     call.check(ours(), temp_buffer=cl.Buffer(default_queue().context, 0, size))
 

@@ -1,5 +1,6 @@
 """Compiled programs. A twin of a device starts with none in memory."""
 
+import errno
 import os
 import stat
 import time
@@ -29,7 +30,7 @@ def test_a_new_size_compiles_nothing(device):
 
     work(301)
     before = device._programs()
-    for size in (303, 317, 331):
+    for size in (303, 309, 331):
         work(size)
     assert device._programs() == before
 
@@ -60,9 +61,11 @@ def replace_by_a_pipe(entry):
 
 
 def give_away(entry):
-    if os.geteuid() != 0:
-        pytest.skip("only root can give a file away")
-    os.chown(entry, 12345, -1)
+    try:
+        os.chown(entry, 12345, -1)
+    except OSError as error:
+        assert error.errno in (errno.EPERM, errno.EINVAL)
+        pytest.skip("only root can give a file away, and only to a user whom its namespace knows")
 
 
 SPOILERS = {

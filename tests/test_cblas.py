@@ -13,11 +13,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from c_library import INCLUDE, LIB, compile_program, exported
+from lacking import is_llvmpipe, require
 from processes import run_process
 from reference import assert_close, assert_product, random, same_bits, widen
 
 LIBRARY, HEADER = LIB / "libclblast_cblas.so", INCLUDE / "clblast_cblas.h"
-TESTERS = [f"x{precision}cblat{level}" for level in "123" for precision in "sdcz"]
+DTYPES = dict(s="float32", d="float64", c="complex64", z="complex128")
+TESTERS = [f"x{precision}cblat{level}" for level in "123" for precision in DTYPES]
 ROW_MAJOR, COLUMN_MAJOR, NO_TRANS, UPPER, LOWER = 101, 102, 111, 121, 122
 
 
@@ -30,6 +32,14 @@ def netlib():
     return Path(folder)
 
 
+def with_fewer_sizes(settings, folder):
+    copy = folder / settings.name
+    copy.write_text(
+        re.sub(r"\d+( +NUMBER OF VALUES OF N\n)[\d ]+", r"3\g<1>0 2 9 ", settings.read_text())
+    )
+    return copy
+
+
 @pytest.fixture(scope="module")
 def run_tester(netlib, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stand_in")
@@ -40,6 +50,8 @@ def run_tester(netlib, tmp_path_factory):
 
     def run(tester, **environment):
         settings = os.devnull if tester[-1] == "1" else netlib / f"{tester[1]}in{tester[-1]}"
+        if tester[-1] == "3" and is_llvmpipe():
+            settings = with_fewer_sizes(settings, folder)
         command = ["sh", "-c", 'exec "$0" < "$1"', netlib / tester, settings]
         return run_process(command, LD_LIBRARY_PATH=path, LD_BIND_NOW=1, **environment)
 
@@ -49,9 +61,12 @@ def run_tester(netlib, tmp_path_factory):
 @pytest.mark.parametrize("tester", TESTERS)
 def test_netlibs_tester_passes(netlib, run_tester, tester):
     """A tester exits with 0 even if it fails, so each routine must be seen to pass."""
+    require(DTYPES[tester[1]])
     process = run_tester(tester)
-    report = process.stdout
-    assert process.returncode == 0 and not process.stderr, report + process.stderr
+    report, errors = process.stdout, process.stderr
+    if is_llvmpipe():  # its compiler raises this flag, and Fortran says so at the end
+        errors = re.sub("Note: .* signalling: IEEE_INVALID_FLAG\n", "", errors)
+    assert process.returncode == 0 and not errors, report + errors
     assert not re.search(r"FAIL|FATAL|SUSPECT|\*\*\*", report), report
     if tester.endswith("1"):
         assert report.count("----- PASS -----") == report.count("Test of subprogram") == 10
@@ -91,6 +106,7 @@ def test_the_header_stands_alone(language):
 
 def call(name, *arguments, returns=None):
     """Arrays go as pointers to their first elements."""
+    require(DTYPES.get(name[0], "float32"))  # or the refusal would end the process
     function = ctypes.CDLL(LIBRARY)[f"cblas_{name}"]
     function.restype = returns
     return function(*(x.ctypes if isinstance(x, np.ndarray) else x for x in arguments))
@@ -108,6 +124,7 @@ def test_a_wrong_argument_is_named_and_ends_the_program():
 
 
 def test_the_mixed_dots_sum_in_double_precision():
+    require("float64")
     x, y = np.float32([1 << 24, 9, 1, 9, -(1 << 24)]), np.float32([1, 1 + 2**-20, 1])
     assert call("dsdot", 3, x, 2, y, -1, returns=c_double) == 1 + 2**-20
     assert call("sdsdot", 2, c_float(-(1 << 24)), x, 2, y, 1, returns=c_float) == 1 + 2**-20

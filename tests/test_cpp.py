@@ -20,6 +20,7 @@ from c_library import (
     needs_original,
     routine_and_dtype,
 )
+from lacking import has
 from processes import succeed
 
 import clblast
@@ -86,7 +87,8 @@ def test_every_template_does_what_its_c_function_does(forwarders):
         call, event = Call(function), ctypes.pointer(ctypes.c_void_p())
         call.check(library)
         call.check(library, event=event)
-        cl.Event.from_int_ptr(event[0], retain=False).wait()
+        if has(call.dtype):
+            cl.Event.from_int_ptr(event[0], retain=False).wait()
 
 
 @needs_original

@@ -5,6 +5,7 @@ import itertools
 
 import numpy as np
 import pytest
+from lacking import real_cpu
 from reference import (
     GEMM_DTYPES,
     LAYOUTS,
@@ -32,8 +33,7 @@ GEMV_DTYPES = [dtype for dtype in GEMM_DTYPES if dtype != "bfloat16"]
 @functools.cache
 def cpu(kind="avx2"):
     """A CPU of that kind, whatever this one is. Each has programs of its own, so tests share it."""
-    real = next(device for device in clblast.devices() if device.type == "cpu")
-    return real._twin(**{"level1_bytes": 32 << 10, "level2_bytes": 512 << 10} | KINDS[kind])
+    return real_cpu()._twin(**{"level1_bytes": 32 << 10, "level2_bytes": 512 << 10} | KINDS[kind])
 
 
 def override(kernel, dtype, **changes):

@@ -9,6 +9,7 @@ import dask.array as da
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster, get_worker
+from lacking import require
 from reference import assert_product, random
 
 import clblast
@@ -50,6 +51,7 @@ def test_dtypes_follow_gemm(dtypes, expected):
 
 
 def test_integer_terms_are_added_exactly_or_not_at_all():
+    require("float64")
     ones = da.ones((3, 1), dtype="int64", chunks=1)
     assert matmul(da.from_array(np.array([[2**40, 2, 1]]), 1), ones).compute() == 2**40 + 3
     with pytest.raises(ValueError, match="integers"):
@@ -125,6 +127,8 @@ def test_workers_of_a_host_take_different_devices(client):
 
 
 def test_a_device_without_float64_gets_no_share_of_it(client):
+    require("float64")
+
     def imitate_unequal_devices():
         os.environ.pop("CLBLAST_DEVICE", None)
         twin = clblast.default_device()._twin

@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from c_calls import default_device
 from processes import run_python
 from reference import GEMM_DTYPES, check_axpy, check_gemm, check_gemv, random, same_bits
 
@@ -77,7 +78,9 @@ def test_the_environment_names_the_default(device, monkeypatch):
 
 
 def test_supports(device):
-    assert all(device.supports(dtype) for dtype in [*GEMM_DTYPES, np.int64, float])
+    full = device._twin(has_float64=True)
+    assert all(full.supports(dtype) for dtype in [*GEMM_DTYPES, np.int64, float])
+    assert device.supports(float) == bool(default_device().double_fp_config)
     assert not device.supports("int8")
     assert not device._twin(has_float64=False).supports(np.complex128)
     with pytest.raises(TypeError):

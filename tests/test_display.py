@@ -56,7 +56,8 @@ def test_the_list_of_devices(database):
     assert output.startswith(f"clblast {clblast.__version__}\n") and output.count("(default)") == 1
     for index, device in enumerate(clblast.devices()):
         assert f"Device {index}: {device.name}" in output and device.driver in output
-    kernel = clblast.explain("gemm", *np.ones((2, 1024, 1024), "float32")).kernel
+    fast = clblast.default_device()._twin(clock_mhz=100_000)  # a slow one would cut the product
+    kernel = clblast.explain("gemm", *np.ones((2, 1024, 1024), "float32"), device=fast).kernel
     assert re.search(rf"gemm float32 +{kernel} +(shipped|derived)", output)
     assert "complex64" in output and "largest buffer" in output
 

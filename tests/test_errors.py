@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pytest
+from lacking import require
 from numpy.lib.stride_tricks import as_strided
 
 import clblast
@@ -92,6 +93,8 @@ REFUSALS = [
 )
 @pytest.mark.parametrize("place", [np.array, asarray])
 def test_refusals_change_nothing(routine, data, options, error, message, place, device):
+    for x in data if place is asarray else []:
+        require(x.dtype)
     operands = [place(x) for x in data]
     used = device._memory()["used_bytes"]
     with pytest.raises(error, match=message):

@@ -2,6 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from lacking import widest
 from reference import random
 
 import clblast
@@ -35,7 +36,7 @@ def test_an_explanation_names_the_kernel_and_its_launches(routine, shapes):
 
 def test_explaining_compiles_allocates_and_runs_nothing(device):
     fresh = device._twin()
-    a, c = np.ones((2000, 2000), "float16")[::2, ::2], np.ones((1000, 1000))
+    a, c = np.ones((2000, 2000), "float16")[::2, ::2], np.ones((1000, 1000), widest("float64"))
     tracemalloc.start()
     assert explain(gemm, a, a, c, device=fresh).launches
     assert tracemalloc.get_traced_memory()[1] < a.nbytes / 2
@@ -46,7 +47,7 @@ def test_explaining_compiles_allocates_and_runs_nothing(device):
 
 
 def test_a_promotion_shows_as_a_launch_but_not_as_the_kernel():
-    narrow, wide = empty((64, 64), "float32"), empty((64, 64), "float64")
+    narrow, wide = empty((64, 64), "float16"), empty((64, 64), widest("float64"))
     promoted, plain = explain(gemm, narrow, wide), explain(gemm, wide, wide)
     assert promoted.kernel == plain.kernel
     assert promoted.launches[1:] == plain.launches

@@ -68,7 +68,7 @@ def test_half_precision_is_summed_in_float32(trans):
 
 
 def test_an_empty_sum_makes_zeros():
-    assert gemv(np.ones((3, 0)), np.ones(0)).tolist() == [0, 0, 0]
+    assert gemv(np.ones((3, 0), "float32"), np.ones(0, "float32")).tolist() == [0, 0, 0]
 
 
 @pytest.mark.parametrize("trans", [False, True])

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from lacking import widest
 from reference import assert_close, conjugated, random, same_bits
 from table import check_row
 from tables import extras
@@ -111,7 +112,7 @@ def test_panels(kib, shape, panels):
 @pytest.mark.parametrize("family", [None, "Xconvgemm", "ConvgemmPanels"])
 @pins
 def test_channels_last_and_conjugated_views(family):
-    dtype = "complex128"
+    dtype = widest("complex128")
     if family == "Xconvgemm":
         override_parameters(family, DIRECT, dtype=dtype)
     elif family:

@@ -5,6 +5,7 @@ A routine must give the same result there as on small, dense copies, which test_
 
 import numpy as np
 import pytest
+from lacking import require_buffer
 from reference import random
 
 import clblast
@@ -28,6 +29,7 @@ OPTIONS = {"gbmv": dict(kl=4, ku=7), "rot": dict(c=0.5, s=0.25), "scal": dict(al
 
 @pytest.fixture(scope="module")
 def rows():
+    require_buffer(2 * ROWS * PITCH)
     return clblast.empty((ROWS, PITCH), "float16")
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import scipy.linalg.blas
+from lacking import require_range
 from reference import DTYPES, conjugated, epsilon, random, same_bits, widen
 from table import all_rows, check_row
 
@@ -42,6 +43,7 @@ def amid(filler, places, dtype="float32"):
     ],
 )
 def test_nrm2_neither_overflows_nor_underflows(either_family, dtype, scale):
+    require_range(scale, dtype)
     assert clblast.nrm2(np.array([3 * scale, 4 * scale], dtype)) == 5 * scale
     assert clblast.nrm2(amid(0, {5: 3 * scale, LONG - 9: -4 * scale}, dtype)) == 5 * scale
 
@@ -210,8 +212,9 @@ def test_the_results_dtypes(dtype):
     assert [each.dtype for each in clblast.rotg(x[0], 2)] == [dtype, dtype, x.real.dtype, dtype]
 
 
-@pytest.mark.parametrize("scale", [2.0**-140, 2.0**125])
+@pytest.mark.parametrize("scale", [2.0**-140, 2.0**-126, 2.0**125])
 def test_rotg_neither_overflows_nor_underflows(scale):
+    require_range(scale, "float32")
     r, _, c, s = clblast.rotg(np.float32(3 * scale), np.float32(-4 * scale))
     assert (r, c, s) == (-5 * scale, np.float32(-0.6), np.float32(0.8))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import scipy.linalg
+from lacking import keeps_subnormals, real_cpu, require_range, widest
 from reference import assert_product, conjugated, epsilon, random, same_bits, widen
 from table import check_row
 from tables.level2 import ROWS, band, mirrored, store
@@ -68,7 +69,7 @@ def test_the_portable_families(family, dtype):
 
 @pytest.mark.parametrize("family", ["SymvCpu", "GerCpu", "TrsvCpu"])
 def test_the_cpus_families_with_many_cores_and_odd_streams(family):
-    cpu = next(each for each in clblast.devices() if each.type == "cpu")._twin(compute_units=7)
+    cpu = real_cpu()._twin(compute_units=7)
     values = STREAMS if family == "TrsvCpu" else STREAMS | {"ITEMS_PER_CORE": 2}
     override_parameters(family, values, dtype="complex128", device=cpu)
     assert plan_for(family, "complex128", cpu).kernel == family
@@ -118,7 +119,7 @@ def test_a_long_band_costs_what_it_stores(order):
     assert explain("sbmv", a, x).workspace < 4 * a.nbytes
     assert same_bits(clblast.sbmv(a, x).numpy(), np.float32([2, *[3] * (n - 2), 2]))
     assert same_bits(clblast.gbmv(a, x, kl=1, ku=0).numpy(), np.float32([1, *[2] * (n - 1)]))
-    assert same_bits(clblast.tbsv(a, x), np.arange(n, dtype=np.float32) % 2)
+    np.testing.assert_array_equal(clblast.tbsv(a, x), np.arange(n) % 2)  # a zero has either sign
 
 
 def band_times(a, x, above):
@@ -152,7 +153,7 @@ def check_triangular_band(n, k, dtype, order, lower, device):
 
 @pytest.mark.parametrize(("cores", "launches"), [(1, 1), (5, 1), (64, 2)])
 def test_a_cpus_cores_join_their_sums_with_no_copy_of_x(cores, launches):
-    cpu = next(each for each in clblast.devices() if each.type == "cpu")._twin(compute_units=cores)
+    cpu = real_cpu()._twin(compute_units=cores)
     a, x = whole_numbers((2101, 2101), 0, "float64"), whole_numbers(2101, 1, "float64")
     stored, upper = asarray(a, device=cpu), np.triu(a)
     for trans in [False, True]:
@@ -182,7 +183,7 @@ def test_a_band_wider_than_a_cpus_window(order):
 
 @pytest.mark.parametrize("lower", [False, True])
 def test_an_update_of_lines_longer_than_a_cpus_piece(lower):
-    x, y = (whole_numbers(2100, seed, "float64") * (1 + 2j) for seed in range(2))
+    x, y = (whole_numbers(2100, seed, widest("float64")) * (1 + 2j) for seed in range(2))
     product = np.outer(x, y.conj())
     np.testing.assert_array_equal(clblast.gerc(x[:3], y, product[:3].copy()), 2 * product[:3])
     a = clblast.her2(x, y, np.zeros_like(product), lower=lower)
@@ -243,13 +244,15 @@ def test_each_family_of_trsv_is_backward_stable(portable):
 
 @pytest.mark.parametrize("size", [49, 3e30, 3e-30, 2.0**-130])
 def test_division_is_exact_and_has_the_whole_range(portable, size):
+    require_range(size, "complex64")
     a = np.complex64([[size, 0], [0, size * 1j]])
     assert clblast.trsv(a, np.complex64([size, size * 2j])).tolist() == [1, 2]
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_real_division_is_exact_too(dtype):
-    d = np.array([*range(1, 200), 3e30, 3e-30, 2.0**-130], dtype)
+    least = 2.0**-130 if keeps_subnormals(dtype) else 2.0**-126
+    d = np.array([*range(1, 200), 3e30, 3e-30, least], dtype)
     assert (clblast.tbsv(d[None], d.copy()) == 1).all()
     assert (clblast.trsv(np.diag(d), d.copy()) == 1).all()
 
@@ -329,14 +332,14 @@ def test_an_output_may_overlap_an_input(portable):
 
 
 def test_the_storage_is_scipys():
-    blas, x = scipy.linalg.blas, np.arange(1.0, 7)
-    a = np.arange(24.0).reshape(4, 6)
-    assert same_bits(clblast.gbmv(a, x, kl=1, ku=2, m=5), blas.dgbmv(5, 6, 1, 2, 1, a, x))
+    blas, x = scipy.linalg.blas, np.arange(1, 7, dtype="float32")
+    a = np.arange(24, dtype="float32").reshape(4, 6)
+    assert same_bits(clblast.gbmv(a, x, kl=1, ku=2, m=5), blas.sgbmv(5, 6, 1, 2, 1, a, x))
     for lower in (False, True):
-        assert same_bits(clblast.sbmv(a, x, lower=lower), blas.dsbmv(3, 1, a, x, lower=lower))
+        assert same_bits(clblast.sbmv(a, x, lower=lower), blas.ssbmv(3, 1, a, x, lower=lower))
         packed = a.ravel()[:21]
         assert same_bits(
-            clblast.spmv(packed, x, lower=lower), blas.dspmv(6, 1, packed, x, lower=lower)
+            clblast.spmv(packed, x, lower=lower), blas.sspmv(6, 1, packed, x, lower=lower)
         )
 
 

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import scipy.linalg
+from lacking import keeps_subnormals
 from processes import run_python
 from reference import DTYPES, conjugated, epsilon, random, same_bits, widen
 from table import FLAGS, Call, all_rows, check_call
@@ -144,7 +145,10 @@ def solver(request, device):
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_trsm_divides_exactly_and_without_overflow(solver, dtype):
     unit = 1j if "complex" in dtype else 1
-    for size in (1, np.finfo(dtype).max / 2**11, np.finfo(dtype).tiny):
+    limits = np.finfo(dtype)
+    # A quotient is corrected by its remainder, which must not be flushed to zero.
+    least = limits.tiny if keeps_subnormals(dtype) else limits.tiny / limits.eps
+    for size in (1, limits.max / 2**11, least):
         size = 2.0 ** np.floor(np.log2(float(size)))
         diagonal = np.arange(1, 42) * size * unit
         b = np.outer(diagonal, np.arange(1, 42)).astype(dtype)
@@ -164,7 +168,7 @@ def test_a_huge_diagonal_where_subnormal_numbers_are_flushed():
         from test_level3 import as_gpu
 
         a, b = np.float32([[2.0**127]]), np.float32([[1.5 * 2.0**127]])
-        gpu = as_gpu(next(each for each in clblast.devices() if each.type == "cpu"))
+        gpu = as_gpu(min(clblast.devices(), key=lambda each: each.type != "cpu"))
         assert clblast.trsm(a, b.copy(), device=gpu) == clblast.trsv(a, b[0], device=gpu) == 1.5
     """
     run_python(code, POCL_EXTRA_BUILD_FLAGS="-cl-denorms-are-zero")
@@ -329,7 +333,7 @@ def test_an_override_of_invert(device, dtype, rows):
         assert_solves(np.triu(a), trsm(a, b.copy()), b)
 
 
-SQUARE, TALL, WIDE = np.ones((3, 3), "complex64"), np.ones((3, 2)), np.ones((2, 3))
+SQUARE, TALL, WIDE = np.ones((3, 3), "complex64"), np.ones((3, 2), "f"), np.ones((2, 3), "f")
 
 
 @pytest.mark.parametrize(
@@ -351,13 +355,13 @@ SQUARE, TALL, WIDE = np.ones((3, 3), "complex64"), np.ones((3, 2)), np.ones((2, 
         (syr2k, [TALL, WIDE], {}, ValueError, "a has .* b has .* must be equal"),
         (syr2k, [SQUARE, SQUARE], dict(math="quick"), ValueError, "math"),
         (trmm, [WIDE], dict(trans=True), ValueError, r"a has shape \(2, 3\).* square"),
-        (trmm, [SQUARE], dict(out=np.ones((2, 3), complex)), ValueError, r"out has shape \(2, 3\)"),
+        (trmm, [SQUARE], dict(out=np.ones((2, 3), "F")), ValueError, r"out has shape \(2, 3\)"),
         (trsm, [SQUARE[:2, :2]], {}, ValueError, "b must have as many rows as a"),
         (trsm, [SQUARE], dict(lower="yes"), TypeError, "lower"),
     ],
 )
 def test_a_refused_call_changes_nothing(routine, inputs, options, error, message):
-    before = random((3, 3), "complex128")
+    before = random((3, 3), "complex64")
     output = asarray(before)
     with pytest.raises(error, match=message):
         routine(*inputs, output, **options)

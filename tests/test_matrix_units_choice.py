@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
+from lacking import require
 from nvidia import card, parameters_of, plan, stand_in
 from processes import run_python
 from reference import check_gemm, conjugated
@@ -117,6 +118,7 @@ def test_a_family_that_fails_gives_way_with_one_warning():
 
 
 def test_a_family_proves_itself_once_and_the_verdict_is_kept(tmp_path):
+    require("float64")
     code = """
         import clblast, numpy as np
         from nvidia import parameters_of, stand_in
@@ -136,6 +138,7 @@ def test_a_family_proves_itself_once_and_the_verdict_is_kept(tmp_path):
 @pytest.mark.filterwarnings("ignore:the override pins")
 def test_a_family_that_builds_but_disagrees_gives_way(tmp_path, monkeypatch):
     """As if the driver had miscompiled it, the program conjugates where it should not."""
+    require("complex128")
 
     def pinned_device():
         device, parameters = stand_in(90), parameters_of("GemmMma", 16, 16, 16, 1, 1, 2, 1)

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from lacking import require_buffer
 from processes import run_python
 from reference import assert_product, random, same_bits
 
@@ -173,6 +174,7 @@ def test_offsets_and_strides_above_two_to_the_31(device):
     # PoCL reports a small share of the host's memory, and pages that stay untouched cost nothing.
     roomy = device._twin(global_bytes=1 << 36, max_buffer_bytes=1 << 34)
     size = 2**31 + 2**20
+    require_buffer(2 * size)
     if device.type == "cpu":
         roomy = device
     whole = empty(size, "float16", device=roomy)

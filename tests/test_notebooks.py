@@ -4,14 +4,18 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from lacking import require_a_gpus_speed
 from nbclient import NotebookClient
 from processes import environment
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "examples").glob("*.ipynb"))
+LARGE = {"3-speed-and-accuracy", "5-cholesky"}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_notebook(path, tmp_path):
+    if path.stem in LARGE:
+        require_a_gpus_speed()
     notebook = nbformat.read(path, as_version=4)
     env = environment(IPYTHONDIR=tmp_path)
     NotebookClient(notebook, timeout=300).execute(cwd=tmp_path, env=env)

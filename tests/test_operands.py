@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from lacking import has, widest
 from reference import DTYPES, assert_product, random
 
 from clblast import Array, asarray, axpy, gemm, gemv
@@ -64,8 +65,8 @@ def test_lists_and_integers_take_the_others_precision(dtype, other):
 
 
 def test_lists_and_integers_alone_take_the_widest_precision(device):
-    assert gemm([[1]], np.array([[True]])).dtype == "float64"
-    assert gemm([[1j]], [[2]]).dtype == "complex128"
+    assert gemm([[1]], np.array([[True]])).dtype == widest("float64")
+    assert gemm([[1j]], [[2]]).dtype == widest("complex128")
     assert gemm([[1j]], ONES[:1]).dtype == "complex64"
     single = device._twin(has_float64=False)
     assert gemm([[1.5]], [[2]], device=single).dtype == "float32"
@@ -73,8 +74,8 @@ def test_lists_and_integers_alone_take_the_widest_precision(device):
 
 
 def test_a_wider_output_sets_the_precision():
-    a = random((5, 300))
-    assert_product(gemm(a, a.T, np.empty((5, 5))), a.astype(float), a.T.astype(float))
+    a = random((5, 300), "float32" if has("float64") else "float16")
+    assert_product(gemm(a, a.T, np.empty((5, 5), widest("float64"))), a, a.T)
     assert axpy(ONES[0], np.array([1j, 2j], "complex64"), alpha=1j).tolist() == [2j, 3j]
 
 

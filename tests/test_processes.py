@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from lacking import require_a_gpus_speed
 from processes import run_python
 from reference import check_axpy, check_gemm, check_gemv
 
@@ -179,6 +180,7 @@ def test_a_source_folder_finds_the_installed_extension(tmp_path):
 
 
 def test_the_demo_multiplies_and_checks(device):
+    require_a_gpus_speed()
     output = run_python(
         "import runpy; runpy.run_module('clblast.demo', run_name='__main__')"
     ).stdout

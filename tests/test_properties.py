@@ -13,6 +13,7 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as numpy_st
+from lacking import has
 from reference import DTYPES, conjugated, is_complex, random, same_bits
 from table import Call, all_rows, check_call
 from test_families import compiles_quickly
@@ -23,6 +24,7 @@ from clblast._parameters import Question, families
 pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
 ROWS = all_rows()
 FAMILIES = {family.name: family for family in families()}
+ANY_DTYPE = st.sampled_from(DTYPES).filter(has)
 NOT_SIZES = {"rotg", "rotmg", "rotm"}  # their rows' numbers mean something else
 
 
@@ -71,7 +73,7 @@ def calls(draw, row, dtype, side):
 @given(st.sampled_from(list(ROWS)), st.data())
 def test_any_call_agrees_with_the_reference(name, data):
     row = ROWS[name]
-    dtype = data.draw(st.sampled_from(row.dtypes))
+    dtype = data.draw(st.sampled_from(row.dtypes).filter(has))
     check_call(row, dtype, data.draw(calls(row, dtype, st.integers(0, 140))))
 
 
@@ -144,7 +146,7 @@ SHAPES = numpy_st.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=7)
 
 
 @examples(100)
-@given(SHAPES, st.sampled_from(DTYPES), st.data())
+@given(SHAPES, ANY_DTYPE, st.data())
 def test_views_are_numpys(shape, dtype, data):
     host, ours = data.draw(view_pairs(array_pair(shape, dtype)))
     assert same_bits(ours.numpy(), np.asarray(host))
@@ -180,7 +182,7 @@ SERVED = {"copy": ["omatcopy"], "gemv": ["gemv", "symv", "gbmv"], "axpy": ["axpy
 
 
 @examples(8)
-@given(st.sampled_from(list(FAMILIES)), st.sampled_from(DTYPES), st.integers(0, 999), st.data())
+@given(st.sampled_from(list(FAMILIES)), ANY_DTYPE, st.integers(0, 999), st.data())
 def test_any_valid_parameters_give_right_results(kernel, dtype, seed, data):
     sets = []
     with contextlib.suppress(ValueError):  # the family may not serve this device
@@ -194,7 +196,7 @@ def test_any_valid_parameters_give_right_results(kernel, dtype, seed, data):
 
 
 @examples(200)
-@given(st.sampled_from(list(FAMILIES)), st.sampled_from(DTYPES), st.data())
+@given(st.sampled_from(list(FAMILIES)), ANY_DTYPE, st.data())
 def test_any_parameters_are_refused_or_plan_within_the_devices_limits(kernel, dtype, data):
     family = FAMILIES[kernel]
     row = ROWS[family.operation if family.operation != "copy" else "omatcopy"]

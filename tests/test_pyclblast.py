@@ -10,6 +10,7 @@ import pyopencl as cl
 import pytest
 from c_calls import Call
 from c_library import FUNCTIONS, routine_and_dtype
+from lacking import require
 from lending import late_write, lend, new_queue
 from reference import DTYPES
 
@@ -180,6 +181,7 @@ def test_a_refusal_names_its_cause_and_changes_nothing(queue, name, arguments, k
 
 
 def test_an_override_reaches_the_queues_device(queue):
+    require("float64")  # so that the precision is not the default one
     parameters = clblast.retrieve_parameters("Xaxpy", dtype="float64") | {"WGS": 8}
     pyclblast.override_parameters(queue.device, "Xaxpy", 64, parameters | {"EXTRA": 1})
     x = lend(queue, [1], "float64")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import scipy.sparse.linalg as solvers
+from lacking import require
 from reference import assert_product, random
 
 import clblast
@@ -19,6 +20,7 @@ def test_iterative_solvers(solver, dtype):
 
 
 def test_rectangular_problems():
+    require("float64")
     a, b = random((60, 25), "float64"), random(60, "float64")
     operator = aslinearoperator(asarray(a))
     x = solvers.lsqr(operator, b, atol=1e-12, btol=1e-12)[0]
@@ -46,6 +48,7 @@ def test_products_and_adjoints():
     ],
 )
 def test_a_wider_solver_reaches_its_tolerance(solver, narrow, wide):
+    require(wide)
     root = random((80, 80), narrow)
     a, b = (root @ root.conj().T / 80 + np.eye(80)).astype(narrow), random(80, wide)
     x, failure = getattr(solvers, solver)(aslinearoperator(a), b, rtol=1e-12)
@@ -53,6 +56,7 @@ def test_a_wider_solver_reaches_its_tolerance(solver, narrow, wide):
 
 
 def test_the_matrix_is_widened_again_only_after_a_write():
+    require("float64")
     a, x = asarray(random((50, 40))), random(40, "float64")
     operator = aslinearoperator(a)
 
@@ -75,7 +79,7 @@ def test_a_device_without_float64_refuses_wider_vectors(device):
 
 
 def test_other_matrices():
-    assert (aslinearoperator([[1, 2], [3, 4]]) @ np.array([1, 1])).tolist() == [3, 7]
+    assert (aslinearoperator([[1, 2], [3, 4]]) @ np.int8([1, 1])).tolist() == [3, 7]
     assert aslinearoperator(random((2, 2), "float16")).dtype == "float32"
     with pytest.raises(ValueError, match="must be a matrix"):
-        aslinearoperator(np.ones(3))
+        aslinearoperator(random(3))

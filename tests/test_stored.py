@@ -9,6 +9,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from lacking import require
 from processes import run_python
 
 import clblast
@@ -48,6 +49,7 @@ def test_the_export(gpu):
 
 
 def test_the_arrays(device):
+    require("float64")
     real = np.arange(6).reshape(2, 3)
     dtypes = ["float16", "bfloat16", "float32", "float64", "int64"]
     expected = {dtype: real.astype(dtype) for dtype in dtypes}

@@ -111,8 +111,9 @@ def test_a_set_that_the_driver_refuses_gives_way_with_one_warning(run):
 
 
 def test_a_candidate_that_the_driver_refuses_is_recorded_and_the_search_goes_on(run):
+    """As a CPU, since most GPUs build the set in force before the search, and drop it there."""
     run("""
-        boastful = clblast.default_device()._twin(max_group_size=2048)
+        boastful = clblast.default_device()._twin(type="cpu", max_group_size=2048)
         clblast.override_parameters("Xaxpy", {"WGS": 2048, "WPT": 1, "VW": 1}, device=boastful)
         result = clblast.tune("Xaxpy", 1000, fraction=0.05, device=boastful)
         first, *others = result.trials

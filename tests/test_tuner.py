@@ -14,6 +14,7 @@ import numpy as np
 import pandas
 import pytest
 import table
+from lacking import has
 from processes import run_python
 from reference import DTYPES, check_axpy, check_gemm, check_gemv, random, same_bits
 from sabotage import plant_binary
@@ -79,7 +80,7 @@ def serves(kernel, dtype, **shape):
 )
 def test_tune_override_call(family, turn):
     """The families take turns with the dtypes. One that is for other devices is refused."""
-    dtypes = itertools.islice(itertools.cycle(DTYPES), turn, turn + len(DTYPES))
+    dtypes = filter(has, itertools.islice(itertools.cycle(DTYPES), turn, turn + len(DTYPES)))
     dtype = next((each for each in dtypes if serves(family.name, each, m=128, n=128, k=128)), None)
     if dtype is None:
         with pytest.raises(ValueError, match=f"{family.name} does not serve"):
