@@ -15,6 +15,13 @@
 #include "invert_triangle.cl"
 #include "substitution.cl"
 
+// A lone work-item has nobody to wait for, and PoCL 3's compiler crashes on its barriers.
+#if GROUP_SIZE == 1
+#define GROUP_BARRIER(fence)
+#else
+#define GROUP_BARRIER(fence) barrier(fence)
+#endif
+
 // A step needs a panel of a, of SPAN rows and ROWS columns. This is the row and column of one of a
 // work-item's elements in it; neighbouring work-items read along the contiguous axis.
 INLINE int2 place_in_panel(const triangle t, const int turn) {
@@ -84,7 +91,7 @@ invert(const int m, const int n, const number alpha, const global stored *a, con
         const int2 place = place_in_panel(t, turn);
         panel[place.y * PITCH + place.x] = fetched[turn];
       }
-      barrier(CLK_LOCAL_MEM_FENCE);
+      GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
       fetch_panel(fetched, t, first, step + ROWS);
       if (own == step) {
         const corner top = {panel + offset, panel + offset, PITCH + 1, prepared + offset};
@@ -94,15 +101,15 @@ invert(const int m, const int n, const number alpha, const global stored *a, con
           solved[i * COLS + lane] = col < n ? c[position(c_at, 0, step + i, col)] : 0;
         }
       }
-      barrier(CLK_LOCAL_MEM_FENCE);
+      GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
       if (own > step && own < m) subtract(x, panel + offset, solved + lane);
-      barrier(CLK_LOCAL_MEM_FENCE);
+      GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
 
     UNROLL_ON_GPU
     for (int i = 0; i < ROWS; i++) {
       if (own + i < rows) c[position(c_at, 0, own + i, col)] = x[i];
     }
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    GROUP_BARRIER(CLK_GLOBAL_MEM_FENCE);
   }
 }

@@ -53,6 +53,11 @@ def test_the_kernels_for_gpus(device, dtype, facts):
         check("trmm", (132, 132), ["C", "C", "C"], **triangular)
 
 
+def test_a_lone_work_item_solves_a_complex_triangle(device):
+    a, b = operands_of("trsm", 37, "complex64")
+    assert_solves(np.triu(a), trsm(a, b.copy(), device=as_gpu(device, max_group_size=1)), b)
+
+
 @pytest.mark.parametrize(
     ("name", "dtype"), [("syrk", "complex64"), ("herk", "float16"), ("herk", "complex64")]
 )
