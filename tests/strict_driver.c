@@ -4,12 +4,13 @@
 // It always works in a mirror of the host's memory, refuses work-groups of more than 1024, gives
 // empty build logs, and takes reserved words for errors. The environment asks for more:
 //
-//   STRICT_GPU           The device is a GPU of two narrow compute units, with no fused
-//   multiply-add. STRICT_UNUSABLE      Two GPUs stand before it: one of OpenCL 1.1, and one with no
-//   compiler. STRICT_KERNEL_LIMIT  Built kernels allow no larger work-groups. STRICT_HIDES_LIMIT
-//   They do not admit that when asked. STRICT_LATE_FAILURE  clCreateKernel fails. STRICT_PREFIX
-//   This text goes before the source, to miscompile it. STRICT_ONLY          Those four apply only
-//   to sources that hold this text.
+// - STRICT_GPU: the device is a GPU of two narrow compute units, with no fused multiply-add.
+// - STRICT_UNUSABLE: two GPUs stand before it, one of OpenCL 1.1 and one with no compiler.
+// - STRICT_KERNEL_LIMIT: built kernels allow no larger work-groups.
+// - STRICT_HIDES_LIMIT: they do not admit that when asked.
+// - STRICT_LATE_FAILURE: clCreateKernel fails.
+// - STRICT_PREFIX: this text goes before the source, to miscompile it.
+// - STRICT_ONLY: those four apply only to sources that hold this text.
 
 #define _GNU_SOURCE  // NOLINT: for RTLD_NEXT
 
