@@ -46,7 +46,7 @@ bench: driver c-tools
 
 # Every C function on this library and on Debian's CLBlast, which takes minutes to compile them.
 compare: driver c-tools
-	$(PYTEST) tests/compare_with_clblast.py $(ARGS)
+	$(PYTEST) tests/api/compare_with_clblast.py $(ARGS)
 
 lint: build c-tools
 	@$(call install,$(foreach tool,clang clang-format clang-tidy,$(call need,command -v $(tool),$(tool))))
@@ -100,4 +100,4 @@ clean:
 	rm -rf build clblast/_core.*.so clblast/lib *.egg-info
 
 include csrc/packaging/libraries.mk
--include tests/checks/checks.mk tests/devices.mk  # the sdist has no tests
+-include tests/checks/checks.mk tests/drivers/devices.mk  # the sdist has no tests

@@ -6,7 +6,8 @@ FUZZ_SECONDS ?= 300
 QUICK_TESTS := faults array operands errors database overrides
 HOST_TESTS := $(QUICK_TESTS) properties arithmetic batches explain host_operands images profile \
   numpy_protocols shared_memory pyopencl pyclblast c_settings
-SANITIZED_TESTS ?= $(HOST_TESTS:%=tests/test_%.py)
+test_files = $(foreach name,$(1),$(shell find tests -name test_$(name).py))
+SANITIZED_TESTS ?= $(call test_files,$(HOST_TESTS))
 
 ADDRESS := build/address
 THREAD := build/thread
@@ -31,7 +32,7 @@ PYTHON_ASAN_OPTIONS ?= detect_leaks=0:allocator_may_return_null=1:quarantine_siz
 .PHONY: quick-checks sanitize sanitize-threads fuzz sanitizers sanitized-package
 
 # What CI has time for.
-quick-checks: SANITIZED_TESTS = $(QUICK_TESTS:%=tests/test_%.py) -m 'not thorough'
+quick-checks: SANITIZED_TESTS = $(call test_files,$(QUICK_TESTS)) -m 'not thorough'
 quick-checks: FUZZ_SECONDS = 3
 quick-checks: sanitize sanitize-threads fuzz
 
@@ -40,7 +41,7 @@ sanitize: driver c-tools sanitizers
 	@$(with_address) sanitized-package
 	LD_PRELOAD=$(PRELOADED) ASAN_OPTIONS=$(PYTHON_ASAN_OPTIONS) \
 	  PYTHONMALLOC=malloc PYTHONSAFEPATH=1 PYTHONPATH=$(CURDIR)/$(ADDRESS) $(UNRANDOMIZED) \
-	  $(PYTEST) -o pythonpath=tests --capture=sys $(SANITIZED_TESTS) $(ARGS)
+	  $(PYTEST) -o pythonpath=tests/support --capture=sys $(SANITIZED_TESTS) $(ARGS)
 
 sanitize-threads: export CLBLAST_CACHE = $(THREAD)/cache
 sanitize-threads: export CLBLAST_DATABASE = $(THREAD)/saved

@@ -1,5 +1,5 @@
 // Lets a test fail any OpenCL call, allocation or file operation, and counts what is held. The
-// sanitised build includes it before each file of csrc. tests/test_faults.py drives it.
+// sanitised build includes it before each file of csrc. tests/runtime/test_faults.py drives it.
 #pragma once
 
 #include <dirent.h>

@@ -11,7 +11,8 @@ from functools import cache
 import numpy as np
 import pytest
 from c_calls import Call, default_device, default_queue, invalid_calls, variants
-from c_library import FUNCTIONS, ORIGINAL, ROOT, Library, ours
+from c_library import FUNCTIONS, ORIGINAL, Library, ours
+from checkout import ROOT
 
 ABSENT = ("NotImplemented", "NoHalfPrecision")
 # The original checks nothing here, and the driver would crash.

@@ -261,9 +261,8 @@ def test_a_launch_that_is_killed_never_passes_as_a_result(run):
 def test_a_launch_that_is_killed_fails_a_call_from_c(run):
     run(
         """
-        from c_calls import Call, default_queue
+        from c_calls import Call, default_queue, enqueue
         from c_library import ours
-        from test_c_queues import enqueue
 
         call, queue = Call("Strsm", m=200, n=70), default_queue()
         driver("launches_before_kill").value = 0

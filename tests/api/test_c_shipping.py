@@ -13,13 +13,13 @@ from c_library import (
     LIB,
     ORIGINAL,
     ORIGINAL_INCLUDE,
-    ROOT,
     compile_program,
     constants,
     declarations,
     exported,
     needs_original,
 )
+from checkout import ROOT
 from processes import run_process, run_python, succeed
 
 EXAMPLE, PRODUCT = ROOT / "examples" / "sgemm.c", "58 64\n139 154\n"
@@ -106,7 +106,7 @@ def test_the_header_and_pkg_config_are_those_of_clblast_1_7(tmp_path):
 
 
 def test_threads_race_into_the_first_call_and_work_is_left_queued(tmp_path):
-    program = compile_program(ROOT / "tests" / "programs" / "first_calls.c", tmp_path / "first")
+    program = compile_program(ROOT / "tests/api/programs/first_calls.c", tmp_path / "first")
     # The second time, only PoCL's cache is empty, so it is still compiling at the exit.
     for pocl in [{}, dict(POCL_CACHE_DIR=tmp_path / "pocl")]:
         printed = succeed(program, CLBLAST_CACHE=tmp_path / "cache", **pocl)

@@ -1,6 +1,6 @@
 """Vectors of more than 2^32 elements, and a million calls.
 
-The full sizes need a GPU with 40 GiB, and to run alone: `pytest -m large tests/test_scale.py`.
+The full sizes need a GPU with 40 GiB, and to run alone: `pytest -m large`.
 """
 
 import contextlib

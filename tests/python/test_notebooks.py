@@ -1,14 +1,13 @@
 """Runs the example notebooks, whose cells check their own results."""
 
-from pathlib import Path
-
 import nbformat
 import pytest
+from checkout import ROOT
 from lacking import require_a_gpus_speed
 from nbclient import NotebookClient
 from processes import environment
 
-NOTEBOOKS = sorted((Path(__file__).parents[1] / "examples").glob("*.ipynb"))
+NOTEBOOKS = sorted((ROOT / "examples").glob("*.ipynb"))
 LARGE = {"3-speed-and-accuracy", "5-cholesky"}
 
 

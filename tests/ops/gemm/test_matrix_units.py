@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 import pyopencl as cl
 import pytest
-from lending import closed_gate
+from interop import closed_gate
 from nvidia import parameters_of, plan, stand_in
 from reference import LAYOUTS, assert_product, check_gemm, is_complex, random, same_bits, widen
 from table import all_rows, check_row

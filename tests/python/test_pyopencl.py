@@ -6,7 +6,6 @@ import gc
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
@@ -14,7 +13,8 @@ import pyopencl.array
 import pyopencl.tools
 import pytest
 import table
-from lending import LentOperand, context, late_write, lend, new_queue
+from checkout import ROOT
+from interop import LentOperand, context, late_write, lend, new_queue
 from processes import run_python
 from reference import LAYOUTS, assert_product, conjugated, embedding, random, same_bits
 
@@ -298,7 +298,7 @@ def test_the_process_exits_cleanly_with_work_queued():
 
 
 def test_the_pages_examples():
-    page = (Path(__file__).parents[1] / "docs" / "pyopencl.md").read_text()
+    page = (ROOT / "docs" / "pyopencl.md").read_text()
     examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert len(examples) == 3
     exec("".join(examples), {})

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from checkout import ROOT
 
 import clblast
 
@@ -42,7 +43,7 @@ def card(architecture):
 
 def source_of(file, **defines):
     """For a kernel that `explain` cannot reach."""
-    folder, seen = Path(__file__).parents[1] / "kernels", set()
+    folder, seen = ROOT / "kernels", set()
 
     def text_of(name):
         if name in seen:

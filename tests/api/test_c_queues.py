@@ -1,13 +1,12 @@
 """The C library on its caller's queues, contexts and buffers."""
 
-import ctypes
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyopencl as cl
 import pytest
-from c_calls import Call, default_device, default_queue
+from c_calls import Call, default_device, default_queue, enqueue, new_queue
 from c_library import ours
 from processes import run_python
 
@@ -22,18 +21,6 @@ LONG_CALLS = {
     "Strsm": dict(m=200, n=70),
     "SgemmBatched": {},
 }
-
-
-def new_queue(order=0):
-    return cl.CommandQueue(default_queue().context, properties=order)
-
-
-def enqueue(call, queue, buffers, **changes):
-    """Returns the call's event."""
-    event = ctypes.pointer(ctypes.c_void_p())
-    assert call.enqueue(ours(), queue, buffers, event=event, **changes) == "Success"
-    queue.flush()
-    return cl.Event.from_int_ptr(event[0], retain=False)
 
 
 @in_both_orders

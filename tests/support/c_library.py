@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from checkout import ROOT
 from processes import succeed
 
 from clblast._commands.config import INCLUDE, LIB, LINK_FLAGS
@@ -21,7 +22,6 @@ def system_library(name):
     return path if os.path.isabs(path) else None
 
 
-ROOT = Path(__file__).parents[1]
 ORIGINAL = os.environ.get("CLBLAST_ORIGINAL", system_library("libclblast.so.1"))
 ORIGINAL_INCLUDE = Path("/usr/include")
 needs_original = pytest.mark.skipif(
@@ -142,7 +142,7 @@ def compile_program(source, output, *flags, include=INCLUDE, link=LINK_FLAGS):
 
 def compile_driver(name, folder):
     """A library for LD_PRELOAD, which stands between the core and the real driver."""
-    flags = ["-shared", "-fPIC", f"-I{ROOT / 'csrc'}", ROOT / "tests" / name]
+    flags = ["-shared", "-fPIC", f"-I{ROOT / 'csrc'}", ROOT / "tests" / "drivers" / name]
     links = ["-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"]
     succeed("cc", *flags, *links, "-o", folder / "driver.so")
     return str(folder / "driver.so")

@@ -7,13 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from checkout import ROOT
 from processes import run_process, run_python
 
 import clblast
 from clblast import _core, empty, explain, retrieve_parameters
 from clblast._parameters import Question, families
 
-SHIPPED = sorted((Path(__file__).parents[1] / "database").glob("*.txt"))
+SHIPPED = sorted((ROOT / "database").glob("*.txt"))
 HEADING = "format: 1\ndevice: Rocket 9\nvendor: Acme\narchitecture: r9\ntype: gpu\n\n"
 FILE_NAME = "acme-r9-rocket-9.txt"
 DIRECT = "KWID=2 MDIMAD=8 MDIMCD=8 NDIMBD=8 NDIMCD=8 PADA=1 PADB=1 VWMD=1 VWND=1 WGD=16"

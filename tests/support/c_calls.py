@@ -261,3 +261,15 @@ def ask(library, function, kernel, precision="Single", **arguments):
 
 def retrieve(library, kernel, precision="Single"):
     return ask(library, "RetrieveParameters", kernel, precision)
+
+
+def new_queue(order=0):
+    return cl.CommandQueue(default_queue().context, properties=order)
+
+
+def enqueue(call, queue, buffers, **changes):
+    """Returns the call's event."""
+    event = ctypes.pointer(ctypes.c_void_p())
+    assert call.enqueue(ours(), queue, buffers, event=event, **changes) == "Success"
+    queue.flush()
+    return cl.Event.from_int_ptr(event[0], retain=False)

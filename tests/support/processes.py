@@ -6,12 +6,15 @@ import sys
 import textwrap
 from pathlib import Path
 
+from checkout import ROOT
+
 import clblast
 
 
 def environment(**changes):
     """A variable that is set to None is removed."""
-    paths = [str(Path(clblast.__file__).parents[1]), str(Path(__file__).parent)]
+    tests = [folder for folder in sys.path if Path(folder).is_relative_to(ROOT / "tests")]
+    paths = [str(Path(clblast.__file__).parents[1]), *tests]
     merged = os.environ | {"PYTHONPATH": os.pathsep.join(paths)} | changes
     return {name: str(value) for name, value in merged.items() if value is not None}
 

@@ -12,13 +12,13 @@ device-tools:
 	  $(call need,ls /usr/lib/*/amdgcn/bitcode/opencl.bc,rocm-device-libs))
 
 oclgrind: driver device-tools
-	$(PYTEST) tests/test_oclgrind.py tests/sweep_oclgrind.py $(ARGS)
+	$(PYTEST) tests/drivers/test_oclgrind.py tests/drivers/sweep_oclgrind.py $(ARGS)
 
 amd: driver device-tools
-	$(PYTEST) tests/test_amd.py tests/sweep_amd.py $(ARGS)
+	$(PYTEST) tests/drivers/test_amd.py tests/drivers/sweep_amd.py $(ARGS)
 
 strict: driver c-tools
-	$(BIN)/python -m pytest tests/test_strict_driver.py tests/sweep_strict_driver.py $(ARGS)
+	$(BIN)/python -m pytest tests/drivers/test_strict_driver.py tests/drivers/sweep_strict_driver.py $(ARGS)
 
 # The suite on each driver alone. Only Debian's PoCL is registered with the system.
 drivers: debian-pocl conda-pocl conda-intel-opencl-rt rusticl
@@ -41,7 +41,7 @@ $(DRIVERS)/%/c++:
 # It compiles a third as long for vectors of 128 bits as for 256. It also compiles again at every
 # launch unless its cache has the kernel, so that must not move when a test changes the home folder.
 RUSTICL := $(DRIVERS)/rusticl
-RUSTICL_TESTS ?= $(sort $(wildcard tests/test_*.py))
+RUSTICL_TESTS ?= $(sort $(shell find tests -name 'test_*.py'))
 MESA_SOURCE ?= http://deb.debian.org/debian trixie main
 with_rusticl = OCL_ICD_VENDORS=$(RUSTICL)/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe \
   RUSTICL_DEVICE_TYPE=gpu LP_NATIVE_VECTOR_WIDTH=128 MESA_SHADER_CACHE_DIR=$(RUSTICL)/cache \

@@ -10,8 +10,8 @@ import pyopencl as cl
 import pytest
 from c_calls import Call
 from c_library import FUNCTIONS, routine_and_dtype
+from interop import late_write, lend, new_queue
 from lacking import require
-from lending import late_write, lend, new_queue
 from reference import DTYPES
 
 import clblast

@@ -1,9 +1,10 @@
 """What the kernels' text must avoid for compilers that are not at hand."""
 
 import re
-from pathlib import Path
 
-KERNELS = Path(__file__).parents[1] / "kernels"
+from checkout import ROOT
+
+KERNELS = ROOT / "kernels"
 WIDTHS = "(2|3|4|8|16)"
 RESERVED = re.compile(
     # OpenCL C's reserved types, and the keywords of its later versions

@@ -14,9 +14,10 @@ import numpy as np
 import pyopencl as cl
 import pytest
 from c_calls import Call, default_queue
-from c_library import LIB, ROOT, ours
+from c_library import LIB, ours
+from checkout import ROOT
 from failing import LASTING, NO_MEMORY, NO_RESOURCES, Layer, empty_the_pool, fail_in_turn
-from lending import late_write, lend, new_queue
+from interop import late_write, lend, new_queue
 from nvidia import parameters_of, stand_in
 from processes import run_python
 from reference import assert_product, random, same_bits

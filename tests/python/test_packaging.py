@@ -10,10 +10,10 @@ from pathlib import Path
 
 import processes
 import pytest
+from checkout import ROOT
 
 import clblast
 
-ROOT = Path(__file__).parents[1]
 # Optimising, and compiling the dependencies' Python, would take most of the time.
 succeed = partial(processes.succeed, CFLAGS="-O0", PIP_COMPILE="false", PYTHONPATH=None)
 

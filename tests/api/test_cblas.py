@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from c_library import INCLUDE, LIB, compile_program, exported
+from checkout import ROOT
 from lacking import is_llvmpipe, require
 from processes import run_process
 from reference import assert_close, assert_product, random, same_bits, widen
@@ -252,7 +253,7 @@ def test_threads_fill_interleaved_blocks_of_one_matrix():
 
 
 def test_the_pages_example(tmp_path):
-    page = (Path(__file__).parents[1] / "docs" / "cblas.md").read_text()
+    page = (ROOT / "docs" / "cblas.md").read_text()
     source, commands = re.findall(r"```(?:c|sh)\n(.*?)```", page, re.DOTALL)
     (tmp_path / "product.c").write_text(source)
     build = "\n".join(commands.splitlines()[:2]).replace("python", sys.executable)

@@ -43,9 +43,8 @@ def test_small_transfers_and_copies_do_not_wait_for_queued_work():
 def test_a_batch_by_lists_does_not_wait_for_its_callers_queue():
     run_python("""
         import signal, pyopencl as cl
-        from c_calls import Call
+        from c_calls import Call, enqueue, new_queue
         from c_library import ours
-        from test_c_queues import enqueue, new_queue
 
         call, queue = Call("SaxpyBatched"), new_queue()
         call.check(ours())

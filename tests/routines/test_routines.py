@@ -10,6 +10,7 @@ import re
 from pathlib import Path
 
 import pytest
+from checkout import ROOT
 from table import all_rows, check_row
 
 import clblast
@@ -67,7 +68,7 @@ def test_the_reference_page_has_the_signature(name):
     def bare(text):
         return re.sub(r"(, \*)?(, math=None)?(, device=None)?\)", ")", text).replace("'", '"')
 
-    page = (Path(__file__).parents[1] / "docs" / "routines.md").read_text()
+    page = (ROOT / "docs" / "routines.md").read_text()
     assert bare(f"`{name}{inspect.signature(getattr(clblast, name))}`") in bare(page)
 
 
