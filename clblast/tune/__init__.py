@@ -84,15 +84,15 @@ def tune(
     `trial_seconds`, only fails its trial. With `workers=0` they run in this process.
     """
     # Imported here, because they would slow down every program's `import clblast`.
+    from clblast.tune._pool import PoolOptions
     from clblast.tune._progress import announce, has_bar, show_summary
     from clblast.tune._running import make_search, run_search
-    from clblast.tune._workers import Workers
 
     question = Question(kernel, device, dtype, m, n, k, batch, trans_a, trans_b, math)
     search = make_search(question, fraction, seconds, seed)
-    crew = Workers(workers, trial_seconds)
-    announce(search.name, search.forecast(crew), progress, "`seconds`")
-    result = run_search(search, crew, progress)
+    options = PoolOptions(workers, trial_seconds)
+    announce(search.name, search.forecast(options), progress, "`seconds`")
+    result = run_search(search, options, progress)
     if has_bar(progress):
         show_summary(result._summary())
     if save and result._is_timed:

@@ -11,11 +11,11 @@ from clblast import _core
 from clblast._commands import DEVICE_HELP, INTERRUPTED, Parser, run_command
 from clblast._parameters import PRECISIONS, Family, Question, families, format_parameters
 from clblast.tune._moving import export_file, import_files, is_standard_output, reset
+from clblast.tune._pool import PoolOptions
 from clblast.tune._progress import announce
 from clblast.tune._result import Problem, TuningResult, TuningResults
 from clblast.tune._running import make_search, means_all, run_search
 from clblast.tune._stand_ins import plain_name, routines, with_stand_in
-from clblast.tune._workers import Workers
 
 
 def add_actions(parser: Parser) -> None:
@@ -173,7 +173,7 @@ def tune_kernels(options: argparse.Namespace) -> bool:
         make_search(question_of(kernel, options), options.fraction, options.seconds, options.seed)
         for kernel in options.kernels
     ]
-    workers = Workers(options.workers, options.trial_seconds)
+    workers = PoolOptions(options.workers, options.trial_seconds)
     for search in searches:
         announce(search.name, search.forecast(workers), None, "--seconds")
     for search in searches:

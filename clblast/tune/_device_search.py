@@ -11,15 +11,16 @@ import time
 import warnings
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from threading import Event
 from typing import Any, SupportsIndex
 
 from clblast import _core
 from clblast._parameters import Question
+from clblast.tune._pool import PoolOptions, WorkerPool
 from clblast.tune._progress import Forecast, Progress
 from clblast.tune._result import TuningResults
 from clblast.tune._search import Search, time_limit
 from clblast.tune._stand_ins import ALL
-from clblast.tune._workers import Workers
 
 SURVEY_SHARE = 0.5  # of the budget, as planned
 MOST_SURVEY_SHARE = 0.8  # where slow compiling draws it out
@@ -87,26 +88,23 @@ class DeviceSearch:
                 if all(search.problem != task.search.problem for task in self.tasks):
                     self.tasks.append(Task(weight, search))
 
-    def forecast(self, workers: Workers) -> Forecast:
+    def forecast(self, workers: PoolOptions) -> Forecast:
         if self._fraction is None and math.isfinite(self.seconds):
             return Forecast(self.seconds)
         parts = [task.search.forecast(workers) for task in self.tasks]
         seconds, trials = sum(p.seconds for p in parts), sum(p.trials or 0 for p in parts)
         return Forecast(seconds, trials) if seconds < self.seconds else Forecast(self.seconds)
 
-    def run(self, crew: object, show: Progress) -> TuningResults:
+    def run(self, pool: WorkerPool | None, show: Progress, stop: Event) -> TuningResults:
         self._start = time.monotonic()
-        interrupted = False
         with ExitStack() as journals:
             for task in self.tasks:
                 journals.enter_context(task.search.resumed())
-            try:
-                self._spend(crew, show)
+            self._spend(pool, show, stop)
+            if not (interrupted := stop.is_set()):
                 for task in self.tasks:
                     task.search.finish()
                 show(1, "")
-            except KeyboardInterrupt:
-                interrupted = True
         results = (task.search.result for task in self.tasks)
         timed = [result for result in results if result is not None and result._is_timed]
         return TuningResults(timed, self._elapsed(), interrupted, len(self.tasks) - len(timed))
@@ -114,19 +112,21 @@ class DeviceSearch:
     def _elapsed(self) -> float:
         return time.monotonic() - self._start
 
-    def _spend(self, crew: object, show: Progress) -> None:
+    def _spend(self, pool: WorkerPool | None, show: Progress, stop: Event) -> None:
         total_weight = sum(task.weight for task in self.tasks)
         for task in self.tasks:
-            self._advance(task, SURVEY_SHARE * task.weight / total_weight, crew, show)
-            if self._elapsed() > MOST_SURVEY_SHARE * self.seconds:
+            self._advance(task, SURVEY_SHARE * task.weight / total_weight, pool, show, stop)
+            if stop.is_set() or self._elapsed() > MOST_SURVEY_SHARE * self.seconds:
                 break
-        while self._elapsed() < 0.97 * self.seconds:
+        while not stop.is_set() and self._elapsed() < 0.97 * self.seconds:
             task = max(self.tasks, key=lambda task: task.prospect)
             if task.prospect == 0:
                 return
-            self._advance(task, SLICE_SHARE, crew, show)
+            self._advance(task, SLICE_SHARE, pool, show, stop)
 
-    def _advance(self, task: Task, share: float, crew: object, show: Progress) -> None:
+    def _advance(
+        self, task: Task, share: float, pool: WorkerPool | None, show: Progress, stop: Event
+    ) -> None:
         search, left = task.search, max(self.seconds - self._elapsed(), 1e-9)
         seconds = max(share * self.seconds, LEAST_SLICE_SECONDS)
         if seconds + LEAST_SLICE_SECONDS > left:
@@ -146,13 +146,11 @@ class DeviceSearch:
 
         speedup = search.result.speedup if search.result else 1
         try:
-            result = search.advance(crew, show_part, seconds)
+            result = search.advance(pool, show_part, stop, seconds)
         except (_core.Error, MemoryError) as error:
             if not any(each.search.result for each in self.tasks):
                 raise
             warnings.warn(f"{title} was passed over: {error}", RuntimeWarning, stacklevel=2)
             task.has_failed = True
             return
-        if result.interrupted:
-            raise KeyboardInterrupt
         task.gain = math.log(result.speedup / speedup) if math.isfinite(result.speedup) else 0

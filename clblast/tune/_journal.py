@@ -79,12 +79,12 @@ class Journal:
             return []
         return _read_trials(text.splitlines()[1:])
 
-    def add(self, trials: list[Timed]) -> None:
-        if self._file is None or not trials:
+    def add(self, trial: Timed) -> None:
+        if self._file is None:
             return
-        rows = (trial if trial.error is None else trial._replace(seconds=0) for trial in trials)
+        row = trial if trial.error is None else trial._replace(seconds=0)
         with suppress(OSError):
-            self._file.write("".join(f"{json.dumps(row)}\n" for row in rows).encode())
+            self._file.write(f"{json.dumps(row)}\n".encode())
 
     def close(self, *, is_finished: bool) -> None:
         if self._file is None:

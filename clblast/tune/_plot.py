@@ -70,7 +70,7 @@ def _draw_trials(axes: Axes, result: TuningResult, timed: _Trials, end: float) -
 
 
 def _draw_history(axes: Axes, result: TuningResult, timed: _Trials) -> None:
-    """A trial is a quick timing, and may be lucky. The two levels are what the finals measured."""
+    """A trial is a quick timing, and may be lucky. The two levels are the confirmed ones."""
     end = max([result.elapsed, *_column(result.trials, "elapsed")])
     _draw_trials(axes, result, timed, end)
     if math.isfinite(result.speedup):

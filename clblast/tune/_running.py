@@ -1,14 +1,19 @@
 """What the function and the command share: from a question to a result."""
 
-from typing import SupportsIndex
+from collections.abc import Callable
+from concurrent import futures
+from threading import Event, Thread
+from typing import SupportsIndex, TypeVar
 
 from clblast._parameters import Question
 from clblast.tune._device_search import DeviceSearch
+from clblast.tune._pool import POLL_SECONDS, PoolOptions
 from clblast.tune._progress import showing
 from clblast.tune._result import TuningResult, TuningResults
 from clblast.tune._search import Search
 from clblast.tune._stand_ins import ALL, plain_name
-from clblast.tune._workers import Workers
+
+_Result = TypeVar("_Result")
 
 
 def means_all(kernel: object) -> bool:
@@ -22,8 +27,38 @@ def make_search(
     return kind(question, fraction, seconds, seed)
 
 
+def _run_until_ctrl_c(work: Callable[[Event], _Result]) -> _Result:
+    """Works in a thread, so that Ctrl-C sets the event but never raises in the work's midst."""
+    stop = Event()
+    future: futures.Future[_Result] = futures.Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work(stop))
+        except BaseException as error:
+            future.set_exception(error)
+
+    thread = Thread(target=run)  # not an executor's, which would keep a daemon's program alive
+    try:
+        thread.start()
+        while not future.done():
+            try:
+                futures.wait([future], POLL_SECONDS)
+            except KeyboardInterrupt:
+                stop.set()
+    finally:
+        stop.set()  # a signal's handler may have raised something else
+        if thread.is_alive():
+            thread.join()
+    return future.result()
+
+
 def run_search(
-    search: Search | DeviceSearch, workers: Workers, progress: bool | None
+    search: Search | DeviceSearch, workers: PoolOptions, progress: bool | None
 ) -> TuningResult | TuningResults:
-    with workers.hired() as crew, showing(search.name, search.forecast(workers), progress) as show:
-        return search.run(crew, show)
+    def run(stop: Event) -> TuningResult | TuningResults:
+        with workers.open() as pool:
+            return search.run(pool, show, stop)
+
+    with showing(search.name, search.forecast(workers), progress) as show:
+        return _run_until_ctrl_c(run)

@@ -7,16 +7,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from threading import Event
 from typing import SupportsIndex
 
 from clblast import _core
 from clblast._parameters import Question
 from clblast._tables import format_count
 from clblast.tune._journal import Journal
+from clblast.tune._pool import PoolOptions, WorkerPool
 from clblast.tune._progress import Forecast, Progress
 from clblast.tune._result import Outcome, Problem, Timed, TuningResult
 from clblast.tune._stand_ins import with_stand_in
-from clblast.tune._workers import Workers
 
 DEFAULT_SECONDS = 60
 
@@ -73,16 +74,16 @@ class Search:
         """Rounded as the core does."""
         return math.ceil((self.fraction or 1) * self._space_size * (1 - 2 * math.ulp(1)))
 
-    def forecast(self, workers: Workers) -> Forecast:
+    def forecast(self, workers: PoolOptions) -> Forecast:
         limit = time_limit(self.fraction, self.seconds)
         if self.fraction is None and math.isfinite(limit):
             return Forecast(limit)
         seconds = self.most_trials * workers.pace(self.question)
         return Forecast(seconds, self.most_trials) if seconds < limit else Forecast(limit)
 
-    def run(self, crew: object, show: Progress) -> TuningResult:
+    def run(self, pool: WorkerPool | None, show: Progress, stop: Event) -> TuningResult:
         with self.resumed():
-            result = self.advance(crew, show, self.seconds)
+            result = self.advance(pool, show, stop, self.seconds)
             if not result.interrupted:
                 self.finish()
                 show(1, self._note(len(result.trials), result.call_time))
@@ -101,37 +102,40 @@ class Search:
     def finish(self) -> None:
         self._journal.close(is_finished=True)
 
-    def advance(self, crew: object, show: Progress, seconds: float | None) -> TuningResult:
+    def advance(
+        self, pool: WorkerPool | None, show: Progress, stop: Event, seconds: float | None
+    ) -> TuningResult:
         """Searches on from the trials so far."""
         start, earlier = time.monotonic(), tuple(self._trials)
         offset = max((trial.elapsed for trial in earlier), default=0)
-        count, best = len(earlier), min((trial.seconds for trial in earlier), default=math.inf)
+        best = min((trial.seconds for trial in earlier), default=math.inf)
 
-        def adopt(trials: list[_core._Timed]) -> list[Timed]:
-            return [Timed(*trial[:-1], offset + trial[-1]) for trial in trials]
-
-        def report(news: list[_core._Timed], most_trials: int, most_seconds: float) -> None:
-            nonlocal count, best
-            self._journal.add(trials := adopt(news))
-            count, best = count + len(trials), min([best, *(trial.seconds for trial in trials)])
+        def report(news: _core._Timed | None, most_trials: int, most_seconds: float) -> bool:
+            nonlocal best
+            if news:
+                trial = Timed(*news[:-1], offset + news[-1])
+                self._trials.append(trial)
+                self._journal.add(trial)
+                best = min(best, trial.seconds)
+            count = len(self._trials)
             done = max((time.monotonic() - start) / most_seconds, count / (most_trials or -1))
             show(done, self._note(count, best))
+            return not stop.is_set()
 
         size = self._space_size if self.fraction else 0
-        *finalists, trials, row, is_confirmed, self.is_exhausted, interrupted = _core._tune(
-            self.question, self.fraction, seconds, self.seed, size, crew, earlier, report
+        *compared, row, is_confirmed, self.is_exhausted = _core._tune(
+            self.question, self.fraction, seconds, self.seed, size, pool, earlier, report
         )
-        self._trials += adopt(trials)
-        winner, before, usual = (Timed(*each) for each in finalists)
+        winner, before, usual = (Timed(*each) for each in compared)
         result = self._conclude(Outcome(winner, before, usual, row), is_confirmed)
         result.elapsed += time.monotonic() - start
-        result.interrupted = interrupted
+        result.interrupted = stop.is_set()
         if size:
             result.space_size = size
         return result
 
     def _conclude(self, outcome: Outcome, is_confirmed: bool) -> TuningResult:
-        """Finals that were cut short must not undo what earlier ones proved."""
+        """A confirmation that was cut short must not undo what an earlier one proved."""
         last = self.result
         if last is not None and not (is_confirmed or outcome.speedup >= last.speedup):
             outcome = last._outcome

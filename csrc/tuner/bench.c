@@ -36,18 +36,21 @@ static clb_status make_operands(clb_bench *bench, const clb_example *example) {
   if (second_input(bench))
     CLB_TRY(make_operand(bench, &example->b, &bench->b, second_input(bench)));
   CLB_TRY(make_operand(bench, &example->c_before, &bench->c_before, c));
-  if (example->is_right) return CLB_OK;
-  return clb_pattern_upload(bench->queue, c->dtype, &example->c_after, &bench->c_after);
+  if (!example->is_right) {
+    CLB_TRY(clb_pattern_upload(bench->queue, c->dtype, &example->c_after, &bench->c_after));
+  }
+  return clb_queue_finish(bench->queue);
 }
 
 clb_status clb_bench_open(clb_bench *bench, clb_queue *queue, const clb_problem *problem) {
-  *bench = (clb_bench){.queue = queue};
+  clb_example *example = calloc(1, sizeof *example);
+  if (!example) return clb_no_host_memory();
+  clb_example_make(problem, example);
+  *bench = (clb_bench){.queue = queue, .example = example};
   clb_problem_copy(problem, &bench->problem);
-  bench->example = calloc(1, sizeof *bench->example);
-  if (!bench->example) return clb_fail(CLB_NO_MEMORY, "no memory for the tuner's operands");
-  clb_example_make(problem, bench->example);
-  CLB_TRY(make_operands(bench, bench->example));
-  return clb_queue_finish(queue);
+  const clb_status status = make_operands(bench, example);
+  if (status != CLB_OK) clb_bench_close(bench);
+  return status;
 }
 
 void clb_bench_close(clb_bench *bench) {
@@ -63,12 +66,6 @@ void clb_bench_close(clb_bench *bench) {
   for (int i = 0; i < CLB_COUNT(buffers); i++) clb_pool_give(bench->queue, buffers[i]);
   free(bench->example);
   *bench = (clb_bench){0};
-}
-
-clb_status clb_bench_restore(clb_bench *bench) {
-  CLB_TRY(clb_pattern_write(bench->queue, &bench->a, clb_input_of(&bench->problem.base, 0)));
-  if (second_input(bench)) CLB_TRY(clb_pattern_write(bench->queue, &bench->b, second_input(bench)));
-  return clb_queue_finish(bench->queue);
 }
 
 static clb_status call(clb_bench *bench, const clb_choice *choice, clb_mode mode) {
@@ -136,27 +133,23 @@ static clb_status check(clb_bench *bench, const clb_choice *choice) {
 }
 
 // A CPU's driver compiles most at the first launch, and its workers are paused during a timing.
-clb_status clb_bench_prepare(clb_bench *bench, const clb_choice *choice) {
+clb_status clb_bench_compile(clb_bench *bench, const clb_choice *choice) {
   if (bench->queue->device->type == CLB_CPU) return check(bench, choice);
   return call(bench, choice, CLB_COMPILE);
 }
 
-clb_status clb_bench_time_again(clb_bench *bench, const clb_choice *choice, double *seconds) {
+clb_status clb_bench_measure(clb_bench *bench, const clb_job *job, double *seconds) {
+  const clb_choice *choice = &job->choice;
   CLB_TRY(check(bench, choice));
-  return time_calls(bench, choice, calls_per_timing(*seconds), seconds);
-}
-
-clb_status clb_bench_try(clb_bench *bench, const clb_choice *choice, double to_beat,
-                         double *seconds) {
-  CLB_TRY(check(bench, choice));
+  if (job->estimate > 0) return time_calls(bench, choice, calls_per_timing(job->estimate), seconds);
   CLB_TRY(time_calls(bench, choice, 1, seconds));
-  double hopeless = 2 * to_beat + wait_seconds;
+  double hopeless = 2 * job->to_beat + wait_seconds;
   const int timings = *seconds > long_call_seconds ? 1 : MAX_TIMINGS;
   for (int i = 0; i < timings && *seconds < hopeless; i++) {
-    double again = *seconds;
-    CLB_TRY(clb_bench_time_again(bench, choice, &again));
+    double again = 0;
+    CLB_TRY(time_calls(bench, choice, calls_per_timing(*seconds), &again));
     *seconds = fmin(*seconds, again);
-    hopeless = 1.3 * to_beat;
+    hopeless = 1.3 * job->to_beat;
   }
   return CLB_OK;
 }

@@ -7,6 +7,14 @@
 
 enum { CLB_REMEMBERED_CHECKS = 8 };
 
+// A request to check and time one choice.
+typedef struct {
+  clb_choice choice;
+  double to_beat;   // a choice that is far slower gets fewer timings; may be infinite
+  double estimate;  // if not zero, the choice was timed so before, and gets just one more timing
+  double compile_limit;  // if not zero, shortens the usual time limit for compiling to this
+} clb_job;
+
 typedef struct {
   clb_queue *queue;
   clb_any_problem problem;
@@ -16,20 +24,14 @@ typedef struct {
   int64_t pass_count;
 } clb_bench;
 
-// The problem is from clb_problem_make. The caller closes the bench, even after a failure.
+// The problem is from clb_problem_make. A failure leaves the bench closed.
 clb_status clb_bench_open(clb_bench *bench, clb_queue *queue, const clb_problem *problem);
 // Leaves it as {0}, which may be closed again.
 void clb_bench_close(clb_bench *bench);
-// Writes the inputs afresh, after a kernel that cannot be trusted.
-clb_status clb_bench_restore(clb_bench *bench);
 
 // Does as much of a choice's compiling as can be done without disturbing another's timing.
-clb_status clb_bench_prepare(clb_bench *bench, const clb_choice *choice);
-// Checks a choice's result, and gives the seconds of a call. It takes less care over one that is
-// far slower than `to_beat`, which may be infinite.
-clb_status clb_bench_try(clb_bench *bench, const clb_choice *choice, double to_beat,
-                         double *seconds);
-// The same with a single timing. *seconds comes in as an estimate.
-clb_status clb_bench_time_again(clb_bench *bench, const clb_choice *choice, double *seconds);
-// About how long that timing takes.
+clb_status clb_bench_compile(clb_bench *bench, const clb_choice *choice);
+// Checks the choice's result, and gives the seconds of a call.
+clb_status clb_bench_measure(clb_bench *bench, const clb_job *job, double *seconds);
+// About how long one timing takes, of calls that take these seconds.
 double clb_bench_timing_cost(double seconds);

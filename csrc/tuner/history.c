@@ -31,12 +31,12 @@ static clb_status grow(clb_history *history) {
 }
 
 static void rank(clb_history *history, clb_tried entrant) {
-  int at = history->leader_count;
-  if (history->leader_count < CLB_MAX_LEADERS) history->leader_count++;
-  for (; at > 0 && history->leaders[at - 1].seconds > entrant.seconds; at--) {
-    if (at < CLB_MAX_LEADERS) history->leaders[at] = history->leaders[at - 1];
+  int at = history->elite_count;
+  if (history->elite_count < CLB_MAX_ELITES) history->elite_count++;
+  for (; at > 0 && history->elites[at - 1].seconds > entrant.seconds; at--) {
+    if (at < CLB_MAX_ELITES) history->elites[at] = history->elites[at - 1];
   }
-  if (at < CLB_MAX_LEADERS) history->leaders[at] = entrant;
+  if (at < CLB_MAX_ELITES) history->elites[at] = entrant;
 }
 
 clb_status clb_history_record(clb_history *history, clb_tried tried) {
@@ -50,7 +50,7 @@ clb_status clb_history_record(clb_history *history, clb_tried tried) {
 }
 
 double clb_history_best(const clb_history *history) {
-  return history->leader_count > 0 ? history->leaders[0].seconds : INFINITY;
+  return history->elite_count > 0 ? history->elites[0].seconds : INFINITY;
 }
 
 void clb_history_free(clb_history *history) {

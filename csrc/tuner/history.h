@@ -3,7 +3,7 @@
 
 #include "problem/family.h"
 
-enum { CLB_MAX_LEADERS = 48 };
+enum { CLB_MAX_ELITES = 48 };
 
 typedef struct {
   clb_parameters parameters;
@@ -14,8 +14,8 @@ typedef struct {
 typedef struct {
   clb_tried *sets;  // in the order that they were first recorded
   int64_t count, pending_count;
-  clb_tried leaders[CLB_MAX_LEADERS];  // the fastest, in order
-  int leader_count;
+  clb_tried elites[CLB_MAX_ELITES];  // the fastest, in order
+  int elite_count;
 
   int64_t capacity;
   int64_t *slots;  // a hash table, twice that size, of one more than each index in `sets`

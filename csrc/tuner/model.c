@@ -37,11 +37,11 @@ static void add_point(clb_model *model, const clb_family *family, const clb_trie
 
 static void choose_points(clb_model *model, const clb_family *family, const clb_history *history) {
   model->count = 0;
-  for (int i = 0; i < history->leader_count; i++) add_point(model, family, &history->leaders[i]);
-  const double last_leader = history->leaders[history->leader_count - 1].seconds;
-  const int64_t pending = clb_min(history->pending_count, CLB_MAX_LEADERS / 2);
+  for (int i = 0; i < history->elite_count; i++) add_point(model, family, &history->elites[i]);
+  const double last_elite = history->elites[history->elite_count - 1].seconds;
+  const int64_t pending = clb_min(history->pending_count, CLB_MAX_ELITES / 2);
   for (int64_t i = history->count - 1; i >= 0 && model->count < CLB_MODEL_SIZE - pending; i--) {
-    if (history->sets[i].seconds > last_leader) add_point(model, family, &history->sets[i]);
+    if (history->sets[i].seconds > last_elite) add_point(model, family, &history->sets[i]);
   }
   model->timed_count = model->count;
   for (int64_t i = history->count - 1; model->count < model->timed_count + pending; i--) {
@@ -60,15 +60,16 @@ static void centre_speeds(clb_model *model) {
 static void set_weight(clb_model *model, int dimension, double log_weight) {
   model->log_weights[dimension] = log_weight;
   for (int distance = 0; distance < CLB_MAX_DISTANCE; distance++) {
-    model->likeness[dimension][distance] =
+    model->correlation[dimension][distance] =
         exp(-typical_weight * exp(log_weight) * pow(distance, smoothness));
   }
 }
 
-static double likeness(const clb_model *model, const clb_point *a, const clb_point *b) {
+static double correlation(const clb_model *model, const clb_point *a, const clb_point *b) {
   double product = 1;
   for (int i = 0; i < model->dimensions; i++) {
-    product *= model->likeness[i][clb_min(abs(a->places[i] - b->places[i]), CLB_MAX_DISTANCE - 1)];
+    product *=
+        model->correlation[i][clb_min(abs(a->places[i] - b->places[i]), CLB_MAX_DISTANCE - 1)];
   }
   return product;
 }
@@ -83,7 +84,7 @@ static double dot(const double *a, const double *b, int count) {
 // `count` points leave unexplained.
 static double explain(const clb_model *model, const clb_point *point, int count, double *row) {
   for (int i = 0; i < count; i++) {
-    row[i] = (likeness(model, point, &model->points[i]) - dot(row, model->factor[i], i)) /
+    row[i] = (correlation(model, point, &model->points[i]) - dot(row, model->factor[i], i)) /
              model->factor[i][i];
   }
   return fmax(1 - dot(row, row, count), 1e-12);
@@ -103,9 +104,9 @@ static double factorise(clb_model *model) {
   }
   const double squares = dot(model->whitened, model->whitened, model->timed_count);
   model->variance = (squares + 1e-4) / model->timed_count;
-  const double oddness = dot(model->log_weights, model->log_weights, model->dimensions);
+  const double prior_penalty = dot(model->log_weights, model->log_weights, model->dimensions);
   return evidence - model->timed_count * log(model->variance) / 2 -
-         oddness / (2 * weight_spread * weight_spread);
+         prior_penalty / (2 * weight_spread * weight_spread);
 }
 
 void clb_model_fit(clb_model *model, const clb_family *family, const clb_history *history,
@@ -127,7 +128,7 @@ void clb_model_fit(clb_model *model, const clb_family *family, const clb_history
   (void)factorise(model);
 }
 
-double clb_model_promise(const clb_model *model, const clb_point *point) {
+double clb_expected_improvement(const clb_model *model, const clb_point *point) {
   double row[CLB_MODEL_SIZE];
   const double deviation = sqrt(model->variance * explain(model, point, model->count, row));
   const double z = (dot(row, model->whitened, model->count) - model->best_speed) / deviation;

@@ -9,16 +9,16 @@
 
 enum {
   NEIGHBOURS = 96,
-  STRANGERS = 64,
+  RANDOM_POINTS = 64,
   MOST_DRAWS = 8192,  // of each kind, as constraints can rule out nearly all
   // Constraints also tie parameters together, so a valid neighbour may differ in several.
   MAX_CHANGES = 5,
   FIRST_AT_RANDOM = 3,
 };
 
-static const double share_of_ventures = 0.1;  // steps that look at strangers alone
-static const double share_of_leaps = 0.25;    // changes to any value, and not to an adjacent one
-static const double parent_decay = 0.75;      // how likely a leader is, beside the one before it
+static const double exploration_rate = 0.1;  // steps that look at random points alone
+static const double jump_rate = 0.25;        // changes to any value, and not to an adjacent one
+static const double parent_decay = 0.75;     // how likely an elite is, beside the one before it
 
 clb_status clb_search_start(clb_search *search, clb_space space, uint64_t seed) {
   *search = (clb_search){.space = space, .stage_share = 1, .random = seed};
@@ -45,7 +45,7 @@ static bool is_untried(const clb_search *search, const clb_parameters *listed) {
 }
 
 static int changed_place(uint64_t *random, int place, int count) {
-  if (clb_random_share(random) < share_of_leaps) return (int)clb_random_below(random, count);
+  if (clb_random_share(random) < jump_rate) return (int)clb_random_below(random, count);
   const bool rises = place == 0 || (place < count - 1 && clb_random_below(random, 2));
   return (int)clb_min(rises ? place + 1 : place - 1, count - 1);
 }
@@ -53,14 +53,14 @@ static int changed_place(uint64_t *random, int place, int count) {
 // One of the fastest sets, or until there are any, of the starting points.
 static const clb_parameters *draw_parent(clb_search *search) {
   const clb_history *history = &search->history;
-  if (history->leader_count == 0) {
+  if (history->elite_count == 0) {
     return &search->starts[clb_random_below(&search->random, search->start_count)];
   }
   int rank = 0;
-  while (rank < history->leader_count - 1 && clb_random_share(&search->random) < parent_decay) {
+  while (rank < history->elite_count - 1 && clb_random_share(&search->random) < parent_decay) {
     rank++;
   }
-  return &history->leaders[rank].parameters;
+  return &history->elites[rank].parameters;
 }
 
 static clb_point draw_neighbour(clb_search *search) {
@@ -74,7 +74,7 @@ static clb_point draw_neighbour(clb_search *search) {
   return point;
 }
 
-static clb_point draw_stranger(clb_search *search) {
+static clb_point draw_anywhere(clb_search *search) {
   const clb_family *family = search->space.family;
   clb_point point = {0};
   for (int i = 0; i < family->parameter_count; i++) {
@@ -83,40 +83,40 @@ static clb_point draw_stranger(clb_search *search) {
   return point;
 }
 
-// Replaces *best with any untried candidate that promises more.
+// Replaces *best with any untried candidate whose expected improvement is greater.
 static void consider(clb_search *search, clb_point (*draw)(clb_search *), int wanted,
-                     clb_parameters *best, double *best_promise) {
+                     clb_parameters *best, double *best_improvement) {
   for (int draws = 0; draws < MOST_DRAWS && wanted > 0; draws++) {
     const clb_point point = draw(search);
     const clb_parameters candidate = clb_parameters_at(search->space.family, &point);
     if (!is_untried(search, &candidate)) continue;
     wanted--;
-    const double promise = clb_model_promise(search->model, &point);
-    if (promise <= *best_promise) continue;
+    const double improvement = clb_expected_improvement(search->model, &point);
+    if (improvement <= *best_improvement) continue;
     *best = candidate;
-    *best_promise = promise;
+    *best_improvement = improvement;
   }
 }
 
 static bool next_by_model(clb_search *search, clb_parameters *parameters) {
   const clb_history *history = &search->history;
   const clb_family *family = search->space.family;
-  if (history->leader_count == 0 || family->parameter_count == 0) return false;
+  if (history->elite_count == 0 || family->parameter_count == 0) return false;
   if (search->start_count == 0 && history->count < FIRST_AT_RANDOM) return false;
   clb_model_fit(search->model, family, history, &search->random);
-  double promise = -INFINITY;
-  consider(search, draw_stranger, STRANGERS, parameters, &promise);
-  if (clb_random_share(&search->random) >= share_of_ventures) {
-    consider(search, draw_neighbour, NEIGHBOURS, parameters, &promise);
+  double improvement = -INFINITY;
+  consider(search, draw_anywhere, RANDOM_POINTS, parameters, &improvement);
+  if (clb_random_share(&search->random) >= exploration_rate) {
+    consider(search, draw_neighbour, NEIGHBOURS, parameters, &improvement);
   }
-  return isfinite(promise);
+  return isfinite(improvement);
 }
 
 // For workers that are free before the starting points have been timed.
 static bool next_near_starts(clb_search *search, clb_parameters *parameters) {
   const clb_history *history = &search->history;
   const clb_family *family = search->space.family;
-  if (history->leader_count > 0 || history->pending_count == 0) return false;
+  if (history->elite_count > 0 || history->pending_count == 0) return false;
   if (search->start_count == 0 || family->parameter_count == 0) return false;
   for (int draws = 0; draws < MOST_DRAWS; draws++) {
     const clb_point point = draw_neighbour(search);
@@ -146,9 +146,9 @@ static bool next_in_stage(clb_search *search, clb_parameters *parameters) {
 static clb_parameters find_stage_base(const clb_search *search) {
   const clb_history *history = &search->history;
   const clb_family *family = search->space.family;
-  const bool has_leader = search->stage > 0 && history->leader_count > 0;
+  const bool has_elite = search->stage > 0 && history->elite_count > 0;
   const clb_point point =
-      clb_point_of(family, has_leader ? &history->leaders[0].parameters : &search->starts[0]);
+      clb_point_of(family, has_elite ? &history->elites[0].parameters : &search->starts[0]);
   return clb_parameters_at(family, &point);
 }
 

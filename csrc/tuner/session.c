@@ -1,9 +1,7 @@
 #include "tuner/session.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static const double moment_seconds = 0.05;
 static const double grace_after_stop = 1.1;
 
 double clb_session_time_left(const clb_session *session) {
@@ -12,10 +10,10 @@ double clb_session_time_left(const clb_session *session) {
   return end - clb_seconds();
 }
 
-void clb_session_report(clb_session *session) {
+void clb_session_report(clb_session *session, const clb_outcome *trial) {
   const clb_tuning *tuning = session->tuning;
   session->tuned->elapsed = clb_seconds() - session->start;
-  if (!tuning->report || tuning->report(tuning->listener, session->tuned)) return;
+  if (!tuning->report || tuning->report(tuning->listener, session->tuned, trial)) return;
   if (!session->is_stopped) session->stop = clb_seconds();
   session->is_stopped = true;
 }
@@ -27,8 +25,9 @@ int64_t clb_session_trials_left(const clb_session *session) {
 }
 
 clb_status clb_session_wait(clb_session *session, clb_outcome *outcome) {
-  clb_session_report(session);
-  return clb_crew_wait(session->crew, moment_seconds, outcome);
+  clb_session_report(session, NULL);
+  *outcome = (clb_outcome){0};
+  return session->runner->wait(session->runner, outcome);
 }
 
 static bool is_overdue(const clb_session *session, double grace) {
@@ -36,38 +35,48 @@ static bool is_overdue(const clb_session *session, double grace) {
   return -clb_session_time_left(session) > grace;
 }
 
-// The place of an outcome among those that are awaited, or NULL.
-static clb_outcome *place_of(const clb_outcome *outcome, clb_outcome *outcomes, int count) {
-  for (clb_outcome *each = outcomes; each < outcomes + count; each++) {
-    if (isnan(each->reply.seconds) && clb_same_choice(&each->choice, &outcome->choice)) return each;
-  }
-  return NULL;
+// Or the group's count.
+static int place_of(const clb_job_group *group, const clb_choice *choice) {
+  int i = 0;
+  while (i < group->count && !clb_same_choice(&group->jobs[i].choice, choice)) i++;
+  return i;
 }
 
-clb_status clb_session_run(clb_session *session, const clb_job *jobs, int count, double grace,
-                           const clb_sideline *sideline, clb_outcome *outcomes) {
-  for (int i = 0; i < count; i++) {
-    outcomes[i] = (clb_outcome){.choice = jobs[i].choice, .reply.seconds = NAN};
+const clb_outcome *clb_job_group_add(clb_job_group *group, clb_job job) {
+  const int i = place_of(group, &job.choice);
+  if (i == group->count) {
+    group->jobs[group->count++] = job;
+    group->outcomes[i] = (clb_outcome){.choice = job.choice, .seconds = NAN};
   }
-  for (int given = 0, done = 0; done < count;) {
-    if (is_overdue(session, grace)) {
-      clb_crew_abandon(session->crew);
-      break;
-    }
-    while (given < count && clb_crew_has_room(session->crew, count - done)) {
-      clb_crew_give(session->crew, &jobs[given++]);
-    }
-    if (sideline) CLB_TRY(sideline->employ(sideline->context));
+  return &group->outcomes[i];
+}
+
+bool clb_job_group_take(clb_job_group *group, const clb_outcome *outcome) {
+  const int i = place_of(group, &outcome->choice);
+  if (i >= group->submitted || !isnan(group->outcomes[i].seconds)) return false;
+  group->outcomes[i] = *outcome;
+  group->ended++;
+  return true;
+}
+
+bool clb_session_submit(clb_session *session, clb_job_group *group, double grace) {
+  clb_runner *runner = session->runner;
+  if (group->ended == group->count) return false;
+  if (is_overdue(session, grace)) {
+    runner->cancel(runner);
+    return false;
+  }
+  while (group->submitted < group->count && runner->has_room(runner, group->count - group->ended)) {
+    runner->submit(runner, &group->jobs[group->submitted++]);
+  }
+  return true;
+}
+
+clb_status clb_session_run(clb_session *session, clb_job_group *group, double grace) {
+  while (clb_session_submit(session, group, grace)) {
     clb_outcome outcome;
     CLB_TRY(clb_session_wait(session, &outcome));
-    if (!outcome.choice.family) continue;
-    clb_outcome *place = place_of(&outcome, outcomes, given);
-    if (place) {
-      *place = outcome;
-      done++;
-    } else if (sideline) {
-      sideline->keep(sideline->context, &outcome);
-    }
+    (void)clb_job_group_take(group, &outcome);
   }
   return CLB_OK;
 }
@@ -96,10 +105,10 @@ static clb_status resume(clb_session *session, clb_search *search) {
 clb_status clb_session_search(clb_session *session, const clb_family *family, clb_search *search) {
   const clb_tuning *tuning = session->tuning;
   const clb_device *device = tuning->device;
-  const clb_problem *problem = &session->field.problem.base;
+  const clb_problem *problem = &session->task.problem.base;
   CLB_TRY(clb_search_start(search, (clb_space){device, problem, family}, tuning->seed));
-  // In a routine's race, the stages have the room that the other families leave.
-  if (tuning->fraction && session->field.named) search->stage_share = *tuning->fraction;
+  // In a routine's search, the stages have the room that the other families leave.
+  if (tuning->fraction && session->task.named) search->stage_share = *tuning->fraction;
 
   clb_parameters starts[CLB_MAX_STARTS] = {
       clb_choose_parameters(device, problem, family).parameters, family->defaults(device, problem)};
@@ -112,22 +121,12 @@ clb_status clb_session_search(clb_session *session, const clb_family *family, cl
   return resume(session, search);
 }
 
-static clb_status list_trial(clb_tuned *tuned, const clb_outcome *outcome) {
-  if (tuned->trial_count == 0 || clb_is_power_of_two(tuned->trial_count)) {
-    clb_trial *trials = realloc(tuned->trials, clb_max(1, 2 * tuned->trial_count) * sizeof *trials);
-    if (!trials) return clb_fail(CLB_NO_MEMORY, "no memory to record a trial");
-    tuned->trials = trials;
-  }
-  clb_trial *trial = &tuned->trials[tuned->trial_count++];
-  *trial = (clb_trial){.timed = clb_timed_of(outcome), .elapsed = tuned->elapsed};
-  if (outcome->reply.status != CLB_OK) clb_text_add(&trial->error, "%s", outcome->reply.error);
-  return clb_text_status(&trial->error);
-}
-
 clb_status clb_session_record(clb_session *session, clb_search *search,
                               const clb_outcome *outcome) {
-  const clb_tried tried = {outcome->choice.parameters, outcome->reply.seconds};
-  session->tuned->elapsed = clb_seconds() - session->start;
-  if (counts(session, search, &tried.parameters)) CLB_TRY(list_trial(session->tuned, outcome));
+  const clb_tried tried = {outcome->choice.parameters, outcome->seconds};
+  if (counts(session, search, &tried.parameters)) {
+    if (session->tuned->trial_count++ == 0) session->first_trial = *outcome;
+    clb_session_report(session, outcome);
+  }
   return clb_history_record(&search->history, tried);
 }

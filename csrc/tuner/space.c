@@ -36,7 +36,7 @@ static int64_t combination_count(const clb_family *family) {
 }
 
 // Counts the ways to complete the values before `first`. It leaves the others at their first
-// listed values, as it finds them, so an violation to the tightening ones holds for all of theirs.
+// listed values, as it finds them, so a violation of the tightening ones holds for all of theirs.
 static int64_t count_from(const clb_space *space, int *values, int first) {
   const clb_family *family = space->family;
   if (first == family->parameter_count) return clb_space_admits(space, values);

@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "dispatch/dispatch.h"
 #include "runtime/call/queues.h"
@@ -17,7 +16,7 @@ static void set_budget(const clb_session *session) {
   if (tuning->seconds) tuned->time_limit = *tuning->seconds;
   if (!tuning->fraction) return;
   const int64_t size =
-      tuning->space_size ? tuning->space_size : clb_field_size(tuning->device, &session->field);
+      tuning->space_size ? tuning->space_size : clb_task_size(tuning->device, &session->task);
   // Rounding must not add a trial: 0.07 x 100 comes to a little over 7.
   const double share = *tuning->fraction * (double)size;
   tuned->trial_limit = (int64_t)ceil(share * (1 - 2 * DBL_EPSILON));
@@ -26,27 +25,28 @@ static void set_budget(const clb_session *session) {
 static clb_status require_winner(const clb_session *session) {
   const clb_tuned *tuned = session->tuned;
   if (isfinite(tuned->best.seconds) || session->is_stopped) return CLB_OK;
-  const char *reason = tuned->trial_count > 0 ? tuned->trials[0].error.data : NULL;
+  const char *reason = session->first_trial.error;
   return clb_fail(CLB_WRONG_RESULT, "no parameters that were tried for %s work on %s%s%s",
-                  session->tuning->name, session->tuning->device->name, reason ? ": " : "",
-                  reason ? reason : "");
+                  session->tuning->name, session->tuning->device->name, *reason ? ": " : "",
+                  reason);
 }
 
-static clb_status run_session(clb_session *session) {
+static clb_status run_session(clb_session *session, clb_runner *runner) {
+  session->runner = runner;
   set_budget(session);
-  clb_crew_begin(session->crew, session->tuning->device, &session->field.problem.base);
-  const clb_family *named = session->field.named;
-  CLB_TRY(named && named->pick ? clb_find_threshold(session) : clb_race_kernels(session));
-  clb_session_report(session);
+  runner->begin(runner, &session->task.problem.base);
+  const clb_family *named = session->task.named;
+  CLB_TRY(named && named->pick ? clb_find_threshold(session) : clb_search_families(session));
+  clb_session_report(session, NULL);
   return require_winner(session);
 }
 
 static clb_status run_in_this_thread(clb_session *session) {
   clb_queue *queue = session->tuning->queue;
   if (!queue) CLB_TRY(clb_device_queue(session->tuning->device, &queue));
-  CLB_TRY(clb_crew_of_one(queue, &session->crew));
-  const clb_status status = run_session(session);
-  clb_crew_free(session->crew);
+  clb_local_runner runner = clb_local_runner_make(queue);
+  const clb_status status = run_session(session, &runner.base);
+  clb_bench_close(&runner.bench);
   return status;
 }
 
@@ -64,24 +64,24 @@ static void settle_defaults(const clb_tuning *tuning, const clb_problem *problem
 clb_status clb_tune(const clb_tuning *tuning, clb_tuned *tuned) {
   const clb_timed untimed = {.seconds = NAN};
   *tuned = (clb_tuned){.best = untimed, .before = untimed, .usual = untimed, .trial_limit = -1};
-  clb_session session = {
-      .tuning = tuning, .tuned = tuned, .crew = tuning->crew, .start = clb_seconds()};
-  CLB_TRY(clb_field_find(tuning, &session.field));
-  settle_defaults(tuning, &session.field.problem.base);
-  CLB_TRY(clb_field_in_force(tuning->device, &session.field, &tuned->before.choice));
-  CLB_TRY(clb_choose_without_overrides(tuning->device, &session.field.problem.base,
+  clb_session session = {.tuning = tuning, .tuned = tuned, .start = clb_seconds()};
+  CLB_TRY(clb_task_find(tuning, &session.task));
+  settle_defaults(tuning, &session.task.problem.base);
+  CLB_TRY(clb_task_in_force(tuning->device, &session.task, &tuned->before.choice));
+  CLB_TRY(clb_choose_without_overrides(tuning->device, &session.task.problem.base,
                                        &tuned->usual.choice));
-  tuned->problem = session.field.problem;
-  tuned->is_routine = !session.field.named;
-  return tuning->crew ? run_session(&session) : run_in_this_thread(&session);
+  tuned->problem = session.task.problem;
+  tuned->is_routine = !session.task.named;
+  return tuning->runner ? run_session(&session, tuning->runner) : run_in_this_thread(&session);
 }
 
-void clb_tuned_free(clb_tuned *tuned) {
-  for (int64_t i = 0; i < tuned->trial_count; i++) clb_text_free(&tuned->trials[i].error);
-  free(tuned->trials);
+// Compiling takes most of a trial, and takes longest for the unrolled kernels of products.
+double clb_trial_cost(const clb_problem *problem) {
+  return problem->operation->flops ? 2 : 0.5;
 }
 
-// The usual family, tuned alone, met no rival: elsewhere in the class, another may be faster.
+// The usual family, tuned alone, was compared with no other: elsewhere in the class, another may be
+// faster.
 static bool has_won(const clb_device *device, const clb_tuned *tuned) {
   const clb_family *family = tuned->best.choice.family;
   if (family == clb_saved_family(device, &tuned->problem.base)) return true;

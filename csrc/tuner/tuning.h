@@ -1,20 +1,14 @@
 // What a search is asked, and what it finds.
 #pragma once
 
-#include "database/choice.h"
 #include "database/row.h"
 #include "database/sample.h"
+#include "tuner/runner.h"
 
 typedef struct {
   clb_choice choice;
   double seconds;  // of one call; infinite if it failed, and NaN if the search ended before it
 } clb_timed;
-
-typedef struct {
-  clb_timed timed;
-  clb_text error;  // why it failed
-  double elapsed;  // from the search's start to this trial's end
-} clb_trial;
 
 typedef struct {
   clb_any_problem problem;
@@ -24,9 +18,7 @@ typedef struct {
   bool is_confirmed;  // whether there was time to compare those three afresh
   bool is_routine;    // whether all families competed
 
-  // This search's own. With a fraction, a starting point outside the space is not listed.
-  clb_trial *trials;
-  int64_t trial_count;
+  int64_t trial_count;  // of this search alone
   int64_t trial_limit;  // the fraction of the space, earlier trials included, else -1
   bool is_exhausted;    // whether no set is left that the fraction allows
   double time_limit, elapsed;
@@ -43,10 +35,10 @@ typedef struct {
   uint64_t seed;
   int64_t space_size;  // if it has been counted already
 
-  struct clb_crew *crew;     // runs the trials, in place of this thread and the queue
+  clb_runner *runner;        // runs the trials, in place of this thread and the queue
   const clb_timed *earlier;  // the trials of a search that this one continues
   int64_t earlier_count;
-  // Is called many times a second, and ends the search early by returning false.
-  bool (*report)(void *listener, const clb_tuned *so_far);
+  // Is called with each trial, and with NULL many times a second. False ends the search early.
+  bool (*report)(void *listener, const clb_tuned *so_far, const clb_outcome *trial);
   void *listener;
 } clb_tuning;

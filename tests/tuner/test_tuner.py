@@ -242,7 +242,7 @@ def test_all_spends_its_budget_where_it_gains(monkeypatch):
     """With a clock and searches of the test's own: dot keeps gaining, and axpy has no more sets."""
     spent = collections.Counter()
 
-    def advance(search, crew, show, seconds):
+    def advance(search, pool, show, stop, seconds):
         spent[search.problem.label] += seconds
         own = spent[search.problem.label]
         speedup = 1.05**own if search.name == "dot" else 1

@@ -4,7 +4,6 @@
 #include "api/clblast/call.h"
 #include "database/named.h"
 #include "database/overrides.h"
-#include "tuner/crew.h"
 #include "tuner/tuner.h"
 
 _Static_assert(3 * CLB_MAX_PARAMETERS <= CLBLAST_MAX_PARAMETERS, "three kernels' parameters fit");
@@ -109,11 +108,11 @@ CLBlastStatusCode CLBlastRetrieveParameters(cl_device_id device, const char *ker
 }
 
 // Listens to a search until it has said how long that takes, if it is long.
-static bool forecast(void *listener, const clb_tuned *so_far) {
+static bool forecast(void *listener, const clb_tuned *so_far, const clb_outcome *trial) {
+  (void)trial;
   clb_tuning *tuning = listener;
   tuning->report = NULL;
-  const double pace = clb_crew_pace(tuning->device, &so_far->problem.base, 1);
-  const double hours = pace * (double)so_far->trial_limit / 3600;
+  const double hours = clb_trial_cost(&so_far->problem.base) * (double)so_far->trial_limit / 3600;
   if (hours >= 0.1) {
     clb_warn("tuning %s takes %" PRId64
              " trials and roughly %.1f hours; a smaller fraction takes less",
@@ -127,10 +126,9 @@ static clb_status tune_one(clb_tuning tuning, const char *name, CLBlastParameter
   tuning.report = forecast;
   tuning.listener = &tuning;
   clb_tuned tuned;
-  const clb_status status = clb_tune(&tuning, &tuned);
-  if (status == CLB_OK) append(parameters, &tuned.best.choice);
-  clb_tuned_free(&tuned);
-  return status;
+  CLB_TRY(clb_tune(&tuning, &tuned));
+  append(parameters, &tuned.best.choice);
+  return CLB_OK;
 }
 
 static clb_status tune(clb_api_call *call, const char *name, CLBlastPrecision precision,

@@ -2,20 +2,20 @@
 #include "python/testing/testing.h"
 #include "python/tuning/question.h"
 
-#include "tuner/field.h"
 #include "tuner/search.h"
+#include "tuner/task.h"
 
 // Up to `count` different sets of a family's space.
 static PyObject *random_sets(PyObject *Py_UNUSED(module), PyObject *arguments) {
   clb_tuning asked = {0};
   int count = 0;
   unsigned long long seed = 0;
-  clb_field field;
+  clb_task task;
   if (!PyArg_ParseTuple(arguments, "O&iK", clbpy_read_question, &asked, &count, &seed) ||
-      !CLBPY_CORE(clb_field_find(&asked, &field))) {
+      !CLBPY_CORE(clb_task_find(&asked, &task))) {
     return NULL;
   }
-  const clb_space space = {asked.device, &field.problem.base, field.families[0]};
+  const clb_space space = {asked.device, &task.problem.base, task.families[0]};
   clb_walk walk = clb_walk_start(&space, seed);
   PyObject *sets = PyList_New(0);
   for (clb_parameters set; sets && count-- > 0 && clb_walk_next(&walk, &space, &set);) {

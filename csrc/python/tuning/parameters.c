@@ -2,7 +2,7 @@
 #include "python/tuning/question.h"
 
 #include "database/overrides.h"
-#include "tuner/field.h"
+#include "tuner/task.h"
 
 static PyObject *describe_parameter(const clb_parameter *parameter) {
   PyObject *values = PyList_New(0);
@@ -62,9 +62,9 @@ static PyObject *nearest_name(PyObject *Py_UNUSED(module), PyObject *arguments) 
 }
 
 static clb_status find_in_force(const clb_tuning *asked, clb_choice *choice) {
-  clb_field field;
-  CLB_TRY(clb_field_find(asked, &field));
-  return clb_field_in_force(asked->device, &field, choice);
+  clb_task task;
+  CLB_TRY(clb_task_find(asked, &task));
+  return clb_task_in_force(asked->device, &task, choice);
 }
 
 static PyObject *in_force(PyObject *Py_UNUSED(module), PyObject *question) {

@@ -59,6 +59,11 @@ bool clbpy_read_values(PyObject *dict, clb_named named, const char *advice,
   return clbpy_check(clb_named_finish(&named, advice, parameters));
 }
 
+bool clbpy_read_choice(const char *kernel, PyObject *dict, clb_choice *choice) {
+  return clbpy_check(clb_family_find(kernel, &choice->family)) &&
+         clbpy_read_values(dict, (clb_named){.family = choice->family}, NULL, &choice->parameters);
+}
+
 PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters *parameters) {
   PyObject *dict = PyDict_New();
   for (int i = 0; dict && i < family->parameter_count; i++) {

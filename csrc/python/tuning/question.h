@@ -12,6 +12,8 @@ int clbpy_read_question(PyObject *question, void *tuning);
 // Reads a dict of all of a family's parameters. `advice` is as for clb_named_finish.
 bool clbpy_read_values(PyObject *dict, clb_named named, const char *advice,
                        clb_parameters *parameters);
+// Reads a family's name and a dict of its parameters.
+bool clbpy_read_choice(const char *kernel, PyObject *dict, clb_choice *choice);
 // A new dict.
 PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters *parameters);
 // A new dict of m, n, k, batch, trans_a and trans_b.

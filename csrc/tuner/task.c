@@ -1,23 +1,23 @@
-#include "tuner/field.h"
+#include "tuner/task.h"
 
-static clb_status gather_families(const clb_device *device, clb_field *field) {
+static clb_status gather_families(const clb_device *device, clb_task *task) {
   for (clb_fit fit = CLB_BEST_FIT; fit > CLB_DECLINES; fit--) {
     for (const clb_family *const *family = clb_families; *family; family++) {
-      if ((*family)->pick || clb_family_fit(*family, device, &field->problem.base) != fit) continue;
-      if (field->count < CLB_MAX_RIVALS) field->families[field->count++] = *family;
+      if ((*family)->pick || clb_family_fit(*family, device, &task->problem.base) != fit) continue;
+      if (task->count < CLB_MAX_TASK_FAMILIES) task->families[task->count++] = *family;
     }
   }
-  if (field->count > 0) return CLB_OK;
+  if (task->count > 0) return CLB_OK;
   return clb_fail(CLB_BAD_VALUE, "no kernel serves %s %s on %s",
-                  clb_dtype_name(clb_dtype_of(&field->problem.base)),
-                  field->problem.base.operation->name, device->name);
+                  clb_dtype_name(clb_dtype_of(&task->problem.base)),
+                  task->problem.base.operation->name, device->name);
 }
 
 static bool is_routine(const clb_operation *operation) {
   return operation->tuning_shape.n > 0;
 }
 
-static clb_status find_routine(const clb_tuning *tuning, clb_field *field) {
+static clb_status find_routine(const clb_tuning *tuning, clb_task *task) {
   const clb_sample *sample = &tuning->sample;
   for (const clb_operation *const *each = clb_operations; *each; each++) {
     const clb_operation *operation = *each;
@@ -25,8 +25,8 @@ static clb_status find_routine(const clb_tuning *tuning, clb_field *field) {
     clb_shape shape;
     CLB_TRY(clb_device_require(tuning->device, sample->dtype));
     CLB_TRY(clb_sample_shape(operation, operation->tuning_shape, sample->shape, &shape));
-    field->problem = clb_problem_make(operation, sample->dtype, sample->math, shape);
-    return gather_families(tuning->device, field);
+    task->problem = clb_problem_make(operation, sample->dtype, sample->math, shape);
+    return gather_families(tuning->device, task);
   }
   return CLB_BAD_VALUE;  // with the error of clb_family_find
 }
@@ -43,27 +43,26 @@ static clb_status check_request(const clb_tuning *tuning) {
   return clb_fail(CLB_BAD_TYPE, "dtype is int64, but must be a floating-point or complex type");
 }
 
-clb_status clb_field_find(const clb_tuning *tuning, clb_field *field) {
-  *field = (clb_field){0};
+clb_status clb_task_find(const clb_tuning *tuning, clb_task *task) {
+  *task = (clb_task){0};
   CLB_TRY(check_request(tuning));
   const clb_family *family = NULL;
-  if (clb_family_find(tuning->name, &family) != CLB_OK) return find_routine(tuning, field);
-  field->named = field->families[field->count++] = family;
-  return clb_sample_problem(tuning->device, family, &tuning->sample, &field->problem);
+  if (clb_family_find(tuning->name, &family) != CLB_OK) return find_routine(tuning, task);
+  task->named = task->families[task->count++] = family;
+  return clb_sample_problem(tuning->device, family, &tuning->sample, &task->problem);
 }
 
-int64_t clb_field_size(const clb_device *device, const clb_field *field) {
+int64_t clb_task_size(const clb_device *device, const clb_task *task) {
   int64_t size = 0;
-  for (int i = 0; i < field->count; i++) {
-    size += clb_space_size(&(clb_space){device, &field->problem.base, field->families[i]});
+  for (int i = 0; i < task->count; i++) {
+    size += clb_space_size(&(clb_space){device, &task->problem.base, task->families[i]});
   }
   return size;
 }
 
-clb_status clb_field_in_force(const clb_device *device, const clb_field *field,
-                              clb_choice *choice) {
-  if (!field->named) return clb_choose(device, &field->problem.base, choice);
-  *choice = clb_choose_parameters(device, &field->problem.base, field->named);
+clb_status clb_task_in_force(const clb_device *device, const clb_task *task, clb_choice *choice) {
+  if (!task->named) return clb_choose(device, &task->problem.base, choice);
+  *choice = clb_choose_parameters(device, &task->problem.base, task->named);
   return CLB_OK;
 }
 
