@@ -1,13 +1,14 @@
 """What the function and the command share: from a question to a result."""
 
+import time
 from collections.abc import Callable
-from concurrent import futures
+from concurrent.futures import Future
 from threading import Event, Thread
 from typing import SupportsIndex, TypeVar
 
 from clblast._parameters import Question
 from clblast.tune._device_search import DeviceSearch
-from clblast.tune._pool import POLL_SECONDS, PoolOptions
+from clblast.tune._pool import PoolOptions
 from clblast.tune._progress import showing
 from clblast.tune._result import TuningResult, TuningResults
 from clblast.tune._search import Search
@@ -29,10 +30,11 @@ def make_search(
 
 def _run_until_ctrl_c(work: Callable[[Event], _Result]) -> _Result:
     """Works in a thread, so that Ctrl-C sets the event but never raises in the work's midst."""
-    stop = Event()
-    future: futures.Future[_Result] = futures.Future()
+    is_listening, stop = Event(), Event()
+    future: Future[_Result] = Future()
 
     def run() -> None:
+        is_listening.wait()
         try:
             future.set_result(work(stop))
         except BaseException as error:
@@ -41,13 +43,15 @@ def _run_until_ctrl_c(work: Callable[[Event], _Result]) -> _Result:
     thread = Thread(target=run)  # not an executor's, which would keep a daemon's program alive
     try:
         thread.start()
-        while not future.done():
+        while thread.is_alive():
             try:
-                futures.wait([future], POLL_SECONDS)
+                is_listening.set()
+                time.sleep(0.01)
             except KeyboardInterrupt:
                 stop.set()
     finally:
         stop.set()  # a signal's handler may have raised something else
+        is_listening.set()
         if thread.is_alive():
             thread.join()
     return future.result()

@@ -30,13 +30,13 @@ static clb_status grow(clb_history *history) {
   return CLB_OK;
 }
 
-static void rank(clb_history *history, clb_tried entrant) {
+static void rank(clb_history *history, clb_tried tried) {
   int at = history->elite_count;
   if (history->elite_count < CLB_MAX_ELITES) history->elite_count++;
-  for (; at > 0 && history->elites[at - 1].seconds > entrant.seconds; at--) {
+  for (; at > 0 && history->elites[at - 1].seconds > tried.seconds; at--) {
     if (at < CLB_MAX_ELITES) history->elites[at] = history->elites[at - 1];
   }
-  if (at < CLB_MAX_ELITES) history->elites[at] = entrant;
+  if (at < CLB_MAX_ELITES) history->elites[at] = tried;
 }
 
 clb_status clb_history_record(clb_history *history, clb_tried tried) {

@@ -1,4 +1,5 @@
-// Each step draws candidates, near the fastest sets and anywhere, and takes the most promising.
+// Each step draws candidates, near the fastest sets and anywhere, and takes the one with the
+// greatest expected improvement.
 
 #include "tuner/search.h"
 

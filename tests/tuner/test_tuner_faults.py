@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import pickle
 import re
 import shutil
 import signal
@@ -19,7 +20,9 @@ from processes import environment, run_process
 
 import clblast
 from clblast import tune
+from clblast._parameters import Question
 from clblast.tune._progress import Forecast, showing
+from clblast.tune._worker import Server, Setting
 
 LONG_SEARCH = dict(kernel="Xaxpy", n=1000, fraction=1)
 LONG_COMMAND = ["-m", "clblast.tune", "xaxpy", "-n", "1000", "--fraction", "1", "--json"]
@@ -113,6 +116,37 @@ def test_a_worker_that_cannot_start_is_an_error(monkeypatch):
         tune(**LONG_SEARCH)
 
 
+def test_a_worker_gets_the_devices_facts_and_its_overrides(device):
+    twin = device._twin(max_group_size=64)
+    parameters = dict(WGS=32, WPT=2, VW=1)
+    with clblast.override_parameters("Xaxpy", parameters, device=twin, pin=False):
+        setting = pickle.loads(pickle.dumps(Setting.of(Question("Xdot", twin, "float32", n=100))))
+    server = Server()
+    assert server.open(setting).status == 0
+    assert server._device._facts() == twin._facts()
+    assert clblast.retrieve_parameters("Xaxpy", device=server._device) == parameters
+
+
+@pytest.fixture
+def signalling_worker(tmp_path, monkeypatch):
+    """It sends its parent SIGUSR1, and then hangs."""
+    worker = tmp_path / "worker"
+    worker.write_text("#!/bin/sh\nkill -USR1 $PPID\nsleep 100\n")
+    worker.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(worker))
+    previous = signal.getsignal(signal.SIGUSR1)
+    yield
+    signal.signal(signal.SIGUSR1, previous)
+
+
+def test_an_exception_from_a_signal_ends_the_search_and_its_worker(signalling_worker):
+    others = children(os.getpid())
+    signal.signal(signal.SIGUSR1, lambda *_: sys.exit("ended"))
+    with pytest.raises(SystemExit, match="ended"):
+        tune(**LONG_SEARCH, workers=1)
+    wait_until(lambda: set(children(os.getpid())) <= set(others))
+
+
 def test_a_frozen_application_is_not_started_as_a_worker(monkeypatch):
     monkeypatch.setattr(sys, "executable", "/bin/false")
     monkeypatch.setattr(sys, "frozen", True, raising=False)
@@ -195,17 +229,9 @@ def test_reset_forgets_an_unfinished_search(journals):
 
 
 @pytest.mark.parametrize("kernel", ["Xaxpy", "GemmRoutine", "all"])
-def test_ctrl_c_before_any_timing_saves_nothing(kernel, database, tmp_path, monkeypatch):
-    """The worker interrupts its parent, and then hangs."""
-    worker = tmp_path / "worker"
-    worker.write_text("#!/bin/sh\nkill -USR1 $PPID\nsleep 100\n")
-    worker.chmod(0o700)
-    monkeypatch.setattr(sys, "executable", str(worker))
-    previous = signal.signal(signal.SIGUSR1, signal.default_int_handler)
-    try:
-        result = tune(kernel, save=True, workers=1)
-    finally:
-        signal.signal(signal.SIGUSR1, previous)
+def test_ctrl_c_before_any_timing_saves_nothing(kernel, database, signalling_worker):
+    signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    result = tune(kernel, save=True, workers=1)
     assert result.interrupted and result.trials == [] and "interrupted" in repr(result)
     assert result == ([] if kernel == "all" else clblast.retrieve_parameters(kernel))
     with pytest.raises(ValueError, match="nothing to save"):
