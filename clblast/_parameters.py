@@ -6,7 +6,7 @@ import operator
 import weakref
 from collections.abc import Callable, Mapping
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, SupportsIndex, TypeVar
 
 from clblast import _core
 from clblast._unpickling import AbsentDevice
@@ -14,7 +14,7 @@ from clblast._unpickling import AbsentDevice
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from clblast._core import _DeviceLike, _Math, _Trans
+    from clblast._core import _DeviceLike, _Math, _Shape, _Trans
 
 # How CLBlast names the dtypes.
 PRECISIONS = {16: "float16", 32: "float32", 64: "float64", 3232: "complex64", 6464: "complex128"}
@@ -38,6 +38,7 @@ class Question(NamedTuple):
     trans_a: _Trans = False
     trans_b: _Trans = False
     math: _Math = None
+    kernel_size: _Shape | None = None
 
 
 class Parameter(NamedTuple):
@@ -51,7 +52,7 @@ class Parameter(NamedTuple):
 class Family(NamedTuple):
     name: str
     operation: str
-    tuning_shape: dict[str, int]
+    tuning_shape: dict[str, Any]
     parameters: list[Parameter]
 
 
@@ -211,11 +212,12 @@ def retrieve_parameters(
     trans_a: _Trans = False,
     trans_b: _Trans = False,
     math: _Math = None,
+    kernel_size: _Shape | None = None,
 ) -> dict[str, int]:
     """The parameters in force for a kernel, whether or not a call would choose it.
 
     They can depend on the problem, which is described as for `tune`, with the same defaults.
     """
     kernel = _core._kernel_name(kernel)
-    question = Question(kernel, device, dtype, m, n, k, batch, trans_a, trans_b, math)
+    question = Question(kernel, device, dtype, m, n, k, batch, trans_a, trans_b, math, kernel_size)
     return _core._in_force(question)[1]

@@ -10,7 +10,7 @@ from clblast._parameters import Question
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from clblast._core import _DeviceLike, _Math, _Trans
+    from clblast._core import _DeviceLike, _Math, _Shape, _Trans
     from clblast.tune._result import TuningResult, TuningResults
 
 __all__ = ["TuningResult", "TuningResults", "tune"]
@@ -39,6 +39,7 @@ def tune(
     trans_b: _Trans = False,
     math: _Math = None,
     batch: SupportsIndex | None = None,
+    kernel_size: _Shape | None = None,
     seconds: float | None = None,
     seed: SupportsIndex = 0,
     save: bool = False,
@@ -59,6 +60,7 @@ def tune(
     trans_b: _Trans = False,
     math: _Math = None,
     batch: SupportsIndex | None = None,
+    kernel_size: _Shape | None = None,
     seconds: float | None = None,
     seed: SupportsIndex = 0,
     save: bool = False,
@@ -72,6 +74,9 @@ def tune(
     common problems within one budget. Sizes that are left out have defaults. `fraction` is the
     share of the valid parameter sets to try, and `seconds` caps the time; with neither, the cap is
     60 seconds. Ctrl-C returns the best so far, and the same call then resumes the search.
+
+    For "convgemm", `m` counts the filters, `n` the pixels of an output channel and `k` a filter's
+    elements. `kernel_size` is the filters' height and width, or one integer for both.
 
     The result maps the best parameters' names to their values; "all" gives a list of results. They
     were checked, and are no slower than those in force. Nothing changes until you pass the result
@@ -88,7 +93,7 @@ def tune(
     from clblast.tune._progress import announce, has_bar, show_summary
     from clblast.tune._running import make_search, run_search
 
-    question = Question(kernel, device, dtype, m, n, k, batch, trans_a, trans_b, math)
+    question = Question(kernel, device, dtype, m, n, k, batch, trans_a, trans_b, math, kernel_size)
     search = make_search(question, fraction, seconds, seed)
     options = PoolOptions(workers, trial_seconds)
     announce(search.name, search.forecast(options), progress, "`seconds`")

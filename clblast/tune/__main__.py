@@ -37,12 +37,18 @@ def add_actions(parser: Parser) -> None:
     )
 
 
+def kernel_size(text: str) -> int | tuple[int, int]:
+    down, cross, across = text.lower().partition("x")
+    return (int(down), int(across)) if cross else int(down)
+
+
 def add_problem(parser: Parser) -> None:
     add = parser.add_argument_group("the problem").add_argument
     add("-m", type=int, help="rows of the output, or of gemv's matrix")
     add("-n", type=int, help="its columns, or a vector's length")
     add("-k", type=int, help="gemm's inner size")
     add("--batch", type=int, help="the number of matrices in one call")
+    add("--kernel-size", type=kernel_size, help="a convolution's window, such as 5 or 1x7")
     add("--dtype", type=str.lower, help="default: float32")
     add("--precision", type=int, choices=PRECISIONS, help="the dtype, as CLBlast names it")
     add("--trans-a", action="store_true", help="the first operand is transposed")
@@ -84,7 +90,8 @@ def dtype_of(options: argparse.Namespace) -> str | None:
 
 def question_of(kernel: str, options: argparse.Namespace) -> Question:
     shape = (options.m, options.n, options.k, options.batch, options.trans_a, options.trans_b)
-    return with_stand_in(Question(kernel, options.device, dtype_of(options), *shape, options.math))
+    question = Question(kernel, options.device, dtype_of(options), *shape, options.math)
+    return with_stand_in(question._replace(kernel_size=options.kernel_size))
 
 
 def named_families(options: argparse.Namespace) -> list[Family]:
@@ -131,9 +138,8 @@ def serves(question: Question) -> bool:
 def show_kernels(options: argparse.Namespace) -> None:
     questions = [question_of(kernel, options) for kernel in options.kernels]
     if not questions or any(map(means_all, options.kernels)):
-        _core._in_force(question_of("gemm", options))  # refuses bad options, which `serves` hides
-        every = (question_of(family.name, options) for family in families())
-        questions = list(filter(serves, every))
+        every = [question_of(family.name, options) for family in families()]
+        questions = list(filter(serves, every)) or every  # if none serves, the first says why
     for question, (kernel, parameters, source) in [(q, _core._in_force(q)) for q in questions]:
         if options.json:
             print(json.dumps({"kernel": kernel, "parameters": parameters, "source": source}))

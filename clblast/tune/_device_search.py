@@ -77,11 +77,13 @@ class DeviceSearch:
     def __init__(
         self, question: Question, fraction: float | None, seconds: float | None, seed: SupportsIndex
     ) -> None:
-        first = Search(question._replace(kernel="gemm"), fraction, seconds, seed)
+        problems = _common_problems(_core._find_device(question.device).type == "cpu")
+        # Refuses bad arguments, which the loop would pass over.
+        Search(question._replace(kernel=problems[0][1]), fraction, seconds, seed)
         self.seconds = time_limit(fraction, seconds)
         self._fraction = fraction
         self.tasks: list[Task] = []
-        for weight, kernel, shape in _common_problems(first.device.type == "cpu"):
+        for weight, kernel, shape in problems:
             shape = {name: getattr(question, name) or value for name, value in shape.items()}
             with suppress(ValueError):  # such as a batch, which not all routines have
                 search = Search(question._replace(kernel=kernel, **shape), fraction, math.inf, seed)

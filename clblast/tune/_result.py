@@ -16,14 +16,15 @@ from clblast._parameters import KernelParameters, Question, format_parameters
 from clblast._tables import Table, format_count, html_table, text_table
 from clblast._unpickling import AbsentDevice
 from clblast.tune._plot import plot_result, plot_results
+from clblast.tune._stand_ins import routines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _NOTICEABLE = 1.05  # a ratio of times that noise does not explain
 _HEADER = ["Problem", "Trials", "Before", "Tuned", "Speedup", "Kernel", "Parameters"]
-# Pickles of format 0 state none. They name this module's classes, with their fields in order, and
-# clblast._parameters.Question, so those must stay where they are.
+# The release's pickles state no format, which counts as 0. They name this module's classes, with
+# their fields in order, and clblast._parameters.Question, so those must stay where they are.
 _PICKLE_FORMAT = 1
 
 
@@ -33,7 +34,7 @@ class Problem(NamedTuple):
     name: str
     operation: str
     sizes: str  # the letters of those that the operation has
-    shape: dict[str, int]
+    shape: dict[str, Any]
     math: str
     work: float
     unit: str
@@ -41,8 +42,10 @@ class Problem(NamedTuple):
     def describe(self) -> str:
         names = [*self.sizes, *(["batch"] if self.shape["batch"] > 1 else [])]
         words = [f"{name}={self.shape[name]}" for name in names]
+        if window := self.shape.get("kernel_size"):
+            words.append("kernel_size={}x{}".format(*window))
         words += [name for name in ("trans_a", "trans_b") if self.shape[name]]
-        return " ".join([*words, f"math={self.math}"] if self.operation == "gemm" else words)
+        return " ".join([*words, f"math={self.math}"] if self.unit == "GFLOP/s" else words)
 
     @property
     def label(self) -> str:
@@ -146,12 +149,12 @@ class TuningResult(KernelParameters):
         with suppress(ValueError, _core.Error):
             _ = self.space_size  # which only a machine with the device can count
         state = vars(self).copy()
-        question, problem, (*finalists, row) = map(state.pop, ["_question", "_problem", "_outcome"])
+        question, problem, (*compared, row) = map(state.pop, ["_question", "_problem", "_outcome"])
         return state | {
             "format": _PICKLE_FORMAT,
             "question": dict(kernel=question.kernel, dtype=question.dtype),
             "problem": problem._asdict(),
-            "finalists": [timed._asdict() for timed in finalists],
+            "finalists": [timed._asdict() for timed in compared],
             "row": row,
         }
 
@@ -208,7 +211,7 @@ class TuningResult(KernelParameters):
     def _advice(self) -> str:
         routine, usual = self._problem.operation, self._outcome.usual
         is_beaten = usual.kernel != self.kernel and usual.seconds * _NOTICEABLE < self.call_time
-        if not is_beaten or routine == "copy":
+        if not is_beaten or routine not in routines():
             return ""
         return f'{usual.kernel} is faster here: tune "{routine}" to compare all kernels'
 

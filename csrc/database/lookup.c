@@ -11,6 +11,7 @@ enum {
   UNMEASURED = 1 << 11,
   OTHER_MATH = 1 << 10,
   OTHER_DTYPE = 1 << 9,
+  OTHER_WINDOW = 1 << 8,
 };
 
 static const double clear_gain = 0.96;
@@ -61,7 +62,8 @@ static double penalty_of(const lookup *search, const clb_row *row, const relatio
   const double distance =
       row->is_measured ? clb_shape_distance(&row->shape, &search->shape) : UNMEASURED;
   return is->source * PER_SOURCE + !is->same_class * OTHER_CLASS + !is->same_math * OTHER_MATH +
-         (row->dtype != clb_dtype_of(search->problem)) * OTHER_DTYPE + distance;
+         (row->dtype != clb_dtype_of(search->problem)) * OTHER_DTYPE +
+         !clb_same_window(&row->shape, &search->shape) * OTHER_WINDOW + distance;
 }
 
 // bfloat16 moves and multiplies as float16 does, so it shares the rows that are shipped.

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "database/named.h"
 #include "database/shapes.h"
@@ -37,14 +38,31 @@ static clb_status read_size(const char *name, const char *word, int64_t *size) {
   return *size > 0 ? CLB_OK : clb_fail(CLB_BAD_VALUE, "%s must be at least 1", name);
 }
 
+static clb_status read_window(const char *word, int window[2]) {
+  clb_span rest = clb_span_of(word);
+  for (int i = 0; i < 2; i++) {
+    clb_span side = i == 0 ? clb_take_until(&rest, strchr(word, 'X') ? 'X' : 'x') : rest;
+    char digits[CLB_WORD_SIZE];
+    int64_t taps = 0;
+    clb_take_word(&side, digits);
+    if (read_size("kernel_size", digits, &taps) != CLB_OK || taps > CLB_MAX_SIDE) {
+      return clb_fail(CLB_BAD_VALUE, "kernel_size is '%s', but must be such as 3x3", word);
+    }
+    window[i] = (int)taps;
+  }
+  return CLB_OK;
+}
+
 static clb_status read_problem_field(const char *name, const char *word, clb_row *row) {
   if (clb_same_name(name, "m")) return read_size(name, word, &row->shape.m);
   if (clb_same_name(name, "n")) return read_size(name, word, &row->shape.n);
   if (clb_same_name(name, "k")) return read_size(name, word, &row->shape.k);
   if (clb_same_name(name, "batch")) return read_size(name, word, &row->shape.batch);
+  if (clb_same_name(name, "kernel_size")) return read_window(word, row->shape.window);
   if (clb_same_name(name, "layout")) return read_layout(word, &row->shape);
   if (clb_same_name(name, "math")) return read_math(word, &row->math);
-  return clb_fail(CLB_BAD_VALUE, "'%s' is not one of m, n, k, batch, layout and math", name);
+  return clb_fail(CLB_BAD_VALUE, "'%s' is not one of m, n, k, batch, kernel_size, layout and math",
+                  name);
 }
 
 static clb_status read_result_field(const char *name, const char *word, clb_row *row) {
@@ -121,6 +139,8 @@ static void print_problem(clb_text *text, const clb_row *row) {
   print_size(text, "n", shape->n);
   print_size(text, "k", shape->k);
   print_size(text, "batch", shape->batch);
+  if (shape->window[0])
+    clb_text_add(text, " kernel_size=%dx%d", shape->window[0], shape->window[1]);
   clb_text_add(text, " layout=%s math=%s", layouts[2 * shape->trans_a + shape->trans_b],
                clb_math_name(row->math));
 }
@@ -143,6 +163,6 @@ void clb_row_print(clb_text *text, const clb_row *row) {
 
 bool clb_row_replaces(const clb_row *row, const clb_row *other) {
   return row->family == other->family && row->dtype == other->dtype && row->math == other->math &&
-         row->is_measured == other->is_measured &&
+         row->is_measured == other->is_measured && clb_same_window(&row->shape, &other->shape) &&
          (!row->is_measured || clb_shape_distance(&row->shape, &other->shape) == 0);
 }

@@ -24,6 +24,26 @@ static clb_shape fill_sizes(const clb_operation *operation, clb_shape asked, clb
   };
 }
 
+// Where k is left out, the channels stay as many as they are in the operation's own shape.
+static clb_status set_window(clb_shape own, clb_shape asked, clb_shape *shape) {
+  const int down = asked.window[0];
+  const int across = asked.window[1];
+  if (!own.window[0]) {
+    return clb_fail(CLB_BAD_VALUE, "kernel_size is %dx%d, but only a convolution has one", down,
+                    across);
+  }
+  const int64_t taps = (int64_t)down * across;
+  if (taps > CLB_MAX_SIDE) {
+    return clb_fail(CLB_BAD_VALUE, "kernel_size is %dx%d, but must be far smaller", down, across);
+  }
+  shape->k = size_or(asked.k, own.k / own.window[0] / own.window[1] * taps);
+  memcpy(shape->window, asked.window, sizeof shape->window);
+  if (shape->k % taps == 0) return CLB_OK;
+  return clb_fail(CLB_BAD_VALUE,
+                  "k is %" PRId64 ", but must be the channels times kernel_size, %dx%d", shape->k,
+                  down, across);
+}
+
 clb_status clb_sample_shape(const clb_operation *operation, clb_shape own, clb_shape asked,
                             clb_shape *shape) {
   if (asked.batch > 1 && !operation->has_batch) {
@@ -31,6 +51,7 @@ clb_status clb_sample_shape(const clb_operation *operation, clb_shape own, clb_s
                     operation->name);
   }
   *shape = fill_sizes(operation, asked, own);
+  if (asked.window[0]) CLB_TRY(set_window(own, asked, shape));
   // One size is a vector's length, unless there is a layout: then it is both sides of a matrix.
   const bool has_one_size = !strchr(operation->sizes, 'm');
   const bool is_vector = has_one_size && operation->layout_count == 0;
@@ -71,7 +92,7 @@ clb_status clb_sample_problem(const clb_device *device, const clb_family *family
   }
   const clb_shape *asked = &sample->shape;
   const bool is_own = !(asked->m || asked->n || asked->k || asked->batch || asked->trans_a ||
-                        asked->trans_b || sample->keeps_math);
+                        asked->trans_b || asked->window[0] || sample->keeps_math);
   return clb_fail(CLB_BAD_VALUE, "%s does not serve %s%s on %s", family->name,
                   clb_dtype_name(sample->dtype), is_own ? "" : " with these sizes, layout and math",
                   device->name);

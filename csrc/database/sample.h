@@ -12,6 +12,7 @@ typedef struct {
 } clb_sample;
 
 // Fills in the sizes that are 0, and checks them. An operation with one size takes n, or else m.
+// With a window, k counts its taps in all channels.
 clb_status clb_sample_shape(const clb_operation *operation, clb_shape own, clb_shape asked,
                             clb_shape *shape);
 

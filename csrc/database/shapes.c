@@ -21,6 +21,11 @@ bool clb_same_layout(const clb_shape *a, const clb_shape *b) {
   return a->trans_a == b->trans_a && a->trans_b == b->trans_b;
 }
 
+bool clb_same_window(const clb_shape *a, const clb_shape *b) {
+  if (!a->window[0] || !b->window[0]) return true;
+  return a->window[0] == b->window[0] && a->window[1] == b->window[1];
+}
+
 static double doublings(int64_t a, int64_t b) {
   return fabs(log2((double)a / (double)b));
 }

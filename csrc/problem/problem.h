@@ -30,9 +30,8 @@ typedef union {
 typedef struct {
   int64_t m, n, k, batch;
   bool trans_a, trans_b;  // whether those matrices are column-major
-  // Rows of the database do not state these two.
-  bool is_structured;  // a triangle or a band, where the operation also takes full matrices
-  int window[2];       // a convolution's taps, down and across
+  bool is_structured;     // a triangle or a band, where the operation also takes full matrices
+  int window[2];          // the taps of a sliding window, down and across, or 0 if there is none
 } clb_shape;
 
 struct clb_example;

@@ -109,7 +109,8 @@ def test_each_shipped_row_is_valid_on_the_devices_that_it_names(path, gpu):
     for kernel, dtype, *fields in problems:
         fields = dict(field.split("=") for field in fields)
         layout, math = fields.pop("layout", "NN"), fields.pop("math", None)
-        shape = {name: int(size) for name, size in fields.items()}
+        window = [int(side) for side in fields.pop("kernel_size", "").split("x") if side] or None
+        shape = {name: int(size) for name, size in fields.items()} | dict(kernel_size=window)
         shape |= dict(trans_a=layout[0], trans_b=layout[1], math=math)
         for source, device in devices.items():
             assert _core._in_force(Question(kernel, device, dtype, **shape))[2] == source, kernel

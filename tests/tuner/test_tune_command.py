@@ -52,6 +52,13 @@ def test_several_kernels_share_the_options(database):
     assert path.read_text().count("float32 m=128 n=256 layout=TN") == 2
 
 
+def test_a_window_is_stated_and_shown():
+    problem = "xconvgemm -m 4 -n 36 -k 14 --kernel-size 1x7"
+    report = json.loads(command(f"{problem} --fraction 1e-9 --json").stdout)
+    assert report["kernel_size"] == [1, 7]
+    assert re.search(r"kernel_size=1x7 .*source: saved", command(f"--show {problem}").stdout)
+
+
 def test_list():
     listing = command("--list").stdout
     for family in families():
@@ -77,6 +84,8 @@ def test_show_agrees_with_retrieve_parameters():
         ("xgemm --fraction 2", "fraction is 2"),
         ("xgemm -m 0", "m is 0"),
         ("xgemm -m many", "invalid int value"),
+        ("convgemm --kernel-size 3x", "invalid kernel_size value"),
+        ("--show -m 0", "m is 0"),
         ("xgemm --dtype int8", "int8"),
         ("xgemm --dtype float16 --precision 32", "--precision 32 is float32"),
         ("--show --device abacus", "abacus"),

@@ -7,6 +7,7 @@ import math
 import pickle
 import sys
 from functools import partial
+from pathlib import Path
 from unittest.mock import Mock
 
 import matplotlib
@@ -204,6 +205,51 @@ def test_omatcopy_gains_from_its_name(trans):
     assert explain("omatcopy", a, trans=trans).source == "saved"
 
 
+@pytest.mark.parametrize(
+    ("kernel", "given", "k", "window"),
+    [
+        ("Xconvgemm", dict(kernel_size=5), 32 * 25, "5x5"),
+        ("ConvgemmPanels", dict(kernel_size=(1, 7), k=21), 21, "1x7"),
+        ("Xconvgemm", dict(k=18), 18, "3x3"),
+        ("Xconvgemm", dict(k=20), 20, "1x1"),
+    ],
+)
+def test_a_convolution_is_tuned_with_its_window(kernel, given, k, window):
+    result = clblast.tune(kernel, 4, 36, fraction=ONE_TRIAL, batch=2, workers=1, **given)
+    assert [trial["error"] for trial in result.trials] == [None]
+    problem = f"m=4 n=36 k={k} batch=2 kernel_size={window} "
+    assert problem in repr(pickle.loads(pickle.dumps(result)))
+    assert problem in result.save().read_text()
+
+
+def test_a_saved_row_serves_its_own_window_first():
+    def save(window, kib):
+        row = f"m=4 n=36 k=36 {window} | PANEL_KIB={kib} | us=1 chooses=yes"
+        return Path(clblast._core._save_row(None, f"ConvgemmPanels float32 {row}"))
+
+    def panel_for(side):
+        channels = 36 // side**2
+        images = empty((1, channels, 5 + side, 5 + side), "float32")
+        plan = explain("convgemm", images, empty((4, channels, side, side), "float32"))
+        in_force = retrieve_parameters("ConvgemmPanels", m=4, n=36, k=36, batch=1, kernel_size=side)
+        assert (plan.source, plan.parameters) == ("saved", in_force)
+        return in_force["PANEL_KIB"]
+
+    save("", 1024)
+    assert (panel_for(2), panel_for(3)) == (1024, 1024)
+    save("kernel_size=3x3", 2048)
+    path = save("KERNEL_SIZE=2X2", 4096)
+    assert (panel_for(2), panel_for(3), panel_for(6)) == (4096, 2048, 4096)
+    assert path.read_text().count("ConvgemmPanels") == 2
+
+
+@pytest.mark.parametrize("window", ["3", "3x", "x3", "0x3", "3x3x3", "3x9999999999"])
+def test_a_row_with_a_damaged_window_is_refused(window):
+    row = f"ConvgemmPanels float32 k=9 kernel_size={window} | PANEL_KIB=1024 | us=1"
+    with pytest.raises(ValueError, match=f"kernel_size is '{window}'"):
+        clblast._core._save_row(None, row)
+
+
 def test_a_routine_without_parameters_says_so():
     with pytest.raises(ValueError, match="im2col has no parameters"):
         tune("im2col")
@@ -393,6 +439,14 @@ def test_progress_is_shown_if_asked_for_and_not_in_a_pipe(progress, capsys):
         ({"kernel": "cholesky"}, ValueError, "kernels are.*Xgemm.*routines are axpy"),
         ({"kernel": None}, TypeError, "kernel"),
         ({"kernel": "gemv", "batch": 2}, ValueError, "no batches"),
+        ({"kernel_size": 3}, ValueError, "only a convolution"),
+        ({"kernel": "all", "kernel_size": 3}, ValueError, "only a convolution"),
+        ({"kernel": "convgemm", "k": 10, "kernel_size": 3}, ValueError, "k is 10"),
+        *[
+            ({"kernel": "convgemm", "kernel_size": x}, ValueError, "kernel_size is")
+            for x in (0, (1, 2, 3), 2**20, 2**40)
+        ],
+        ({"kernel": "convgemm", "kernel_size": 1.5}, TypeError, "kernel_size"),
         ({"kernel": "Copy", "trans_a": True}, ValueError, "does not serve"),
         ({"dtype": "int64"}, TypeError, "int64"),
         ({"trans_a": "X"}, ValueError, "trans_a"),

@@ -1,3 +1,4 @@
+#include "python/base/arguments.h"
 #include "python/tuning/question.h"
 
 static bool read_size(PyObject *object, const char *name, int64_t *size) {
@@ -20,8 +21,19 @@ static bool read_layout(PyObject *object, const char *name, bool *is_transposed)
   return true;
 }
 
+static bool read_window(PyObject *object, int window[2]) {
+  if (!clbpy_is_given(object)) return true;
+  int64_t taps[2];
+  if (!clbpy_read_integer_pair(object, "kernel_size", 1, taps)) return false;
+  if (clb_max(taps[0], taps[1]) > CLB_MAX_SIDE) {
+    return clbpy_fail(PyExc_ValueError, "kernel_size is %.100R, but must be far smaller", object);
+  }
+  for (int i = 0; i < 2; i++) window[i] = (int)taps[i];
+  return true;
+}
+
 int clbpy_read_question(PyObject *question, void *tuning) {
-  enum { KERNEL, DEVICE, DTYPE, M, N, K, BATCH, TRANS_A, TRANS_B, MATH, FIELD_COUNT };
+  enum { KERNEL, DEVICE, DTYPE, M, N, K, BATCH, TRANS_A, TRANS_B, MATH, WINDOW, FIELD_COUNT };
   if (!PyTuple_Check(question) || PyTuple_GET_SIZE(question) != FIELD_COUNT) {
     return clbpy_fail(PyExc_TypeError, "expected a Question, not %.100R", question);
   }
@@ -36,6 +48,7 @@ int clbpy_read_question(PyObject *question, void *tuning) {
          read_size(fields[BATCH], "batch", &shape->batch) &&
          read_layout(fields[TRANS_A], "trans_a", &shape->trans_a) &&
          read_layout(fields[TRANS_B], "trans_b", &shape->trans_b) &&
+         read_window(fields[WINDOW], shape->window) &&
          clbpy_read_math(fields[MATH], &sample->math) &&
          clbpy_read_device(fields[DEVICE], &asked->device);
 }
@@ -73,7 +86,12 @@ PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters
 }
 
 PyObject *clbpy_shape_object(clb_shape shape) {
-  return Py_BuildValue("{sLsLsLsLsNsN}", "m", (long long)shape.m, "n", (long long)shape.n, "k",
-                       (long long)shape.k, "batch", (long long)shape.batch, "trans_a",
-                       PyBool_FromLong(shape.trans_a), "trans_b", PyBool_FromLong(shape.trans_b));
+  PyObject *dict =
+      Py_BuildValue("{sLsLsLsLsNsN}", "m", (long long)shape.m, "n", (long long)shape.n, "k",
+                    (long long)shape.k, "batch", (long long)shape.batch, "trans_a",
+                    PyBool_FromLong(shape.trans_a), "trans_b", PyBool_FromLong(shape.trans_b));
+  if (dict && shape.window[0]) {
+    clbpy_put(&dict, "kernel_size", Py_BuildValue("(ii)", shape.window[0], shape.window[1]));
+  }
+  return dict;
 }

@@ -16,5 +16,5 @@ bool clbpy_read_values(PyObject *dict, clb_named named, const char *advice,
 bool clbpy_read_choice(const char *kernel, PyObject *dict, clb_choice *choice);
 // A new dict.
 PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters *parameters);
-// A new dict of m, n, k, batch, trans_a and trans_b.
+// A new dict of m, n, k, batch, trans_a and trans_b, and of kernel_size if there is a window.
 PyObject *clbpy_shape_object(clb_shape shape);
