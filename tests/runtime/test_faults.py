@@ -207,7 +207,7 @@ def test_a_search(monkeypatch):
             result = clblast.tune("Xaxpy", n=1000, fraction=1e-9, save=False)
         assert result.keys() == {"WGS", "WPT", "VW"}
 
-    assert {"strdup", "calloc"} <= fail_in_turn(LAYER, work)
+    assert {"realloc", "calloc"} <= fail_in_turn(LAYER, work)
 
 
 def test_a_first_override(device):

@@ -123,6 +123,11 @@ def test_a_fraction_rounds_up(fraction, trials):
     assert len(tune("GemmRoutine", 16, 16, 16, fraction).trials) == trials
 
 
+def test_workers_follow_a_sweep_of_sizes():
+    result = clblast.tune("GemmRoutine", 32, 32, 32, fraction=1, workers=2)
+    assert [trial["error"] for trial in result.trials] == [None] * result.space_size
+
+
 @pytest.mark.parametrize("kernel", ["XgemvFastRot", "Transpose", "XgemmDirect"])
 def test_the_space_holds_each_valid_set_once(kernel, gpu):
     family = FAMILIES[kernel]
