@@ -32,7 +32,7 @@ tidy = printf '%s\n' $(1) | xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE
   $(WARNINGS) $(INCLUDES) -fno-caret-diagnostics \
   -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
-.PHONY: run test bench compare lint build compiler toolchain driver c-tools clean
+.PHONY: run test bench compare generated lint build compiler toolchain driver c-tools clean
 
 run: driver
 	@$(BIN)/python -m clblast.demo
@@ -47,6 +47,10 @@ bench: driver c-tools
 # Every C function on this library and on Debian's CLBlast, which takes minutes to compile them.
 compare: driver c-tools
 	$(PYTEST) tests/api/compare_with_clblast.py $(ARGS)
+
+# The routines' type stubs and their tables in docs/routines.md, from their statements.
+generated: build
+	$(BIN)/python csrc/python/routines/generate.py
 
 lint: build c-tools
 	@$(call install,$(foreach tool,clang clang-format clang-tidy,$(call need,command -v $(tool),$(tool))))

@@ -7,7 +7,6 @@ from typing import (
     SupportsFloat,
     SupportsIndex,
     TypeAlias,
-    TypeVar,
     final,
 )
 
@@ -16,10 +15,7 @@ import pyopencl
 import pyopencl.array
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from clblast._extras import *
-from clblast._level1 import *
-from clblast._level2 import *
-from clblast._level3 import *
+from clblast._signatures import *
 
 _DeviceLike: TypeAlias = Device | int | str | None
 _Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
@@ -27,8 +23,6 @@ _Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
 _Scalar: TypeAlias = complex | SupportsFloat | SupportsComplex
 _Trans: TypeAlias = bool | Literal["N", "T", "C"]
 _Math: TypeAlias = Literal["accurate", "ieee", "fast"] | None
-# An output that the call makes is typed Any: an Array if any input is one, else a NumPy array.
-_Output = TypeVar("_Output", bound=Array | NDArray[Any])
 
 class Error(RuntimeError):
     status: int
@@ -158,6 +152,7 @@ def _listen(callback: Callable[..., None] | None, /) -> None: ...
 def _listed(
     inputs: tuple[Array, ...], output: Array, offsets: ArrayLike, scalars: ArrayLike, /
 ) -> None: ...
+def _routines() -> list[tuple[str, str, str, str | None, bool]]: ...
 def _plan(
     routine: str, /, *args: Any, **kwargs: Any
 ) -> tuple[

@@ -2,27 +2,11 @@
 
 from clblast import _core
 from clblast._parameters import Question, families
+from clblast._routines import ROUTINES
 
 ALL = "all"
 
-_STAND_INS = {
-    name: stand_in
-    for stand_in, names in {
-        "axpy": "scal swap rot rotm had",
-        "dot": "dotu dotc nrm2 sum asum iamax iamin imax imin",
-        "ger": "geru gerc syr her syr2 her2 spr hpr spr2 hpr2",
-        "trsv": "tpsv tbsv",
-        "gemm": "symm hemm trmm syrk herk syr2k her2k",
-        "SymvTiled": "symv hemv trmv spmv hpmv tpmv",
-        "Xgemv": "gbmv sbmv hbmv tbmv",
-        "Copy": "omatcopy",
-    }.items()
-    for name in names.split()
-}
 _ON_A_CPU = {"SymvTiled": "SymvCpu", "Xgemv": "SymvCpu", "Copy": "CopyCpu"}
-_WITHOUT_PARAMETERS = {"rotg", "rotmg", "im2col", "col2im"}
-_PACKED_BY_COLUMNS = {"spr", "hpr", "spr2", "hpr2", "tpsv"}
-_TIMES_A_TRANSPOSE = {"syrk", "herk", "syr2k", "her2k"}
 
 
 def plain_name(name: object) -> str | None:
@@ -42,7 +26,8 @@ def _require_known(name: str) -> None:
         _core._kernel_name(name)
     except ValueError:
         kernels = [family.name for family in families()]
-        nearest = _core._nearest_name(name, (*routines(), *kernels, *_STAND_INS, ALL))
+        tunable = [routine.name for routine in ROUTINES.values() if routine.tuned_as]
+        nearest = _core._nearest_name(name, (*routines(), *kernels, *tunable, ALL))
         known = f"; the kernels are {', '.join(kernels)}; the routines are {', '.join(routines())}"
         hint = f". Did you mean {nearest!r}?" if nearest else known
         raise ValueError(f"unknown kernel {name!r}{hint}") from None
@@ -51,19 +36,20 @@ def _require_known(name: str) -> None:
 def with_stand_in(question: Question) -> Question:
     """The question about the kernel or routine that does the work, in the layout that it gets."""
     name = plain_name(question.kernel)
-    if name in _WITHOUT_PARAMETERS:
-        raise ValueError(f"{name} has no parameters to tune")
-    if name not in _STAND_INS:
-        if name is not None:
-            _require_known(question.kernel)
+    if name is None:
         return question
-    kernel = _STAND_INS[name]
+    routine = ROUTINES.get(name)
+    if routine is None or plain_name(routine.tuned_as) == name:
+        _require_known(question.kernel)
+        return question
+    if (kernel := routine.tuned_as) is None:
+        raise ValueError(f"{name} has no parameters to tune")
     if _core._find_device(question.device).type == "cpu":
         kernel = _ON_A_CPU.get(kernel, kernel)
     if kernel == "Copy" and question.trans_a:
         kernel = "Transpose"
-    if name in _PACKED_BY_COLUMNS:
+    if kernel in ("ger", "trsv") and "ap" in routine.signature.parameters:  # packed by columns
         question = question._replace(trans_a=True)
-    if name in _TIMES_A_TRANSPOSE and not question.trans_a:
+    if routine.multiplies_by_a_transpose and not question.trans_a:
         question = question._replace(trans_b=True)
     return question._replace(kernel=kernel)

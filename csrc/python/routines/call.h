@@ -53,6 +53,7 @@ typedef struct {
 
 typedef struct clbpy_call clbpy_call;
 
+// A routine's statement. Its type stub and its row in docs/routines.md are generated from it.
 typedef struct {
   clbpy_signature signature;
   clbpy_grain grain;
@@ -65,9 +66,11 @@ typedef struct {
   // For a routine on numbers, not arrays: does the whole call, in the place of those two.
   PyObject *(*call_on_numbers)(clb_call *core, const clbpy_signature *signature,
                                PyObject *const *values);
-  int variant;         // tells apart routines that share a check and a run
-  const char *doc;     // "name(signature)\n--\n\n", the formula and an example
-  PyMethodDef method;  // private
+  const char *returns;   // for such a routine: "number", "real" or "array" for each value
+  int variant;           // tells apart routines that share a check and a run
+  const char *tuned_as;  // the operation or family that does its work; NULL if none has parameters
+  const char *doc;       // "name(signature)\n--\n\n", a paragraph with the formula, and an example
+  PyMethodDef method;    // private
 } clbpy_routine;
 
 struct clbpy_call {
@@ -104,7 +107,7 @@ static inline bool clbpy_is_written(const clbpy_call *call, int operand) {
 }
 
 // The routines that the module offers. Each list is a file's, and ends in NULL.
-extern clbpy_routine *const clbpy_product_routines[];
+extern clbpy_routine clbpy_gemm_routine, clbpy_gemv_routine;  // in their levels' lists
 extern clbpy_routine *const clbpy_level1_routines[];
 extern clbpy_routine *const clbpy_givens_routines[];
 extern clbpy_routine *const clbpy_level2_routines[];

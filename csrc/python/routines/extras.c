@@ -21,6 +21,7 @@ static clbpy_routine had_routine = {
     .grain = CLBPY_VECTORS,
     .check = check_had,
     .run = run_had,
+    .tuned_as = "axpy",
     .doc =
         "had(x, y, z=None, *, alpha=1, beta=0, device=None)\n--\n\n"
         "z = alpha x * y + beta z, element by element. Updates and returns z, or makes it.\n\n"
@@ -46,6 +47,7 @@ static clbpy_routine omatcopy_routine = {
     .traits = CLBPY_OVERWRITES,
     .check = check_omatcopy,
     .run = run_omatcopy,
+    .tuned_as = "Copy",
     .doc =
         "omatcopy(a, b=None, *, alpha=1, trans=False, device=None)\n--\n\n"
         "b = alpha op(a). Fills and returns b, or makes it.\n\n"

@@ -103,6 +103,7 @@ static PyObject *rotg(clb_call *core, const clbpy_signature *signature, PyObject
 static clbpy_routine rotg_routine = {
     {"rotg", 2, 2, .names = {"a", "b", [CLBPY_DEVICE] = "device"}},
     .call_on_numbers = rotg,
+    .returns = "number number real number",
     .doc =
         "rotg(a, b, *, device=None)\n--\n\n"
         "The rotation with c a + s b = r and c b - conj(s) a = 0. Returns (r, z, c, s).\n\n"
@@ -146,6 +147,7 @@ static PyObject *rotmg(clb_call *core, const clbpy_signature *signature, PyObjec
 static clbpy_routine rotmg_routine = {
     {"rotmg", 4, 4, .names = {"d1", "d2", "x1", "y1", [CLBPY_DEVICE] = "device"}},
     .call_on_numbers = rotmg,
+    .returns = "real real real array",
     .doc =
         "rotmg(d1, d2, x1, y1, *, device=None)\n--\n\n"
         "The modified rotation H that zeroes the second part of (sqrt(d1) x1, sqrt(d2) y1).\n\n"

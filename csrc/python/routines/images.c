@@ -198,6 +198,7 @@ static clbpy_routine convgemm_routine = {
     .traits = CLBPY_OVERWRITES,
     .check = check_convgemm,
     .run = run_convgemm,
+    .tuned_as = "convgemm",
     .doc =
         "convgemm(images, filters, out=None, *, stride=1, padding=0, dilation=1, flip=False, "
         "math=None, device=None)\n--\n\n"

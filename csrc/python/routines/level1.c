@@ -39,6 +39,7 @@ static clbpy_routine axpy = {
     .grain = CLBPY_VECTORS,
     .check = check_axpy,
     .run = run_axpy,
+    .tuned_as = "axpy",
     .doc =
         "axpy(x, y, *, alpha=1, device=None)\n--\n\n"
         "y += alpha x, for x and y of one shape. Returns y.\n\n"
@@ -71,6 +72,7 @@ static clbpy_routine scal = {
     .grain = CLBPY_VECTORS,
     .check = check_scal,
     .run = run_scal,
+    .tuned_as = "axpy",
     .doc =
         "scal(x, *, alpha, device=None)\n--\n\n"
         "x *= alpha. Returns x.\n\n"
@@ -98,6 +100,7 @@ static clbpy_routine copy = {
     .traits = CLBPY_OVERWRITES,
     .check = check_copy,
     .run = run_copy,
+    .tuned_as = "Copy",
     .doc =
         "copy(x, y=None, *, device=None)\n--\n\n"
         "y = x, for x and y of one shape. Returns y, or makes it.\n\n"
@@ -116,6 +119,7 @@ static clbpy_routine swap = {
     .traits = CLBPY_UPDATES_PAIR,
     .check = check_pair,
     .run = run_swap,
+    .tuned_as = "axpy",
     .doc =
         "swap(x, y, *, device=None)\n--\n\n"
         "x, y = y, x, element by element. Returns (x, y).\n\n"
@@ -150,6 +154,7 @@ static clbpy_routine rot = {
     .traits = CLBPY_UPDATES_PAIR,
     .check = check_rot,
     .run = run_rot,
+    .tuned_as = "axpy",
     .doc =
         "rot(x, y, *, c, s, device=None)\n--\n\n"
         "x, y = c x + s y, c y - conj(s) x: a plane rotation, with a real c. Returns (x, y).\n\n"
@@ -176,6 +181,7 @@ static clbpy_routine rotm = {
     .traits = CLBPY_UPDATES_PAIR,
     .check = check_rotm,
     .run = run_rotm,
+    .tuned_as = "axpy",
     .doc =
         "rotm(x, y, param, *, device=None)\n--\n\n"
         "x, y = h11 x + h12 y, h21 x + h22 y: a modified rotation. Returns (x, y).\n\n"
@@ -216,6 +222,7 @@ static clb_status run_dot(clb_call *core, const clb_view *v, const clbpy_call *c
       .traits = CLBPY_SCALAR_RESULT,                                                      \
       .check = check_dot,                                                                 \
       .run = run_dot,                                                                     \
+      .tuned_as = "dot",                                                                  \
       .variant = (conjugates),                                                            \
       .doc = #name "(x, y, *, out=None, device=None)\n--\n\n" formula RESULT_DOC example, \
   }
@@ -243,6 +250,7 @@ static clb_status run_reduction(clb_call *core, const clb_view *v, const clbpy_c
       .traits = CLBPY_SCALAR_RESULT | (result),                                        \
       .check = check_reduction,                                                        \
       .run = run_reduction,                                                            \
+      .tuned_as = "dot",                                                               \
       .variant = (reduction),                                                          \
       .doc = #name "(x, *, out=None, device=None)\n--\n\n" formula RESULT_DOC example, \
   }

@@ -149,7 +149,10 @@ static clb_status run_update(clb_call *core, const clb_view *v, const clbpy_call
   return clb_syr2(core, call->alpha, v[0], v[1], matrix_of(call, v[2]));
 }
 
-// By storage: the matrix's name, the band's option, and what the docstring says of them.
+// By storage: a product's kernel, the matrix's name, the band's option, and the docstring's words.
+#define KERNEL_FULL "SymvTiled"
+#define KERNEL_BAND "Xgemv"
+#define KERNEL_PACKED "SymvTiled"
 #define NAME_FULL "a"
 #define NAME_BAND "a"
 #define NAME_PACKED "ap"
@@ -178,13 +181,14 @@ static clb_status run_update(clb_call *core, const clb_view *v, const clbpy_call
       .check = check_product,                                                                  \
       .run = run_product,                                                                      \
       .variant = VARIANT(form, storage),                                                       \
+      .tuned_as = KERNEL_##storage,                                                            \
       .doc = #name "(" NAME_##storage ", x, y=None, *, " KEYWORD_##storage                     \
       "alpha=1, beta=0, lower=False, device=None)\n--\n\n"                                     \
       "y = alpha A @ x + beta y, with A " adjective                                            \
       ". Updates and returns y, or makes it.\n\n" ABOUT_##storage ABOUT_##form                 \
       "\n>>> " #name example}
 
-#define TRIANGULAR(name, storage, runner, formula, example)                                    \
+#define TRIANGULAR(name, storage, runner, tuned, formula, example)                             \
   static clbpy_routine name##_routine = {                                                      \
       {#name, 2, 2,                                                                            \
        .names = {NAME_##storage, "x", "out", [CLBPY_TRANS] = "trans", [CLBPY_LOWER] = "lower", \
@@ -194,6 +198,7 @@ static clb_status run_update(clb_call *core, const clb_view *v, const clbpy_call
       .traits = CLBPY_IN_PLACE | CLBPY_OWN_TRANS,                                              \
       .check = check_product,                                                                  \
       .run = (runner),                                                                         \
+      .tuned_as = (tuned),                                                                     \
       .variant = VARIANT(TRIANGULAR, storage),                                                 \
       .doc = #name "(" NAME_##storage ", x, *, " KEYWORD_##storage                             \
       "lower=False, trans=False, unit_diagonal=False, out=None, device=None)\n--\n\n" formula  \
@@ -207,6 +212,7 @@ static clb_status run_update(clb_call *core, const clb_view *v, const clbpy_call
       .grain = CLBPY_MATRICES,                                                                     \
       .check = check_ger,                                                                          \
       .run = (runner),                                                                             \
+      .tuned_as = "ger",                                                                           \
       .doc = #name "(x, y, a, *, alpha=1, device=None)\n--\n\n" formula                            \
                    ". Returns a.\n\n>>> " #name example}
 
@@ -225,6 +231,7 @@ static clb_status run_update(clb_call *core, const clb_view *v, const clbpy_call
       .traits = (rank) == 1 && CLB_##form == CLB_HERMITIAN ? CLBPY_REAL_ALPHA : 0,               \
       .check = check_update,                                                                     \
       .run = run_update,                                                                         \
+      .tuned_as = "ger",                                                                         \
       .variant = VARIANT(form, storage),                                                         \
       .doc = #name "(" VECTORS_##rank NAME_##storage                                             \
       ", *, alpha=1, lower=False, device=None)\n--\n\n" formula ". Returns " NAME_##storage      \
@@ -241,6 +248,7 @@ static clbpy_routine gbmv_routine = {
     .check = check_gbmv,
     .run = run_product,
     .variant = VARIANT(GENERAL, BAND),
+    .tuned_as = KERNEL_BAND,
     .doc =
         "gbmv(a, x, y=None, *, kl, ku, m=None, alpha=1, beta=0, trans=False, device=None)\n--\n\n"
         "y = alpha op(A) @ x + beta y, with A an m x n band. Updates and returns y, or makes "
@@ -264,17 +272,18 @@ PRODUCT(hpmv, HERMITIAN, PACKED, "Hermitian", "([1, 2j, 3], [1, 1]).tolist()\n[(
 #define MULTIPLY "x = op(A) @ x"
 #define SOLVE "x = inv(op(A)) @ x, by substitution"
 #define GIVES ".numpy().tolist()\n"
-TRIANGULAR(trmv, FULL, run_product, MULTIPLY,
+TRIANGULAR(trmv, FULL, run_product, KERNEL_FULL, MULTIPLY,
            "([[1, 2], [0, 3]], asarray([1., 2.]))" GIVES "[5.0, 6.0]");
-TRIANGULAR(tbmv, BAND, run_product, MULTIPLY,
+TRIANGULAR(tbmv, BAND, run_product, KERNEL_BAND, MULTIPLY,
            "([[0, 2], [1, 3]], asarray([1., 2.]))" GIVES "[5.0, 6.0]");
-TRIANGULAR(tpmv, PACKED, run_product, MULTIPLY,
+TRIANGULAR(tpmv, PACKED, run_product, KERNEL_PACKED, MULTIPLY,
            "([1, 2, 3], asarray([1., 2.]))" GIVES "[5.0, 6.0]");
-TRIANGULAR(trsv, FULL, run_solve, SOLVE,
+TRIANGULAR(trsv, FULL, run_solve, "trsv", SOLVE,
            "([[1, 2], [0, 3]], asarray([5., 6.]))" GIVES "[1.0, 2.0]");
-TRIANGULAR(tbsv, BAND, run_solve, SOLVE,
+TRIANGULAR(tbsv, BAND, run_solve, "trsv", SOLVE,
            "([[0, 2], [1, 3]], asarray([5., 6.]))" GIVES "[1.0, 2.0]");
-TRIANGULAR(tpsv, PACKED, run_solve, SOLVE, "([1, 2, 3], asarray([5., 6.]))" GIVES "[1.0, 2.0]");
+TRIANGULAR(tpsv, PACKED, run_solve, "trsv", SOLVE,
+           "([1, 2, 3], asarray([5., 6.]))" GIVES "[1.0, 2.0]");
 
 OUTER(ger, run_ger, "a += alpha outer(x, y)",
       "([1, 2], [3, 4], zeros((2, 2)))" GIVES "[[3.0, 4.0], [6.0, 8.0]]");
@@ -303,9 +312,9 @@ UPDATE(hpr2, 2, HERMITIAN, PACKED, HER2,
        "([1 + 1j, 2], [1, 1], zeros(3, 'complex64'))" GIVES "[(2+0j), (3+1j), (4+0j)]");
 
 clbpy_routine *const clbpy_level2_routines[] = {
-    &gbmv_routine, &symv_routine, &sbmv_routine, &spmv_routine, &hemv_routine,
-    &hbmv_routine, &hpmv_routine, &trmv_routine, &tbmv_routine, &tpmv_routine,
-    &trsv_routine, &tbsv_routine, &tpsv_routine, &ger_routine,  &geru_routine,
-    &gerc_routine, &syr_routine,  &spr_routine,  &her_routine,  &hpr_routine,
-    &syr2_routine, &spr2_routine, &her2_routine, &hpr2_routine, NULL,
+    &clbpy_gemv_routine, &gbmv_routine, &symv_routine, &sbmv_routine, &spmv_routine, &hemv_routine,
+    &hbmv_routine,       &hpmv_routine, &trmv_routine, &tbmv_routine, &tpmv_routine, &trsv_routine,
+    &tbsv_routine,       &tpsv_routine, &ger_routine,  &geru_routine, &gerc_routine, &syr_routine,
+    &spr_routine,        &her_routine,  &hpr_routine,  &syr2_routine, &spr2_routine, &her2_routine,
+    &hpr2_routine,       NULL,
 };

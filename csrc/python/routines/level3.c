@@ -98,6 +98,7 @@ static clbpy_routine symm_routine = {
     .grain = CLBPY_MATRICES,
     .check = check_product,
     .run = run_symm,
+    .tuned_as = "gemm",
     .variant = CLB_SYMMETRIC,
     .doc =
         "symm(a, b, c=None, *, alpha=1, beta=0, side='left', lower=False, "
@@ -114,6 +115,7 @@ static clbpy_routine hemm_routine = {
     .grain = CLBPY_MATRICES,
     .check = check_product,
     .run = run_symm,
+    .tuned_as = "gemm",
     .variant = CLB_HERMITIAN,
     .doc =
         "hemm(a, b, c=None, *, alpha=1, beta=0, side='left', lower=False, "
@@ -131,6 +133,7 @@ static clbpy_routine syrk_routine = {
     .traits = UPDATES,
     .check = check_update,
     .run = run_syrk,
+    .tuned_as = "gemm",
     .variant = CLB_SYMMETRIC,
     .doc =
         "syrk(a, c=None, *, alpha=1, beta=0, lower=False, trans=False, "
@@ -148,6 +151,7 @@ static clbpy_routine herk_routine = {
     .traits = UPDATES | CLBPY_REAL_ALPHA | CLBPY_REAL_BETA,
     .check = check_update,
     .run = run_syrk,
+    .tuned_as = "gemm",
     .variant = CLB_HERMITIAN,
     .doc =
         "herk(a, c=None, *, alpha=1, beta=0, lower=False, trans=False, "
@@ -165,6 +169,7 @@ static clbpy_routine syr2k_routine = {
     .traits = UPDATES,
     .check = check_update,
     .run = run_syr2k,
+    .tuned_as = "gemm",
     .variant = CLB_SYMMETRIC,
     .doc =
         "syr2k(a, b, c=None, *, alpha=1, beta=0, lower=False, trans=False, "
@@ -183,6 +188,7 @@ static clbpy_routine her2k_routine = {
     .traits = UPDATES | CLBPY_REAL_BETA,
     .check = check_update,
     .run = run_syr2k,
+    .tuned_as = "gemm",
     .variant = CLB_HERMITIAN,
     .doc =
         "her2k(a, b, c=None, *, alpha=1, beta=0, lower=False, trans=False, "
@@ -200,6 +206,7 @@ static clbpy_routine trmm_routine = {
     .traits = CLBPY_IN_PLACE,
     .check = check_product,
     .run = run_trmm,
+    .tuned_as = "gemm",
     .variant = CLB_TRIANGULAR,
     .doc =
         "trmm(a, b, *, alpha=1, side='left', lower=False, trans=False, unit_diagonal=False, "
@@ -218,6 +225,7 @@ static clbpy_routine trsm_routine = {
     .traits = CLBPY_IN_PLACE,
     .check = check_product,
     .run = run_trsm,
+    .tuned_as = "trsm",
     .variant = CLB_TRIANGULAR,
     .doc =
         "trsm(a, b, *, alpha=1, side='left', lower=False, trans=False, unit_diagonal=False, "
@@ -232,6 +240,6 @@ static clbpy_routine trsm_routine = {
 };
 
 clbpy_routine *const clbpy_level3_routines[] = {
-    &symm_routine,  &hemm_routine, &syrk_routine, &herk_routine, &syr2k_routine,
-    &her2k_routine, &trmm_routine, &trsm_routine, NULL,
+    &clbpy_gemm_routine, &symm_routine,  &hemm_routine, &syrk_routine, &herk_routine,
+    &syr2k_routine,      &her2k_routine, &trmm_routine, &trsm_routine, NULL,
 };

@@ -38,7 +38,7 @@ static clb_status run_gemm(clb_call *core, const clb_view *v, const clbpy_call *
   return clb_gemm(core, call->alpha, v[0], v[1], call->beta, v[2], call->math);
 }
 
-static clbpy_routine gemm_routine = {
+clbpy_routine clbpy_gemm_routine = {
     {"gemm", 2, 3,
      .names = {"a", "b",
                "c", [CLBPY_ALPHA] = "alpha", [CLBPY_BETA] = "beta", [CLBPY_TRANS] = "trans_a",
@@ -47,6 +47,7 @@ static clbpy_routine gemm_routine = {
     .traits = CLBPY_MIXED_PRECISION | CLBPY_STREAMS,
     .check = check_gemm,
     .run = run_gemm,
+    .tuned_as = "gemm",
     .doc =
         "gemm(a, b, c=None, *, alpha=1, beta=0, trans_a=False, trans_b=False, math=None, "
         "device=None)\n--\n\n"
@@ -78,7 +79,7 @@ static clb_status run_gemv(clb_call *core, const clb_view *v, const clbpy_call *
   return clb_gemv(core, call->alpha, v[0], v[1], call->beta, v[2]);
 }
 
-static clbpy_routine gemv_routine = {
+clbpy_routine clbpy_gemv_routine = {
     {"gemv", 2, 3,
      .names = {"a", "x", "y", [CLBPY_ALPHA] = "alpha", [CLBPY_BETA] = "beta",
                [CLBPY_TRANS] = "trans", [CLBPY_DEVICE] = "device"}},
@@ -86,6 +87,7 @@ static clbpy_routine gemv_routine = {
     .traits = CLBPY_STREAMS,
     .check = check_gemv,
     .run = run_gemv,
+    .tuned_as = "gemv",
     .doc =
         "gemv(a, x, y=None, *, alpha=1, beta=0, trans=False, device=None)\n--\n\n"
         "y = alpha op(a) @ x + beta y. Updates and returns y, or makes it.\n\n"
@@ -156,5 +158,3 @@ PyObject *clbpy_matmul_in_place(PyObject *a, PyObject *b) {
   if (!clbpy_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
   return call_now(&matmul_routine, (clbpy_arguments){(PyObject *[]){a, b, a}, 3, NULL});
 }
-
-clbpy_routine *const clbpy_product_routines[] = {&gemm_routine, &gemv_routine, NULL};

@@ -1,15 +1,20 @@
-// Makes the module's functions from the lists of routines, and finds a routine for explain.
+// Makes the module's functions from the lists of routines, finds a routine for explain, and shows
+// their statements to Python.
 #include "python/routines/call.h"
 
-static clbpy_routine *const *const lists[] = {
-    clbpy_product_routines, clbpy_level1_routines, clbpy_givens_routines, clbpy_level2_routines,
-    clbpy_level3_routines,  clbpy_extra_routines,  clbpy_image_routines,
+static const struct {
+  const char *section;  // of docs/routines.md
+  clbpy_routine *const *routines;
+} lists[] = {
+    {"Level 1", clbpy_level1_routines}, {"Level 1", clbpy_givens_routines},
+    {"Level 2", clbpy_level2_routines}, {"Level 3", clbpy_level3_routines},
+    {"Extras", clbpy_extra_routines},   {"Extras", clbpy_image_routines},
 };
 
 // NULL after the last.
 static clbpy_routine *routine_at(int index) {
   for (int i = 0; i < CLB_COUNT(lists); i++) {
-    for (clbpy_routine *const *routine = lists[i]; *routine; routine++) {
+    for (clbpy_routine *const *routine = lists[i].routines; *routine; routine++) {
       if (index-- == 0) return *routine;
     }
   }
@@ -77,7 +82,30 @@ static PyObject *plan(PyObject *Py_UNUSED(module), PyObject *const *values, Py_s
   return refuse_routine(name);
 }
 
+static const char *what_it_returns(const clbpy_routine *routine) {
+  const unsigned traits = routine->traits;
+  if (routine->returns) return routine->returns;
+  if (traits & CLBPY_INDEX_RESULT) return "index";
+  if (traits & CLBPY_SCALAR_RESULT) return traits & CLBPY_REAL_RESULT ? "real" : "number";
+  return traits & CLBPY_UPDATES_PAIR ? "pair" : "output";
+}
+
+// _routines(): the fields of a clblast._routines.Routine for each.
+static PyObject *statements(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
+  PyObject *found = PyList_New(0);
+  for (int i = 0; i < CLB_COUNT(lists); i++) {
+    for (clbpy_routine *const *each = lists[i].routines; found && *each; each++) {
+      const clbpy_routine *routine = *each;
+      clbpy_append(&found, Py_BuildValue("(ssszN)", routine->signature.function, lists[i].section,
+                                         what_it_returns(routine), routine->tuned_as,
+                                         PyBool_FromLong(routine->traits & CLBPY_SQUARES)));
+    }
+  }
+  return found;
+}
+
 static PyMethodDef functions[] = {
+    {"_routines", statements, METH_NOARGS, NULL},
     {"_plan", CLBPY_FUNCTION(plan), METH_FASTCALL | METH_KEYWORDS, NULL},
     {0},
 };
