@@ -9,25 +9,18 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 import clblast
-from clblast._check import BUILDERS
-from clblast._check.case import Case, Data, Draw
+from clblast._check.cases import Call, Trial
 from clblast._parameters import format_parameters
+from clblast._reference import WrongResult
+from clblast._reference.matrices import Data
+from clblast._routines import ROUTINES
 
 _GUARD = 256  # elements on either side of an operand
 _GAP = 3
+_SLACK = 2  # times the bounds that the tests keep to, for drivers that round less well
 
 # How many elements lie before and after an operand of so many, which may be turned.
 Margins: TypeAlias = Callable[[int, bool], tuple[int, int]]
-
-
-class Trial(NamedTuple):
-    routine: str
-    dtype: str
-    n: int
-    is_turned: bool
-
-    def case(self) -> Case:
-        return BUILDERS[self.routine](Draw(self.dtype, self.n, self.is_turned))
 
 
 class Outcome(NamedTuple):
@@ -35,10 +28,6 @@ class Outcome(NamedTuple):
     fault: str | None
     error_share: float = 0
     warnings: tuple[str, ...] = ()
-
-
-class WrongResult(ArithmeticError):
-    pass
 
 
 def _guards(count: int, is_turned: bool) -> tuple[int, int]:
@@ -56,7 +45,7 @@ class _Operand:
         count = gapped if self._is_turned else data.size
         before, after = margins(count, trial.is_turned)
         self._block = slice(before, before + count)
-        self._given = np.full(before + count + after, filler, trial.dtype)
+        self._given = np.full(before + count + after, filler, data.dtype)
         self._cut(self._given)[...] = data
         self._buffer = clblast.asarray(self._given, device=device)
         self.view = self._cut(self._buffer)
@@ -83,37 +72,31 @@ class _Operand:
         return elements
 
 
-def _judge(case: Case, result: Data) -> float:
-    shares = case.error_shares(result)
-    if len(wrong := np.argwhere(shares > 1)):
-        at = tuple(wrong[0])
-        raise WrongResult(
-            f"{len(wrong):,} of {result.size:,} elements are wrong; "
-            f"{wrong[0].tolist()} is {result[at]}, not {case.exact[at].astype(result.dtype)}"
-        )
-    return float(shares.max())
-
-
-def verify(trial: Trial, case: Case, device: clblast.Device, margins: Margins = _guards) -> float:
-    """The largest share of its bound that an element's error takes. Over 1, it raises."""
-    input_count = len(case.operands) - case.outputs
+def results_of(
+    trial: Trial, call: Call, device: clblast.Device, margins: Margins = _guards
+) -> list[Data]:
+    """Each output's elements, or else each value that is returned."""
+    case, given = call.case, call.case.poisoned()
     # NaN surrounds the inputs, so that a stray read shows in the result.
-    operands = [
-        _Operand(data, np.nan if i < input_count else -77, trial, device, margins)
-        for i, data in enumerate(case.operands)
-    ]
-    call = case.call or getattr(clblast, trial.routine)
-    returned: Any = call(*(operand.view for operand in operands), **case.options)
-    after = [operand.read(is_output=i >= input_count) for i, operand in enumerate(operands)]
-    results = after[input_count:] or (returned if isinstance(returned, tuple) else [returned])
-    return _judge(
-        case, np.concatenate([np.asarray(x).ravel() for x in results]).reshape(case.exact.shape)
-    )
+    operands = {
+        name: _Operand(data, -77 if name in case.outputs else np.nan, trial, device, margins)
+        for name, data in given.items()
+    }
+    returned = call.function(*(operand.view for operand in operands.values()), **call.options)
+    after = {name: operand.read(name in case.outputs) for name, operand in operands.items()}
+    if case.outputs:
+        return [case.operands[name].written(given[name], after[name]) for name in case.outputs]
+    return [np.asarray(x) for x in (returned if isinstance(returned, tuple) else [returned])]
 
 
-def _kernels(trial: Trial, case: Case, device: clblast.Device) -> list[str]:
-    views = [_Operand(data, 0, trial, device, _guards).view for data in case.operands]
-    plan = clblast.explain(trial.routine, *views, **case.options)
+def verify(trial: Trial, call: Call, device: clblast.Device, margins: Margins = _guards) -> float:
+    """The largest share of its bound that an element's error takes. Over 1, it raises."""
+    return call.case.judge(results_of(trial, call, device, margins), _SLACK)
+
+
+def _kernels(trial: Trial, call: Call, device: clblast.Device) -> list[str]:
+    views = [_Operand(x.data, 0, trial, device, _guards).view for x in call.case.operands.values()]
+    plan = clblast.explain(trial.routine, *views, **call.options)
     lines = [f"{plan.kernel} ({plan.source}): {format_parameters(plan.parameters)}"]
     entries = ", ".join(dict.fromkeys(launch.entry for launch in plan.launches))
     return [*lines * bool(plan.kernel), f"launches {entries}"]
@@ -121,21 +104,21 @@ def _kernels(trial: Trial, case: Case, device: clblast.Device) -> list[str]:
 
 def describe(trial: Trial, device: clblast.Device) -> list[str]:
     """The call, and the kernels that serve it. None is built or run, since that might crash."""
-    case = trial.case()
-    shapes = [" x ".join(map(str, x.shape)) or "scalar" for x in case.operands]
-    options = [f"{name}={value!r}" for name, value in case.options.items()]
+    call = trial.call()
+    shapes = [" x ".join(map(str, x.data.shape)) or "scalar" for x in call.case.operands.values()]
+    options = [f"{name}={value!r}" for name, value in call.options.items()]
     lines = [f"{trial.routine}({', '.join(shapes + options)})" + " with gaps" * trial.is_turned]
     with suppress(clblast.Error, MemoryError, ValueError):  # the fault itself, perhaps
-        lines += [] if case.call else _kernels(trial, case, device)
+        lines += _kernels(trial, call, device) if trial.routine in ROUTINES else []
     return lines
 
 
 def run(trial: Trial, device: clblast.Device) -> Outcome:
-    case = trial.case()
+    call = trial.call()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
-            fault, share = None, verify(trial, case, device)
+            fault, share = None, verify(trial, call, device)
         except (WrongResult, clblast.Error, MemoryError, ValueError) as error:
             fault, share = str(error), 0
     return Outcome(trial, fault, share, tuple(str(each.message) for each in caught))

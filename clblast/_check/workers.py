@@ -9,7 +9,8 @@ from contextlib import ExitStack
 from multiprocessing.connection import Connection, wait
 
 import clblast
-from clblast._check.trial import Outcome, Trial, run
+from clblast._check.cases import Trial
+from clblast._check.trial import Outcome, run
 
 TRIAL_SECONDS = 300
 

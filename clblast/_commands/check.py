@@ -11,8 +11,8 @@ from contextlib import closing, suppress
 import numpy as np
 
 import clblast
-from clblast._check import BUILDERS, applies
-from clblast._check.trial import Outcome, Trial, describe
+from clblast._check.cases import NAMES, Trial, applies
+from clblast._check.trial import Outcome, describe
 from clblast._check.workers import outcomes
 from clblast._commands import DEVICE_HELP, FAILED, INTERRUPTED
 from clblast._devices import describe_device
@@ -24,8 +24,8 @@ _FAULTS_SHOWN = 20
 
 
 def _routine(text: str) -> str:
-    if (name := text.lower()) not in BUILDERS:
-        raise argparse.ArgumentTypeError(f"{text!r} is none of {', '.join(BUILDERS)}")
+    if (name := text.lower()) not in NAMES:
+        raise argparse.ArgumentTypeError(f"{text!r} is none of {', '.join(NAMES)}")
     return name
 
 
@@ -38,9 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _trials(dtype: str, device: clblast.Device, options: argparse.Namespace) -> list[Trial]:
-    routines = [
-        name for name in dict.fromkeys(options.routines or BUILDERS) if applies(name, dtype)
-    ]
+    routines = [name for name in dict.fromkeys(options.routines or NAMES) if applies(name, dtype)]
     trials = [Trial(name, dtype, _SMALL, is_turned=True) for name in routines]
     if options.small:
         return trials

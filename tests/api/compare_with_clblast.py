@@ -50,17 +50,17 @@ def valid_calls(function):
     for size in sorted(sizes):
         yield "a size of 0", Call(function, tight=True, **{size: 0})
     first, output = next(iter(call.operands)), list(call.operands)[-1]
-    if "alpha" in call.signature and call.routine != "scal":
+    if "alpha" in call.signature and call.c_routine != "scal":
         yield "alpha = 0, nan in an input", Call(function, alpha=0, fill={first: np.nan})
     if "beta" in call.signature:
         yield "beta = 0, nan in the output", Call(function, beta=0, fill={output: np.nan})
-    if call.routine == "nrm2":
+    if call.c_routine == "nrm2":
         huge = np.finfo(call.dtype).max ** 0.55
         yield "squares overflow", Call(function, n=2, fill={"x": huge})
-    if call.routine in ("iamax", "iamin", "imax", "imin"):
+    if call.c_routine in ("iamax", "iamin", "imax", "imin"):
         for equal in ([1, 5, -5, 5, 1], [3, 2, 1, 1, 3] * 1000):
             yield "ties", Call(function, n=len(equal), tight=True, fill={"x": equal})
-    if call.routine == "gemmStridedBatched":
+    if call.c_routine == "gemmStridedBatched":
         yield "ordinary values", Call(function, a_stride=0)
 
 
@@ -76,7 +76,7 @@ def differences(function):
     for options in variants(function):
         call = Call(function, **options)
         for case, name, changes in invalid_calls(call):
-            if call.routine in UNCHECKED and case == "no buffer":
+            if call.c_routine in UNCHECKED and case == "no buffer":
                 continue
             mine, theirs = (call.run(library, **changes)[0] for library in (ours(), original()))
             if mine != theirs:
@@ -89,7 +89,7 @@ def test_routine(function):
     if (status := call.run(original())[0]) in ABSENT:
         pytest.skip(f"the original gives {status}")
     found = differences(function)
-    assert not {case: how for case, how in found if not is_listed(case, call.routine)}
+    assert not {case: how for case, how in found if not is_listed(case, call.c_routine)}
 
 
 @pytest.mark.parametrize("letter", "SDCZ")

@@ -14,8 +14,8 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as numpy_st
 from lacking import has
-from reference import DTYPES, conjugated, is_complex, random, same_bits
-from table import Call, all_rows, check_call
+from reference import DTYPES, conjugated, random, same_bits
+from table import Call, all_rows, case_of, check_call
 from test_families import compiles_quickly
 
 import clblast
@@ -61,10 +61,8 @@ def sizes(row, side):
 
 
 @st.composite
-def calls(draw, row, dtype, side):
+def calls(draw, row, side):
     options = {name: draw(st.sampled_from(values)) for name, values in row.options.items()}
-    for name in options.keys() & {"alpha", "beta"}:
-        options[name] = options[name] if is_complex(dtype) else options[name].real
     layouts = [draw(st.sampled_from(row.layouts)) for _ in range(4)]
     return Call(draw(sizes(row, side)), options, layouts, draw(st.booleans()), draw(st.booleans()))
 
@@ -74,7 +72,7 @@ def calls(draw, row, dtype, side):
 def test_any_call_agrees_with_the_reference(name, data):
     row = ROWS[name]
     dtype = data.draw(st.sampled_from(row.dtypes).filter(has))
-    check_call(row, dtype, data.draw(calls(row, dtype, st.integers(0, 140))))
+    check_call(row, dtype, data.draw(calls(row, st.integers(0, 140))))
 
 
 def cuts(shape, length):
@@ -102,13 +100,14 @@ ONE_OUTPUT = [name for name, row in ROWS.items() if row.output in ("given", "opt
 def test_overlap_gives_what_separate_operands_would(name, dtype, data):
     """The elements are small integers, so that no order of the sums rounds."""
     row = ROWS[name]
-    call = data.draw(calls(row, dtype, st.integers(1, 6)))
-    case = row.build(lambda *shape: random(shape, dtype), *call.size, **call.options)
-    options = call.options | case.options
+    call = data.draw(calls(row, st.integers(1, 6)))
+    case = case_of(row, dtype, call)
+    options = case.options
     if "unit_diagonal" in options:
         options["unit_diagonal"] = True
     has_out = row.output == "in place" and call.is_other_form
-    shapes = [x.shape for x in (*case.inputs, *[case.output] * (1 + has_out))]
+    shapes = [x.data.shape for x in case.operands.values()]
+    shapes += shapes[-1:] * has_out
     memory = np.round(2 * random(2 * max(map(math.prod, shapes)) + 40, dtype))
     cutters = [data.draw(cuts(shape, len(memory))) for shape in shapes]
 
@@ -192,7 +191,7 @@ def test_any_valid_parameters_give_right_results(kernel, dtype, seed, data):
     operation = FAMILIES[kernel].operation
     row = ROWS[data.draw(st.sampled_from(SERVED.get(operation, [operation])))]
     with clblast.override_parameters(kernel, parameters, dtype=dtype):
-        check_call(row, dtype, data.draw(calls(row, dtype, st.integers(1, 140))))
+        check_call(row, dtype, data.draw(calls(row, st.integers(1, 140))))
 
 
 @examples(200)
@@ -200,8 +199,8 @@ def test_any_valid_parameters_give_right_results(kernel, dtype, seed, data):
 def test_any_parameters_are_refused_or_plan_within_the_devices_limits(kernel, dtype, data):
     family = FAMILIES[kernel]
     row = ROWS[family.operation if family.operation != "copy" else "omatcopy"]
-    call = data.draw(calls(row, dtype, st.integers(1, 40)))
-    case = row.build(lambda *shape: random(shape, dtype), *call.size, **call.options)
+    call = data.draw(calls(row, st.integers(1, 40)))
+    case = case_of(row, dtype, call)
     try:
         parameters = clblast.retrieve_parameters(kernel, dtype=dtype)
         for each in data.draw(st.lists(st.sampled_from(family.parameters), min_size=1, max_size=3)):
@@ -210,7 +209,6 @@ def test_any_parameters_are_refused_or_plan_within_the_devices_limits(kernel, dt
     except ValueError:
         return
     with override:
-        operands = [*case.inputs, *[case.output] * (row.output != "scalar")]
-        plan = clblast.explain(row.name, *operands, **call.options | case.options)
+        plan = clblast.explain(row.name, *case.poisoned().values(), **case.options)
     most = clblast.default_device()._facts()["max_group_size"]
     assert all(x.groups >= 1 and 1 <= x.group_size <= most for x in plan.launches)

@@ -10,45 +10,45 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from lacking import has
 from processes import environment, run_process
-from reference import DTYPES
-from table import all_rows
+from reference import DTYPES, random, widen
 
 import clblast
-from clblast._check import BUILDERS, applies
-from clblast._check.case import Draw, matmul
-from clblast._check.trial import Trial, WrongResult, run, verify
+from clblast._check.cases import NAMES, Trial, applies
+from clblast._check.trial import results_of, run, verify
 from clblast._commands.check import _shares
+from clblast._reference import WrongResult
+from clblast._reference.matrices import matmul
+from clblast._routines import ROUTINES
 
-ROUTINES = list(all_rows())
 COMMAND = [sys.executable, "-m", "clblast", "check"]
-
-
-def test_every_routine_is_checked():
-    assert set(BUILDERS) - set(ROUTINES) == {"gemm_bfloat16", "axpy_batched", "gemm_batched"}
-    assert set(ROUTINES) <= set(BUILDERS)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_every_case_passes(device, dtype):
-    for name in BUILDERS:
+    for name in NAMES:
         for n, is_turned in [(37, True), (40, False)] * applies(name, dtype):
             outcome = run(Trial(name, dtype, n, is_turned), device)
             assert not outcome.fault and not outcome.warnings, outcome
 
 
-@pytest.mark.parametrize("name", BUILDERS)
-def test_no_case_accepts_a_result_of_half_the_precision(name):
-    for is_turned in (False, True):
-        case = Trial(name, "float64", 37, is_turned).case()
-        right = case.exact.astype("int64" if case.exact.dtype.kind == "i" else "float64")
-        wrong = right + 1 if right.dtype.kind == "i" else right.astype("float32") * (1 + 2.0**-20)
-        assert case.error_shares(right).max() <= 1
-        assert case.error_shares(wrong.astype(right.dtype)).max() > 1
+@pytest.mark.parametrize("name", NAMES)
+def test_no_case_accepts_a_result_that_has_lost_digits(device, name):
+    dtype = "float64" if has("float64") and applies(name, "float64") else "float32"
+    error = 2.0**-20 if dtype == "float64" else 2.0**-11
+    for n, is_turned in [(37, True), (40, False)]:
+        trial = Trial(name, dtype, n, is_turned)
+        call = trial.call()
+        right = results_of(trial, call, device)
+        wrong = [x + 1 if x.dtype.kind == "i" else x * (1 + error) for x in right]
+        assert call.case.judge(right, slack=2) <= 1
+        with pytest.raises(WrongResult, match="are wrong"):
+            call.case.judge(wrong, slack=2)
 
 
 def test_the_reference_product_has_more_digits_than_a_double():
-    a, b = Draw("float64", 1, False)(2, 300)
+    a, b = widen(random((2, 300), "float64"))
     exact = sum(Fraction(float(x)) * Fraction(float(y)) for x, y in zip(a, b, strict=True))
     error = Fraction(*matmul(a, b)[()].as_integer_ratio()) - exact
     assert abs(error) < 4 * np.finfo(np.longdouble).eps * abs(exact)
@@ -56,11 +56,20 @@ def test_the_reference_product_has_more_digits_than_a_double():
 
 @pytest.mark.parametrize("is_turned", [False, True])
 def test_a_written_input_is_a_fault(device, is_turned):
+    def axpy(x, y, alpha):
+        clblast.axpy(x, y, alpha=alpha)
+        clblast.scal(x, alpha=2)
+
     trial = Trial("axpy", "float32", 5, is_turned)
-    case = trial.case()
-    case.call = lambda x, y, alpha: (clblast.axpy(x, y, alpha=alpha), clblast.scal(x, alpha=2))
     with pytest.raises(WrongResult, match="memory outside the output was written"):
-        verify(trial, case, device)
+        verify(trial, trial.call()._replace(function=axpy), device)
+
+
+def test_a_write_to_the_other_triangle_is_a_fault(device):
+    trial = Trial("syr", "float32", 5, False)
+    call = trial.call()._replace(function=lambda x, a, **_: clblast.ger(x, x, a))
+    with pytest.raises(WrongResult, match="memory outside the output was written"):
+        verify(trial, call, device)
 
 
 def test_the_report_of_a_sound_device(device):
@@ -75,10 +84,9 @@ def test_the_report_of_a_sound_device(device):
 def test_without_float64_every_routine_says_so(device):
     single = device._twin(has_float64=False)
     for name in ROUTINES:
-        case = Trial(name, "float64", 3, False).case()
-        operands = [x.astype("float64") for x in case.operands] + [np.ones(5)] * (name == "rotm")
+        case = Trial(name, "float64", 3, False).call().case
         with pytest.raises(TypeError, match="does not support float64"):
-            getattr(clblast, name)(*operands, **case.options, device=single)
+            getattr(clblast, name)(*case.poisoned().values(), **case.options, device=single)
 
 
 def test_without_float64_the_other_dtypes_are_checked(device):

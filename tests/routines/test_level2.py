@@ -7,15 +7,16 @@ import pytest
 import scipy.linalg
 from lacking import keeps_subnormals, real_cpu, require_range, widest
 from reference import assert_product, conjugated, epsilon, random, same_bits, widen
-from table import check_row
-from tables.level2 import ROWS, band, mirrored, store
+from table import all_rows, check_row
+from triangles import band, store
 
 import clblast
 from clblast import asarray, explain, override_parameters
+from clblast._reference.matrices import mirrored
 
 pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
 
-ROW = {row.name: row for row in ROWS}
+ROW = all_rows()
 PRODUCTS = ["hemv", "spmv", "trmv", "tpmv"]
 BAND_PRODUCTS = ["gbmv", "hbmv", "tbmv"]
 UPDATES = ["gerc", "her", "hpr2", "syr2"]
@@ -295,7 +296,7 @@ def test_conjugated_views(portable):
         return conjugated(asarray(x.conj()))
 
     n, alpha = 37, 0.5 - 2j
-    a = mirrored(random((n, n), "complex64"), True) + np.eye(n, dtype=np.float32) * n
+    a = mirrored(np.triu(random((n, n), "complex64")), True) + np.eye(n, dtype=np.float32) * n
     x, y = random(n, "complex64", 1), random(n, "complex64", 2)
     for lower in (False, True):
         packed, banded = store(a, "packed", None, lower), store(a, "band", n - 1, lower)

@@ -7,9 +7,9 @@ import pytest
 import scipy.linalg
 from lacking import keeps_subnormals
 from processes import run_python
-from reference import DTYPES, conjugated, epsilon, random, same_bits, widen
-from table import FLAGS, Call, all_rows, check_call
-from tables.level3 import SIDES, assert_solves
+from reference import DTYPES, assert_solves, conjugated, epsilon, random, same_bits, widen
+from sizes import FLAGS, SIDES
+from table import Call, all_rows, check_call
 from triangles import triangle
 
 import clblast

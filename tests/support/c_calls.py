@@ -1,23 +1,25 @@
-"""Calls of the C routines: their arguments, their buffers, and what NumPy expects of them.
+"""Calls of the C routines: their arguments, their buffers, and what the reference expects of them.
 
 An operand is a table of places in its buffer. The buffer ends with the operand, and holds guard
 values wherever the operand is not.
 """
 
+import collections
 import ctypes
 import itertools
 import math
-from dataclasses import dataclass
+import re
 from functools import cache
 
 import numpy as np
 import pyopencl as cl
-from c_formulas import FORMULAS
 from c_library import SCALARS, declarations, ours, routine_and_dtype
 from lacking import has
-from reference import GUARD, epsilon, random, same_bits, widen
+from reference import GUARD, same_bits
 
 import clblast
+from clblast._reference import FORMULAS, Case, WrongResult
+from clblast._reference.case import Operand
 
 OPTIONS = {
     "CLBlastLayout": ["RowMajor", "ColMajor"],
@@ -33,6 +35,13 @@ DEFAULTS = dict(
     **dict(dilation_h=1, dilation_w=3, cos=0.75, sin=-0.5, alpha=1.5 - 0.5j, beta=-0.75 + 0.25j),
     **dict(alphas=[1.5 - 0.5j, -1, 0.25 + 1j], betas=[0.5, -0.75 + 0.25j, 2], temp_buffer=None),
 )
+NUMBERS = dict(rotg=dict(a=3, b=4), rotmg=dict(d1=4, d2=2, x1=2, y1=1))
+# Of the operands that Python names otherwise.
+C_NAMES = {
+    "im2col": dict(images="from", columns="to"),
+    "col2im": dict(columns="from", images="to"),
+    "convgemm": dict(images="im", filters="kernel", out="result"),
+}
 
 
 @cache
@@ -59,31 +68,77 @@ def variants(function):
     return [dict(zip(choices, each, strict=True)) for each in itertools.product(*choices.values())]
 
 
-@dataclass
-class Operand:
-    data: np.ndarray  # the whole buffer
-    places: np.ndarray  # of each element, or -1 where it is not stored
-    least_step: int | None = None  # of its leading dimension
-    expected: np.ndarray | None = None  # the whole buffer, if the call writes to it
-    written: np.ndarray | None = None  # the places that it writes
+def in_pythons_terms(routine, arguments):
+    """The sizes and options of a routine's formula, among others that it does not take."""
+    c = collections.defaultdict(lambda: None, arguments)
+    letters, is_left = {"No": "N", "Yes": "T", "Conjugate": "C", None: "N"}, c["side"] == "Left"
+    trans = letters[c["a_transpose"] or c["ab_transpose"]]
+    values = {
+        **arguments,
+        **dict(length=c["n"], diagonals=c["k"], c=c["cos"], s=c["sin"], flag=-1),
+        **dict.fromkeys(NUMBERS.get(routine, []), 1),
+        **dict(trans=trans, trans_a=trans, trans_b=letters[c["b_transpose"]]),
+        **dict(lower=c["triangle"] == "Lower", unit_diagonal=c["diagonal"] == "Unit"),
+    }
+    values["rows"], values["cols"] = (c["m"], c["n"]) if trans == "N" else (c["n"], c["m"])
+    if c["side"]:
+        values["side"] = c["side"].lower()
+        values["n"], values["count"] = (c["m"], c["n"]) if is_left else (c["n"], c["m"])
+    for name in arguments.keys() & {"alphas", "betas"}:
+        values[name[:-1]] = np.reshape(c[name], (-1, 1, 1) if routine == "gemm" else (-1, 1))
+    if c["kernel_mode"]:
+        words = dict(kernel_size="kernel", stride="stride", padding="pad", dilation="dilation")
+        values["window"] = {name: (c[f"{x}_h"], c[f"{x}_w"]) for name, x in words.items()}
+        values["images"] = (c["batch_count"] or 1, c["channels"], c["height"], c["width"])
+        values |= dict(filters=c["num_kernels"], flip=c["kernel_mode"] == "Convolution")
+    return values
 
 
-class Call:
-    """Arguments that are not given get values that are small, odd and different from each other."""
+class Call(Case):
+    """Arguments that are not given get values that are small, odd and different from each other.
+
+    `fill` gives the values of the named operands.
+    """
 
     def __init__(self, function, *, tight=False, fill=None, **given):
-        self.function, self.tight, self.fill = function, tight, fill or {}
-        self.routine, self.dtype = routine_and_dtype(function)
+        self.function, self.tight = function, tight
         self.signature = {name: kind for kind, name in declarations()[f"CLBlast{function}"]}
-        self.arguments, self.operands = {}, {}
+        self.arguments, self.least_steps = {}, {}
         for name in self.signature.keys() & DEFAULTS:
             is_real = SCALARS.get(self.signature[name].rstrip("*"), "").islower()
             self.arguments[name] = np.real(DEFAULTS[name]) if is_real else DEFAULTS[name]
         self.arguments |= variants(function)[0] | given
-        FORMULAS[self.routine](self)
+        self.c_routine, dtype = routine_and_dtype(function)
+        routine, kind = re.fullmatch("([a-z0-9]+)(.*)", self.c_routine).groups()
+        batch = (self.batch_count,) if kind.endswith("Batched") else ()
+        super().__init__(routine, dtype, batch, NUMBERS.get(routine, {}) | (fill or {}))
+        formula, values = FORMULAS[routine], in_pythons_terms(routine, self.arguments)
+        self.apply(*(values[x] for x in formula.sizes), **{x: values[x] for x in formula.options})
+        self.operands = {self.c_name(name): x for name, x in self.operands.items()}
+        self.outputs = list(map(self.c_name, self.outputs)) or self.take_results()
+        if routine in ("gemv", "gbmv") and self.m * self.n == 0:
+            self.outputs = []  # as in BLAS, y is not even scaled
 
     def __getattr__(self, name):
         return self.arguments[name]
+
+    def c_name(self, name):
+        return C_NAMES.get(self.routine, {}).get(name, name)
+
+    def take_results(self):
+        """The buffers for what the Python routine returns."""
+        if self.routine == "rotg":
+            self.take("c"), self.take("s")
+            return ["a", "b", "c", "s"]
+        if self.routine == "rotmg":
+            self.take("param", 5)
+            self.operands["param"].places[[1, 4]] = -1  # the flag for NUMBERS implies these
+            return ["d1", "d2", "x1", "param"]
+        self.take("result")
+        if self.result_dtype == "int64":
+            result = self.operands["result"]
+            result.data = np.full(result.data.shape, 2**32 - 1, np.uint32)
+        return ["result"]
 
     def choose(self, name, tight, loose):
         return self.arguments.setdefault(name, tight if self.tight else loose)
@@ -98,57 +153,41 @@ class Call:
             return np.array(offset)
         return offset + self.choose(f"{name}_stride", span, span + 3) * np.arange(self.batch_count)
 
-    def place(self, name, places, span, stored=True, values=None, dtype=None, least_step=None):
-        """Makes an operand, and returns its elements in higher precision."""
+    def lay_out(self, name, shape, structure):
+        name, shape = self.c_name(name), shape[len(self.batch) :]
+        if f"{name}_inc" in self.signature:
+            places, span = self.vector(name, *shape)
+        elif f"{name}_ld" in self.signature:
+            places, span = self.matrix(name, *shape, structure)
+        elif structure:
+            places, span = self.packed(structure.mask(shape))
+        else:
+            places, span = np.arange(math.prod(shape)).reshape(shape), math.prod(shape)
         starts = self.starts(name, span)
-        places = np.where(stored, np.add.outer(starts, places), -1)
-        size = starts.max(initial=0) + span
-        data = random(max(size, 1), dtype or self.dtype, seed=len(self.operands))
-        if (values := self.fill.get(name, values)) is not None:
-            data[places[places >= 0]] = np.broadcast_to(values, places.shape)[places >= 0]
-        self.operands[name] = Operand(data, places, least_step)
-        return np.where(places >= 0, widen(data)[places], 0)
+        return (max(starts.max(initial=0) + span, 1),), np.asarray(np.add.outer(starts, places))
 
-    def dense(self, name, *shape, **more):
-        size = math.prod(shape)
-        return self.place(name, np.arange(size).reshape(shape), size, **more)
+    # These give each element's place, and the span of them all.
 
     def vector(self, name, length):
         step = self.choose(f"{name}_inc", 1, "xyz".index(name) + 2)
         places = np.arange(length) * abs(step)
-        return self.place(name, places[:: 1 if step > 0 else -1], places.max(initial=-1) + 1)
+        return places[:: 1 if step > 0 else -1], places.max(initial=-1) + 1
 
-    def lines(self, name, line, within, count, length, **more):
-        """A matrix in `count` lines of `length` elements, a leading dimension apart."""
+    def matrix(self, name, rows, cols, structure):
+        """In `count` lines of `length` elements, a leading dimension apart."""
+        (i, j), by_rows = np.indices((rows, cols)), self.layout == "RowMajor"
+        line, within, count, length = (i, j, rows, cols) if by_rows else (j, i, cols, rows)
+        if structure and structure.storage == "band":
+            within = within - line + (structure.below if by_rows else structure.above)
+            length = structure.below + 1 + structure.above
+        self.least_steps[name] = length
         step = self.choose(f"{name}_ld", length, length + len(self.operands) + 1)
-        span = (count - 1) * step + length if count and length else 0
-        return self.place(name, line * step + within, span, least_step=length, **more)
+        return line * step + within, (count - 1) * step + length if count and length else 0
 
-    def axes(self, rows, cols):
-        """Each element's line and place within it, then the count and length of the lines."""
-        i, j = np.indices((rows, cols))
-        return (i, j, rows, cols) if self.layout == "RowMajor" else (j, i, cols, rows)
-
-    def matrix(self, name, rows, cols, **more):
-        return self.lines(name, *self.axes(rows, cols), **more)
-
-    def band(self, name, rows, cols, below, above, stored=True, **more):
-        line, within, count, _ = self.axes(rows, cols)
-        before, length = below if self.layout == "RowMajor" else above, below + above + 1
-        within = within - line + before
-        stored = stored & (within >= 0) & (within < length)
-        return self.lines(name, line, within, count, length, stored=stored, **more)
-
-    def packed(self, name, triangle, stored, **more):
+    def packed(self, triangle):
         order = "C" if self.layout == "RowMajor" else "F"
         places = (triangle.ravel(order).cumsum() - 1).reshape(triangle.shape, order=order)
-        return self.place(name, places, triangle.sum(), stored, **more)
-
-    def expect(self, name, values):
-        operand = self.operands[name]
-        is_stored = operand.places >= 0
-        operand.written, operand.expected = operand.places[is_stored], widen(operand.data)
-        operand.expected[operand.written] = np.broadcast_to(values, is_stored.shape)[is_stored]
+        return places, triangle.sum()
 
     def upload(self, context):
         """Each buffer is the start of a longer one, which shows what is written beyond its end."""
@@ -187,20 +226,21 @@ class Call:
 
     def mistakes(self, results, has_run=True):
         """The names of the buffers that are wrong."""
-        return [
-            name
-            for name, operand in self.operands.items()
-            if not self.is_right(operand, results[name], has_run)
-        ]
+        outputs = self.outputs if has_run else []
+        others = [name for name in self.operands if name not in outputs]
+        wrong = [name for name in others if not same_bits(results[name], self.operands[name].data)]
+        try:
+            if outputs:
+                self.judge([self.written(name, results[name]) for name in outputs])
+        except WrongResult:
+            wrong += outputs
+        return wrong
 
-    def is_right(self, operand, result, has_run):
-        if operand.written is None or not has_run:
-            return same_bits(result, operand.data)
-        guards = (np.delete(each, operand.written) for each in (result, operand.data))
-        exact = operand.expected[operand.written]
-        terms = max(self.arguments.get(size, 1) for size in "mnk")
-        bound = 4 * math.sqrt(terms + 9) * epsilon(self.dtype) * abs(exact).max(initial=1)
-        return same_bits(*guards) and (abs(result[operand.written] - exact) <= bound).all()
+    def written(self, name, after):
+        operand = self.operands[name]
+        if self.result_dtype == self.real_dtype != self.dtype:  # it goes to a real part
+            operand = Operand(operand.data.view(self.real_dtype), 2 * operand.places)
+        return operand.written(operand.data, after.view(operand.data.dtype))
 
     def check(self, library, on=None, **changes):
         """A device that lacks the dtype must refuse the call, and change nothing."""
@@ -212,13 +252,13 @@ class Call:
 
 def invalid_calls(call):
     """Yields what is wrong, the argument at fault, and the changes that make it so."""
-    for name, operand in call.operands.items():
+    for name in call.operands:
         yield "short buffer", name, dict(short=name)
         yield "no buffer", name, {name: None}
         if f"{name}_inc" in call.signature:
             yield "zero increment", name, {f"{name}_inc": 0}
         if f"{name}_ld" in call.signature:
-            yield "short leading dimension", name, {f"{name}_ld": operand.least_step - 1}
+            yield "short leading dimension", name, {f"{name}_ld": call.least_steps[name] - 1}
     if "batch_count" in call.signature:
         yield "empty batch", "batch_count", dict(batch_count=0)
 

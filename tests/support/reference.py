@@ -1,4 +1,4 @@
-"""Checks of the routines against NumPy in a higher precision.
+"""Random operands amid guards, and checks of results by the bounds of clblast._reference.
 
 Every operand lies inside a larger buffer. NaN surrounds the inputs, so that a stray read shows in
 the result, and all that surrounds an output must keep its bits.
@@ -10,6 +10,8 @@ import ml_dtypes
 import numpy as np
 
 import clblast
+from clblast._reference.expectations import error_bound, solution_of
+from clblast._reference.matrices import op, size_of_product, widen
 
 DTYPES = ["float16", "float32", "float64", "complex64", "complex128"]
 GEMM_DTYPES = [*DTYPES, "bfloat16"]
@@ -24,13 +26,6 @@ def is_complex(dtype):
 
 def epsilon(dtype):
     return float(ml_dtypes.finfo(dtype).eps)
-
-
-def widen(x):
-    is_double = x.dtype in (np.float64, np.complex128)
-    if is_complex(x.dtype):
-        return x.astype(np.clongdouble if is_double else np.complex128)
-    return x.astype(np.longdouble if is_double else np.float64)
 
 
 def random(shape, dtype="float32", seed=0):
@@ -88,16 +83,10 @@ def same_bits(a, b):
 
 
 def assert_close(result, exact, magnitude, terms):
-    """BLAS's element-wise bound, for sums of `terms` products that add up to `magnitude`.
-
-    16-bit results are summed in float32 and rounded once. The bound grows with the root of
-    `terms`, as the errors of random data do, so that a long sum cannot hide a lost term.
-    """
+    """Within the reference's bound, for sums of `terms` products that add up to `magnitude`."""
     dtype = result.dtype
     assert result.shape == exact.shape
-    summing = min(epsilon(dtype), epsilon("float32")) * (2 if is_complex(dtype) else 1)
-    rounding = epsilon(dtype) / 2 * abs(exact) + float(ml_dtypes.finfo(dtype).smallest_subnormal)
-    bound = (math.sqrt(terms) + 3) * summing * magnitude + rounding
+    bound = error_bound(dtype, exact, magnitude, terms, ml_dtypes.finfo)
     wrong = ~(abs(widen(result) - exact) <= bound)
     if wrong.any():
         at = tuple(int(i) for i in np.argwhere(wrong)[0])
@@ -110,7 +99,7 @@ def assert_close(result, exact, magnitude, terms):
 def exact_product(a, b):
     """a @ b in a higher precision, and the sum of the sizes of each element's terms."""
     a, b = widen(np.asarray(a)), widen(np.asarray(b))
-    return a @ b, abs(a).astype(float) @ abs(b).astype(float)
+    return a @ b, size_of_product(a, b)
 
 
 def assert_product(result, a, b, c=None, alpha=1, beta=0):
@@ -125,13 +114,13 @@ def assert_product(result, a, b, c=None, alpha=1, beta=0):
     assert_close(result, exact, magnitude, a.shape[-1])
 
 
+def assert_solves(a, x, b):
+    solution_of(widen(a), widen(b))(x).judge()
+
+
 def stored(matrix, trans):
     """What a routine must be given to see `matrix` under `trans`."""
-    if trans in (False, "N"):
-        return matrix
-    return np.swapaxes(
-        matrix.conj() if trans == "C" and is_complex(matrix.dtype) else matrix, -1, -2
-    )
+    return op(matrix, trans)
 
 
 def unread(data, factor):

@@ -10,59 +10,50 @@ from functools import partial
 import numpy as np
 
 import clblast
-from clblast._check import BUILDERS, applies
-from clblast._check.case import Case, Draw, product
-from clblast._check.trial import Trial, verify
+from clblast._check.cases import NAMES, Call, Trial, applies, call_of
+from clblast._check.trial import verify
 from clblast._parameters import Question
+from clblast._reference import Case
+from clblast._reference.expectations import close_to
 
 CPU = dict(type="cpu", architecture="avx2", vector_bytes=32, compute_units=3)
 GPU = dict(type="gpu", compute_units=2)
 
 
-def gemv(m, n, by_columns, draw):
-    a, x = draw(m or draw.n, n or draw.n), draw(n or draw.n)
-    trans = by_columns != draw.is_turned  # which puts a matrix in Fortran order
-    return product(draw, a, x, [a.T if trans else a, x], trans=trans, call=clblast.gemv)
+def changed(routine, trial, **changes):
+    return call_of(Case(routine, trial.dtype), trial, **changes)
 
 
-def gemm(m, n, k, draw):
-    a, b = draw(m, k), draw(k, n)
-    return product(draw, a, b, [a, b], call=clblast.gemm)
+def gemv(m, n, by_columns, trial):
+    trans = by_columns != trial.is_turned  # which puts a matrix in Fortran order
+    return changed("gemv", trial, rows=m or trial.n, cols=n or trial.n, trans=trans)
 
 
-def copy(trans, draw):
-    a = draw(draw.n, draw.n + 8)
-    operands = [a.T if trans else a, a * np.nan]
-    return Case(operands, dict(trans=trans), a, np.zeros(()), call=clblast.omatcopy)
-
-
-def long_dot(draw):
-    x, y = draw(2, 16_411, scale=0.25)
-    exact, magnitude = np.atleast_1d(x @ y, abs(x) @ abs(y))
-    return Case([x, y], {}, exact, magnitude, 100, outputs=0, call=clblast.dot)
-
-
-def arithmetic(draw):
-    def call(x, y, z):
+def arithmetic(trial):
+    def function(x, y, z):
         z[...] = (x - 1) * x / y[0]
 
-    x, y = draw(draw.n, 5), draw.rounded(draw(draw.n, 5) + 2)
+    case, shape = Case("arithmetic", trial.dtype), (trial.n, 5)
+    x, y = case.take("x", *shape), case.take("y", *shape, values=case.random(*shape) + 2)
+    case.take("z", *shape, is_read=False)
     exact = (x - 1) * x / y[0]
-    return Case([x, y, x * np.nan], {}, exact, 3 * abs(exact), rounds_steps=True, call=call)
+    steps = max(1, np.finfo(trial.dtype).eps / np.finfo("float32").eps)  # each rounds to the dtype
+    case.expect("z", close_to(exact, 3 * steps * abs(exact)))
+    return Call(case, function, {})
 
 
 # These have shapes that the routines' own cases lack. The long sums are cut into slices.
 EXTRAS = {
-    "long-gemm": partial(gemm, 3, 5, 391),
+    "long-gemm": partial(changed, "gemm", m=3, n=5, k=391, trans_a=False, trans_b=False),
     "row-gemv": partial(gemv, 0, 0, False),
     "column-gemv": partial(gemv, 0, 0, True),
     "long-row-gemv": partial(gemv, 2, 4201, False),
     "long-column-gemv": partial(gemv, 3, 1101, True),
     "row-points": partial(gemv, 10_925, 3, False),
     "column-points": partial(gemv, 3, 10_925, True),
-    "row-copy": partial(copy, False),
-    "column-copy": partial(copy, True),
-    "long-dot": long_dot,
+    "row-copy": partial(changed, "omatcopy", alpha=1, trans=False),
+    "column-copy": partial(changed, "omatcopy", alpha=1, trans=True),
+    "long-dot": partial(changed, "dot", length=16_411),
     "arithmetic": arithmetic,
 }
 MAPS, REDUCTIONS = "axpy swap rotm had", "dotc asum nrm2 iamax long-dot"
@@ -99,7 +90,7 @@ FAMILIES = {
     "DotCpu": (REDUCTIONS, 37),
     "CopyCpu": ("row-copy column-copy", 37),
 }
-ROUTINES = " ".join(BUILDERS)
+ROUTINES = " ".join(NAMES)
 EVERYTHING = f"{ROUTINES} long-gemm column-gemv long-column-gemv long-dot arithmetic"
 # These reach the kernels that belong to no family, but for rotg's and rotmg's, whose buffer is
 # zeroed in pieces; see new_device.
@@ -123,9 +114,9 @@ def new_device(facts):
 def run_trial(trial, device, at_end=True):
     """Returns the families that served."""
     print(trial)
-    case = (BUILDERS | EXTRAS)[trial.routine](Draw(*trial[1:]))
+    call = EXTRAS.get(trial.routine, Trial.call)(trial)
     with clblast.profile() as calls:
-        verify(trial, case, device, partial(margins, at_end))
+        verify(trial, call, device, partial(margins, at_end))
     return {call.kernel for call in calls}
 
 
@@ -176,7 +167,7 @@ def run_at_the_largest_buffer(names, dtype):
     device = new_device(GPU | dict(global_bytes=1 << 30))
 
     def fits(trial):
-        largest = max(x.size for x in trial.case().operands)
+        largest = max(x.data.size for x in trial.call().case.operands.values())
         return largest * np.dtype(dtype).itemsize <= device._facts()["max_buffer_bytes"]
 
     for name in filter(partial(applies, dtype=dtype), names.split()):

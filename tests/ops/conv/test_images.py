@@ -1,30 +1,30 @@
-"""im2col, col2im and convgemm, beyond their rows in tables/extras.py."""
+"""im2col, col2im and convgemm, beyond what test_routines.py tries."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from lacking import widest
-from reference import assert_close, conjugated, random, same_bits
-from table import check_row
-from tables import extras
-from tables.extras import COL2IM, CONVGEMM, IM2COL
+from reference import conjugated, random, same_bits
+from table import check_row, row_of
 
 from clblast import asarray, col2im, convgemm, explain, im2col, override_parameters
+from clblast._reference import Case
 
+IM2COL, COL2IM, CONVGEMM = map(row_of, ["im2col", "col2im", "convgemm"])
 DIRECT = dict(KWID=2, MDIMAD=4, MDIMCD=4, NDIMBD=4, NDIMCD=4, PADA=0, PADB=0, VWMD=1, VWND=1, WGD=8)
 pins = pytest.mark.filterwarnings("ignore:the override pins")
 
 
 def convolution(count, shape, dtype="float32", **window):
-    seeds = iter(range(3))
-    return extras.convgemm(
-        lambda *s: random(s, dtype, next(seeds)), count, shape, window, flip=False
-    )
+    """A case, with its images, filters and output."""
+    case = Case("convgemm", dtype).apply(count, shape, window, flip=False)
+    return case, *case.poisoned().values()
 
 
 def check(case, result):
-    assert_close(np.asarray(result), case.exact, case.magnitude, case.terms)
+    assert result.shape == case.result_shape
+    case.judge([np.asarray(result)])
 
 
 def test_flip_is_the_original_librarys_convolution_mode():
@@ -76,9 +76,9 @@ def test_xconvgemm_on_the_smallest_device(device):
     tiny = device._twin(
         type="gpu", name="Tiny", architecture="", max_group_size=1, local_bytes=1024
     )
-    case = convolution(3, (2, 2, 5, 6), kernel_size=3, padding=1)
-    assert explain(convgemm, *case.inputs, padding=1, device=tiny).kernel == "Xconvgemm"
-    check(case, convgemm(*case.inputs, padding=1, device=tiny))
+    case, *inputs, _ = convolution(3, (2, 2, 5, 6), kernel_size=3, padding=1)
+    assert explain(convgemm, *inputs, padding=1, device=tiny).kernel == "Xconvgemm"
+    check(case, convgemm(*inputs, padding=1, device=tiny))
 
 
 @pins
@@ -103,10 +103,10 @@ def test_each_parameter_of_xconvgemm_changes_the_code(name):
 )
 def test_panels(kib, shape, panels):
     override_parameters("ConvgemmPanels", {"PANEL_KIB": kib})
-    case = convolution(5, shape, kernel_size=3, padding=1)
-    launches = explain(convgemm, *case.inputs, padding=1).launches
+    case, *inputs, _ = convolution(5, shape, kernel_size=3, padding=1)
+    launches = explain(convgemm, *inputs, padding=1).launches
     assert [launch.entry for launch in launches].count("im2col") == panels
-    check(case, convgemm(*case.inputs, padding=1))
+    check(case, convgemm(*inputs, padding=1))
 
 
 @pytest.mark.parametrize("family", [None, "Xconvgemm", "ConvgemmPanels"])
@@ -117,14 +117,14 @@ def test_channels_last_and_conjugated_views(family):
         override_parameters(family, DIRECT, dtype=dtype)
     elif family:
         override_parameters(family, {"PANEL_KIB": 16}, dtype=dtype)
-    case = convolution(5, (3, 4, 5, 6), dtype, kernel_size=3)
+    case, *inputs, output = convolution(5, (3, 4, 5, 6), dtype, kernel_size=3)
 
     def view(x):
         stored = np.ascontiguousarray(x.conj().reshape(*x.shape[:2], -1).mT)
         return conjugated(asarray(stored).mT.reshape(x.shape))
 
-    images, filters = map(view, case.inputs)
-    check(case, convgemm(images, filters, view(case.output)))
+    images, filters = map(view, inputs)
+    check(case, convgemm(images, filters, view(output)))
     check(case, convgemm(images, filters))
 
 
@@ -137,9 +137,9 @@ def test_conjugated_views_unfold_and_fold():
 
 
 def test_an_output_may_be_an_input():
-    case = convolution(3, (2, 3, 8, 8), kernel_size=3, padding=1)
-    images = asarray(case.inputs[0])
-    check(case, convgemm(images, case.inputs[1], images, padding=1))
+    case, *inputs, _ = convolution(3, (2, 3, 8, 8), kernel_size=3, padding=1)
+    images = asarray(inputs[0])
+    check(case, convgemm(images, inputs[1], images, padding=1))
 
     x = random(400)
     shared = asarray(x)

@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 from nvidia import card, parameters_of, stand_in
 from reference import DTYPES, epsilon, random, widen
-from table import FLAGS
-from tables.level3 import SIDES
-from triangles import spoil_imaginary_diagonal, store, triangle, triangular
+from sizes import FLAGS, SIDES
+from triangles import store, triangle
 
 import clblast
 from clblast import explain, herk, syrk, trmm
@@ -51,7 +50,11 @@ def assert_one_cut_product(routine, *operands, **options):
 
 
 def check_trmm(dtype, n, count, side, lower, unit_diagonal=False, order="C"):
-    a, given = triangular(integers((n, n), dtype), lower, False, unit_diagonal)
+    a = integers((n, n), dtype) * triangle(n, lower)
+    given = store(a, "full", None, lower)
+    if unit_diagonal:
+        np.fill_diagonal(a, 1)
+        np.fill_diagonal(given, np.nan)
     given, b = np.asarray(given, order=order), integers((n, count), dtype, 1)
     expected = product(a, b)
     options = dict(side=side, lower=lower, trans=side == "right", device=DEVICE)
@@ -106,7 +109,8 @@ def test_herk_keeps_its_diagonal_real(dtype, lower):
     n = 1411 if IS_REAL else 75
     a, old = random((n, 200), dtype), integers((n, n), dtype, 1)
     np.fill_diagonal(old.imag, 0)
-    c = store(spoil_imaginary_diagonal(old), "full", None, lower)
+    c = store(old, "full", None, lower)
+    np.fill_diagonal(c.imag, np.nan)
     options = dict(alpha=2, beta=-3, lower=lower, device=DEVICE)
     assert_one_cut_product(herk, a, c, **options)
     herk(a, c, **options)

@@ -1,0 +1,128 @@
+"""The calls that are tried. Each size and option of a formula gets its value by its name."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import clblast
+from clblast._reference import FORMULAS, Case
+from clblast._routines import ROUTINES
+
+# Each option's plain value, and its turned one.
+_OPTIONS: dict[str, tuple[object, object]] = {
+    "alpha": (1, -0.75 + 0.5j),
+    "beta": (0, 0.5 - 0.25j),
+    "c": (0.75, 0.75),
+    "s": (-0.5 + 0.25j, -0.5 + 0.25j),
+    "side": ("left", "right"),
+    **dict.fromkeys(["trans", "trans_a", "trans_b"], ("N", "C")),
+    **dict.fromkeys(["lower", "unit_diagonal", "flip"], (False, True)),
+}
+_MEMBERS = [2, 0, 1]  # of a batch, in an order that no stride gives
+
+
+class Call(NamedTuple):
+    case: Case
+    function: Callable[..., object]  # of the case's operands
+    options: dict[str, Any]
+
+
+class Trial(NamedTuple):
+    """A call on operands of about n x n elements. A turned one sets every option."""
+
+    routine: str
+    dtype: str
+    n: int
+    is_turned: bool
+
+    def call(self) -> Call:
+        return _VARIANTS.get(self.routine, plain_call)(self)
+
+
+def _sizes(n: int, is_turned: bool) -> dict[str, object]:
+    side, step = 2 * math.isqrt(n) + 2, 2 if is_turned else 1
+    return {
+        **dict(length=n * n, n=n, rows=n, diagonals=n // 4, kl=n // 4, ku=2),
+        **dict.fromkeys(["m", "k", "cols", "count"], n + 8),
+        **dict(flag=-1, a=3, b=1, d1=1, d2=1, x1=9, y1=1),
+        **dict(filters=5, images=(2, 3, side, side + 1)),
+        "window": dict(kernel_size=(3, 2), stride=(step, 1), padding=1, dilation=(1, step)),
+    }
+
+
+def call_of(case: Case, trial: Trial, **changes: object) -> Call:
+    """Applies the case's formula. `changes` replace sizes and options."""
+    formula, options = FORMULAS[case.routine], {k: v[trial.is_turned] for k, v in _OPTIONS.items()}
+    given = _sizes(trial.n, trial.is_turned) | options | changes
+    case.apply(*(given[x] for x in formula.sizes), **{x: given[x] for x in formula.options})
+    return Call(case, getattr(clblast, case.routine), case.options)
+
+
+def plain_call(trial: Trial) -> Call:
+    return call_of(Case(trial.routine, trial.dtype), trial)
+
+
+def _scal(trial: Trial) -> Call:
+    """An alpha of 1 would leave nothing to do."""
+    return call_of(
+        Case("scal", trial.dtype), trial, alpha=-1.125 + 0.75j if trial.is_turned else 1.5
+    )
+
+
+def _gemm(trial: Trial) -> Call:
+    return call_of(Case("gemm", trial.dtype, batch=(2,) * trial.is_turned), trial)
+
+
+def _gemm_bfloat16(trial: Trial) -> Call:
+    def gemm(a: clblast.Array, b: clblast.Array, c: clblast.Array, **options: Any) -> None:
+        clblast.gemm(a.astype("bfloat16"), b.astype("bfloat16"), c, **options)
+
+    n = trial.n
+    a, b = np.random.default_rng(n).integers(-128, 128, (2, n, n)) / 128  # exact in bfloat16
+    case = Case("gemm", trial.dtype, values=dict(a=a, b=b))
+    return call_of(case, trial, m=n, k=n)._replace(function=gemm)
+
+
+def _call_listed(scalars: list[Any], *operands: clblast.Array) -> None:
+    *inputs, output = (x[0] if x.ndim == 3 else x[0, :, None] for x in operands)
+    offsets = [np.array(_MEMBERS) * x.strides[0] // x.dtype.itemsize for x in operands]
+    clblast._core._listed(tuple(inputs), output, offsets, [x.ravel()[_MEMBERS] for x in scalars])
+
+
+def _listed(case: Case, trial: Trial, **changes: object) -> Call:
+    call_of(case, trial, **changes)
+    scalars = [case.options[name] for name in ("alpha", "beta") if name in case.options]
+    return Call(case, partial(_call_listed, scalars), {})
+
+
+def _axpy_batched(trial: Trial) -> Call:
+    case = Case("axpy", trial.dtype, batch=(len(_MEMBERS),))
+    alphas = case.random(len(_MEMBERS), 1).astype(case.dtype)
+    return _listed(case, trial, length=4 * trial.n, alpha=alphas)
+
+
+def _gemm_batched(trial: Trial) -> Call:
+    case = Case("gemm", trial.dtype, batch=(len(_MEMBERS),))
+    alphas, betas = case.random(2, len(_MEMBERS), 1, 1).astype(case.dtype)
+    sizes = dict.fromkeys("mnk", 2 * math.isqrt(trial.n))
+    return _listed(case, trial, **sizes, alpha=alphas, beta=betas, trans_a="N", trans_b="N")
+
+
+# The last two are the C interface's batches by lists.
+_VARIANTS = {
+    "scal": _scal,
+    "gemm": _gemm,
+    "gemm_bfloat16": _gemm_bfloat16,
+    "axpy_batched": _axpy_batched,
+    "gemm_batched": _gemm_batched,
+}
+NAMES = list(ROUTINES | _VARIANTS)
+
+
+def applies(name: str, dtype: str) -> bool:
+    if name == "gemm_bfloat16":
+        return dtype == "float32"  # which is its output's
+    return name not in ROUTINES or FORMULAS[name].takes(dtype)
