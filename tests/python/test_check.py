@@ -116,7 +116,7 @@ def script_with_faults(folder, arguments):
             time.sleep(1000)
 
         def warn(x, y, copy=clblast.copy):
-            warnings.warn("a family gave way")
+            warnings.warn("a family fell back")
             copy(x, y)
 
         clblast.axpy = lambda x, y, alpha: None
@@ -139,7 +139,7 @@ def test_each_fault_is_reported_and_the_rest_goes_on(tmp_path):
         r"  axpy\(1369, 1369, alpha=-0.75\) with gaps\n  \w+ \(\w+\): \w+=\d+.*\n  launches map",
         r"FAILED: dot in float32\n  the process died: Killed\n",
         r"FAILED: sum in float32\n  the driver is out of resources\n",
-        r"Warning: a family gave way\n",
+        r"Warning: a family fell back\n",
         r"1 of 4 calls passed",
     ]:
         assert re.search(expected, process.stdout), process.stdout

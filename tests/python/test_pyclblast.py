@@ -10,7 +10,7 @@ import pyopencl as cl
 import pytest
 from c_calls import Call
 from c_library import FUNCTIONS, routine_and_dtype
-from interop import late_write, lend, new_queue
+from interop import late_write, new_queue, to_device
 from lacking import require
 from reference import DTYPES
 
@@ -58,7 +58,7 @@ def check(queue, name, dtype, flags):
     options = {FLAGS[flag][0]: FLAGS[flag][1 + is_set] for flag, is_set in flags.items()}
     call, function = Call(c_function(name, dtype), **options), getattr(pyclblast, name)
     wholes = {
-        key: lend(queue, np.pad(operand.data, (START, 0)), operand.data.dtype)
+        key: to_device(queue, np.pad(operand.data, (START, 0)), operand.data.dtype)
         for key, operand in call.operands.items()
     }
     arguments = call.arguments | flags | {key: whole[START:] for key, whole in wholes.items()}
@@ -87,21 +87,21 @@ def test_every_dtype(queue, name, dtype):
 
 @pytest.mark.parametrize("dtype", ["uint16", "uint32", "uint64", "int32"])
 def test_an_index_takes_one_element_of_its_own_width(queue, dtype):
-    index = lend(queue, [[7, 7, 7]], dtype)
-    pyclblast.amax(queue, 3, lend(queue, [1, 2, -5]), index, imax_offset=1).wait()
+    index = to_device(queue, [[7, 7, 7]], dtype)
+    pyclblast.amax(queue, 3, to_device(queue, [1, 2, -5]), index, imax_offset=1).wait()
     assert index.get(queue=new_queue()).tolist() == [[7, 2, 7]]
 
 
 def test_a_complex_norm_may_go_to_a_real_array(queue):
-    total = lend(queue, [7, 7, 7])
-    pyclblast.asum(queue, 1, lend(queue, [1 - 4j], "complex64"), total[1:], asum_offset=1)
+    total = to_device(queue, [7, 7, 7])
+    pyclblast.asum(queue, 1, to_device(queue, [1 - 4j], "complex64"), total[1:], asum_offset=1)
     assert total.get().tolist() == [7, 7, 5]
 
 
 @pytest.mark.parametrize("is_in_order", [True, False])
 def test_the_event_follows_the_operands_and_joins_the_output(is_in_order):
     queue = new_queue(is_in_order)
-    x, y = lend(queue, [0, 0]), lend(queue, [10, 20])
+    x, y = to_device(queue, [0, 0]), to_device(queue, [10, 20])
     pyclblast.axpy(queue, 2, x, y)
     with late_write(x, [1, 2]):
         event = pyclblast.axpy(queue, 2, x, y, y_inc=-1)
@@ -110,7 +110,7 @@ def test_the_event_follows_the_operands_and_joins_the_output(is_in_order):
 
 
 def test_empty_sizes_and_batches_do_nothing(queue):
-    x = lend(queue, [1, 2])
+    x = to_device(queue, [1, 2])
     pyclblast.scal(queue, 0, x, alpha=5).wait()
     pyclblast.gemm(queue, 1, 1, 0, x, x, x, a_ld=0, b_ld=1, c_ld=1, beta=1).wait()
     pyclblast.axpyBatched(queue, 1, x, x, [], [], []).wait()
@@ -119,7 +119,7 @@ def test_empty_sizes_and_batches_do_nothing(queue):
 
 
 def test_whole_floats_count_as_in_pyclblast(queue):
-    x = lend(queue, [1, 2, 3, 4])
+    x = to_device(queue, [1, 2, 3, 4])
     pyclblast.scal(queue, 4 / 2, x, x_inc=2.0, alpha=10)
     pyclblast.axpyBatched(queue, 1, x, x, (1, 1), range(0, 4, 2), np.linspace(1, 3, 2))
     assert x.get().tolist() == [10, 12, 30, 34]
@@ -173,8 +173,8 @@ STRIDED = dict(m=1, n=1, k=1, batch_count=2, a_ld=1, b_ld=1, c_ld=1, a_stride=0,
 def test_a_refusal_names_its_cause_and_changes_nothing(queue, name, arguments, kind, message):
     function = getattr(pyclblast, name)
     names = inspect.signature(function).parameters.keys() & {*"abcxy", "imax"}
-    arrays = {key: lend(queue, [1, 2, 3, 4]) for key in names}
-    other = {key: lend(queue, [1], x) for key, x in arguments.items() if isinstance(x, str)}
+    arrays = {key: to_device(queue, [1, 2, 3, 4]) for key in names}
+    other = {key: to_device(queue, [1], x) for key, x in arguments.items() if isinstance(x, str)}
     with pytest.raises(kind, match=message):
         function(**{"queue": queue} | arrays | arguments | other)
     assert all(array.get().tolist() == [1, 2, 3, 4] for array in arrays.values())
@@ -184,7 +184,7 @@ def test_an_override_reaches_the_queues_device(queue):
     require("float64")  # so that the precision is not the default one
     parameters = clblast.retrieve_parameters("Xaxpy", dtype="float64") | {"WGS": 8}
     pyclblast.override_parameters(queue.device, "Xaxpy", 64, parameters | {"EXTRA": 1})
-    x = lend(queue, [1], "float64")
+    x = to_device(queue, [1], "float64")
     plan = clblast.explain(clblast.axpy, x, x)
     assert (plan.kernel, plan.parameters) == ("Xaxpy", parameters)
     for kernel, precision, given, message in [
@@ -200,7 +200,7 @@ def test_an_override_reaches_the_queues_device(queue):
 def test_the_warning_of_a_pin_names_no_option_that_pyclblast_lacks(queue):
     parameters = clblast.retrieve_parameters("XgemmDirect")
     pyclblast.override_parameters(queue.device, "XgemmDirect", 32, parameters)
-    a = lend(queue, np.ones((1024, 1024)), "float32")
+    a = to_device(queue, np.ones((1024, 1024)), "float32")
     with pytest.warns(RuntimeWarning, match="pins XgemmDirect.*leave out the override$"):
         clblast.explain("gemm", a, a)
 

@@ -14,7 +14,7 @@ import pyopencl.tools
 import pytest
 import table
 from checkout import ROOT
-from interop import LentOperand, context, late_write, lend, new_queue
+from interop import PyopenclOperand, context, late_write, new_queue, to_device
 from processes import run_python
 from reference import LAYOUTS, assert_product, conjugated, embedding, random, same_bits
 
@@ -39,7 +39,7 @@ ROWS = [row for row in table.all_rows().values() if row.output != "numbers"]
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)
 def test_every_routine_on_offsets_and_strides(row, queue, monkeypatch):
-    monkeypatch.setattr(table, "Operand", functools.partial(LentOperand, queue))
+    monkeypatch.setattr(table, "Operand", functools.partial(PyopenclOperand, queue))
     dtype = "complex64" if row.name in ("dotc", "gerc", "hemv", "herk") else "float32"
     for call in table.calls(row, dtype):
         is_other_form = call.is_other_form and row.output == "in place"
@@ -47,21 +47,25 @@ def test_every_routine_on_offsets_and_strides(row, queue, monkeypatch):
 
 
 def test_rotations_are_made_of_its_numbers(queue):
-    numbers = lend(queue, [4, 3, 1, 2])
+    numbers = to_device(queue, [4, 3, 1, 2])
     assert clblast.rotg(numbers[0], numbers[1])[0] == pytest.approx(5, rel=2e-7)
     *_, x1, param = clblast.rotmg(1, 1, 2, numbers[2])
     assert x1 == 2.5 and param.get().tolist() == [0, 0, -0.5, 0.5, 0]
 
 
 def test_only_the_slice_changes(queue):
-    x = lend(queue, [1, 2, 3, 4])
+    x = to_device(queue, [1, 2, 3, 4])
     tail = x[2:]
     assert clblast.scal(tail, alpha=x[1]) is tail
     assert x.get().tolist() == [1, 2, 6, 8]
 
 
 def test_a_reduction_writes_to_its_element(queue):
-    x, sums, places = lend(queue, [3, -4]), lend(queue, [7, 7, 7]), lend(queue, [7, 7], "int64")
+    x, sums, places = (
+        to_device(queue, [3, -4]),
+        to_device(queue, [7, 7, 7]),
+        to_device(queue, [7, 7], "int64"),
+    )
     clblast.dot(x, x, out=sums[1])
     clblast.iamax(x, out=places[1])
     assert (sums.get().tolist(), places.get().tolist()) == ([7, 25, 7], [7, 1])
@@ -71,30 +75,30 @@ def test_a_reduction_writes_to_its_element(queue):
 def test_a_new_output_is_on_the_inputs_queue(any_queue, other):
     a, b = random((9, 20)), random((20, 7), "float16", 1).astype("float32")
     given = {
-        "pyopencl": lend(any_queue, b),
+        "pyopencl": to_device(any_queue, b),
         "numpy": b,
         "list": b.tolist(),
-        "narrower": lend(any_queue, b, "float16"),
+        "narrower": to_device(any_queue, b, "float16"),
     }
-    c = clblast.gemm(lend(any_queue, a), given[other])
+    c = clblast.gemm(to_device(any_queue, a), given[other])
     assert isinstance(c, cl.array.Array) and c.queue is any_queue and c.flags.c_contiguous
     assert_product(c.get(), a, b)
 
 
 def test_a_numpy_output_is_filled(any_queue):
     y = np.float32([1, 1])
-    assert clblast.axpy(lend(any_queue, [1, 2]), y, alpha=2) is y
+    assert clblast.axpy(to_device(any_queue, [1, 2]), y, alpha=2) is y
     assert y.tolist() == [3, 5]
 
 
 def test_empty_arrays(queue):
     a, b = (cl.array.empty(queue, shape, "float32") for shape in [(2, 0), (0, 3)])
     assert clblast.gemm(a, b).get().tolist() == [[0] * 3] * 2
-    assert clblast.gemm(b, lend(queue, np.ones((3, 2)))).get().shape == (0, 2)
+    assert clblast.gemm(b, to_device(queue, np.ones((3, 2)))).get().shape == (0, 2)
 
 
 def test_nothing_is_copied(queue):
-    a, b, c = (lend(queue, random((64, 64), seed=seed)) for seed in range(3))
+    a, b, c = (to_device(queue, random((64, 64), seed=seed)) for seed in range(3))
     with clblast.profile() as record:
         clblast.gemm(a.T, b[::-1], c)
     [call] = record.calls
@@ -102,7 +106,7 @@ def test_nothing_is_copied(queue):
 
 
 def test_the_work_follows_the_operands_events_without_blocking(any_queue):
-    x, y = lend(any_queue, [0, 0]), lend(any_queue, [0, 0])
+    x, y = to_device(any_queue, [0, 0]), to_device(any_queue, [0, 0])
     clblast.axpy(x, y)
     with late_write(x, [1, 2]), late_write(y, [10, 20]):
         clblast.axpy(x, y)
@@ -111,18 +115,18 @@ def test_the_work_follows_the_operands_events_without_blocking(any_queue):
 
 def test_the_outputs_event_covers_every_kernel(any_queue):
     a, b = np.triu(random((300, 300))), random((300, 200), seed=1)
-    c = clblast.trmm(lend(any_queue, a), lend(any_queue, b))
+    c = clblast.trmm(to_device(any_queue, a), to_device(any_queue, b))
     assert_product(c.get(queue=new_queue()), a, b)
 
 
 def test_an_input_on_another_queue_gets_the_event_too(queue):
-    x, y = lend(new_queue(), [1, 2]), lend(queue, [0, 0])
+    x, y = to_device(new_queue(), [1, 2]), to_device(queue, [0, 0])
     clblast.axpy(x, y)
     assert x.events[-1] == y.events[-1] and y.events[-1].command_queue == queue
 
 
 def test_events_and_references_do_not_pile_up(queue):
-    x, y = lend(queue, [1]), lend(queue, [0])
+    x, y = to_device(queue, [1]), to_device(queue, [0])
     watched = [x, y, x.base_data, queue, x.dtype]
     clblast.axpy(x, y)
     before = [sys.getrefcount(each) for each in watched]
@@ -136,7 +140,7 @@ def test_events_and_references_do_not_pile_up(queue):
 def test_arrays_from_a_pool_and_without_a_queue(queue):
     pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))
     x = cl.array.to_device(queue, np.float32([1, 2]), allocator=pool)
-    y = lend(queue, [1, 1])
+    y = to_device(queue, [1, 1])
     clblast.axpy(x, y.with_queue(None))
     assert y.get().tolist() == [2, 3]
     with pytest.raises(ValueError, match="with_queue"):
@@ -146,7 +150,7 @@ def test_arrays_from_a_pool_and_without_a_queue(queue):
 def test_threads_with_queues_of_their_own():
     def add_up(number):
         queue = new_queue()
-        x, y = lend(queue, [number] * 99), lend(queue, [0] * 99)
+        x, y = to_device(queue, [number] * 99), to_device(queue, [0] * 99)
         for _ in range(50):
             clblast.axpy(x, y)
         return clblast.sum(y)
@@ -156,9 +160,9 @@ def test_threads_with_queues_of_their_own():
 
 
 def test_an_output_outlives_its_queues_turn():
-    x = clblast.copy(lend(new_queue(), [1, 2]))
+    x = clblast.copy(to_device(new_queue(), [1, 2]))
     for _ in range(40):  # more than clblast keeps open
-        clblast.copy(lend(new_queue(), [9, 9]))
+        clblast.copy(to_device(new_queue(), [9, 9]))
     assert x.get().tolist() == [1, 2]
 
 
@@ -183,9 +187,9 @@ REFUSALS = [
 
 @pytest.mark.parametrize(("make", "kind", "message"), REFUSALS)
 def test_a_refusal_names_the_operand_and_changes_nothing(queue, make, kind, message):
-    data = lend(queue, [1, 2, 3, 4])
+    data = to_device(queue, [1, 2, 3, 4])
     with pytest.raises(kind, match=message):
-        clblast.axpy(lend(queue, [1, 1]), make(data))
+        clblast.axpy(to_device(queue, [1, 1]), make(data))
     assert data.get().tolist() == [1, 2, 3, 4]
 
 
@@ -200,7 +204,7 @@ def test_a_read_only_buffer_is_only_read(queue):
 
 def test_asarray_and_assignment_copy_it(queue):
     data = random((4, 6))
-    theirs = lend(queue, data)[::-1, 1::2]
+    theirs = to_device(queue, data)[::-1, 1::2]
     ours = clblast.asarray(theirs)
     assert same_bits(ours.numpy(), data[::-1, 1::2])
     ours[0] = theirs[1]
@@ -290,8 +294,8 @@ def test_arrays_that_are_older_than_pyopencls_own_loader():
 
 def test_the_process_exits_cleanly_with_work_queued():
     run_python("""
-        import clblast, lending
-        x = lending.lend(lending.new_queue(is_in_order=False), [1] * 999)
+        import clblast, interop
+        x = interop.to_device(interop.new_queue(is_in_order=False), [1] * 999)
         y = clblast.copy(x)
         z = clblast.asarray([1.0]).to_pyopencl()
     """)

@@ -1,4 +1,4 @@
-"""had and omatcopy, beyond their rows in tables/extras.py."""
+"""had and omatcopy, beyond what test_routines.py tries."""
 
 import numpy as np
 import pytest

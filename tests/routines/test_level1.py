@@ -1,4 +1,4 @@
-"""What the rows of tables/level1.py leave out: extreme values, overlap, errors and the families."""
+"""What test_routines.py leaves out of level 1: extreme values, overlap, errors and the families."""
 
 from dataclasses import replace
 

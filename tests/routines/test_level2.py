@@ -1,4 +1,4 @@
-"""Level 2 beyond its rows in tables/level2.py: each family, stability, overlap and refusals."""
+"""Level 2 beyond test_routines.py: each family, stability, overlap and refusals."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Level 3 beyond its rows in the table: stability, special values, overlap, memory and errors."""
+"""Level 3 beyond test_routines.py: stability, special values, overlap, memory and errors."""
 
 import itertools
 

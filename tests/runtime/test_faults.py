@@ -17,7 +17,7 @@ from c_calls import Call, default_queue
 from c_library import LIB, ours
 from checkout import ROOT
 from failing import LASTING, NO_MEMORY, NO_RESOURCES, Layer, empty_the_pool, fail_in_turn
-from interop import late_write, lend, new_queue
+from interop import late_write, new_queue, to_device
 from nvidia import parameters_of, stand_in
 from processes import run_python
 from reference import assert_product, random, same_bits
@@ -274,7 +274,7 @@ def test_pyopencl_arrays(is_in_order):
     queue = new_queue(is_in_order)
 
     def work(during):
-        x, index = lend(queue, [0, 0, 0]), lend(queue, [7], "uint32")
+        x, index = to_device(queue, [0, 0, 0]), to_device(queue, [7], "uint32")
         with late_write(x, [1, 5, 3]), during():
             pyclblast.amax(queue, 3, x, index)
         LAYER.references -= 1  # the event is pyopencl's

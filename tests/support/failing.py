@@ -9,7 +9,7 @@ import itertools
 import clblast
 
 OUT_OF_RESOURCES, OUT_OF_HOST_MEMORY = -5, -6
-# The driver's error, and how many later calls fail too. The second makes a kernel give way.
+# The driver's error, and how many later calls fail too. The second forces a fallback.
 NO_MEMORY, NO_RESOURCES = (OUT_OF_HOST_MEMORY, 0), (OUT_OF_RESOURCES, 0)
 LASTING = OUT_OF_RESOURCES, 1 << 30
 

@@ -24,11 +24,11 @@ def new_queue(is_in_order=True):
     return cl.CommandQueue(context(), properties=0 if is_in_order else out_of_order)
 
 
-def lend(queue, data, dtype="float32"):
+def to_device(queue, data, dtype="float32"):
     return cl.array.to_device(queue, np.array(data, dtype))
 
 
-class LentOperand(Operand):
+class PyopenclOperand(Operand):
     """As Operand, in a buffer of pyopencl's."""
 
     def __init__(self, queue, data, layout="C", *, filler=np.nan, **_):
@@ -72,7 +72,7 @@ def closed_gate(context):
 def late_write(array, data):
     """Another queue writes the array after the block, and only the array's events say so."""
     queue = cl.CommandQueue(array.context)
-    source = lend(queue, data, array.dtype)
+    source = to_device(queue, data, array.dtype)
     with closed_gate(array.context) as gate:
         array.add_event(cl.enqueue_copy(queue, array.data, source.data, wait_for=[gate]))
         yield
