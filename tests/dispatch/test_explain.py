@@ -65,7 +65,7 @@ def test_a_call_with_nothing_to_do():
 
 
 def test_only_routines_can_be_explained():
-    with pytest.raises(ValueError, match=r"'qr'.*gemm, gemv, axpy"):
+    with pytest.raises(ValueError, match=r"'qr'.*axpy, .*gemv, .*gemm, "):
         explain("qr")
     with pytest.raises(TypeError, match="routine must be"):
         explain(np.matmul)
