@@ -23,7 +23,7 @@ typedef struct {
 // Room for any descriptor.
 typedef union {
   clb_problem base;
-  char room[512];
+  char room[1024];
 } clb_any_problem;
 
 // What speed depends on. Each operation says what its sizes are, and those that it lacks are 1.

@@ -1,92 +1,128 @@
-// AxpyCpu: element-wise work. A work-item takes one long run, in vectors if it has no gaps.
+// AxpyCpu. A work-item takes one long run of elements, a line at a time, in vectors.
 
-#include "common/cpu_vectors.cl"
+#define BLOCK 1
+
 #include "map/map.cl"
+// After the above, which needs the functions on numbers:
+#include "map/functions_cpu.cl"
 
 #define LEAST_HALVED_BYTES (4 << 20)  // of a run; a shorter one may be in the caches
 
-INLINE vector multiply_vectors(const vector a, const vector b) {
-#if COMPLEX
-  vector re = a, im = a;
-  re.odd = a.even;
-  im.even = a.odd;
-  return re * b + im * times_i(b);
-#else
-  return a * b;
+#if KEEPS_BITS
+#define load_vector(from) VECTOR_OF(convert_float)(*(global loose_ushorts *)(from))
+#define store_output(to, x) (*(global loose_ushorts *)(to) = VECTOR_OF(convert_ushort)(x))
 #endif
+
+// Declares `name` as the operand's numbers from `at` on.
+#define FETCH(name, place, dtype)                                                          \
+  lanes name = {repeated(l.alpha)};                                                        \
+  if (reads(l, place)) {                                                                   \
+    const long step = is_dense ? 1 : l.step.name;                                          \
+    if (dtype == INPUT && step == 1) {                                                     \
+      if (place != Z) PREFETCH(l.name + at + STREAM_AHEAD);                                \
+      name.all = load_vector((global input *)l.name + at);                                 \
+    } else if (step == 0) {                                                                \
+      name.all = repeated(DECODE(dtype, *l.name));                                         \
+    } else {                                                                               \
+      UNROLL                                                                               \
+      for (int i = 0; i < LANES; i++) name.at[i] = DECODE(dtype, l.name[(at + i) * step]); \
+    }                                                                                      \
+    name.all = conjugate_vector_if(IS_CONJUGATED(l, place), name.all);                     \
+  }
+
+INLINE void put(global output *to, const long step, const bool conjugate, const vector value) {
+  const lanes each = {conjugate_vector_if(conjugate, value)};
+  if (OUTPUT == INPUT && step == 1) {
+    store_output(to, each.all);
+  } else {
+    UNROLL
+    for (int i = 0; i < LANES; i++) to[i * step] = ENCODE(each.at[i]);
+  }
 }
 
-INLINE void map_vector(const formula f, global input *x, const global input *w, global input *y) {
-  if (READS_X) PREFETCH(x + STREAM_AHEAD);
-  if (READS_W) PREFETCH(w + STREAM_AHEAD);
-  PREFETCH(y + STREAM_AHEAD);
-#if KEEPS_BITS
-  const loose_ushorts old_x = *(global loose_ushorts *)x;
-  if (WRITES_X) *(global loose_ushorts *)x = *(global loose_ushorts *)y;
-  *(global loose_ushorts *)y = old_x;
-#else
-  const vector old_x = READS_X ? conjugate_vector_if(f.conjugate_x, load_vector(x)) : 0;
-  const vector old_w = READS_W ? conjugate_vector_if(f.conjugate_w, load_vector(w)) : 0;
-  const vector old_y = READS_Y(f) ? conjugate_vector_if(f.conjugate_y, load_vector(y)) : 0;
-  const vector new_x = NEW_X(f, scale_vector, old_x, old_y);
-  const vector new_y = NEW_Y(f, scale_vector, multiply_vectors, old_x, old_w, old_y);
-  if (WRITES_X) store_output(x, conjugate_vector_if(f.conjugate_x, new_x));
-  store_output(y, conjugate_vector_if(f.conjugate_y, new_y));
+#if SIMD
+INLINE void evaluate_vectors(const line l, vector *new_x, vector *new_z, const vector x,
+                             const vector y, const vector w, const vector z) {
+  EVALUATE;
+}
 #endif
+
+INLINE void map_vector(const line l, const long at, const bool is_dense) {
+  FETCH(x, X, X_DTYPE);
+  FETCH(y, Y, Y_DTYPE);
+  FETCH(w, W, W_DTYPE);
+  FETCH(z, Z, OUTPUT);
+#if SIMD
+  evaluate_vectors(l, &x.all, &z.all, x.all, y.all, w.all, z.all);
+#else
+  UNROLL
+  for (int i = 0; i < LANES; i++)
+    evaluate(l, &x.at[i], &z.at[i], x.at[i], y.at[i], w.at[i], z.at[i]);
+#endif
+#if WRITES_X
+  put(l.x + at * (is_dense ? 1 : l.step.x), is_dense ? 1 : l.step.x, IS_CONJUGATED(l, X), x.all);
+#endif
+  const long step = is_dense ? 1 : l.step.z;
+  if (step == 1) PREFETCH(l.z + at + STREAM_AHEAD);
+  put(l.z + at * step, step, IS_CONJUGATED(l, Z), z.all);
+}
+
+INLINE bool is_dense(const line l) {
+  return (l.step.x == 1 || !reads(l, X)) && (l.step.y == 1 || !reads(l, Y)) &&
+         (l.step.w == 1 || !reads(l, W)) && l.step.z == 1;
 }
 
 // Memory delivers two streams of each operand faster than one. Returns the count of elements done.
-INLINE long map_halves(const formula f, global input *x, const global input *w, global input *y,
-                       const long count) {
-  const long part = count / 2 / LANES * LANES;
+INLINE int map_halves(const line l, const int count) {
+  const int part = count / 2 / LANES * LANES;
   for (long i = 0; i < part; i += LANES) {
-    map_vector(f, x + i, w + i, y + i);
-    map_vector(f, x + part + i, w + part + i, y + part + i);
+    map_vector(l, i, true);
+    map_vector(l, part + i, true);
   }
   return 2 * part;
 }
 
-OUTLINE void map_run(const formula f, global input *x, const long x_step, const global input *w,
-                     const long w_step, global input *y, const long y_step, const long count) {
-  long i = 0;
-  if (x_step == 1 && y_step == 1 && (w_step == 1 || !READS_W)) {
-    if (count * sizeof(input) >= LEAST_HALVED_BYTES) i = map_halves(f, x, w, y, count);
-    for (; i + LANES <= count; i += LANES) map_vector(f, x + i, w + i, y + i);
-  }
-  UNROLL_BY(1)
-  for (; i < count; i++) map_element(f, x + i * x_step, w + i * w_step, y + i * y_step);
-}
-
-// A copy that few caches can hold goes past them, so that y is not read before it is written.
-#if FORMULA == COPY && !KEEPS_BITS && defined(__x86_64__)
+// A copy that few caches can hold goes past them, so that z is not read before it is written.
+#if MOVES && !READS_Z && X_DTYPE == INPUT && OUTPUT == INPUT && !KEEPS_BITS && defined(__x86_64__)
 #define LEAST_UNCACHED_BYTES (32 << 20)
 
-OUTLINE void copy_past_caches(const formula f, global input *x, global input *y, const long count) {
-  long i = 0;
+INLINE int copy_past_caches(const line l, const int count) {
+  const bool conjugate = IS_CONJUGATED(l, X) != IS_CONJUGATED(l, Z);
+  int i = 0;
   UNROLL_BY(1)
-  for (; i < count && (ulong)(y + i) % sizeof(vector) != 0; i++) map_element(f, x + i, x, y + i);
+  for (; i < count && (ulong)(l.z + i) % sizeof(vector) != 0; i++) map_block(l, i, 1, count);
   for (; i + LANES <= count; i += LANES) {
-    const vector copied = conjugate_vector_if(f.conjugate_x != f.conjugate_y, load_vector(x + i));
-    __builtin_nontemporal_store(copied, (global vector *)(y + i));
+    const vector copied = conjugate_vector_if(conjugate, load_vector(l.x + i));
+    __builtin_nontemporal_store(copied, (global vector *)(l.z + i));
   }
-  UNROLL_BY(1) for (; i < count; i++) map_element(f, x + i, x, y + i);
   __builtin_ia32_sfence();
+  return i;
 }
 #endif
+
+// Takes `count` elements of a line of n.
+OUTLINE void map_run(const line l, const int count, const long n) {
+  long i = 0;
+  if (!is_dense(l)) {
+    for (; i + LANES <= count; i += LANES) map_vector(l, i, false);
+#ifdef LEAST_UNCACHED_BYTES
+  } else if (reads(l, X) && n * sizeof(input) >= LEAST_UNCACHED_BYTES) {
+    i = copy_past_caches(l, count);
+#endif
+  } else {
+    if (count * sizeof(input) >= LEAST_HALVED_BYTES) i = map_halves(l, count);
+    for (; i + LANES <= count; i += LANES) map_vector(l, i, true);
+  }
+  UNROLL_BY(1)
+  for (; i < count; i++) map_block(l, i, 1, count);
+}
 
 KERNEL(1)
 map(MAP_ARGUMENTS) {
-  UNUSED_ARGUMENTS;
-  const formula f = make_formula(ALPHA, beta, conjugates, w, w_at, has_w);
-  if (f.is_identity) return;
-  const span run = cut(n, LANES, get_num_groups(0), get_group_id(0));
-#ifdef LEAST_UNCACHED_BYTES
-  if (n * sizeof(input) >= LEAST_UNCACHED_BYTES && x_at.row_stride == 1 && y_at.row_stride == 1) {
-    copy_past_caches(f, x + x_at.offset + run.first, y + y_at.offset + run.first, run.count);
-    return;
+  const span run = cut(n * SIZE_OF(outer), LANES, get_num_groups(0), get_group_id(0));
+  long index = run.first / n, first = run.first - index * n;
+  for (long left = run.count; left > 0; left -= n - first, first = 0, index++) {
+    line l = GIVEN_LINE;
+    if (start_line(&l, LOCATE(offsets, outer, index), first)) map_run(l, min(left, n - first), n);
   }
-#endif
-  map_run(f, x + position(x_at, 0, run.first, 0), x_at.row_stride,
-          w + position(w_at, 0, run.first, 0), w_at.row_stride, y + position(y_at, 0, run.first, 0),
-          y_at.row_stride, run.count);
 }

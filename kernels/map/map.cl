@@ -1,119 +1,169 @@
-// The element-wise formulas of csrc/ops/map/map.h, for Xaxpy and AxpyCpu. Its a, b and c are x, w
-// and y here.
+// A row of csrc/ops/map/functions.h on single elements, for Xaxpy and AxpyCpu.
+//
+// The host defines the row's expressions as NEW_Z and perhaps NEW_X. INPUT is the dtype that they
+// are computed in. ARRAYS has a bit for each input that is in memory, and the others are alpha.
 
-#include "common/prelude.cl"
+#include "map/functions.cl"
+#include "map/loops.cl"
 
-#define ADD 0
-#define SCALE 1
-#define COPY 2
-#define MULTIPLY 3
-#define SWAP 4
-#define ROTATE 5
+#define SIMD (TRAITS & 1)
+#define READS_Z (TRAITS & 2)
+#define SCALES_Z (TRAITS & 4)
+#define MOVES (TRAITS & 8)
 
-#define READS_X (FORMULA != SCALE)
-#define READS_W (FORMULA == MULTIPLY)
-#define READS_Y(f) (FORMULA != COPY && (FORMULA != MULTIPLY || !equals((f).y_to_y, 0)))
-#define WRITES_X (FORMULA == SWAP || FORMULA == ROTATE)
-// Moving 16-bit data needs no conversion, which would change the bits of a NaN.
-#define KEEPS_BITS ((FORMULA == COPY || FORMULA == SWAP) && IS_16_BIT(INPUT))
-
-#define COMMON_ARGUMENTS                                                                 \
-  const long n, const number alpha, global input *x, const layout x_at, global input *y, \
-      const layout y_at, const int conjugates
-#if FORMULA == MULTIPLY || FORMULA == ROTATE
-#define MAP_ARGUMENTS \
-  COMMON_ARGUMENTS, const number beta, global input *w, const layout w_at, const int has_w
-#define UNUSED_ARGUMENTS
+#ifdef NEW_X
+#define WRITES_X 1
 #else
-// Each argument costs the host time, so the simple formulas go without these.
-#ifdef READS_ALPHA
-#define MAP_ARGUMENTS COMMON_ARGUMENTS, const global number *factor, const layout factor_at
-#else
-#define MAP_ARGUMENTS COMMON_ARGUMENTS
-#endif
-#define UNUSED_ARGUMENTS     \
-  const number beta = alpha; \
-  global input *w = x;       \
-  const layout w_at = x_at;  \
-  const int has_w = false
+#define WRITES_X 0
+#define NEW_X x
 #endif
 
-#ifdef READS_ALPHA
-#define ALPHA conjugate_if(conjugates & 2, factor[factor_at.offset])
-#else
-#define ALPHA alpha
+#define GIVEN 0
+#define ALPHA_IN_W 1
+#define ROTATION_IN_W 2
+#define LISTED_IN_W 3
+
+#if IS_DOUBLE(X_DTYPE) || IS_DOUBLE(Y_DTYPE) || IS_DOUBLE(W_DTYPE)
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
+
+INLINE number from_complex(const real re, const real im) {
+#if COMPLEX
+  return (number)(re, im);
+#else
+  return re;
+#endif
+}
+
+// Each dtype as it is stored, and as a number.
+#define ELEMENT_0 ushort
+#define ELEMENT_1 ushort
+#define ELEMENT_2 float
+#define ELEMENT_3 double
+#define ELEMENT_4 float2
+#define ELEMENT_5 double2
+#define ELEMENT_6 long
+#define DECODE_0(e) from_real(from_float16(e))
+#define DECODE_1(e) from_real(from_bfloat16(e))
+#define DECODE_2 from_real
+#define DECODE_3 from_real
+#define DECODE_4(e) from_complex((e).x, (e).y)
+#define DECODE_5(e) from_complex((e).x, (e).y)
+#define DECODE_6 from_real
+
+// Converting 16-bit floats would change the bits of a NaN, so they move as small integers.
+#define KEEPS_BITS (MOVES && IS_16_BIT(INPUT) && X_DTYPE == INPUT && OUTPUT == INPUT)
+#if KEEPS_BITS
+#define DECODE(dtype, e) (number)(e)
+#define ENCODE(value) (ushort)(value)
+#else
+#define DECODE(dtype, e) JOIN(DECODE_, dtype)(e)
+#define ENCODE narrow
+#endif
+
+typedef JOIN(ELEMENT_, X_DTYPE) x_element;
+typedef JOIN(ELEMENT_, Y_DTYPE) y_element;
+typedef JOIN(ELEMENT_, W_DTYPE) w_element;
+
+// Each argument costs the host time, so a function of fewer inputs goes without the others.
+#if ARRAYS >> W
+#define INPUT_ARGUMENTS global x_element *x, global y_element *y, global w_element *w
+#define INPUTS x, y, w
+#elif ARRAYS >> Y
+#define INPUT_ARGUMENTS global x_element *x, global y_element *y
+#define INPUTS x, y, 0
+#else
+#define INPUT_ARGUMENTS global x_element *x
+#define INPUTS x, 0, 0
+#endif
+#define MAP_ARGUMENTS                                                                          \
+  LINE_ARGUMENTS, LOOPS_ARGUMENT(outer) INPUT_ARGUMENTS, global output *z, const number alpha, \
+      const number beta
 
 typedef struct {
-  number x_to_x, y_to_x, x_to_y, y_to_y;
-  bool conjugate_x, conjugate_w, conjugate_y;
-  bool is_identity;
-} formula;
+  global x_element *x;
+  global y_element *y;
+  global w_element *w;
+  global output *z;
+  distances step;
+  int conjugates;
+  number alpha, beta, gamma, delta;
+} line;
 
-// rotm's flag says which entries are implied, and those are not read.
-INLINE void read_rotation(formula *f, const global real *param, const long stride) {
-  const real flag = param[0];
-  f->is_identity = flag == -2;
-  f->x_to_x = from_real(flag == 0 ? 1 : param[stride]);
-  f->x_to_y = from_real(flag > 0 ? -1 : param[2 * stride]);
-  f->y_to_x = from_real(flag > 0 ? 1 : param[3 * stride]);
-  f->y_to_y = from_real(flag == 0 ? 1 : param[4 * stride]);
+#define GIVEN_LINE \
+  { INPUTS, z, steps, conjugates, alpha, beta }
+
+INLINE bool reads(const line l, const int place) {
+  if (place == Z) return READS_Z && !(SCALES_Z && equals(l.beta, 0));
+  return ARRAYS >> place & 1 && (place != W || SCALARS == GIVEN);
 }
 
-INLINE formula make_formula(const number alpha, const number beta, const int conjugates,
-                            const global input *w, const layout w_at, const bool has_w) {
-  formula f = {alpha, beta, alpha, beta, conjugates & 1, conjugates & 2, conjugates & 4, false};
-#if FORMULA == ADD && defined(READS_ALPHA)
-  f.is_identity = equals(alpha, 0);
-#elif FORMULA == SCALE
-  f.y_to_y = alpha;
-#elif FORMULA == ROTATE
-  f.x_to_y = -conjugate_if(true, beta);
-  f.y_to_y = alpha;
-  if (has_w) read_rotation(&f, (const global real *)w + w_at.offset, w_at.row_stride);
+// Moves to an element of a line, and fetches its scalars. False if they leave nothing to do.
+INLINE bool start_line(line *l, const distances at, const long first) {
+  const distances to = advanced(at, first, l->step);
+  l->x += to.x, l->y += to.y, l->w += SCALARS == GIVEN ? to.w : at.w, l->z += to.z;
+#if SCALARS == ALPHA_IN_W
+  l->alpha = conjugate_if(IS_CONJUGATED(*l, W), DECODE(W_DTYPE, *l->w));
+#elif SCALARS == ROTATION_IN_W
+  const real flag = *l->w;  // it says which entries are implied, and those are not read
+  if (flag == -2) return false;
+  l->alpha = from_real(flag == 0 ? 1 : l->w[l->step.w]);
+  l->gamma = from_real(flag > 0 ? -1 : l->w[2 * l->step.w]);
+  l->beta = from_real(flag > 0 ? 1 : l->w[3 * l->step.w]);
+  l->delta = from_real(flag == 0 ? 1 : l->w[4 * l->step.w]);
+#elif SCALARS == LISTED_IN_W
+  const global number *scalars = (const global number *)(l->w + 2);
+  l->x += l->w[0], l->z += l->w[1], l->alpha = scalars[0], l->beta = scalars[1];
 #endif
-  return f;
+  return true;
 }
 
-// These serve numbers and a CPU's vectors alike, given the functions on their type.
-#if FORMULA == ADD
-#define NEW_Y(f, scale, times, x, w, y) (scale((f).x_to_y, x) + (y))
-#elif FORMULA == SCALE
-#define NEW_Y(f, scale, times, x, w, y) scale((f).y_to_y, y)
-#elif FORMULA == MULTIPLY
-#define NEW_Y(f, scale, times, x, w, y)                               \
-  (READS_Y(f) ? scale((f).x_to_y, times(x, w)) + scale((f).y_to_y, y) \
-              : scale((f).x_to_y, times(x, w)))
-#elif FORMULA == ROTATE
-#define NEW_Y(f, scale, times, x, w, y) (scale((f).x_to_y, x) + scale((f).y_to_y, y))
-#else
-#define NEW_Y(f, scale, times, x, w, y) (x)
-#endif
+// The body of a function on numbers, or on a CPU's vectors.
+#define EVALUATE                                                                 \
+  const number alpha = l.alpha, beta = l.beta, gamma = l.gamma, delta = l.delta; \
+  *new_x = NEW_X;                                                                \
+  *new_z = NEW_Z
 
-#if FORMULA == ROTATE
-#define NEW_X(f, scale, x, y) (scale((f).x_to_x, x) + scale((f).y_to_x, y))
-#else
-#define NEW_X(f, scale, x, y) (y)
-#endif
+INLINE void evaluate(const line l, number *new_x, number *new_z, const number x, const number y,
+                     const number w, const number z) {
+  EVALUATE;
+}
 
-// Updates one element of x and of y.
-INLINE void apply(const formula f, input *x, const input w, input *y) {
-#if KEEPS_BITS
-  const input old_x = *x;
-  *x = *y;
-  *y = old_x;
-#else
-  const number old_x = conjugate_if(f.conjugate_x, widen(*x));
-  const number old_w = conjugate_if(f.conjugate_w, widen(w));
-  const number old_y = conjugate_if(f.conjugate_y, widen(*y));
-  *x = narrow(conjugate_if(f.conjugate_x, NEW_X(f, scale, old_x, old_y)));
-  *y = narrow(conjugate_if(f.conjugate_y, NEW_Y(f, scale, scale, old_x, old_w, old_y)));
+#define NUMBER_OF(l, place, dtype, e) \
+  (reads(l, place) ? conjugate_if(IS_CONJUGATED(l, place), DECODE(dtype, e)) : l.alpha)
+
+// Replaces z, and x if that is an output too.
+INLINE void apply(const line l, x_element *x, const y_element y, const w_element w, output *z) {
+  number new_x, new_z;
+  evaluate(l, &new_x, &new_z, NUMBER_OF(l, X, X_DTYPE, *x), NUMBER_OF(l, Y, Y_DTYPE, y),
+           NUMBER_OF(l, W, W_DTYPE, w), NUMBER_OF(l, Z, OUTPUT, *z));
+  *z = ENCODE(conjugate_if(IS_CONJUGATED(l, Z), new_z));
+#if WRITES_X
+  *x = ENCODE(conjugate_if(IS_CONJUGATED(l, X), new_x));
 #endif
 }
 
-INLINE void map_element(const formula f, global input *x, const global input *w, global input *y) {
-  input new_x = READS_X ? *x : 0, new_y = READS_Y(f) ? *y : 0;
-  apply(f, &new_x, READS_W ? *w : 0, &new_y);
-  if (WRITES_X) *x = new_x;
-  *y = new_y;
+// Takes BLOCK elements that lie `gap` apart, or those of them that come before `end`. Every load
+// comes before the first store, which could otherwise alias it.
+INLINE void map_block(const line l, const int first, const int gap, const int end) {
+  x_element xs[BLOCK];
+  y_element ys[BLOCK];
+  w_element ws[BLOCK];
+  output zs[BLOCK];
+  UNROLL
+  for (int i = 0, at = first; i < BLOCK; i++, at += gap) {
+    xs[i] = reads(l, X) && at < end ? l.x[at * l.step.x] : 0;
+    ys[i] = reads(l, Y) && at < end ? l.y[at * l.step.y] : 0;
+    ws[i] = reads(l, W) && at < end ? l.w[at * l.step.w] : 0;
+    zs[i] = reads(l, Z) && at < end ? l.z[at * l.step.z] : 0;
+  }
+  UNROLL
+  for (int i = 0, at = first; i < BLOCK; i++, at += gap) {
+    if (at >= end) continue;
+    apply(l, &xs[i], ys[i], ws[i], &zs[i]);
+#if WRITES_X
+    l.x[at * l.step.x] = xs[i];
+#endif
+    l.z[at * l.step.z] = zs[i];
+  }
 }

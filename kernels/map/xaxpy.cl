@@ -1,43 +1,61 @@
-// Xaxpy: a work-item takes WPT vectors of VW elements, a work-group's width apart.
+// Xaxpy. A team of neighbouring work-items takes a piece of a line, and each of them WPT vectors of
+// VW elements, a team's width apart. Short lines have small teams, of which a work-group holds
+// many.
 
-#include "map/map.cl"
+#define SPAN (WPT * VW)
+#define BLOCK MIN(SPAN, 8)
+
 #include "common/vectors.cl"
+#include "map/map.cl"
 
+#define LOAD(to, name, place, dtype)                                                        \
+  if (reads(l, place) && !FLAT && l.step.name == 0) {                                       \
+    UNROLL                                                                                  \
+    for (int k = 0; k < SPAN; k++) to[k] = *l.name;                                         \
+  } else if (reads(l, place)) {                                                             \
+    UNROLL                                                                                  \
+    for (int k = 0; k < WPT; k++) {                                                         \
+      LOAD_PARTS(global, JOIN(PART_, dtype), to + k * VW, l.name + (k * lanes + lane) * VW, \
+                 VW * (IS_COMPLEX(dtype) ? 2 : 1))                                          \
+    }                                                                                       \
+  }
+
+// Every load comes before the first store, which could otherwise alias it.
+INLINE void map_vectors(const line l, const int lane, const int lanes) {
+  x_element xs[SPAN] = {0};
+  y_element ys[SPAN] = {0};
+  w_element ws[SPAN] = {0};
+  output zs[SPAN] = {0};
+  LOAD(xs, x, X, X_DTYPE);
+  LOAD(ys, y, Y, Y_DTYPE);
+  LOAD(ws, w, W, W_DTYPE);
+  LOAD(zs, z, Z, OUTPUT);
+  UNROLL
+  for (int k = 0; k < WPT; k++) {
+    UNROLL
+    for (int i = k * VW; i < (k + 1) * VW; i++) apply(l, &xs[i], ys[i], ws[i], &zs[i]);
+#if WRITES_X
+    store_outputs(l.x + (k * lanes + lane) * VW, xs + k * VW, VW);
+#endif
+    store_outputs(l.z + (k * lanes + lane) * VW, zs + k * VW, VW);
+  }
+}
+
+// `form` is whether the lines are aligned to vectors, and the size of a team.
 KERNEL(WGS)
-map(MAP_ARGUMENTS, const int is_aligned) {
-  UNUSED_ARGUMENTS;
-  const formula f = make_formula(ALPHA, beta, conjugates, w, w_at, has_w);
-  if (f.is_identity) return;
-  const long start = (long)get_group_id(0) * (WGS * WPT * VW);
-  const int item = get_local_id(0);
-  x += position(x_at, 0, start, 0);
-  w += position(w_at, 0, start, 0);
-  y += position(y_at, 0, start, 0);
+map(MAP_ARGUMENTS, const int2 form) {
+  const uint item = get_local_id(0), lanes = FLAT ? WGS : form.y, lane = FLAT ? item : item % lanes;
+  const uint team = FLAT ? get_group_id(0) : (uint)get_group_id(0) * (WGS / lanes) + item / lanes;
+  const uint pieces = CEIL_DIV((uint)n, lanes * SPAN), index = FLAT ? 0 : team / pieces;
+  const long first = (long)(team - index * pieces) * (lanes * SPAN);
+  line l = GIVEN_LINE;
+  if (index >= SIZE_OF(outer) || !start_line(&l, LOCATE(offsets, outer, index), first)) return;
 
-  if (!is_aligned || n - start < WGS * WPT * VW) {
-    const int count = min(n - start, (long)WGS * WPT * VW);
-    UNROLL_BY(4)
-    for (int i = item; i < count; i += WGS) {
-      map_element(f, x + i * x_at.row_stride, w + i * w_at.row_stride, y + i * y_at.row_stride);
-    }
+  if (form.x && n - first >= lanes * SPAN) {
+    map_vectors(l, lane, lanes);
     return;
   }
-
-  // Every load comes before the first store, which could otherwise alias it.
-  input xs[WPT][VW] = {0}, ws[WPT][VW] = {0}, ys[WPT][VW] = {0};
-  UNROLL
-  for (int i = 0; i < WPT; i++) {
-    const int at = (i * WGS + item) * VW;
-    if (READS_X) load_inputs(xs[i], x + at, VW);
-    if (READS_W) load_inputs(ws[i], w + at, VW);
-    if (READS_Y(f)) load_inputs(ys[i], y + at, VW);
-  }
-  UNROLL
-  for (int i = 0; i < WPT; i++) {
-    const int at = (i * WGS + item) * VW;
-    UNROLL
-    for (int v = 0; v < VW; v++) apply(f, &xs[i][v], ws[i][v], &ys[i][v]);
-    if (WRITES_X) store_outputs(x + at, xs[i], VW);
-    store_outputs(y + at, ys[i], VW);
-  }
+  const int end = min(n - first, (long)lanes * SPAN);
+  UNROLL_BY(1)
+  for (int at = lane; at < end; at += BLOCK * lanes) map_block(l, at, lanes, end);
 }

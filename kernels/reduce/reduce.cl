@@ -1,81 +1,75 @@
-// The reductions of csrc/ops/reduce/reduce.h, for Xdot and DotCpu. Each piece of a vector gives a
-// `partial`; those are combined, and the last one becomes the result.
+// A row of csrc/ops/reduce/reductions.h, for Xdot and DotCpu. Each piece of a line gives a
+// `partial`; those are combined, and the last one becomes a result.
 
-#include "common/prelude.cl"
+#include "map/functions.cl"
+#include "map/loops.cl"
 
-#define DOT 0
-#define SUM 1
+#define FOLD 0
+#define INNER 1
 #define NORM 2
 #define SEARCH 3
 
-// What differs between routines that share a program.
-#define CONJUGATE_X 1
-#define CONJUGATE_Y 2
-#define ABSOLUTE 4
-#define LEAST 8
-#define NARROW_INDEX 16
+#define MAX_PIECE 8
+
+#ifdef NARROW_INDEX
+typedef uint result;
+#else
+typedef output result;
+#endif
+
+// Each result has `parts` partial results.
+#define REDUCE_ARGUMENTS                                                              \
+  LINE_ARGUMENTS, LOOPS_ARGUMENT(reduced) LOOPS_ARGUMENT(kept) const global input *x, \
+      const global input *y, global result *z, global partial *partials, const int parts
 
 typedef struct {
   long n;
   const global input *x, *y;
+  global result *z;
   long x_stride, y_stride;
-  int options;
-} operands;
+  int conjugates;
+} line;
 
-#define REDUCE_ARGUMENTS                                                         \
-  const long n, const global input *x, const layout x_at, const global input *y, \
-      const layout y_at, const int options, global input *result, const long result_at
-#define OPERANDS \
-  { n, x + x_at.offset, y + y_at.offset, x_at.row_stride, y_at.row_stride, options }
+#define LINE_AT(at) moved((line){n, x, y, z, steps.x, steps.y, conjugates}, at)
 
-#if COMPLEX
-#define REAL_PART(z) (z).x
-#define ADD_PARTS(z) ((z).x + (z).y)
-#else
-#define REAL_PART(z) (z)
-#define ADD_PARTS(z) (z)
-#endif
-
-INLINE void store_real(global input *result, const long at, const real value) {
-  ((global OUTPUT_PART *)result)[at] = narrow_part(value);
+INLINE line moved(line of, const distances by) {
+  of.x += by.x, of.y += by.y, of.z += by.z;
+  return of;
 }
 
-#if KIND == DOT || KIND == SUM
+INLINE number evaluate(const line of, const number a, number x, number y) {
+  x = conjugate_if(IS_CONJUGATED(of, X), x);
+  y = conjugate_if(IS_CONJUGATED(of, Y), y);
+  return STEP;
+}
+
+INLINE number combine_numbers(const number a, const number b) {
+  return COMBINE;
+}
+
+#if METHOD == FOLD || METHOD == INNER
 
 typedef number partial;
+#define combine combine_numbers
 
 INLINE partial nothing(void) {
-  return 0;
+  return IDENTITY;
 }
 
-INLINE partial combine(const partial a, const partial b) {
-  return a + b;
-}
-
-INLINE partial reduce_piece(const number *x, const number *y, const int size, const int inside,
-                            const long first, const int options) {
-  partial sum = 0;
+// Of `size` elements from `first` on, of which only so many are `inside` the line.
+INLINE partial reduce_piece(const line of, const number *x, const number *y, const int size,
+                            const int inside, const long first) {
+  partial total = nothing();
   UNROLL
-  for (int i = 0; i < size; i++) {
-    const number term = conjugate_if(options & CONJUGATE_X, x[i]);
-#if KIND == DOT
-    sum = multiply_add(term, conjugate_if(options & CONJUGATE_Y, y[i]), sum);
-#else
-    sum += options & ABSOLUTE ? fabs(term) : term;
-#endif
-  }
-  return sum;
+  for (int i = 0; i < size; i++) total = i < inside ? evaluate(of, total, x[i], y[i]) : total;
+  return total;
 }
 
-INLINE void finish(const partial sum, const operands of, global input *result, const long at) {
-  if (of.options & ABSOLUTE) {
-    store_real(result, at, ADD_PARTS(sum));
-  } else {
-    result[at] = narrow(sum);
-  }
+INLINE void finish(const line of, const partial a, const long count) {
+  *of.z = narrow(conjugate_if(IS_CONJUGATED(of, Z), RESULT));
 }
 
-#elif KIND == NORM
+#elif METHOD == NORM
 
 // Blue's three sums of squares, but a whole piece goes to one of them. A piece whose plain sum is
 // beyond EDGE or 1 / EDGE is summed again, scaled by FACTOR.
@@ -115,14 +109,17 @@ INLINE real add_squares(const number *x, const int size, const real factor) {
   number sum = 0;
   UNROLL
   for (int i = 0; i < size; i++) sum = MULTIPLY_ADD(factor * x[i], factor * x[i], sum);
-  return ADD_PARTS(sum);
+  return add_parts(sum);
 }
 
-INLINE partial reduce_piece(const number *x, const number *y, const int size, const int inside,
-                            const long first, const int options) {
-  const real squares = add_squares(x, size, 1), factor = factor_for(squares);
+INLINE partial reduce_piece(const line of, const number *x, const number *y, const int size,
+                            const int inside, const long first) {
+  number terms[MAX_PIECE];
+  UNROLL
+  for (int i = 0; i < size; i++) terms[i] = i < inside ? evaluate(of, 0, x[i], y[i]) : 0;
+  const real squares = add_squares(terms, size, 1), factor = factor_for(squares);
   return factor == 1 ? from_squares(squares, 1)
-                     : from_squares(add_squares(x, size, factor), factor);
+                     : from_squares(add_squares(terms, size, factor), factor);
 }
 
 // A device's square root may be a few units off, which would show in nrm2([3, 4]).
@@ -131,12 +128,12 @@ INLINE real root(const real x) {
   return x > 0 && isfinite(x) ? rough + fma(-rough, rough, x) / (2 * rough) : rough;
 }
 
-INLINE void finish(const partial sums, const operands of, global input *result, const long at) {
+INLINE void finish(const line of, const partial sums, const long count) {
   const real down = 1 / FACTOR;
   const real norm = sums.large != 0    ? root(sums.large + sums.medium * down * down) * FACTOR
                     : sums.medium != 0 ? root(sums.medium + sums.small * down * down)
                                        : root(sums.small) * down;
-  store_real(result, at, norm);
+  *of.z = narrow(from_real(norm));
 }
 
 #else
@@ -146,11 +143,6 @@ typedef long2 partial;
 
 INLINE partial nothing(void) {
   return (partial)(LONG_MIN, 0);
-}
-
-INLINE real key_of(const number x, const int options) {
-  const real value = options & ABSOLUTE ? ADD_PARTS(fabs(x)) : REAL_PART(x);
-  return value * (options & LEAST ? -1 : 1);
 }
 
 // Ranks are in the order of the keys, with the two zeros equal and a NaN above all.
@@ -168,40 +160,40 @@ INLINE partial combine(const partial a, const partial b) {
   return (partial)(b_wins ? b.x : a.x, b_wins ? b.y : a.y);
 }
 
-INLINE partial reduce_piece(const number *x, const number *y, const int size, const int inside,
-                            const long first, const int options) {
+INLINE partial reduce_piece(const line of, const number *x, const number *y, const int size,
+                            const int inside, const long first) {
   real top = -INFINITY;
   bool has_nan = false;
   UNROLL
   for (int i = 0; i < size; i++) {
-    const real key = i < inside ? key_of(x[i], options) : -INFINITY;
+    const real key = i < inside ? real_part(evaluate(of, 0, x[i], y[i])) : -INFINITY;
     top = fmax(top, key);
     has_nan |= isnan(key);
   }
   return (partial)(rank_of(has_nan ? NAN : top), first);
 }
 
-INLINE void finish(const partial best, const operands of, global input *result, const long at) {
+INLINE long rank_at(const line of, const long i) {
+  const number y = ARITY == 2 ? widen(of.y[i * of.y_stride]) : 0;
+  return rank_of(real_part(evaluate(of, 0, widen(of.x[i * of.x_stride]), y)));
+}
+
+INLINE void finish(const line of, const partial best, const long count) {
   long i = best.y;
-  while (i < of.n - 1 && rank_of(key_of(widen(of.x[i * of.x_stride]), of.options)) != best.x) i++;
-  if (of.options & NARROW_INDEX) {
-    ((global uint *)result)[at] = i;
-  } else {
-    ((global long *)result)[at] = i;
-  }
+  while (i < of.n - 1 && rank_at(of, i) != best.x) i++;
+  *of.z = i;
 }
 
 #endif
 
 // The piece of `size` elements from `first` on, which may have gaps or cross the end.
-#define MAX_PIECE 8
-INLINE partial reduce_loose_piece(const operands of, const long first, const int size) {
+INLINE partial reduce_loose_piece(const line of, const long first, const int size) {
   const int inside = min(of.n - first, (long)size);
   number x[MAX_PIECE], y[MAX_PIECE];
   UNROLL
   for (int i = 0; i < size; i++) {
     x[i] = i < inside ? widen(of.x[(first + i) * of.x_stride]) : 0;
-    y[i] = i < inside && KIND == DOT ? widen(of.y[(first + i) * of.y_stride]) : 0;
+    y[i] = i < inside && ARITY == 2 ? widen(of.y[(first + i) * of.y_stride]) : 0;
   }
-  return reduce_piece(x, y, size, inside, first, of.options);
+  return reduce_piece(of, x, y, size, inside, first);
 }

@@ -1,75 +1,91 @@
-// Xdot. In the first pass each work-group reduces some tiles to a partial result; in the second,
-// one group combines those. A lone group has nothing to wait for, and writes the result.
+// Xdot. In the first pass a team of work-items reduces some tiles to a partial result; in the
+// second, a team combines those of one result. A lone team has nothing to wait for, and writes the
+// result. Short lines have small teams, of which a work-group holds many.
 
-#include "reduce/reduce.cl"
 #include "common/vectors.cl"
+#include "reduce/reduce.cl"
 
-#define TILE (WGS * PIECES * VW)
+// What a pass reads, and how.
+#define ALONG 0
+#define IN_VECTORS 1
+#define ACROSS \
+  2  // neighbouring work-items take neighbouring results, which lie closer than a line's elements
+#define OF_PARTIALS 3
 
-INLINE partial reduce_tile(const operands of, const long first) {
+// A work-item's pieces lie `gap` apart.
+INLINE partial reduce_tile(const line of, const long first, const int gap) {
   number xs[PIECES][VW], ys[PIECES][VW];
   UNROLL
   for (int i = 0; i < PIECES; i++) {
-    load_numbers(xs[i], of.x + first + i * (WGS * VW), VW);
-    if (KIND == DOT) load_numbers(ys[i], of.y + first + i * (WGS * VW), VW);
+    load_numbers(xs[i], of.x + first + i * gap, VW);
+    if (ARITY == 2) load_numbers(ys[i], of.y + first + i * gap, VW);
   }
-  partial total = reduce_piece(xs[0], ys[0], VW, VW, first, of.options);
+  partial total = reduce_piece(of, xs[0], ys[0], VW, VW, first);
   UNROLL
   for (int i = 1; i < PIECES; i++) {
-    total = combine(total, reduce_piece(xs[i], ys[i], VW, VW, first + i * (WGS * VW), of.options));
+    total = combine(total, reduce_piece(of, xs[i], ys[i], VW, VW, first + i * gap));
   }
   return total;
 }
 
 // The same sums in the same order, so that a result's bits do not depend on alignment.
-INLINE partial reduce_loose_tile(const operands of, const long first) {
+INLINE partial reduce_loose_tile(const line of, const long first, const int gap) {
   partial total = nothing();
   UNROLL_ON_GPU
   for (int i = 0; i < PIECES; i++) {
-    const long at = first + i * (WGS * VW);
+    const long at = first + i * gap;
     if (at < of.n) total = combine(total, reduce_loose_piece(of, at, VW));
   }
   return total;
 }
 
-// The first work-item gets the group's total. Barriers are dear, so each step takes eight values.
-INLINE partial reduce_group(partial total, local partial *shared) {
-  const int item = get_local_id(0);
-  shared[item] = total;
-  for (int count = WGS; count > 1; count = CEIL_DIV(count, 8)) {
-    const int kept = CEIL_DIV(count, 8);
+// The first lane gets the team's total. Barriers are dear, so each step takes eight values.
+INLINE partial reduce_team(partial total, local partial *shared, const int lane, const int lanes) {
+  shared[lane] = total;
+  for (int count = lanes; count > 1; count = CEIL_DIV(count, 8)) {
+    const int left = CEIL_DIV(count, 8);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < kept) {
-      for (int i = item + kept; i < count; i += kept) total = combine(total, shared[i]);
-      shared[item] = total;
+    if (lane < left) {
+      for (int i = lane + left; i < count; i += left) total = combine(total, shared[i]);
+      shared[lane] = total;
     }
   }
   return total;
 }
 
-// `count` is that of the partial results to read, and zero in the first pass.
+// `form` is what the pass reads, and the size of a team.
 KERNEL(WGS)
-reduce(REDUCE_ARGUMENTS, global partial *partials, const int count, const int is_aligned) {
+reduce(REDUCE_ARGUMENTS, const int2 form) {
   local partial shared[WGS];
-  const operands of = OPERANDS;
-  const int item = get_local_id(0);
+  const uint item = get_local_id(0), group = get_group_id(0);
+  const uint lanes = FLAT || WGS == 1 ? WGS : form.y, teams = WGS / lanes;
+  const int lane = FLAT ? item : form.x == ACROSS ? item / teams : item % lanes;
+  const int team = FLAT ? 0 : form.x == ACROSS ? item % teams : item / lanes;
+  const uint shares = form.x == OF_PARTIALS ? 1 : parts, part = FLAT ? group : group % shares;
+  const long index = FLAT ? 0 : (long)(group / shares) * teams + team;
+  const distances start = LOCATE(offsets, kept, index);
+  const int gap = lanes * VW;
+
   partial total = nothing();
-  if (count > 0) {
+  if (index < SIZE_OF(kept) && form.x == OF_PARTIALS) {
     UNROLL_BY(4)
-    for (int i = item; i < count; i += WGS) total = combine(total, partials[i]);
-  } else {
-    for (long tile = (long)get_group_id(0) * TILE; tile < n;
-         tile += (long)get_num_groups(0) * TILE) {
-      const long first = tile + item * VW;
-      const bool is_whole = is_aligned && n - tile >= TILE;
-      total = combine(total, is_whole ? reduce_tile(of, first) : reduce_loose_tile(of, first));
+    for (int i = lane; i < parts; i += lanes) total = combine(total, partials[index * parts + i]);
+  } else if (index < SIZE_OF(kept)) {
+    const ulong across = CEIL_DIV(n, PIECES * gap);
+    for (ulong tile = part; tile < across * SIZE_OF(reduced); tile += parts) {
+      const ulong down = SIZE_OF(reduced) == 1 ? 0 : tile / across;
+      const line of = LINE_AT(LOCATE(start, reduced, down));
+      const long corner = (tile - down * across) * (PIECES * gap), first = corner + lane * VW;
+      const bool is_whole = form.x == IN_VECTORS && n - corner >= PIECES * gap;
+      total = combine(total,
+                      is_whole ? reduce_tile(of, first, gap) : reduce_loose_tile(of, first, gap));
     }
   }
-  total = reduce_group(total, shared);
-  if (item > 0) return;
-  if (get_num_groups(0) > 1) {
-    partials[get_group_id(0)] = total;
+  total = reduce_team(total, shared + team * lanes, lane, lanes);
+  if (lane > 0 || index >= SIZE_OF(kept)) return;
+  if (shares > 1) {
+    partials[index * parts + part] = total;
   } else {
-    finish(total, of, result, result_at);
+    finish(LINE_AT(start), total, n * SIZE_OF(reduced));
   }
 }

@@ -6,8 +6,6 @@ from reference import DTYPES, is_complex
 
 CODES = dict(float16=0, float32=2, float64=3, complex64=4, complex128=5)  # see prelude.cl
 UNPLANNED = {
-    "map/listed.cl": dict(GROUP_SIZE=256, RUN=4),
-    "map/arithmetic.cl": dict(WGS=256, SPAN=4, BLOCK=4),
     "tuner/pattern.cl": dict(GROUP_SIZE=256),
 }
 pytestmark = pytest.mark.parametrize("architecture", CARDS)

@@ -42,17 +42,17 @@ static clb_status run_level1(clb_call *core, const clb_classic *call) {
     case CLB_BLAS_ROTMG:
       return clb_rotmg(core, call->a.view, call->b.view, *x, *y, call->c.view);
     case CLB_BLAS_ROT:
-      return clb_rot(core, *x, *y, call->alpha.re, call->beta);
+      return clb_rot(core, CLB_COLUMN(x), CLB_COLUMN(y), call->alpha.re, call->beta);
     case CLB_BLAS_ROTM:
-      return clb_rotm(core, *x, *y, call->a.view);
+      return clb_rotm(core, CLB_COLUMN(x), CLB_COLUMN(y), CLB_COLUMN(&call->a.view));
     case CLB_BLAS_SWAP:
-      return clb_swap(core, *x, *y);
+      return clb_swap(core, CLB_COLUMN(x), CLB_COLUMN(y));
     case CLB_BLAS_SCAL:
-      return clb_scal(core, call->alpha, *x);
+      return clb_scal(core, call->alpha, CLB_COLUMN(x));
     case CLB_BLAS_COPY:
-      return clb_copy_vector(core, *x, *y);
+      return clb_copy_vector(core, CLB_COLUMN(x), CLB_COLUMN(y));
     case CLB_BLAS_AXPY:
-      return clb_axpy(core, call->alpha, *x, *y);
+      return clb_axpy(core, call->alpha, CLB_COLUMN(x), CLB_COLUMN(y));
     default:
       return reduce(core, call);
   }

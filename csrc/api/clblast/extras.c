@@ -11,7 +11,8 @@ static clb_status had(clb_api_call *call) {
   clb_classic_vector(is, &is->result, n, CLB_UPDATES);
   call->reported_as[CLB_ARG_RESULT - CLB_ARG_A] = CLB_ARG_Z;
   CLB_TRY(clb_api_start(call));
-  return clb_had(&call->core, is->alpha, is->x.view, is->y.view, is->beta, is->result.view);
+  return clb_had(&call->core, is->alpha, CLB_COLUMN(&is->x.view), CLB_COLUMN(&is->y.view), is->beta,
+                 CLB_COLUMN(&is->result.view));
 }
 
 SDCZH(CLBLAST_HAD, had,

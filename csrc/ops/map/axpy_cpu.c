@@ -1,4 +1,4 @@
-// AxpyCpu: vectors in whole SIMD registers, whatever their alignment. See kernels/map/axpy_cpu.cl.
+// AxpyCpu: maps in whole SIMD registers, whatever their alignment. See kernels/map/axpy_cpu.cl.
 #include "ops/map/map.h"
 #include "problem/cpu.h"
 
@@ -16,14 +16,17 @@ enum {
 
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   const clb_map_problem *map = clb_as_map(problem);
-  if (device->type != CLB_CPU) return CLB_DECLINES;
-  return map->z.rows >= LEAST_SIZE ? CLB_BEST_FIT : CLB_POOR_FIT;
+  // A vector is narrowed to 16 bits from float32 only.
+  const bool narrows = clb_dtype_is_16_bit(map->lines[CLB_Z].dtype);
+  if (device->type != CLB_CPU || (narrows && clb_widened_size(map->dtype) != 4))
+    return CLB_DECLINES;
+  return clb_map_is_flat(map) && clb_map_size(map) < LEAST_SIZE ? CLB_POOR_FIT : CLB_BEST_FIT;
 }
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const clb_map_problem *map = clb_as_map(problem);
   // Memory is the limit, and 512-bit vectors stream through it no faster than 256-bit ones.
-  const int width = clb_cpu_vector_width(device, map->x.dtype);
+  const int width = clb_cpu_vector_width(device, map->dtype);
   return (clb_parameters){
       {[VECTOR_WIDTH] = device->vector_bytes >= 64 ? width / 2 : width, [ITEMS_PER_CORE] = 1}};
 }
@@ -36,8 +39,7 @@ static const char *violation(const clb_device *device, const clb_problem *proble
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_map_problem *map = clb_as_map(problem);
-  const clb_view *x = &map->x;
-  const double bytes = (double)x->rows * (double)clb_dtype_size(x->dtype);
+  const double bytes = (double)clb_map_size(map) * (double)clb_dtype_size(map->dtype);
   const int64_t workers =
       clb_cpu_workers(call->queue->device, values[ITEMS_PER_CORE], bytes / LEAST_SHARE_BYTES);
   clb_kernel kernel;

@@ -2,17 +2,11 @@
 
 #include <string.h>
 
-#include "problem/cpu.h"
+#include "dispatch/dispatch.h"
+#include "ops/map/map.h"
 #include "runtime/memory/transfer.h"
 
-enum {
-  GROUP_SIZE = 256,
-  GPU_RUN = 4,
-  CPU_RUN = 4096,
-  LEAST_CPU_SHARE = 32 << 10,  // elements, for one work-item
-};
-
-// Lays an entry out as the kernel does, which takes no more room. Returns its size.
+// Lays an entry out as kernels/map/map.cl reads it, which takes no more room. Returns its size.
 static size_t pack(clb_dtype input, clb_listed_entry entry, char *to) {
   const bool is_complex = clb_dtype_is_complex(input);
   const double doubles[] = {entry.alpha.re, is_complex ? entry.alpha.im : entry.beta.re,
@@ -31,55 +25,33 @@ clb_status clb_listed_upload(clb_call *call, clb_dtype input, clb_listed_entry *
                              int64_t count, clb_listed_table *table) {
   size_t bytes = 0;
   for (int64_t i = 0; i < count; i++) bytes += pack(input, entries[i], (char *)entries + bytes);
-  table->entry_bytes = (int64_t)bytes / clb_max(1, count);
+  table->entry_words = (int64_t)(bytes / sizeof(int64_t)) / clb_max(1, count);
   CLB_TRY(clb_take_temporary(call, (int64_t)bytes, &table->buffer));
   if (call->mode != CLB_RUN) return CLB_OK;
   return clb_queue_upload(call->queue, table->buffer, 0, entries, bytes);
 }
 
-// The kernel runs along rows, which should be long and have no gaps.
-static void lengthen_rows(clb_view *x, clb_view *y) {
-  if (y->cols == 1 || (y->rows > 1 && clb_view_is_column_major(y))) {
-    *x = clb_view_transpose(*x);
-    *y = clb_view_transpose(*y);
-  }
-  if (x->row_stride == x->cols * x->col_stride && y->row_stride == y->cols * y->col_stride) {
-    x->cols = y->cols = y->rows * y->cols;
-    x->rows = y->rows = 1;
-  }
+static clb_tensor matrix_of(const clb_view *view) {
+  clb_tensor matrix = *CLB_COLUMN(view);
+  matrix.shape = (clb_extents){2, {view->rows, view->cols}};
+  matrix.strides[1] = view->col_stride;
+  return matrix;
 }
 
+// The batch is the outermost loop, and only the table moves along it.
 clb_status clb_listed_update(clb_call *call, const clb_listed_table *table, int64_t first,
                              int64_t count, clb_view x, clb_view y) {
-  const clb_device *device = call->queue->device;
-  const bool is_cpu = device->type == CLB_CPU;
-  lengthen_rows(&x, &y);
-  const int group_size = is_cpu ? 1 : clb_call_group_size(call, GROUP_SIZE);
-  const int run = is_cpu ? CPU_RUN : GPU_RUN;
-  const int64_t lanes = clb_min(group_size, clb_ceil_power_of_two(clb_ceil_div(y.cols, run)));
-  const int64_t pieces = count * y.rows * clb_ceil_div(y.cols, lanes * run);
-  const double shares = (double)(count * y.rows * y.cols) / LEAST_CPU_SHARE;
-  const int64_t groups =
-      is_cpu ? clb_cpu_workers(device, 1, shares) : clb_ceil_div(pieces * lanes, group_size);
-
-  clb_kernel kernel;
-  clb_kernel_init(&kernel, "map/listed.cl", "listed", x.dtype, y.dtype);
-  clb_define(&kernel, "GROUP_SIZE", group_size);
-  clb_define(&kernel, "RUN", run);
-  if (is_cpu && x.dtype == y.dtype) {
-    clb_define(&kernel, "VECTOR_WIDTH", clb_cpu_vector_width(device, x.dtype));
-  }
-  clb_pass_long(&kernel, count);
-  clb_pass_long(&kernel, y.rows);
-  clb_pass_long(&kernel, y.cols);
-  clb_pass_view(&kernel, &x);
-  clb_pass_view(&kernel, &y);
-  clb_pass_int(&kernel, x.conjugate);
-  clb_pass_buffer(&kernel, table->buffer);
-  clb_pass_long(&kernel, first * table->entry_bytes);
-  clb_pass_int(&kernel, lanes);
-  clb_pass_long(&kernel, is_cpu ? clb_ceil_div(pieces, groups) : 1);
-  const clb_status status = clb_launch(call, &kernel, groups, group_size);
-  return status == CLB_GROUP_TOO_LARGE ? clb_listed_update(call, table, first, count, x, y)
-                                       : status;
+  const clb_tensor from = matrix_of(&x);
+  const clb_tensor to = matrix_of(&y);
+  clb_loop loops[CLB_MAX_AXES];
+  int outer = clb_merge_axes((const clb_tensor *[]){&from, [CLB_Z] = &to}, CLB_Z, 3, loops) == 2;
+  if (count > 1) loops[++outer] = (clb_loop){count, {[CLB_W] = table->entry_words}};
+  clb_map_problem map = {
+      {.operation = &clb_map_operation}, &clb_functions[CLB_MAP_LISTED], .dtype = x.dtype};
+  map.lines[CLB_X] = clb_tensor_column(&from, loops->size, loops->strides[CLB_X]);
+  map.lines[CLB_Z] = clb_tensor_column(&to, loops->size, loops->strides[CLB_Z]);
+  map.lines[CLB_W] =
+      (clb_view){table->buffer, CLB_INT64, .offset = first * table->entry_words, .rows = 1};
+  clb_set_loops(&map.outer, loops + 1, outer);
+  return clb_dispatch_step(call, &map.base);
 }

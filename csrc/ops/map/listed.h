@@ -12,7 +12,7 @@ typedef struct {
 // Entries on the device, with scalars for inputs of one dtype.
 typedef struct {
   clb_buffer buffer;
-  int64_t entry_bytes;
+  int64_t entry_words;  // of 64 bits
 } clb_listed_table;
 
 // Makes a temporary of the entries, which it overwrites on the host. Waits for the queue.

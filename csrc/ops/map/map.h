@@ -1,28 +1,36 @@
-// The operation map: a formula on the elements of single columns.
+// The operation map: a function from the table, on each element of some tensors.
 #pragma once
 
-#include "problem/family.h"
+#include "ops/map/functions.h"
+#include "ops/map/loops.h"
 
-// kernels/map/map.cl numbers them alike.
-typedef enum {
-  CLB_MAP_ADD,       // z += alpha x
-  CLB_MAP_SCALE,     // z *= alpha; x is the same view
-  CLB_MAP_COPY,      // z = x
-  CLB_MAP_MULTIPLY,  // z = alpha x y + beta z, where a zero beta never reads z
-  CLB_MAP_SWAP,      // (x, z) = (z, x)
-  CLB_MAP_ROTATE,    // (x, z) = (alpha x + beta z, alpha z - conj(beta) x)
-} clb_formula;
+// z = function(x, y, w). The inputs have z's shape, any strides and any dtypes. One that is NULL
+// stands for alpha.
+typedef struct {
+  clb_function function;
+  clb_dtype dtype;  // what it computes in; a 16-bit one means float32
+  const clb_tensor *operands[CLB_PLACES];
+  clb_scalar alpha, beta;
+} clb_mapping;
 
-// The columns have n elements of one dtype. Those that are written may be conjugated. A family may
-// assume that each input is apart from z, or that very view.
+// Outputs may overlap inputs. An element that is in two outputs gets z's value.
+clb_status clb_map(clb_call *call, const clb_mapping *mapping);
+// Refuses what that would, and does nothing.
+clb_status clb_check_mapping(const clb_device *device, const clb_mapping *mapping);
+// Refuses an output whose elements are not distinct.
+clb_status clb_check_distinct(const char *name, const clb_tensor *output);
+// Copies a tensor to a temporary, which the caller releases. What it repeats is held once.
+clb_status clb_set_aside(clb_call *call, const clb_tensor *tensor, clb_tensor *copy);
+
+// A mapping whose axes are merged. Any operand may be conjugated. A family may assume that each
+// input is apart from the outputs, or is one of them.
 typedef struct {
   clb_problem base;
-  clb_view x, y, z;
+  const clb_function_row *function;
+  clb_dtype dtype;
   clb_scalar alpha, beta;
-  // If not empty, these on the device take the scalars' place: an alpha in the type that x is
-  // computed in, or the five reals of rotm.
-  clb_view factors;
-  clb_formula formula;
+  clb_view lines[CLB_PLACES];  // each operand's first, as a column; empty if there is no operand
+  clb_loops outer;
 } clb_map_problem;
 
 extern const clb_operation clb_map_operation;
@@ -31,10 +39,13 @@ static inline const clb_map_problem *clb_as_map(const clb_problem *problem) {
   return (const clb_map_problem *)problem;
 }
 
-static inline clb_map_problem clb_map_problem_of(clb_formula formula, clb_scalar alpha, clb_view x,
-                                                 clb_view z) {
-  return (clb_map_problem){
-      {.operation = &clb_map_operation}, x, .z = z, .alpha = alpha, .formula = formula};
+static inline int64_t clb_map_size(const clb_map_problem *map) {
+  return map->lines[CLB_Z].rows * map->outer.size;
+}
+
+// Whether its program goes without loops.
+static inline bool clb_map_is_flat(const clb_map_problem *map) {
+  return map->function->traits & CLB_MOSTLY_FLAT && map->outer.count == 0;
 }
 
 // Starts a launch of the file's `map`, with the arguments that kernels/map/map.cl lists.

@@ -1,8 +1,9 @@
-// Xaxpy: element-wise work on vectors. See kernels/map/xaxpy.cl.
+// Xaxpy: maps, in work-groups. See kernels/map/xaxpy.cl.
 
 #include "ops/map/map.h"
 
 enum { WGS, WPT, VW };
+enum { LEAST_SPAN = 8 };  // elements for a work-item that must first find its line
 
 static const clb_parameter parameters[] = {
     [WGS] = {"WGS", 1, 8192, CLB_VALUES(32, 64, 128, 256, 512, 1024, 2048)},
@@ -11,9 +12,9 @@ static const clb_parameter parameters[] = {
 };
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
-  const clb_map_problem *map = clb_as_map(problem);
-  return (clb_parameters){
-      {[WGS] = clb_group_size(device, 256), [WPT] = 2, [VW] = clb_vector_width(map->x.dtype)}};
+  return (clb_parameters){{[WGS] = clb_group_size(device, 256),
+                           [WPT] = 2,
+                           [VW] = clb_vector_width(clb_dtype_of(problem))}};
 }
 
 static const char *violation(const clb_device *device, const clb_problem *problem,
@@ -24,24 +25,37 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   return NULL;
 }
 
+// A program with loops also takes an input that repeats one element along each line.
 static bool is_aligned(const clb_map_problem *map, int width) {
-  return clb_view_cols_are_aligned(&map->x, width) && clb_view_cols_are_aligned(&map->z, width) &&
-         (map->formula != CLB_MAP_MULTIPLY || clb_view_cols_are_aligned(&map->y, width));
+  for (int t = 0; t < CLB_PLACES; t++) {
+    const clb_view *line = &map->lines[t];
+    if (line->rows <= 1 || (line->row_stride == 0 && !clb_map_is_flat(map))) continue;
+    if (!clb_view_cols_are_aligned(line, width)) return false;
+    if (!clb_loops_are_aligned(&map->outer, t, width)) return false;
+  }
+  return map->function->scalars != CLB_LISTED_IN_W;
+}
+
+static int vectors_per_item(const clb_map_problem *map, const int *values) {
+  // WPT is tuned on axpy. With one vector to read, twice as many keep as much in flight.
+  const bool reads_one = map->function->arity == 1 && !(map->function->traits & CLB_READS_Z);
+  const int vectors = values[WPT] * (reads_one ? 2 : 1);
+  return clb_map_is_flat(map) ? vectors : (int)clb_max(vectors, LEAST_SPAN / values[VW]);
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_map_problem *map = clb_as_map(problem);
-  // WPT is tuned on axpy. With one vector to read, twice as many keep as much in flight.
-  const bool reads_one = map->formula == CLB_MAP_SCALE || map->formula == CLB_MAP_COPY;
-  const int vectors = values[WPT] * (reads_one ? 2 : 1);
+  const int vectors = vectors_per_item(map, values);
+  const int64_t items = clb_ceil_div(map->lines[CLB_Z].rows, vectors * values[VW]);  // of a line
+  const int team_size = clb_map_is_flat(map) ? values[WGS] : clb_team_for(values[WGS], items);
+  const int64_t teams = map->outer.size * clb_ceil_div(items, team_size);
   clb_kernel kernel;
   clb_map_kernel_init(&kernel, "map/xaxpy.cl", map);
   clb_define(&kernel, "WGS", values[WGS]);
   clb_define(&kernel, "WPT", vectors);
   clb_define(&kernel, "VW", values[VW]);
-  clb_pass_int(&kernel, is_aligned(map, values[VW]));
-  const int64_t per_group = (int64_t)values[WGS] * vectors * values[VW];
-  return clb_launch(call, &kernel, clb_ceil_div(map->z.rows, per_group), values[WGS]);
+  clb_pass_int_pair(&kernel, is_aligned(map, values[VW]), team_size);
+  return clb_launch(call, &kernel, clb_ceil_div(teams * team_size, values[WGS]), values[WGS]);
 }
 
 const clb_family clb_xaxpy = {

@@ -12,11 +12,11 @@ static const clb_parameter parameters[PARAMETER_COUNT] = {
 enum {
   LEAST_SHARE_BYTES = 512 << 10,  // of x, for one work-item, which takes time to wake
   LONGEST_RUN = 1 << 21,          // long sums lose digits
+  MOST_LINES = 1 << 10,           // in one run, for the same reason
 };
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
-  const clb_reduce_problem *reduce = clb_as_reduce(problem);
-  const int width = clb_cpu_vector_width(device, reduce->x.dtype);
+  const int width = clb_cpu_vector_width(device, clb_dtype_of(problem));
   return (clb_parameters){{[VECTOR_WIDTH] = width, [ITEMS_PER_CORE] = 1}};
 }
 
@@ -26,22 +26,26 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   return clb_is_power_of_two(values[VECTOR_WIDTH]) ? NULL : "VECTOR_WIDTH must be a power of two";
 }
 
+// Where there are fewer results than work-items, the runs of each result are shared out evenly.
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_reduce_problem *reduce = clb_as_reduce(problem);
-  const clb_view *x = &reduce->x;
-  const double bytes = (double)x->rows * (double)clb_dtype_size(x->dtype);
+  const int64_t results = reduce->kept.size;
+  const int64_t terms = reduce->lines[CLB_X].rows * reduce->reduced.size;
+  const double bytes = (double)(results * terms) * (double)clb_dtype_size(clb_dtype_of(problem));
   const int64_t at_once =
       clb_cpu_workers(call->queue->device, values[ITEMS_PER_CORE], bytes / LEAST_SHARE_BYTES);
-  const int64_t workers = clb_round_up(clb_max(1, clb_ceil_div(x->rows, LONGEST_RUN)), at_once);
+  const int64_t least =
+      clb_max(clb_ceil_div(terms, LONGEST_RUN), clb_ceil_div(reduce->reduced.size, MOST_LINES));
+  const int64_t runs = clb_round_up(clb_max(1, least), clb_ceil_div(at_once, results));
   clb_buffer partials;
   clb_buffer counters = {0};
-  CLB_TRY(clb_take_partials(call, reduce, workers, &partials));
-  if (workers > 1) CLB_TRY(clb_take_counters(call, &counters));
+  CLB_TRY(clb_take_partials(call, reduce, runs, &partials));
+  if (runs > 1) CLB_TRY(clb_take_counters(call, &counters));
   clb_kernel kernel;
-  clb_reduce_kernel_init(&kernel, "reduce/dot_cpu.cl", reduce, partials, workers);
+  clb_reduce_kernel_init(&kernel, "reduce/dot_cpu.cl", reduce, partials, runs);
   clb_define(&kernel, "VECTOR_WIDTH", values[VECTOR_WIDTH]);
   clb_pass_buffer(&kernel, counters);
-  return clb_launch(call, &kernel, workers, 1);
+  return clb_launch(call, &kernel, reduce->is_flat ? runs : at_once, 1);
 }
 
 const clb_family clb_dot_cpu = {

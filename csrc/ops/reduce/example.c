@@ -8,7 +8,7 @@
 // any order, and one lost term shows.
 void clb_reduce_example(const clb_problem *problem, clb_example *example) {
   enum { PERIOD = CLB_M_PERIOD * CLB_K_PERIOD };
-  const int64_t n = clb_as_reduce(problem)->x.rows;
+  const int64_t n = clb_as_reduce(problem)->lines[CLB_X].rows;
   const clb_dtype dtype = clb_dtype_of(problem);
   clb_generator from = clb_generator_for_sum(dtype, n);
   from.grain = 1;

@@ -15,6 +15,7 @@ enum {
   ITEMS_PER_UNIT = 8192,  // several times what a unit holds, so that none idles long at the end
   MOST_TILES = 1024,      // for one work-group, as long sums lose digits
   FEW_TILES = 4,          // take one work-group less time than a second launch would
+  NEIGHBOURS = 32,        // results that share the reads of lines with gaps
 };
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
@@ -36,40 +37,73 @@ static const char *violation(const clb_device *device, const clb_problem *proble
 }
 
 static int piece_size(const clb_reduce_problem *reduce) {
-  return PIECE_BYTES / (int)clb_dtype_size(reduce->x.dtype);
+  return PIECE_BYTES / (int)clb_dtype_size(clb_dtype_of(&reduce->base));
 }
 
-static clb_status launch(clb_call *call, const clb_reduce_problem *reduce, clb_buffer partials,
-                         int64_t count, int64_t groups, int group_size) {
+// As in kernels/reduce/xdot.cl.
+typedef enum { ALONG, IN_VECTORS, ACROSS, OF_PARTIALS } reading;
+
+static reading reading_of(const clb_reduce_problem *reduce) {
+  const int64_t step = clb_abs(reduce->lines[CLB_X].row_stride);
+  if (reduce->kept.count > 0 && clb_abs(reduce->kept.at->strides[CLB_X]) < step) return ACROSS;
   const int width = piece_size(reduce);
-  clb_kernel kernel;
-  clb_reduce_kernel_init(&kernel, "reduce/xdot.cl", reduce, partials, count);
-  clb_define(&kernel, "WGS", group_size);
-  clb_define(&kernel, "PIECES", PIECES);
-  clb_define(&kernel, "VW", width);
-  clb_pass_int(&kernel,
-               clb_view_cols_are_aligned(&reduce->x, width) &&
-                   (reduce->reduction != CLB_DOT || clb_view_cols_are_aligned(&reduce->y, width)));
-  return clb_launch(call, &kernel, groups, group_size);
+  for (int t = 0; t < reduce->row->arity; t++) {
+    if (!clb_view_cols_are_aligned(&reduce->lines[t], width) ||
+        !clb_loops_are_aligned(&reduce->reduced, t, width) ||
+        !clb_loops_are_aligned(&reduce->kept, t, width)) {
+      return ALONG;
+    }
+  }
+  return IN_VECTORS;
 }
 
-// Every group gets the same number of tiles, or one fewer.
-static int64_t count_groups(const clb_device *device, const clb_reduce_problem *reduce,
-                            int group_size) {
-  const int64_t tiles =
-      clb_ceil_div(reduce->x.rows, (int64_t)group_size * PIECES * piece_size(reduce));
+typedef struct {
+  reading reads;
+  int group_size, team_size;
+  int64_t blocks;  // of as many results as a work-group has teams
+} pass;
+
+static pass plan_pass(const clb_reduce_problem *reduce, reading reads, int group_size,
+                      int64_t items) {
+  if (reads == ACROSS)
+    items = clb_min(items, group_size / clb_min(reduce->kept.at->size, NEIGHBOURS));
+  const int team_size = reduce->is_flat ? group_size : clb_team_for(group_size, items);
+  return (pass){reads, group_size, team_size,
+                clb_ceil_div(reduce->kept.size, group_size / team_size)};
+}
+
+// Every part of a result gets the same number of tiles, or one fewer.
+static int64_t count_parts(const clb_device *device, const clb_reduce_problem *reduce, pass first,
+                           int64_t items) {
+  const int64_t tiles = reduce->reduced.size * clb_ceil_div(items, first.team_size);
   if (tiles <= FEW_TILES) return 1;
-  const int64_t wanted = (int64_t)device->compute_units * (ITEMS_PER_UNIT / group_size);
+  const int64_t groups = (int64_t)device->compute_units * (ITEMS_PER_UNIT / first.group_size);
+  const int64_t wanted = clb_ceil_div(groups, first.blocks);
   return clb_ceil_div(tiles, clb_min(clb_ceil_div(tiles, wanted), MOST_TILES));
+}
+
+static clb_status launch(clb_call *call, const clb_reduce_problem *reduce, pass plan,
+                         clb_buffer partials, int64_t parts) {
+  clb_kernel kernel;
+  clb_reduce_kernel_init(&kernel, "reduce/xdot.cl", reduce, partials, parts);
+  clb_define(&kernel, "WGS", plan.group_size);
+  clb_define(&kernel, "PIECES", PIECES);
+  clb_define(&kernel, "VW", piece_size(reduce));
+  clb_pass_int_pair(&kernel, (int)plan.reads, plan.team_size);
+  return clb_launch(call, &kernel, plan.blocks * (plan.reads == OF_PARTIALS ? 1 : parts),
+                    plan.group_size);
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_reduce_problem *reduce = clb_as_reduce(problem);
-  const int64_t groups = count_groups(call->queue->device, reduce, values[WGS1]);
+  const int64_t items = clb_ceil_div(reduce->lines[CLB_X].rows, PIECES * piece_size(reduce));
+  const pass first = plan_pass(reduce, reading_of(reduce), values[WGS1], items);
+  const int64_t parts = count_parts(call->queue->device, reduce, first, items);
   clb_buffer partials;
-  CLB_TRY(clb_take_partials(call, reduce, groups, &partials));
-  CLB_TRY(launch(call, reduce, partials, 0, groups, values[WGS1]));
-  return groups > 1 ? launch(call, reduce, partials, groups, 1, values[WGS2]) : CLB_OK;
+  CLB_TRY(clb_take_partials(call, reduce, parts, &partials));
+  CLB_TRY(launch(call, reduce, first, partials, parts));
+  if (parts == 1) return CLB_OK;
+  return launch(call, reduce, plan_pass(reduce, OF_PARTIALS, values[WGS2], parts), partials, parts);
 }
 
 const clb_family clb_xdot = {

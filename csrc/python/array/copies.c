@@ -65,15 +65,8 @@ bool clbpy_require_writable(const clbpy_array *array, const char *name) {
   if (array->is_read_only) return clbpy_fail(PyExc_ValueError, "%s is read-only", name);
   // Only others' memory can have strides that slicing did not make.
   const bool is_ours = !array->tensor.buffer.host && !array->pyopencl_owner;
-  return is_ours || !clbpy_tensor_overlaps_itself(&array->tensor, 1) ||
+  return is_ours || !clb_tensor_overlaps_itself(&array->tensor, 1) ||
          clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", name);
-}
-
-// `a[key] += x` ends by assigning a view to itself.
-static bool is_same(const clbpy_tensor *x, const clbpy_tensor *y) {
-  return x->buffer.handle == y->buffer.handle && x->dtype == y->dtype && x->offset == y->offset &&
-         x->conjugate == y->conjugate &&
-         memcmp(x->strides, y->strides, x->shape.ndim * sizeof(int64_t)) == 0;
 }
 
 static bool assign_array(clbpy_array *target, const clbpy_array *value) {
@@ -86,7 +79,10 @@ static bool assign_array(clbpy_array *target, const clbpy_array *value) {
     return clbpy_fail(PyExc_ValueError, "value has shape %s, which does not broadcast to %s",
                       CLBPY_SHAPE(&value->tensor.shape), CLBPY_SHAPE(shape));
   }
-  return is_same(&from, &target->tensor) || copy_tensor(value, &from, target);
+  // `a[key] += x` ends by assigning a view to itself.
+  const bool is_same =
+      clb_is_same_tensor(&from, &target->tensor) && from.conjugate == target->tensor.conjugate;
+  return is_same || copy_tensor(value, &from, target);
 }
 
 static bool assign_host(clbpy_array *target, PyArrayObject *host) {

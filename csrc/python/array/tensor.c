@@ -1,18 +1,6 @@
 #include "python/array/tensor.h"
 
-#include <string.h>
-
 #include "runtime/system/integers.h"
-
-int64_t clbpy_shape_size(const clbpy_shape *shape) {
-  int64_t size = 1;
-  for (int i = 0; i < shape->ndim; i++) size *= shape->sizes[i];
-  return size;
-}
-
-bool clbpy_shapes_equal(const clbpy_shape *a, const clbpy_shape *b) {
-  return a->ndim == b->ndim && memcmp(a->sizes, b->sizes, a->ndim * sizeof(int64_t)) == 0;
-}
 
 bool clbpy_shape_is_addressable(const clbpy_shape *shape, clb_dtype dtype) {
   double bytes = (double)clb_dtype_size(dtype);
@@ -103,20 +91,6 @@ clb_view clbpy_tensor_span(const clbpy_tensor *tensor) {
     span.rows += clb_abs(distance);
   }
   return span;
-}
-
-bool clbpy_tensor_overlaps_itself(const clbpy_tensor *tensor, int64_t width) {
-  if (clbpy_shape_size(&tensor->shape) == 0) return false;
-  int axes[CLBPY_MAX_AXES] = {0};
-  rank_axes(tensor, CLBPY_SAME_ORDER, axes);
-  for (int i = 0; i < tensor->shape.ndim; i++) {
-    const int64_t steps = tensor->shape.sizes[axes[i]] - 1;
-    if (steps == 0) continue;
-    const int64_t stride = clb_abs(tensor->strides[axes[i]]);
-    if (stride < width) return true;
-    width += steps * stride;
-  }
-  return false;
 }
 
 static void swap(int64_t *a, int64_t *b) {

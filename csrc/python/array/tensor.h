@@ -1,32 +1,19 @@
-// Strided data of any number of axes, as Python has it. The core's views have three.
+// Python's operations on tensors: broadcasting, reshaping and laying them out.
 #pragma once
 
-#include "runtime/device/view.h"
+#include "runtime/device/tensor.h"
 
-enum { CLBPY_MAX_AXES = 32 };
-
-typedef struct {
-  int ndim;
-  int64_t sizes[CLBPY_MAX_AXES];
-} clbpy_shape;
-
-// The offset and strides count elements.
-typedef struct {
-  clb_buffer buffer;
-  clb_dtype dtype;
-  bool conjugate;
-  int64_t offset;
-  clbpy_shape shape;
-  int64_t strides[CLBPY_MAX_AXES];
-} clbpy_tensor;
+enum { CLBPY_MAX_AXES = CLB_MAX_AXES };
+typedef clb_extents clbpy_shape;
+typedef clb_tensor clbpy_tensor;
+#define clbpy_shape_size clb_extents_size
+#define clbpy_shapes_equal clb_extents_equal
 
 // The size of an axis counted from the end: 1 is the last. An axis that is not there has size 1.
 static inline int64_t clbpy_from_end(const clbpy_shape *shape, int place) {
   return place <= shape->ndim ? shape->sizes[shape->ndim - place] : 1;
 }
 
-int64_t clbpy_shape_size(const clbpy_shape *shape);
-bool clbpy_shapes_equal(const clbpy_shape *a, const clbpy_shape *b);
 // Whether the bytes and strides of such an array can be counted without overflow.
 bool clbpy_shape_is_addressable(const clbpy_shape *shape, clb_dtype dtype);
 // Widens `shape` by NumPy's rule, ignoring the last `kept` axes of both. False if they conflict.
@@ -43,9 +30,6 @@ size_t clbpy_tensor_bytes(const clbpy_tensor *tensor);
 clb_view clbpy_tensor_matrices(const clbpy_tensor *tensor);
 // One column from its first element in memory to its last. It must not be empty.
 clb_view clbpy_tensor_span(const clbpy_tensor *tensor);
-// For strides in any unit, of which an element takes `width`. As the core's test, it errs on the
-// side of true, though never for a slice.
-bool clbpy_tensor_overlaps_itself(const clbpy_tensor *tensor, int64_t width);
 
 // These turn a tensor into another view of its elements.
 void clbpy_tensor_swap_axes(clbpy_tensor *tensor, int a, int b);

@@ -2,94 +2,42 @@
 
 #include <string.h>
 
-typedef struct {
-  int64_t size;
-  int64_t strides[CLBPY_MAX_OPERANDS];
-} axis;
+enum { COLS, ROWS, BATCH, VIEW_AXES };
 
-// From the outermost to the innermost.
+// A view's three axes, and the loops around the views.
 typedef struct {
+  clb_loop inner[VIEW_AXES];
   int count;
-  axis at[CLBPY_MAX_AXES];
-} axis_list;
+  clb_loop outer[CLB_MAX_AXES];
+} division;
 
-enum { BATCH, ROWS, COLS, VIEW_AXES };
-
-static axis axis_of(const clbpy_walk *walk, int index) {
-  axis result = {walk->tensors[walk->count - 1]->shape.sizes[index], {0}};
-  for (int t = 0; t < walk->count; t++) result.strides[t] = walk->tensors[t]->strides[index];
-  return result;
-}
-
-// The first `count` axes that are longer than 1, in the order of the output's memory.
-static void sort_axes(const clbpy_walk *walk, int count, axis_list *list) {
-  const int output = walk->count - 1;
-  list->count = 0;
-  for (int i = 0; i < count; i++) {
-    const axis next = axis_of(walk, i);
-    if (next.size == 1) continue;
-    int at = list->count++;
-    for (; at > 0; at--) {
-      if (clb_abs(list->at[at - 1].strides[output]) >= clb_abs(next.strides[output])) break;
-      list->at[at] = list->at[at - 1];
-    }
-    list->at[at] = next;
+static clb_loop take_shortest(clb_loop *loops, int count) {
+  int shortest = 0;
+  for (int i = 1; i < count; i++) {
+    if (loops[i].size <= loops[shortest].size) shortest = i;
   }
-}
-
-static axis take_axis(axis_list *list, int index) {
-  const axis taken = list->at[index];
-  list->count--;
-  memmove(&list->at[index], &list->at[index + 1], (list->count - index) * sizeof(axis));
+  const clb_loop taken = loops[shortest];
+  memmove(&loops[shortest], &loops[shortest + 1], (count - 1 - shortest) * sizeof(clb_loop));
   return taken;
 }
 
-static bool continues(const axis *outer, const axis *inner) {
-  for (int t = 0; t < CLBPY_MAX_OPERANDS; t++) {
-    if (outer->strides[t] != inner->size * inner->strides[t]) return false;
+// Gives the views the longest axes.
+static void divide_axes(const clbpy_walk *walk, division *axes) {
+  const int first = walk->grain == CLBPY_MATRICES ? BATCH : COLS;
+  const clb_tensor *tensors[CLB_PLACES] = {0};
+  for (int t = 0; t < walk->count; t++) tensors[t] = walk->tensors[t];
+  const uint32_t merged = (uint32_t)(((uint64_t)1 << (tensors[0]->shape.ndim - first)) - 1);
+  clb_loop loops[CLB_MAX_AXES];
+  int count = clb_merge_axes(tensors, walk->count - 1, merged, loops);
+  axes->count = 0;
+  while (count > VIEW_AXES - first) axes->outer[axes->count++] = take_shortest(loops, count--);
+  for (int i = 0; i < VIEW_AXES - first; i++) {
+    axes->inner[first + i] = i < count ? loops[i] : (clb_loop){.size = 1};
   }
-  return true;
 }
 
-static void merge_axes(axis_list *list) {
-  for (int i = list->count - 2; i >= 0; i--) {
-    if (!continues(&list->at[i], &list->at[i + 1])) continue;
-    const axis outer = take_axis(list, i);
-    list->at[i].size *= outer.size;
-  }
-}
-
-static int shortest_axis(const axis_list *list) {
-  int shortest = 0;
-  for (int i = 1; i < list->count; i++) {
-    if (list->at[i].size < list->at[shortest].size) shortest = i;
-  }
-  return shortest;
-}
-
-// Gives the views the longest axes, and the loops the others.
-static void divide_axes(const clbpy_walk *walk, axis inner[VIEW_AXES], axis_list *loops) {
-  static const struct {
-    int kept, first, last;
-  } grains[] = {
-      [CLBPY_MATRICES] = {2, BATCH, BATCH},
-      [CLBPY_VECTORS] = {0, ROWS, ROWS},
-      [CLBPY_BLOCKS] = {0, BATCH, COLS},
-  };
-  const int last = grains[walk->grain].last;
-  axis_list list;
-  sort_axes(walk, walk->tensors[0]->shape.ndim - grains[walk->grain].kept, &list);
-  merge_axes(&list);
-  loops->count = 0;
-  while (list.count > last - grains[walk->grain].first + 1) {
-    loops->at[loops->count++] = take_axis(&list, shortest_axis(&list));
-  }
-  for (int i = 0; i < VIEW_AXES; i++) inner[i] = (axis){.size = 1};
-  for (int i = 0; i < list.count; i++) inner[last - i] = list.at[list.count - 1 - i];
-}
-
-static clb_view first_view(const clbpy_walk *walk, int t, const axis inner[VIEW_AXES]) {
-  const clbpy_tensor *tensor = walk->tensors[t];
+static clb_view first_view(const clbpy_walk *walk, int t, const clb_loop inner[VIEW_AXES]) {
+  const clb_tensor *tensor = walk->tensors[t];
   const bool is_matrix = walk->grain == CLBPY_MATRICES;
   const int ndim = tensor->shape.ndim;
   return (clb_view){
@@ -106,18 +54,17 @@ static clb_view first_view(const clbpy_walk *walk, int t, const axis inner[VIEW_
   };
 }
 
-static clb_status visit_all(clb_call *core, const clbpy_walk *walk, const axis inner[VIEW_AXES],
-                            const axis_list *loops) {
+static clb_status visit_all(clb_call *core, const clbpy_walk *walk, const division *axes) {
   int64_t visits = 1;
-  for (int i = 0; i < loops->count; i++) visits *= loops->at[i].size;
+  for (int i = 0; i < axes->count; i++) visits *= axes->outer[i].size;
   for (int64_t visit = 0; visit < visits; visit++) {
     clb_view views[CLBPY_MAX_OPERANDS];
     for (int t = 0; t < walk->count; t++) {
-      views[t] = first_view(walk, t, inner);
+      views[t] = first_view(walk, t, axes->inner);
       int64_t rest = visit;
-      for (int i = 0; i < loops->count; i++) {
-        views[t].offset += rest % loops->at[i].size * loops->at[i].strides[t];
-        rest /= loops->at[i].size;
+      for (int i = 0; i < axes->count; i++) {
+        views[t].offset += rest % axes->outer[i].size * axes->outer[i].strides[t];
+        rest /= axes->outer[i].size;
       }
     }
     CLB_TRY(walk->visit(core, views, walk->context));
@@ -125,47 +72,26 @@ static clb_status visit_all(clb_call *core, const clbpy_walk *walk, const axis i
   return CLB_OK;
 }
 
-static bool may_overlap(const clbpy_tensor *a, const clbpy_tensor *b) {
-  if (clbpy_shape_size(&a->shape) == 0) return false;
-  const clb_view spans[] = {clbpy_tensor_span(a), clbpy_tensor_span(b)};
-  return clb_views_may_overlap(&spans[0], &spans[1]);
-}
-
-// Moves a tensor to a temporary, where the data that it repeats is held once.
-static clb_status set_aside(clb_call *core, clbpy_tensor *tensor) {
-  clbpy_tensor from = *tensor;
-  for (int i = 0; i < from.shape.ndim; i++) {
-    if (from.strides[i] == 0) from.shape.sizes[i] = 1;
-  }
-  clbpy_tensor to = from;
-  clbpy_tensor_pack(&to, CLBPY_SAME_ORDER);
-  CLB_TRY(clb_take_temporary(core, (int64_t)clbpy_tensor_bytes(&to), &to.buffer));
-  CLB_TRY(clbpy_tensor_copy(core, from, to));
-  clbpy_tensor_broadcast(&to, &tensor->shape, 0);
-  *tensor = to;
-  return CLB_OK;
-}
-
 static clb_status walk_with_temporaries(clb_call *core, const clbpy_walk *walk) {
-  const clbpy_tensor *output = walk->tensors[walk->count - 1];
-  axis inner[VIEW_AXES];
-  axis_list loops;
-  divide_axes(walk, inner, &loops);
-  if (loops.count == 0) return visit_all(core, walk, inner, &loops);
+  division axes;
+  divide_axes(walk, &axes);
+  if (axes.count == 0) return visit_all(core, walk, &axes);
 
   // The core sees to overlap within a visit, but one visit could spoil the input of the next.
   for (int t = 0; t < walk->count - 1; t++) {
-    if (may_overlap(walk->tensors[t], output)) CLB_TRY(set_aside(core, walk->tensors[t]));
+    if (!clb_tensors_may_overlap(walk->tensors[t], walk->tensors[walk->count - 1])) continue;
+    CLB_TRY(clb_set_aside(core, walk->tensors[t], walk->tensors[t]));
   }
-  divide_axes(walk, inner, &loops);
-  return visit_all(core, walk, inner, &loops);
+  divide_axes(walk, &axes);
+  return visit_all(core, walk, &axes);
 }
 
 clb_status clbpy_walk_run(clb_call *core, const clbpy_walk *walk) {
   if (clbpy_shape_size(&walk->tensors[walk->count - 1]->shape) == 0) return CLB_OK;
   const int keep = core->temporary_count;
-  const clb_status status = walk->grain == CLBPY_WHOLE ? walk->visit(core, NULL, walk->context)
-                                                       : walk_with_temporaries(core, walk);
+  const bool takes_tensors = walk->grain == CLBPY_VECTORS || walk->grain == CLBPY_WHOLE;
+  const clb_status status =
+      takes_tensors ? walk->visit(core, NULL, walk->context) : walk_with_temporaries(core, walk);
   clb_release_temporaries(core, keep);
   return status;
 }

@@ -1,4 +1,5 @@
-// Hands tensors to the core as views: axes merge where they can, and a loop takes the rest.
+// Hands tensors to the routines that take views: axes merge where they can, and a loop takes the
+// rest.
 // Nothing here needs the GIL.
 #pragma once
 
@@ -11,9 +12,9 @@ enum { CLBPY_MAX_OPERANDS = 3 };
 // What one visit gets.
 typedef enum {
   CLBPY_MATRICES,  // the last two axes as they are, and one batch
-  CLBPY_VECTORS,   // single columns
   CLBPY_BLOCKS,    // any three axes
-  CLBPY_WHOLE,     // no views: one visit, which reads the tensors, of any shapes, itself
+  CLBPY_VECTORS,   // no views: one visit, which hands the tensors to a map
+  CLBPY_WHOLE,     // the same, for tensors of any shapes
 } clbpy_grain;
 
 typedef struct {

@@ -4,11 +4,8 @@
 
 #include "routines/blas/blas.h"
 
-static const char *const operator_names[] = {
-    [CLB_PLUS] = "add", [CLB_MINUS] = "subtract", [CLB_TIMES] = "multiply", [CLB_OVER] = "divide"};
-
 typedef struct {
-  clb_operator sign;
+  clb_function function;
   clb_queue *queue;
   clb_dtype result_dtype;
   clb_dtype dtype;  // of the work: wider, if an input is out of the result's range
@@ -23,9 +20,10 @@ static bool check_inputs(operation *work) {
   work->shape = shapes[0];
   if (!clbpy_shape_broadcast(&work->shape, &shapes[1], 0)) {
     return clbpy_fail(PyExc_ValueError, "cannot %s shapes %s and %s: they do not broadcast",
-                      operator_names[work->sign], CLBPY_SHAPE(&shapes[0]), CLBPY_SHAPE(&shapes[1]));
+                      clb_functions[work->function].name, CLBPY_SHAPE(&shapes[0]),
+                      CLBPY_SHAPE(&shapes[1]));
   }
-  if (work->sign != CLB_OVER && clbpy_holds_integers(&work->inputs[0]) &&
+  if (work->function != CLB_MAP_DIVIDE && clbpy_holds_integers(&work->inputs[0]) &&
       clbpy_holds_integers(&work->inputs[1])) {
     return clbpy_fail(PyExc_TypeError,
                       "Arrays have no integer arithmetic; use astype() or numpy()");
@@ -39,7 +37,7 @@ static bool is_constant(const clbpy_operand *input) {
 
 // A constant that underflows is lost in a sum anyway.
 static bool constant_fits(const operation *work) {
-  const bool is_sum = work->sign == CLB_PLUS || work->sign == CLB_MINUS;
+  const bool is_sum = work->function == CLB_MAP_ADD || work->function == CLB_MAP_SUBTRACT;
   return (is_sum && clb_scalar_magnitude(work->constant) < 1) ||
          clbpy_scalar_is_in_range(work->constant, work->dtype);
 }
@@ -107,22 +105,21 @@ static clbpy_array *make_result(const operation *work) {
   return clbpy_array_new(work->queue, &like, work->dtype, CLBPY_C_ORDER);
 }
 
-static clb_status visit(clb_call *core, const clb_view *views, const void *context) {
-  const operation *work = context;
-  const clb_view *a = work->inputs[0].staged ? views++ : NULL;
-  const clb_view *b = work->inputs[1].staged ? views++ : NULL;
-  return clb_arithmetic(core, work->sign, a, b, work->constant, *views);
+static const clb_tensor *tensor_of(const clbpy_operand *input) {
+  return input->staged ? &input->tensor : NULL;
 }
 
 // Runs without the GIL.
 static clb_status run(operation *work, clbpy_array *result, const clbpy_array *target) {
   clb_call core = {.queue = work->queue};
-  clbpy_walk walk = {CLBPY_BLOCKS, .visit = visit, .context = work};
-  for (int i = 0; i < 2; i++) {
-    if (work->inputs[i].staged) walk.tensors[walk.count++] = &work->inputs[i].tensor;
-  }
-  walk.tensors[walk.count++] = &result->tensor;
-  CLB_TRY(clbpy_walk_run(&core, &walk));
+  // A real factor scales the parts of a complex number alone only from the right.
+  const bool swaps = work->function == CLB_MAP_MULTIPLY && !work->inputs[0].staged;
+  const clb_mapping mapping = {work->function,
+                               work->dtype,
+                               {tensor_of(&work->inputs[swaps]),
+                                tensor_of(&work->inputs[!swaps]), [CLB_Z] = &result->tensor},
+                               .alpha = work->constant};
+  CLB_TRY(clb_map(&core, &mapping));
   if (!target || target == result) return CLB_OK;
   return clbpy_tensor_copy(&core, result->tensor, target->tensor);
 }
@@ -148,15 +145,17 @@ static clbpy_array *compute(operation *work, clbpy_array *target) {
   return result;
 }
 
-static PyObject *operate_on_device(clb_operator sign, PyObject *a, PyObject *b, bool is_in_place) {
-  operation work = {.sign = sign,
+static PyObject *operate_on_device(clb_function function, PyObject *a, PyObject *b,
+                                   bool is_in_place) {
+  operation work = {.function = function,
                     .inputs = {{.name = "the left operand", .given = a},
                                {.name = "the right operand", .given = b}}};
   clbpy_record record;
   clbpy_begin_record(&record);
   clbpy_array *result = compute(&work, is_in_place ? (clbpy_array *)a : NULL);
   const clbpy_array *const operands[] = {work.inputs[0].staged, work.inputs[1].staged, result};
-  if (!clbpy_end_record(&record, result != NULL, operator_names[sign], operands)) Py_CLEAR(result);
+  if (!clbpy_end_record(&record, result != NULL, clb_functions[function].name, operands))
+    Py_CLEAR(result);
   for (int i = 0; i < 2; i++) {
     Py_XDECREF(work.inputs[i].host);
     Py_XDECREF(work.inputs[i].staged);
@@ -179,32 +178,32 @@ static bool is_numpys(PyObject *object) {
   return PyArray_Check(object) || PyArray_IsScalar(object, Generic);
 }
 
-static PyObject *operate(clb_operator sign, PyObject *a, PyObject *b, bool is_in_place) {
+static PyObject *operate(clb_function function, PyObject *a, PyObject *b, bool is_in_place) {
   if (declines(a, b, is_in_place)) Py_RETURN_NOTIMPLEMENTED;
-  PyObject *result = operate_on_device(sign, a, b, is_in_place);
+  PyObject *result = operate_on_device(function, a, b, is_in_place);
   if (result || is_in_place || !PyErr_ExceptionMatches(PyExc_TypeError) ||
       !(is_numpys(a) || is_numpys(b))) {
     return result;
   }
   PyErr_Clear();  // NumPy has dtypes that the device lacks
-  return clbpy_call_python("clblast._numpy", "operate_on_host", "(sOO)", operator_names[sign], a,
-                           b);
+  return clbpy_call_python("clblast._numpy", "operate_on_host", "(sOO)",
+                           clb_functions[function].name, a, b);
 }
 
 typedef PyObject *object;
 
-#define OPERATOR(name, sign)                           \
+#define OPERATOR(name, function)                       \
   object clbpy_##name(object a, object b) {            \
-    return operate(sign, a, b, false);                 \
+    return operate(function, a, b, false);             \
   }                                                    \
   object clbpy_##name##_in_place(object a, object b) { \
-    return operate(sign, a, b, true);                  \
+    return operate(function, a, b, true);              \
   }
 
-OPERATOR(add, CLB_PLUS)
-OPERATOR(subtract, CLB_MINUS)
-OPERATOR(multiply, CLB_TIMES)
-OPERATOR(divide, CLB_OVER)
+OPERATOR(add, CLB_MAP_ADD)
+OPERATOR(subtract, CLB_MAP_SUBTRACT)
+OPERATOR(multiply, CLB_MAP_MULTIPLY)
+OPERATOR(divide, CLB_MAP_DIVIDE)
 
 PyObject *clbpy_negative(PyObject *a) {
   PyObject *minus_one = PyLong_FromLong(-1);

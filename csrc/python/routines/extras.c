@@ -11,7 +11,9 @@ static bool check_had(clbpy_call *call) {
 }
 
 static clb_status run_had(clb_call *core, const clb_view *v, const clbpy_call *call) {
-  return clb_had(core, call->alpha, v[0], v[1], call->beta, v[2]);
+  (void)v;
+  const clbpy_operand *of = call->operands;
+  return clb_had(core, call->alpha, &of[0].tensor, &of[1].tensor, call->beta, &of[2].tensor);
 }
 
 static clbpy_routine had_routine = {

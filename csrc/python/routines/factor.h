@@ -7,5 +7,5 @@ enum { CLBPY_FACTOR = CLBPY_OWN };  // its place in a signature
 
 // Reads it into the call's alpha, unless the device can read it.
 bool clbpy_read_factor(clbpy_call *call);
-// False where it has been read. Needs no GIL.
-bool clbpy_find_factor(const clbpy_call *call, clb_view *factor);
+// NULL where it has been read. Needs no GIL.
+const clb_tensor *clbpy_find_factor(const clbpy_call *call);

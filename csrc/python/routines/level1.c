@@ -3,15 +3,15 @@
 
 #include "routines/blas/blas.h"
 
+static const clb_tensor *tensor_of(const clbpy_call *call, int operand) {
+  return &call->operands[operand].tensor;
+}
+
 // An operand of one axis or none, as a column.
 static clb_view column_of(const clbpy_call *call, int operand) {
-  const clbpy_tensor *tensor = &call->operands[operand].tensor;
-  clb_view view = clb_view_dense(tensor->dtype, 1, clbpy_shape_size(&tensor->shape), 1);
-  view.buffer = tensor->buffer;
-  view.conjugate = tensor->conjugate;
-  view.offset = tensor->offset;
-  if (view.rows > 1) view.row_stride = tensor->strides[0];
-  return view;
+  const clb_tensor *tensor = tensor_of(call, operand);
+  const int64_t size = clb_extents_size(&tensor->shape);
+  return clb_tensor_column(tensor, size, size > 1 ? tensor->strides[0] : 1);
 }
 
 static bool check_pair(clbpy_call *call) {
@@ -29,9 +29,10 @@ static bool check_axpy(clbpy_call *call) {
 }
 
 static clb_status run_axpy(clb_call *core, const clb_view *v, const clbpy_call *call) {
-  clb_view factor;
-  if (clbpy_find_factor(call, &factor)) return clb_axpy_by(core, factor, v[0], v[1]);
-  return clb_axpy(core, call->alpha, v[0], v[1]);
+  (void)v;
+  const clb_tensor *factor = clbpy_find_factor(call);
+  if (factor) return clb_axpy_by(core, factor, tensor_of(call, 0), tensor_of(call, 1));
+  return clb_axpy(core, call->alpha, tensor_of(call, 0), tensor_of(call, 1));
 }
 
 static clbpy_routine axpy = {
@@ -52,17 +53,18 @@ static bool check_scal(clbpy_call *call) {
 }
 
 // An alpha below float32's range still leaves something of large elements, so it takes steps.
-static clb_status scale(clb_call *core, clb_scalar alpha, clb_view x) {
+static clb_status scale(clb_call *core, clb_scalar alpha, const clb_tensor *x) {
   const double step = 0x1p-100;
-  if (clbpy_scalar_is_in_range(alpha, x.dtype)) return clb_scal(core, alpha, x);
+  if (clbpy_scalar_is_in_range(alpha, x->dtype)) return clb_scal(core, alpha, x);
   CLB_TRY(scale(core, (clb_scalar){alpha.re / step, alpha.im / step}, x));
   return clb_scal(core, (clb_scalar){step, 0}, x);
 }
 
 static clb_status run_scal(clb_call *core, const clb_view *v, const clbpy_call *call) {
-  clb_view factor;
-  if (clbpy_find_factor(call, &factor)) return clb_scal_by(core, factor, v[0]);
-  return scale(core, call->alpha, v[0]);
+  (void)v;
+  const clb_tensor *factor = clbpy_find_factor(call);
+  if (factor) return clb_scal_by(core, factor, tensor_of(call, 0));
+  return scale(core, call->alpha, tensor_of(call, 0));
 }
 
 static clbpy_routine scal = {
@@ -89,7 +91,8 @@ static bool check_copy(clbpy_call *call) {
 static clb_status run_copy(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)call;
   if (v[1].batch > 1 || v[1].rows > 1) return clb_copy(core, v[0], v[1]);
-  return clb_copy_vector(core, clb_view_transpose(v[0]), clb_view_transpose(v[1]));
+  const clb_view columns[] = {clb_view_transpose(v[0]), clb_view_transpose(v[1])};
+  return clb_copy_vector(core, CLB_COLUMN(&columns[0]), CLB_COLUMN(&columns[1]));
 }
 
 static clbpy_routine copy = {
@@ -107,7 +110,7 @@ static clbpy_routine copy = {
 
 static clb_status run_swap(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  return clb_swap(core, column_of(call, 0), column_of(call, 1));
+  return clb_swap(core, tensor_of(call, 0), tensor_of(call, 1));
 }
 
 static clbpy_routine swap = {
@@ -139,7 +142,7 @@ static bool check_rot(clbpy_call *call) {
 
 static clb_status run_rot(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  return clb_rot(core, column_of(call, 0), column_of(call, 1), call->own.rotation.c.re,
+  return clb_rot(core, tensor_of(call, 0), tensor_of(call, 1), call->own.rotation.c.re,
                  call->own.rotation.s);
 }
 
@@ -167,7 +170,7 @@ static bool check_rotm(clbpy_call *call) {
 
 static clb_status run_rotm(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  return clb_rotm(core, column_of(call, 0), column_of(call, 1), column_of(call, 2));
+  return clb_rotm(core, tensor_of(call, 0), tensor_of(call, 1), tensor_of(call, 2));
 }
 
 static clbpy_routine rotm = {

@@ -6,7 +6,7 @@ static bool check_host_output(const clbpy_operand *output) {
   if (!PyArray_ISWRITEABLE(output->host)) {
     return clbpy_fail(PyExc_ValueError, "%s is read-only", output->name);
   }
-  return !clbpy_tensor_overlaps_itself(&output->tensor, PyArray_ITEMSIZE(output->host)) ||
+  return !clb_tensor_overlaps_itself(&output->tensor, PyArray_ITEMSIZE(output->host)) ||
          clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", output->name);
 }
 

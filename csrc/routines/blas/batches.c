@@ -9,7 +9,6 @@
 #include "dispatch/dispatch.h"
 #include "ops/gemm/gemm.h"
 #include "ops/map/listed.h"
-#include "ops/map/map.h"
 #include "problem/checks.h"
 
 enum {
@@ -56,6 +55,14 @@ static clb_gemm_problem member(const batch *work, int64_t index) {
                              clb_list_member(&work->c, index), work->math);
 }
 
+static clb_status check_axpy(const clb_device *device, const clb_gemm_problem *update) {
+  const clb_view *x = &update->a;
+  CLB_TRY(clb_check_arithmetic(device, "axpy", x->dtype));
+  CLB_TRY(clb_check_scalars("axpy", x->dtype, update->alpha, update->beta));
+  CLB_TRY(clb_check_like("axpy", "y", &update->c, *x));
+  return clb_check_writable("axpy", "y", &update->c);
+}
+
 static clb_status check(const clb_device *device, bool is_product, const batch *work,
                         int64_t count) {
   const char *routine = is_product ? "gemm" : "axpy";
@@ -69,9 +76,7 @@ static clb_status check(const clb_device *device, bool is_product, const batch *
     if (scalar_at(&work->alphas, i).im != 0) gemm.alpha = scalar_at(&work->alphas, i);
     if (scalar_at(&work->betas, i).im != 0) gemm.beta = scalar_at(&work->betas, i);
   }
-  const clb_map_problem axpy = clb_map_problem_of(CLB_MAP_ADD, gemm.alpha, gemm.a, gemm.c);
-  const clb_problem *problem = is_product ? &gemm.base : &axpy.base;
-  CLB_TRY(problem->operation->check(device, problem));
+  CLB_TRY(is_product ? clb_gemm_operation.check(device, &gemm.base) : check_axpy(device, &gemm));
   return clb_list_check_apart(&work->c, count, routine, name);
 }
 

@@ -8,7 +8,7 @@
 #include "ops/gemm/gemm.h"
 #include "ops/gemv/gemv.h"
 #include "ops/givens/givens.h"
-#include "ops/map/arithmetic.h"
+#include "ops/map/map.h"
 #include "ops/reduce/reduce.h"
 #include "routines/blas/batches.h"
 #include "routines/blas/level1.h"

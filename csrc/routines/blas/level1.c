@@ -1,63 +1,52 @@
 #include "routines/blas/level1.h"
 
-#include "dispatch/dispatch.h"
 #include "ops/map/map.h"
-#include "problem/checks.h"
 
-static const clb_scalar one = {1, 0};
+#define MAPPING(function, ...) (&(clb_mapping){function, x->dtype, .operands = __VA_ARGS__})
 
-static clb_status map(clb_call *call, clb_formula formula, clb_scalar alpha, clb_view x,
-                      clb_view z) {
-  clb_map_problem problem = clb_map_problem_of(formula, alpha, x, z);
-  return clb_solve(call, &problem.base);
+clb_status clb_axpy(clb_call *call, clb_scalar alpha, const clb_tensor *x, const clb_tensor *y) {
+  const clb_mapping *axpy = MAPPING(CLB_MAP_AXPY, {x, [CLB_Z] = y}, alpha);
+  return clb_scalar_is(alpha, 0) ? clb_check_mapping(call->queue->device, axpy)
+                                 : clb_map(call, axpy);
 }
 
-static clb_status map_by(clb_call *call, clb_formula formula, clb_view factors, clb_view x,
-                         clb_view z) {
-  clb_map_problem problem = clb_map_problem_of(formula, one, x, z);
-  problem.factors = factors;
-  return clb_solve(call, &problem.base);
+clb_status clb_scal(clb_call *call, clb_scalar alpha, const clb_tensor *x) {
+  return clb_map(call, MAPPING(CLB_MAP_SCAL, {x, [CLB_Z] = x}, alpha));
 }
 
-clb_status clb_axpy(clb_call *call, clb_scalar alpha, clb_view x, clb_view y) {
-  return map(call, CLB_MAP_ADD, alpha, x, y);
+clb_status clb_axpy_by(clb_call *call, const clb_tensor *alpha, const clb_tensor *x,
+                       const clb_tensor *y) {
+  return clb_map(call, MAPPING(CLB_MAP_AXPY_BY, {x, NULL, alpha, y}));
 }
 
-clb_status clb_scal(clb_call *call, clb_scalar alpha, clb_view x) {
-  return map(call, CLB_MAP_SCALE, alpha, x, x);
+clb_status clb_scal_by(clb_call *call, const clb_tensor *alpha, const clb_tensor *x) {
+  return clb_map(call, MAPPING(CLB_MAP_SCAL_BY, {x, NULL, alpha, x}));
 }
 
-clb_status clb_axpy_by(clb_call *call, clb_view alpha, clb_view x, clb_view y) {
-  return map_by(call, CLB_MAP_ADD, alpha, x, y);
+clb_status clb_copy_vector(clb_call *call, const clb_tensor *x, const clb_tensor *y) {
+  return clb_map(call, MAPPING(CLB_MAP_COPY, {x, [CLB_Z] = y}));
 }
 
-clb_status clb_scal_by(clb_call *call, clb_view alpha, clb_view x) {
-  return map_by(call, CLB_MAP_SCALE, alpha, x, x);
+clb_status clb_had(clb_call *call, clb_scalar alpha, const clb_tensor *x, const clb_tensor *y,
+                   clb_scalar beta, const clb_tensor *z) {
+  const clb_mapping *had = MAPPING(CLB_MAP_HAD, {x, y, NULL, z}, alpha, beta);
+  if (!clb_scalar_is(alpha, 0)) return clb_map(call, had);
+  CLB_TRY(clb_check_mapping(call->queue->device, had));
+  if (clb_scalar_is(beta, 1)) return CLB_OK;
+  return clb_map(call,
+                 MAPPING(CLB_MAP_HAD, {[CLB_Z] = z}, alpha, beta));  // which reads neither x nor y
 }
 
-clb_status clb_copy_vector(clb_call *call, clb_view x, clb_view y) {
-  return map(call, CLB_MAP_COPY, one, x, y);
+clb_status clb_swap(clb_call *call, const clb_tensor *x, const clb_tensor *y) {
+  return clb_map(call, MAPPING(CLB_MAP_SWAP, {x, [CLB_Z] = y}));
 }
 
-clb_status clb_had(clb_call *call, clb_scalar alpha, clb_view x, clb_view y, clb_scalar beta,
-                   clb_view z) {
-  clb_map_problem problem = clb_map_problem_of(CLB_MAP_MULTIPLY, alpha, x, z);
-  problem.y = y;
-  problem.beta = beta;
-  return clb_solve(call, &problem.base);
+clb_status clb_rot(clb_call *call, const clb_tensor *x, const clb_tensor *y, double c,
+                   clb_scalar s) {
+  return clb_map(call, MAPPING(CLB_MAP_ROT, {x, [CLB_Z] = y}, {c, 0}, s));
 }
 
-clb_status clb_swap(clb_call *call, clb_view x, clb_view y) {
-  return map(call, CLB_MAP_SWAP, one, x, y);
-}
-
-clb_status clb_rot(clb_call *call, clb_view x, clb_view y, double c, clb_scalar s) {
-  clb_map_problem problem = clb_map_problem_of(CLB_MAP_ROTATE, (clb_scalar){c, 0}, x, y);
-  problem.beta = s;
-  return clb_solve(call, &problem.base);
-}
-
-clb_status clb_rotm(clb_call *call, clb_view x, clb_view y, clb_view param) {
-  CLB_TRY(clb_check_vector("rotm", "param", &param, 5, clb_dtype_real(clb_dtype_widened(x.dtype))));
-  return map_by(call, CLB_MAP_ROTATE, param, x, y);
+clb_status clb_rotm(clb_call *call, const clb_tensor *x, const clb_tensor *y,
+                    const clb_tensor *param) {
+  return clb_map(call, MAPPING(CLB_MAP_ROTM, {x, NULL, param, y}));
 }

@@ -15,7 +15,7 @@ void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, cl
                      clb_dtype output) {
   kernel->program.file = file;
   kernel->program.entry = entry;
-  kernel->program.define_count = 0;
+  kernel->program.define_count = kernel->program.text_count = 0;
   kernel->argument_count = 0;
   clb_define(kernel, "INPUT", (int)input);
   clb_define(kernel, "OUTPUT", (int)output);
@@ -28,10 +28,17 @@ void clb_define(clb_kernel *kernel, const char *name, int value) {
   program->values[program->define_count++] = value;
 }
 
+void clb_define_text(clb_kernel *kernel, const char *name, const char *text) {
+  clb_program *program = &kernel->program;
+  assert(program->text_count < CLB_MAX_TEXTS);
+  program->texts[program->text_count][0] = name;
+  program->texts[program->text_count++][1] = text;
+}
+
 static void pass(clb_kernel *kernel, const void *value, size_t size) {
   assert(kernel->argument_count < CLB_MAX_ARGUMENTS);
   clb_kernel_argument *next = &kernel->arguments[kernel->argument_count++];
-  *next = (clb_kernel_argument){.size = (uint8_t)size};
+  *next = (clb_kernel_argument){.size = (uint16_t)size};
   memcpy(next->bytes, value, size);
 }
 
@@ -70,18 +77,30 @@ void clb_pass_view(clb_kernel *kernel, const clb_view *view) {
   pass(kernel, layout, sizeof layout);
 }
 
+void clb_pass_struct(clb_kernel *kernel, const void *value, size_t size) {
+  if (size <= sizeof kernel->arguments->bytes) {
+    pass(kernel, value, size);
+  } else {
+    pass(kernel, (const void *)&value, sizeof value);
+    kernel->arguments[kernel->argument_count - 1].size = (uint16_t)size;
+  }
+}
+
 // A kernel keeps its arguments, and setting one can cost the driver an allocation. Buffers are
 // always set, because a new one may have the handle of an old one.
 static cl_int set_arguments(clb_built *built, const clb_kernel *kernel) {
   for (int i = 0; i < kernel->argument_count; i++) {
     const clb_kernel_argument *wanted = &kernel->arguments[i];
     clb_kernel_argument *held = &built->arguments[i];
-    if (!wanted->is_buffer && held->size == wanted->size &&
-        memcmp(held->bytes, wanted->bytes, sizeof held->bytes) == 0) {
+    const void *value = wanted->bytes;
+    if (wanted->size > sizeof wanted->bytes) {
+      memcpy((void *)&value, wanted->bytes, sizeof value);
+    } else if (!wanted->is_buffer && held->size == wanted->size &&
+               memcmp(held->bytes, wanted->bytes, sizeof held->bytes) == 0) {
       continue;
     }
     held->size = 0;
-    const cl_int code = clSetKernelArg(built->handle, (cl_uint)i, wanted->size, wanted->bytes);
+    const cl_int code = clSetKernelArg(built->handle, (cl_uint)i, wanted->size, value);
     if (code != CL_SUCCESS) return code;
     *held = *wanted;
   }

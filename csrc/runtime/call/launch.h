@@ -17,6 +17,7 @@ typedef struct clb_kernel {
 void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, clb_dtype input,
                      clb_dtype output);
 void clb_define(clb_kernel *kernel, const char *name, int value);
+void clb_define_text(clb_kernel *kernel, const char *name, const char *text);
 
 // Each adds the next argument; the comment names its type in the kernel.
 void clb_pass_int(clb_kernel *kernel, int64_t value);                         // int
@@ -25,6 +26,8 @@ void clb_pass_long(clb_kernel *kernel, int64_t value);                        //
 void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value);  // number
 void clb_pass_buffer(clb_kernel *kernel, clb_buffer buffer);                  // a global pointer
 void clb_pass_view(clb_kernel *kernel, const clb_view *view);  // a global pointer, then a layout
+// One of more than 32 bytes is not copied, and must last until the launch.
+void clb_pass_struct(clb_kernel *kernel, const void *value, size_t size);
 
 // If the built kernel allows only smaller groups, it fails with CLB_GROUP_TOO_LARGE, and the call
 // keeps that limit until the next launch.

@@ -30,6 +30,9 @@ clb_status clb_program_source(const clb_device *device, const clb_program *progr
   for (int i = 0; i < program->define_count; i++) {
     clb_text_add(source, "#define %s %d\n", program->names[i], program->values[i]);
   }
+  for (int i = 0; i < program->text_count; i++) {
+    clb_text_add(source, "#define %s %s\n", program->texts[i][0], program->texts[i][1]);
+  }
   clb_text_add(source, "%s", file->text);
   return clb_text_status(source);
 }

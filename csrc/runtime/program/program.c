@@ -51,13 +51,17 @@ clb_mutex *clb_launch_lock(clb_queue *queue) {
 }
 
 static entry **bucket_of(clb_programs *programs, const clb_program *program) {
-  uintptr_t hash = (uintptr_t)program->file;
+  uintptr_t hash = (uintptr_t)(program->text_count ? program->texts[0][1] : program->file);
   for (int i = 0; i < program->define_count; i++) hash = hash * 31 + (unsigned)program->values[i];
   return &programs->buckets[hash % BUCKETS];
 }
 
 static bool same_program(const clb_program *a, const clb_program *b) {
   const size_t count = (size_t)a->define_count;
+  if (a->text_count != b->text_count) return false;
+  for (int i = 0; i < a->text_count; i++) {
+    if (a->texts[i][0] != b->texts[i][0] || a->texts[i][1] != b->texts[i][1]) return false;
+  }
   return a->file == b->file && a->entry == b->entry && a->define_count == b->define_count &&
          memcmp(a->values, b->values, count * sizeof a->values[0]) == 0 &&
          memcmp((const void *)a->names, (const void *)b->names, count * sizeof a->names[0]) == 0;

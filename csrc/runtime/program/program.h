@@ -4,22 +4,23 @@
 #include "runtime/queue/queue.h"
 #include "runtime/system/text.h"
 
-enum { CLB_MAX_DEFINES = 40, CLB_MAX_ARGUMENTS = 24 };
+enum { CLB_MAX_DEFINES = 40, CLB_MAX_TEXTS = 4, CLB_MAX_ARGUMENTS = 24 };
 
-// Names are string constants: the cache compares their addresses, and formats nothing on a hit.
-// NVIDIA's compiler is held to a define named MAX_REGISTERS.
+// Names and texts are string constants: the cache compares their addresses, and formats nothing on
+// a hit. NVIDIA's compiler is held to a define named MAX_REGISTERS.
 typedef struct {
   const char *file;   // under kernels/
   const char *entry;  // the kernel function
-  int define_count;
+  int define_count, text_count;
   const char *names[CLB_MAX_DEFINES];
   int values[CLB_MAX_DEFINES];
+  const char *texts[CLB_MAX_TEXTS][2];  // defines that are not numbers: a name and its text
 } clb_program;
 
 typedef struct {
-  uint8_t size;
+  uint16_t size;
   bool is_buffer;
-  int64_t bytes[4];
+  int64_t bytes[4];  // the value, or the address of one that is too large
 } clb_kernel_argument;
 
 typedef struct {

@@ -1,0 +1,83 @@
+// The table of element-wise functions. docs/maps.md says how to add a row.
+#pragma once
+
+#include "runtime/device/device.h"
+
+// OpenCL C for real, complex and integer numbers. A row refuses those whose text is NULL.
+typedef struct {
+  const char *real, *cplx, *integer;
+} clb_expression;
+
+#define CLB_FLOATS(text) \
+  { text, text, NULL }
+#define CLB_NUMBERS(text) \
+  { text, text, text }
+
+// Where the scalars come from. kernels/map/map.cl numbers them alike.
+typedef enum {
+  CLB_GIVEN,
+  CLB_ALPHA_IN_W,     // w is one element
+  CLB_ROTATION_IN_W,  // w is rotm's param, and alpha to delta are the matrix, by rows
+  CLB_LISTED_IN_W,    // w has scalars and offsets for each member of a batch: see listed.h
+} clb_scalar_source;
+
+enum {
+  CLB_SIMD = 1 << 0,         // the expression also holds for a CPU's vectors
+  CLB_READS_Z = 1 << 1,      // z is the output's old value
+  CLB_SCALES_Z = 1 << 2,     // and is read only if beta is not zero
+  CLB_MOVES = 1 << 3,        // it computes nothing, so 16-bit elements keep their bits
+  CLB_MOSTLY_FLAT = 1 << 4,  // on a single line, it has a leaner program of its own
+};
+
+typedef struct {
+  const char *name;
+  int arity;  // the inputs are x, y and w
+  clb_expression z;
+  unsigned traits;
+  const char *x;  // if set, x is an output too, of z's dtype
+  clb_scalar_source scalars;
+} clb_function_row;
+
+#define CLB_BLAS1 (CLB_MOSTLY_FLAT | CLB_SIMD)
+
+// clang-format off
+#define CLB_FUNCTIONS(ROW) \
+  ROW(CLB_MAP_ADD, "add", 2, CLB_NUMBERS("x + y"), .traits = CLB_SIMD) \
+  ROW(CLB_MAP_SUBTRACT, "subtract", 2, CLB_NUMBERS("x - y"), .traits = CLB_SIMD) \
+  ROW(CLB_MAP_MULTIPLY, "multiply", 2, CLB_NUMBERS("times(y, x)"), .traits = CLB_SIMD) \
+  ROW(CLB_MAP_DIVIDE, "divide", 2, CLB_FLOATS("quotient(x, y)")) \
+  ROW(CLB_MAP_COPY, "copy", 1, CLB_NUMBERS("x"), .traits = CLB_BLAS1 | CLB_MOVES) \
+  ROW(CLB_MAP_SWAP, "swap", 1, CLB_FLOATS("x"), .x = "z", \
+      .traits = CLB_BLAS1 | CLB_READS_Z | CLB_MOVES) \
+  ROW(CLB_MAP_SCAL, "scal", 1, CLB_FLOATS("scale(alpha, x)"), .traits = CLB_BLAS1) \
+  ROW(CLB_MAP_SCAL_BY, "scal_by", 1, CLB_FLOATS("scale(alpha, x)"), .traits = CLB_BLAS1, \
+      .scalars = CLB_ALPHA_IN_W) \
+  ROW(CLB_MAP_AXPY, "axpy", 1, CLB_FLOATS("scale(alpha, x) + z"), \
+      .traits = CLB_BLAS1 | CLB_READS_Z) \
+  ROW(CLB_MAP_AXPY_BY, "axpy_by", 1, CLB_FLOATS("equals(alpha, 0) ? z : scale(alpha, x) + z"), \
+      .traits = CLB_BLAS1 | CLB_READS_Z, .scalars = CLB_ALPHA_IN_W) \
+  ROW(CLB_MAP_LISTED, "listed", 1, CLB_FLOATS("AXPBY(x)"), \
+      .traits = CLB_SIMD | CLB_READS_Z | CLB_SCALES_Z, .scalars = CLB_LISTED_IN_W) \
+  ROW(CLB_MAP_HAD, "had", 2, CLB_FLOATS("AXPBY(times(x, y))"), \
+      .traits = CLB_BLAS1 | CLB_READS_Z | CLB_SCALES_Z) \
+  ROW(CLB_MAP_ROT, "rot", 1, CLB_FLOATS("scale(-conjugate_if(true, beta), x) + scale(alpha, z)"), \
+      .x = "scale(alpha, x) + scale(beta, z)", .traits = CLB_BLAS1 | CLB_READS_Z) \
+  ROW(CLB_MAP_ROTM, "rotm", 1, CLB_FLOATS("scale(gamma, x) + scale(delta, z)"), \
+      .x = "scale(alpha, x) + scale(beta, z)", .traits = CLB_BLAS1 | CLB_READS_Z, \
+      .scalars = CLB_ROTATION_IN_W)
+// clang-format on
+
+// A table gives both the constants and the array that they index.
+#define CLB_ROW_ID(id, ...) id,
+#define CLB_ROW(id, text, ...) [id] = {.name = text, __VA_ARGS__},
+
+typedef enum { CLB_FUNCTIONS(CLB_ROW_ID) CLB_FUNCTION_COUNT } clb_function;
+extern const clb_function_row clb_functions[CLB_FUNCTION_COUNT];
+
+static inline const char *clb_expression_for(const clb_expression *is, clb_dtype dtype) {
+  return dtype == CLB_INT64 ? is->integer : clb_dtype_is_complex(dtype) ? is->cplx : is->real;
+}
+
+// Refuses a dtype that the expression or the device lacks.
+clb_status clb_check_expression(const clb_device *device, const char *name,
+                                const clb_expression *expression, clb_dtype dtype);

@@ -1,0 +1,69 @@
+#include "ops/map/loops.h"
+
+static bool continues(const clb_loop *outer, const clb_loop *inner) {
+  for (int t = 0; t < CLB_PLACES; t++) {
+    if (outer->strides[t] != inner->size * inner->strides[t]) return false;
+  }
+  return true;
+}
+
+int clb_merge_axes(const clb_tensor *const tensors[CLB_PLACES], int leader, uint32_t axes,
+                   clb_loop loops[CLB_MAX_AXES]) {
+  loops[0] = (clb_loop){.size = 1};
+  int count = 0;
+  for (int axis = tensors[leader]->shape.ndim - 1; axis >= 0; axis--) {
+    const int64_t size = tensors[leader]->shape.sizes[axis];
+    if (size == 1 || !(axes >> axis & 1)) continue;
+    const int64_t reach = clb_abs(tensors[leader]->strides[axis]);
+    clb_loop *at = &loops[count++];
+    for (; at > loops && clb_abs(at[-1].strides[leader]) > reach; at--) at[0] = at[-1];
+    at->size = size;
+    for (int t = 0; t < CLB_PLACES; t++) {
+      at->strides[t] =
+          tensors[t] && tensors[t]->shape.sizes[axis] > 1 ? tensors[t]->strides[axis] : 0;
+    }
+  }
+  int merged = count > 0;
+  for (int i = 1; i < count; i++) {
+    if (continues(&loops[i], &loops[merged - 1])) {
+      loops[merged - 1].size *= loops[i].size;
+    } else {
+      loops[merged++] = loops[i];
+    }
+  }
+  return merged;
+}
+
+void clb_set_loops(clb_loops *to, const clb_loop *loops, int count) {
+  to->size = 1;
+  for (to->count = 0; to->count < count; to->count++) {
+    to->at[to->count] = loops[to->count];
+    to->size *= loops[to->count].size;
+  }
+}
+
+bool clb_loops_are_aligned(const clb_loops *loops, int place, int width) {
+  for (int i = 0; i < loops->count; i++) {
+    if (loops->at[i].strides[place] % width != 0) return false;
+  }
+  return true;
+}
+
+void clb_pass_steps(clb_kernel *kernel, const clb_view lines[CLB_PLACES]) {
+  int conjugates = 0;
+  int64_t offsets[CLB_PLACES];
+  int64_t steps[CLB_PLACES];
+  for (int t = 0; t < CLB_PLACES; t++) {
+    conjugates |= lines[t].conjugate << t;
+    offsets[t] = lines[t].offset;
+    steps[t] = lines[t].row_stride;
+  }
+  clb_pass_int(kernel, conjugates);
+  clb_pass_struct(kernel, offsets, sizeof offsets);
+  clb_pass_struct(kernel, steps, sizeof steps);
+}
+
+int clb_team_for(int group_size, int64_t wanted) {
+  while (group_size % 2 == 0 && group_size / 2 >= wanted) group_size /= 2;
+  return group_size;
+}

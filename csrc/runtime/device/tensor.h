@@ -1,0 +1,56 @@
+// Strided data of any number of axes, which maps and reductions take. A view has three.
+#pragma once
+
+#include <string.h>
+
+#include "runtime/device/view.h"
+
+enum { CLB_MAX_AXES = 32 };
+
+typedef struct {
+  int ndim;
+  int64_t sizes[CLB_MAX_AXES];
+} clb_extents;
+
+// The offset and strides count elements.
+typedef struct {
+  clb_buffer buffer;
+  clb_dtype dtype;
+  bool conjugate;
+  int64_t offset;
+  clb_extents shape;
+  int64_t strides[CLB_MAX_AXES];
+} clb_tensor;
+
+static inline int64_t clb_extents_size(const clb_extents *shape) {
+  int64_t size = 1;
+  for (int i = 0; i < shape->ndim; i++) size *= shape->sizes[i];
+  return size;
+}
+
+static inline bool clb_extents_equal(const clb_extents *a, const clb_extents *b) {
+  return a->ndim == b->ndim && memcmp(a->sizes, b->sizes, a->ndim * sizeof(int64_t)) == 0;
+}
+
+// The address of a tensor of one axis: a view's first column. It lasts to the end of the block.
+#define CLB_COLUMN(view)              \
+  (&(clb_tensor){(view)->buffer,      \
+                 (view)->dtype,       \
+                 (view)->conjugate,   \
+                 (view)->offset,      \
+                 {1, {(view)->rows}}, \
+                 {(view)->row_stride}})
+
+// A column that starts where a tensor does.
+static inline clb_view clb_tensor_column(const clb_tensor *tensor, int64_t size, int64_t stride) {
+  return (clb_view){tensor->buffer, tensor->dtype, tensor->conjugate, .offset = tensor->offset,
+                    .rows = size,   .cols = 1,     .batch = 1,        .row_stride = stride};
+}
+
+// May answer true for tensors that interleave without touching; never false for ones that touch.
+bool clb_tensors_may_overlap(const clb_tensor *a, const clb_tensor *b);
+// For strides in any unit, of which an element takes `width`. It errs on the side of true, though
+// never for a slice.
+bool clb_tensor_overlaps_itself(const clb_tensor *tensor, int64_t width);
+// Whether two tensors of one shape are the same elements in the same order.
+bool clb_is_same_tensor(const clb_tensor *a, const clb_tensor *b);

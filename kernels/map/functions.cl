@@ -1,0 +1,33 @@
+// What the expressions of the maps and reductions may call, besides OpenCL's and the prelude's.
+
+#include "common/prelude.cl"
+
+#if COMPLEX
+#define real_part(z) (z).x
+#define add_parts(z) ((z).x + (z).y)
+#else
+#define real_part(z) (z)
+#define add_parts(z) (z)
+#endif
+
+// The product of two elements. As in scale(), a real one on the left scales each part alone.
+#define times scale
+
+// alpha term + beta z, where a zero scalar keeps its operand's NaNs out.
+#define AXPBY(term)                                                 \
+  (equals(beta, 0)    ? (equals(alpha, 0) ? 0 : scale(alpha, term)) \
+   : equals(alpha, 0) ? scale(beta, z)                              \
+                      : scale(alpha, term) + scale(beta, z))
+
+#if INPUT != INT64
+#include "common/divide.cl"
+
+// The correction in divide() loses the sign of a zero.
+INLINE number quotient(const number x, const number y) {
+#if COMPLEX
+  return divide(x, y);
+#else
+  return copysign(divide(x, y), x / y);
+#endif
+}
+#endif

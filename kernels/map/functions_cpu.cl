@@ -1,0 +1,39 @@
+// From here on, these functions of the expressions are on a CPU's vectors. A real that is made from
+// a complex number goes in both of its parts.
+
+#include "common/cpu_vectors.cl"
+#include "map/functions.cl"
+
+typedef union {
+  vector all;
+  number at[LANES];
+} lanes;
+
+#undef times
+#define times multiply_vectors
+#define scale scale_vector
+
+#if COMPLEX
+INLINE vector repeated(const number x) {
+  return from_parts(x.x, x.y);
+}
+
+INLINE vector real_parts(vector x) {
+  x.odd = x.even;
+  return x;
+}
+
+INLINE vector multiply_vectors(const vector a, const vector b) {
+  const vector re = real_parts(a), im = real_parts(swap_parts(a));
+  return im == 0 ? re * b : re * b + im * times_i(b);
+}
+
+#undef real_part
+#undef add_parts
+#define real_part real_parts
+#define add_parts(x) ((x) + swap_parts(x))
+#else
+#define repeated(x) (vector)(x)
+#define multiply_vectors(a, b) ((a) * (b))
+#define multiply_add MULTIPLY_ADD
+#endif
