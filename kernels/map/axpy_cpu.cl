@@ -17,7 +17,7 @@
 #define FETCH(name, place, dtype)                                                          \
   lanes name = {repeated(l.alpha)};                                                        \
   if (reads(l, place)) {                                                                   \
-    const long step = is_dense ? 1 : l.step.name;                                          \
+    const long step = is_dense ? FLAT || l.step.name != 0 : l.step.name;                   \
     if (dtype == INPUT && step == 1) {                                                     \
       if (place != Z) PREFETCH(l.name + at + STREAM_AHEAD);                                \
       name.all = load_vector((global input *)l.name + at);                                 \
@@ -67,10 +67,8 @@ INLINE void map_vector(const line l, const long at, const bool is_dense) {
   put(l.z + at * step, step, IS_CONJUGATED(l, Z), z.all);
 }
 
-INLINE bool is_dense(const line l) {
-  return (l.step.x == 1 || !reads(l, X)) && (l.step.y == 1 || !reads(l, Y)) &&
-         (l.step.w == 1 || !reads(l, W)) && l.step.z == 1;
-}
+// Whether an input has no gaps. In a program with loops, it may also repeat one element.
+#define IS_DENSE(name, place) (!reads(l, place) || l.step.name == 1 || (!FLAT && l.step.name == 0))
 
 // Memory delivers two streams of each operand faster than one. Returns the count of elements done.
 INLINE int map_halves(const line l, const int count) {
@@ -103,10 +101,10 @@ INLINE int copy_past_caches(const line l, const int count) {
 // Takes `count` elements of a line of n.
 OUTLINE void map_run(const line l, const int count, const long n) {
   long i = 0;
-  if (!is_dense(l)) {
+  if (!(IS_DENSE(x, X) && IS_DENSE(y, Y) && IS_DENSE(w, W) && l.step.z == 1)) {
     for (; i + LANES <= count; i += LANES) map_vector(l, i, false);
 #ifdef LEAST_UNCACHED_BYTES
-  } else if (reads(l, X) && n * sizeof(input) >= LEAST_UNCACHED_BYTES) {
+  } else if (reads(l, X) && l.step.x == 1 && n * sizeof(input) >= LEAST_UNCACHED_BYTES) {
     i = copy_past_caches(l, count);
 #endif
   } else {

@@ -9,6 +9,22 @@ typedef union {
   number at[LANES];
 } lanes;
 
+#if INPUT != INT64
+// As quotient(). A compiler vectorises only some of that by itself.
+INLINE vector divide_vectors(const vector x, const vector y) {
+#if COMPLEX
+  lanes each = {x}, by = {y};
+  UNROLL
+  for (int i = 0; i < LANES; i++) each.at[i] = quotient(each.at[i], by.at[i]);
+  return each.all;
+#else
+  const vector rough = x / y, better = rough + fma(-rough, y, x) / y;
+  return IS_DOUBLE(INPUT) ? rough : copysign(isfinite(better) ? better : rough, rough);
+#endif
+}
+#endif
+
+#define quotient divide_vectors
 #undef times
 #define times multiply_vectors
 #define scale scale_vector

@@ -45,7 +45,7 @@ typedef struct {
   ROW(CLB_MAP_ADD, "add", 2, CLB_NUMBERS("x + y"), .traits = CLB_SIMD) \
   ROW(CLB_MAP_SUBTRACT, "subtract", 2, CLB_NUMBERS("x - y"), .traits = CLB_SIMD) \
   ROW(CLB_MAP_MULTIPLY, "multiply", 2, CLB_NUMBERS("times(y, x)"), .traits = CLB_SIMD) \
-  ROW(CLB_MAP_DIVIDE, "divide", 2, CLB_FLOATS("quotient(x, y)")) \
+  ROW(CLB_MAP_DIVIDE, "divide", 2, CLB_FLOATS("quotient(x, y)"), .traits = CLB_SIMD) \
   ROW(CLB_MAP_COPY, "copy", 1, CLB_NUMBERS("x"), .traits = CLB_BLAS1 | CLB_MOVES) \
   ROW(CLB_MAP_SWAP, "swap", 1, CLB_FLOATS("x"), .x = "z", \
       .traits = CLB_BLAS1 | CLB_READS_Z | CLB_MOVES) \

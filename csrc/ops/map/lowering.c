@@ -89,51 +89,50 @@ static clb_status copy_apart(clb_call *call, const clb_tensor *from, const clb_t
   return dispatch(call, &(clb_mapping){CLB_MAP_COPY, to->dtype, .operands = {from, [CLB_Z] = to}});
 }
 
-clb_status clb_set_aside(clb_call *call, const clb_tensor *tensor, clb_tensor *copy) {
-  clb_tensor from = *tensor;
-  *copy = (clb_tensor){.dtype = from.dtype, .shape = from.shape};
-  for (int i = 0; i < from.shape.ndim; i++) {
-    if (from.strides[i] == 0) from.shape.sizes[i] = 1;
-  }
-  // The axes keep their order in memory, so that both sides of the copy have long lines.
-  for (int i = 0; i < from.shape.ndim; i++) {
-    copy->strides[i] = from.strides[i] != 0;
-    for (int j = 0; j < from.shape.ndim; j++) {
-      const int64_t lead = clb_abs(from.strides[i]) - clb_abs(from.strides[j]);
-      if (lead > 0 || (lead == 0 && j > i)) copy->strides[i] *= from.shape.sizes[j];
-    }
-  }
-  const int64_t bytes = clb_extents_size(&from.shape) * (int64_t)clb_dtype_size(from.dtype);
-  CLB_TRY(clb_take_temporary(call, bytes, &copy->buffer));
-  clb_tensor to = *copy;
-  to.shape = from.shape;
-  return copy_apart(call, &from, &to);
+clb_status clb_copy_to_temporary(clb_call *call, const clb_tensor *from, clb_tensor *to) {
+  CLB_TRY(clb_take_temporary(call, clb_tensor_bytes(to), &to->buffer));
+  return clb_tensor_bytes(to) ? copy_apart(call, from, to) : CLB_OK;
 }
 
-// Each element is read before it is written, so an input may be the very output.
-static bool is_spoiled(const clb_mapping *mapping, int place, const clb_tensor *output) {
-  const clb_tensor *input = mapping->operands[place];
-  if (!input || (is_mapped(mapping, place) && clb_is_same_tensor(input, output))) return false;
-  return clb_tensors_may_overlap(input, output);
+clb_status clb_set_aside(clb_call *call, clb_tensor *tensor) {
+  const clb_extents shape = tensor->shape;
+  for (int i = 0; i < shape.ndim; i++) {
+    if (tensor->strides[i] == 0) tensor->shape.sizes[i] = 1;
+  }
+  const clb_tensor from = *tensor;
+  clb_tensor_pack(tensor);
+  const clb_status status = clb_copy_to_temporary(call, &from, tensor);
+  for (int i = 0; i < shape.ndim; i++) tensor->strides[i] *= from.strides[i] != 0;
+  tensor->shape = shape;
+  return status;
+}
+
+// Whether an operand must move out of the outputs' way. Each element is read before it is written,
+// so an input may be z itself. Of two outputs that overlap, z moves, and is written back last.
+static bool must_move(const clb_mapping *mapping, int place) {
+  const clb_tensor *const *of = mapping->operands;
+  if (!of[place]) return false;
+  if (row_of(mapping)->x) {
+    return place != CLB_X && (clb_tensors_may_overlap(of[place], of[CLB_X]) ||
+                              (place != CLB_Z && clb_tensors_may_overlap(of[place], of[CLB_Z])));
+  }
+  return place != CLB_Z &&
+         !(is_mapped(mapping, place) && clb_is_same_tensor(of[place], of[CLB_Z])) &&
+         clb_tensors_may_overlap(of[place], of[CLB_Z]);
 }
 
 static clb_status lower(clb_call *call, const clb_mapping *given) {
-  const clb_tensor *x = given->operands[CLB_X];
-  const clb_tensor *z = given->operands[CLB_Z];
-  const bool writes_x = row_of(given)->x != NULL;
   clb_mapping mapping = *given;
   clb_tensor copies[CLB_PLACES];
   for (int t = 0; t < CLB_PLACES; t++) {
-    const bool moves = t == CLB_Z ? writes_x && clb_tensors_may_overlap(x, z)
-                       : writes_x
-                           ? t != CLB_X && (is_spoiled(given, t, z) || is_spoiled(given, t, x))
-                           : is_spoiled(given, t, z);
-    if (!moves) continue;
-    CLB_TRY(clb_set_aside(call, given->operands[t], &copies[t]));
+    if (!must_move(given, t)) continue;
+    copies[t] = *given->operands[t];
     mapping.operands[t] = &copies[t];
+    CLB_TRY(clb_set_aside(call, &copies[t]));
   }
   CLB_TRY(dispatch(call, &mapping));
-  return mapping.operands[CLB_Z] == z ? CLB_OK : copy_apart(call, &copies[CLB_Z], z);
+  const clb_tensor *z = given->operands[CLB_Z];
+  return mapping.operands[CLB_Z] == z ? CLB_OK : copy_apart(call, mapping.operands[CLB_Z], z);
 }
 
 clb_status clb_map(clb_call *call, const clb_mapping *mapping) {

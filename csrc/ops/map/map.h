@@ -19,8 +19,10 @@ clb_status clb_map(clb_call *call, const clb_mapping *mapping);
 clb_status clb_check_mapping(const clb_device *device, const clb_mapping *mapping);
 // Refuses an output whose elements are not distinct.
 clb_status clb_check_distinct(const char *name, const clb_tensor *output);
-// Copies a tensor to a temporary, which the caller releases. What it repeats is held once.
-clb_status clb_set_aside(clb_call *call, const clb_tensor *tensor, clb_tensor *copy);
+// Gives a packed tensor a temporary, which the caller releases, and fills it.
+clb_status clb_copy_to_temporary(clb_call *call, const clb_tensor *from, clb_tensor *to);
+// Moves a tensor to such a temporary, where the data that it repeats is held once.
+clb_status clb_set_aside(clb_call *call, clb_tensor *tensor);
 
 // A mapping whose axes are merged. Any operand may be conjugated. A family may assume that each
 // input is apart from the outputs, or is one of them.

@@ -22,18 +22,11 @@ static clb_status find_axes(reduction_call *work) {
   return fits ? CLB_OK : clb_fail(CLB_BAD_VALUE, "%s: the operands do not match", work->row->name);
 }
 
-// Strides that lay x out in C order, with the reduced axes innermost.
+// A tensor like x in C order, with the reduced axes innermost.
 static clb_tensor packed(const reduction_call *work) {
-  const clb_tensor *x = work->operands[CLB_X];
-  clb_tensor dense = {.dtype = x->dtype, .shape = x->shape};
-  int64_t stride = 1;
-  for (uint32_t is_kept = 0; is_kept < 2; is_kept++) {
-    for (int i = x->shape.ndim - 1; i >= 0; i--) {
-      if ((work->axes >> i & 1) == is_kept) continue;
-      dense.strides[i] = stride;
-      stride *= clb_max(1, x->shape.sizes[i]);
-    }
-  }
+  clb_tensor dense = *work->operands[CLB_X];
+  for (int i = 0; i < dense.shape.ndim; i++) dense.strides[i] = work->axes >> i & 1;
+  clb_tensor_pack(&dense);
   return dense;
 }
 
@@ -60,14 +53,6 @@ static bool describe(const reduction_call *work, clb_reduce_problem *reduce) {
   return true;
 }
 
-static clb_status pack(clb_call *call, const reduction_call *work, int place, clb_tensor *copy) {
-  *copy = packed(work);
-  const int64_t bytes = clb_extents_size(&copy->shape) * (int64_t)clb_dtype_size(copy->dtype);
-  CLB_TRY(clb_take_temporary(call, bytes, &copy->buffer));
-  return clb_map(call, &(clb_mapping){CLB_MAP_COPY, copy->dtype,
-                                      .operands = {work->operands[place], [CLB_Z] = copy}});
-}
-
 // Packing makes one line of each result's elements, and takes them out of the results' way.
 static clb_status lower(clb_call *call, reduction_call work) {
   const clb_tensor *z = work.operands[CLB_Z];
@@ -78,7 +63,8 @@ static clb_status lower(clb_call *call, reduction_call work) {
   clb_tensor copies[2];
   for (int t = 0; t < work.row->arity; t++) {
     if (fits && !clb_tensors_may_overlap(work.operands[t], z)) continue;
-    CLB_TRY(pack(call, &work, t, &copies[t]));
+    copies[t] = packed(&work);
+    CLB_TRY(clb_copy_to_temporary(call, work.operands[t], &copies[t]));
     work.operands[t] = &copies[t];
   }
   if (describe(&work, &reduce)) return clb_dispatch(call, &reduce.base);

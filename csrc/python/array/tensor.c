@@ -21,36 +21,9 @@ bool clbpy_shape_broadcast(clbpy_shape *shape, const clbpy_shape *other, int kep
   return true;
 }
 
-// An axis that repeats its data has no place in memory, and is best put outermost.
-static int64_t reach(int64_t stride) {
-  return stride == 0 || stride == INT64_MIN ? INT64_MAX : clb_abs(stride);
-}
-
-// Lists the axes from the innermost to the outermost.
-static void rank_axes(const clbpy_tensor *tensor, clbpy_order order, int axes[CLBPY_MAX_AXES]) {
-  const int64_t *strides = tensor->strides;
-  for (int count = 0; count < tensor->shape.ndim; count++) {
-    const int axis = tensor->shape.ndim - 1 - count;
-    int at = count;
-    for (; order == CLBPY_SAME_ORDER && at > 0; at--) {
-      if (reach(strides[axes[at - 1]]) <= reach(strides[axis])) break;
-      axes[at] = axes[at - 1];
-    }
-    axes[at] = axis;
-  }
-}
-
 void clbpy_tensor_pack(clbpy_tensor *tensor, clbpy_order order) {
-  int axes[CLBPY_MAX_AXES] = {0};
-  rank_axes(tensor, order, axes);
-  int64_t stride = 1;
-  for (int i = 0; i < tensor->shape.ndim; i++) {
-    tensor->strides[axes[i]] = stride;
-    stride *= clb_max(tensor->shape.sizes[axes[i]], 1);
-  }
-  tensor->buffer = (clb_buffer){0};
-  tensor->offset = 0;
-  tensor->conjugate = false;
+  for (int i = 0; order == CLBPY_C_ORDER && i < tensor->shape.ndim; i++) tensor->strides[i] = 0;
+  clb_tensor_pack(tensor);
 }
 
 bool clbpy_tensor_is_dense(const clbpy_tensor *tensor) {
@@ -64,7 +37,7 @@ bool clbpy_tensor_is_dense(const clbpy_tensor *tensor) {
 }
 
 size_t clbpy_tensor_bytes(const clbpy_tensor *tensor) {
-  return (size_t)clbpy_shape_size(&tensor->shape) * clb_dtype_size(tensor->dtype);
+  return (size_t)clb_tensor_bytes(tensor);
 }
 
 clb_view clbpy_tensor_matrices(const clbpy_tensor *tensor) {

@@ -80,7 +80,7 @@ static clb_status walk_with_temporaries(clb_call *core, const clbpy_walk *walk) 
   // The core sees to overlap within a visit, but one visit could spoil the input of the next.
   for (int t = 0; t < walk->count - 1; t++) {
     if (!clb_tensors_may_overlap(walk->tensors[t], walk->tensors[walk->count - 1])) continue;
-    CLB_TRY(clb_set_aside(core, walk->tensors[t], walk->tensors[t]));
+    CLB_TRY(clb_set_aside(core, walk->tensors[t]));
   }
   divide_axes(walk, &axes);
   return visit_all(core, walk, &axes);
@@ -101,7 +101,15 @@ static clb_status copy_block(clb_call *core, const clb_view *views, const void *
   return clb_copy(core, views[0], views[1]);
 }
 
+// A view holds three axes. With more, a map takes one launch, but only the copies turn tiles.
 clb_status clbpy_tensor_copy(clb_call *core, clbpy_tensor from, clbpy_tensor to) {
+  const clb_mapping copy = {CLB_MAP_COPY, from.dtype, .operands = {&from, [CLB_Z] = &to}};
+  clb_loop loops[CLB_MAX_AXES];
+  if (to.shape.ndim > VIEW_AXES &&
+      clb_merge_axes(copy.operands, CLB_Z, UINT32_MAX, loops) > VIEW_AXES &&
+      clb_abs(loops->strides[CLB_X]) <= 1) {
+    return clb_map(core, &copy);
+  }
   const clbpy_walk walk = {CLBPY_BLOCKS, 2, {&from, &to}, copy_block, NULL};
   return clbpy_walk_run(core, &walk);
 }

@@ -2,42 +2,34 @@
 
 #include "runtime/system/integers.h"
 
-// A view that holds all the elements: the axis of the longest stride, over runs with no gaps.
-static clb_view cover(const clb_tensor *tensor) {
-  clb_view view = clb_tensor_column(tensor, 1, 0);
-  int64_t reach = 0;
+// An axis that repeats its data has no place in memory, and is best put outermost.
+static int64_t rank_of(int64_t stride) {
+  return stride == 0 || stride == INT64_MIN ? INT64_MAX : clb_abs(stride);
+}
+
+void clb_tensor_pack(clb_tensor *tensor) {
+  int64_t ranks[CLB_MAX_AXES];
+  for (int i = 0; i < tensor->shape.ndim; i++) ranks[i] = rank_of(tensor->strides[i]);
   for (int i = 0; i < tensor->shape.ndim; i++) {
-    const int64_t size = tensor->shape.sizes[i];
-    const int64_t stride = size > 1 ? clb_abs(tensor->strides[i]) : 0;
-    view.offset += clb_min(0, (size - 1) * tensor->strides[i]);
-    reach += (size - 1) * stride;
-    if (stride > view.row_stride) view.rows = size, view.row_stride = stride;
+    tensor->strides[i] = 1;
+    for (int j = 0; j < tensor->shape.ndim; j++) {
+      const bool is_inside = ranks[j] < ranks[i] || (ranks[j] == ranks[i] && j > i);
+      if (is_inside) tensor->strides[i] *= clb_max(1, tensor->shape.sizes[j]);
+    }
   }
-  view.cols = clb_extents_size(&tensor->shape) ? reach - (view.rows - 1) * view.row_stride + 1 : 0;
-  view.col_stride = 1;
-  return view;
+  tensor->buffer = (clb_buffer){0};
+  tensor->offset = 0;
+  tensor->conjugate = false;
+}
+
+static clb_view cover(const clb_tensor *of) {
+  return clb_cover(clb_tensor_column(of, 1, 0), of->shape.ndim, of->shape.sizes, of->strides);
 }
 
 bool clb_tensors_may_overlap(const clb_tensor *a, const clb_tensor *b) {
   if (a->buffer.handle != b->buffer.handle && !(a->buffer.host && b->buffer.host)) return false;
   const clb_view covers[] = {cover(a), cover(b)};
   return clb_views_may_overlap(&covers[0], &covers[1]);
-}
-
-// Each stride must pass all that the shorter ones reach.
-bool clb_tensor_overlaps_itself(const clb_tensor *tensor, int64_t width) {
-  const int64_t *sizes = tensor->shape.sizes;
-  for (int i = 0; i < tensor->shape.ndim; i++) {
-    if (sizes[i] < 2) continue;
-    const int64_t stride = clb_abs(tensor->strides[i]);
-    int64_t reach = width;
-    for (int j = 0; j < tensor->shape.ndim; j++) {
-      if (j == i || sizes[j] < 2 || clb_abs(tensor->strides[j]) > stride) continue;
-      reach += (sizes[j] - 1) * clb_abs(tensor->strides[j]);
-    }
-    if (stride < reach) return clb_extents_size(&tensor->shape) > 0;
-  }
-  return false;
 }
 
 bool clb_is_same_tensor(const clb_tensor *a, const clb_tensor *b) {

@@ -47,10 +47,18 @@ static inline clb_view clb_tensor_column(const clb_tensor *tensor, int64_t size,
                     .rows = size,   .cols = 1,     .batch = 1,        .row_stride = stride};
 }
 
+static inline int64_t clb_tensor_bytes(const clb_tensor *tensor) {
+  return clb_extents_size(&tensor->shape) * (int64_t)clb_dtype_size(tensor->dtype);
+}
+
+static inline bool clb_tensor_overlaps_itself(const clb_tensor *tensor, int64_t width) {
+  return clb_axes_overlap(tensor->shape.ndim, tensor->shape.sizes, tensor->strides, width);
+}
+
+// Lays the same shape out with no gaps and, as yet, no buffer. The axes keep their order in memory,
+// and where their strides are equal, C's.
+void clb_tensor_pack(clb_tensor *tensor);
 // May answer true for tensors that interleave without touching; never false for ones that touch.
 bool clb_tensors_may_overlap(const clb_tensor *a, const clb_tensor *b);
-// For strides in any unit, of which an element takes `width`. It errs on the side of true, though
-// never for a slice.
-bool clb_tensor_overlaps_itself(const clb_tensor *tensor, int64_t width);
 // Whether two tensors of one shape are the same elements in the same order.
 bool clb_is_same_tensor(const clb_tensor *a, const clb_tensor *b);

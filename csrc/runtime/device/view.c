@@ -93,22 +93,26 @@ bool clb_view_cols_are_aligned(const clb_view *view, int64_t width) {
   return clb_view_rows_are_aligned(&turned, width);
 }
 
-typedef struct {
-  int64_t length, stride;
-} axis;
-
-// A view's axes, by rising size of stride. Those of length one get a stride of zero.
-static void sorted_axes(const clb_view *view, axis axes[3]) {
-  const axis given[3] = {{view->cols, view->col_stride},
-                         {view->rows, view->row_stride},
-                         {view->batch, view->batch_stride}};
-  for (int i = 0; i < 3; i++) {
-    const axis next = {given[i].length, given[i].length == 1 ? 0 : clb_abs(given[i].stride)};
-    int at = i;
-    for (; at > 0 && axes[at - 1].stride > next.stride; at--) axes[at] = axes[at - 1];
-    axes[at] = next;
+clb_view clb_cover(clb_view start, int ndim, const int64_t *sizes, const int64_t *strides) {
+  int64_t reach = 0;
+  start.rows = start.col_stride = start.batch = 1;
+  start.row_stride = start.batch_stride = 0;
+  for (int i = 0; i < ndim; i++) {
+    const int64_t stride = sizes[i] > 1 ? clb_abs(strides[i]) : 0;
+    start.offset += clb_min(0, (sizes[i] - 1) * strides[i]);
+    reach += (sizes[i] - 1) * stride;
+    if (stride > start.row_stride) start.rows = sizes[i], start.row_stride = stride;
+    if (sizes[i] == 0) start.batch = 0;
   }
+  start.cols = reach - (start.rows - 1) * start.row_stride + 1;
+  return start;
 }
+
+// A view's axes, as three arguments.
+#define AXES_OF(view)                                                                  \
+  3, (const int64_t[]){(view)->batch, (view)->rows, (view)->cols}, (const int64_t[]) { \
+    (view)->batch_stride, (view)->row_stride, (view)->col_stride                       \
+  }
 
 // The bytes that a view covers: runs of `run` bytes, `period` apart, from `first` up to `end`.
 typedef struct {
@@ -117,18 +121,11 @@ typedef struct {
 
 static footprint footprint_of(const clb_view *view, bool on_host) {
   const int64_t size = (int64_t)clb_dtype_size(view->dtype);
-  const int64_t lowest = view->offset + clb_min(0, (view->rows - 1) * view->row_stride) +
-                         clb_min(0, (view->cols - 1) * view->col_stride) +
-                         clb_min(0, (view->batch - 1) * view->batch_stride);
-  axis axes[3];
-  sorted_axes(view, axes);
-  footprint covered = {
-      .first = (on_host ? (int64_t)(intptr_t)view->buffer.host : 0) + lowest * size,
-      .run = size,
-      .period = axes[2].stride * size};
-  for (int i = 0; i < 2; i++) covered.run += (axes[i].length - 1) * axes[i].stride * size;
-  covered.end = covered.first + (axes[2].length - 1) * covered.period + covered.run;
-  return covered;
+  const clb_view runs = clb_cover(*view, AXES_OF(view));
+  const int64_t first = (on_host ? (int64_t)(intptr_t)view->buffer.host : 0) + runs.offset * size;
+  const int64_t period = runs.row_stride * size;
+  return (footprint){first, first + (runs.rows - 1) * period + runs.cols * size, runs.cols * size,
+                     period};
 }
 
 bool clb_views_may_overlap(const clb_view *a, const clb_view *b) {
@@ -146,16 +143,24 @@ bool clb_views_may_overlap(const clb_view *a, const clb_view *b) {
   return shift < x.run || shift + y.run > x.period;
 }
 
-bool clb_view_overlaps_itself(const clb_view *view) {
-  if (clb_view_is_empty(view)) return false;
-  axis axes[3];
-  sorted_axes(view, axes);
-  int64_t reach = 0;
-  for (int i = 0; i < 3; i++) {
-    if (axes[i].length > 1 && axes[i].stride <= reach) return true;
-    reach += (axes[i].length - 1) * axes[i].stride;
+// Each stride must pass all that the shorter ones reach.
+bool clb_axes_overlap(int ndim, const int64_t *sizes, const int64_t *strides, int64_t width) {
+  bool overlaps = false;
+  for (int i = 0; i < ndim; i++) {
+    if (sizes[i] == 0) return false;
+    if (sizes[i] == 1) continue;
+    int64_t reach = width;
+    for (int j = 0; j < ndim; j++) {
+      if (j == i || sizes[j] < 2 || clb_abs(strides[j]) > clb_abs(strides[i])) continue;
+      reach += (sizes[j] - 1) * clb_abs(strides[j]);
+    }
+    overlaps |= clb_abs(strides[i]) < reach;
   }
-  return false;
+  return overlaps;
+}
+
+bool clb_view_overlaps_itself(const clb_view *view) {
+  return clb_axes_overlap(AXES_OF(view), 1);
 }
 
 clb_view clb_view_matrix(clb_dtype dtype, int64_t batch, int64_t m, int64_t n, bool trans) {

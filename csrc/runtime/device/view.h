@@ -56,3 +56,10 @@ bool clb_is_same_view(const clb_view *x, const clb_view *y);
 bool clb_views_may_overlap(const clb_view *a, const clb_view *b);
 // Whether two of the view's own elements share an address.
 bool clb_view_overlaps_itself(const clb_view *view);
+
+// For any number of axes, from the element where `start` begins. A matrix that holds all of their
+// elements: its rows have no gaps, and lie along the longest stride.
+clb_view clb_cover(clb_view start, int ndim, const int64_t *sizes, const int64_t *strides);
+// For strides in any unit, of which an element takes `width`. It errs on the side of true, though
+// never for a slice.
+bool clb_axes_overlap(int ndim, const int64_t *sizes, const int64_t *strides, int64_t width);

@@ -33,9 +33,9 @@ def check_had(shape, layouts, place, dtype="float32"):
     return launches
 
 
-@pytest.mark.parametrize("shape", [(), (5, 1100), (64, 32), (3, 2, 4, 1, 19)], ids=str)
+@pytest.mark.parametrize("shape", [(1,), (5, 1100), (64, 32), (3, 2, 4, 1, 19)], ids=str)
 def test_any_layouts_take_one_launch(place, shape):
-    for left, right in itertools.product(LAYOUTS if shape else ["C"], repeat=2):
+    for left, right in itertools.product(LAYOUTS, repeat=2):
         assert check_had(shape, (left, right, left), place) == 1
 
 
@@ -59,6 +59,18 @@ def test_broadcasting(place, shapes, dtype):
         result = x - y
     assert [len(call.launches) for call in calls] == [1]
     assert same_bits(result.numpy(), (widen(a) - widen(b)).astype(dtype))
+
+
+def test_a_copy_of_many_axes_takes_one_launch(place):
+    a = random((3, 4, 5, 6, 7))
+    x, z = (
+        Operand(a, "padded", device=place),
+        Operand(0 * a.astype("float16"), "strided", device=place),
+    )
+    with clblast.profile() as calls:
+        z.view[...] = x.view
+    assert [len(call.launches) for call in calls] == [1]
+    assert same_bits(z.result(), a.astype("float16"))
 
 
 def test_sizes_and_axes_compile_nothing(place):
