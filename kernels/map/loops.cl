@@ -2,7 +2,7 @@
 
 #include "common/prelude.cl"
 
-#define MAX_LOOPS 7
+#define MAX_LOOPS 6
 
 // The operands' places, which are also their bits in `conjugates`.
 #define X 0

@@ -27,9 +27,9 @@ static clb_status reduce(clb_call *core, const clb_classic *call) {
       [CLB_BLAS_AMIN] = CLB_IAMIN, [CLB_BLAS_MAX] = CLB_IMAX, [CLB_BLAS_MIN] = CLB_IMIN,
   };
   const clb_view x = conjugated_if(call->routine == CLB_BLAS_DOTC, call->x.view);
-  clb_reduce_problem problem =
-      clb_reduce_problem_of(reductions[call->routine], x, call->y.view, call->result.view);
-  problem.has_narrow_index = call->has_narrow_index;
+  clb_reduce_problem problem = {.has_narrow_index = call->has_narrow_index};
+  clb_reduce_problem_init(&problem, reductions[call->routine], &x, &call->y.view,
+                          &call->result.view);
   return clb_solve(core, &problem.base);
 }
 

@@ -42,11 +42,12 @@ void clb_set_loops(clb_loops *to, const clb_loop *loops, int count) {
   }
 }
 
-bool clb_loops_are_aligned(const clb_loops *loops, int place, int width) {
-  for (int i = 0; i < loops->count; i++) {
-    if (loops->at[i].strides[place] % width != 0) return false;
-  }
-  return true;
+bool clb_is_aligned(const clb_view *line, const clb_loops *loops, int place, int width) {
+  int64_t starts = line->offset;
+  for (int i = 0; i < loops->count; i++) starts |= loops->at[i].strides[place];
+  const uintptr_t host = (uintptr_t)line->buffer.host;
+  return line->row_stride == 1 && (starts & (width - 1)) == 0 &&
+         (!host || host % (width * clb_dtype_size(line->dtype)) == 0);
 }
 
 void clb_pass_steps(clb_kernel *kernel, const clb_view lines[CLB_PLACES]) {

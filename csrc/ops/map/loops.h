@@ -6,7 +6,7 @@
 #include "runtime/device/tensor.h"
 
 enum { CLB_X, CLB_Y, CLB_W, CLB_Z, CLB_PLACES };  // three inputs and an output
-enum { CLB_MAX_LOOPS = 7 };                       // that one argument of a kernel holds
+enum { CLB_MAX_LOOPS = 6 };                       // that one argument of a kernel holds
 
 typedef struct {
   int64_t size, strides[CLB_PLACES];
@@ -27,8 +27,8 @@ void clb_set_loops(clb_loops *to, const clb_loop *loops, int count);
 
 // The rest is for families, whose problems have a view of each operand's first line.
 
-// Whether an operand's strides are multiples of `width`.
-bool clb_loops_are_aligned(const clb_loops *loops, int place, int width);
+// Whether an operand's lines have no gaps, and start at multiples of `width`, a power of two.
+bool clb_is_aligned(const clb_view *line, const clb_loops *loops, int place, int width);
 // Passes which operands are conjugated, as bits; their offsets; and their strides along a line.
 void clb_pass_steps(clb_kernel *kernel, const clb_view lines[CLB_PLACES]);
 // The size of the smallest teams that divide a work-group evenly and have `wanted` work-items.

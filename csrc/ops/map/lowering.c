@@ -75,8 +75,8 @@ static clb_status dispatch(clb_call *call, const clb_mapping *mapping) {
                          row_of(mapping),
                          mapping->dtype,
                          mapping->alpha,
-                         mapping->beta,
-                         .lines[CLB_X].dtype = mapping->dtype};
+                         .beta = mapping->beta};
+  map.lines[CLB_X].dtype = mapping->dtype;  // a problem has its first input's, even of a constant
   for (int t = 0; t < CLB_PLACES; t++) {
     if (mapped[t]) map.lines[t] = clb_tensor_column(mapped[t], loops->size, loops->strides[t]);
   }

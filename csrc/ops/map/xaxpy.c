@@ -30,8 +30,7 @@ static bool is_aligned(const clb_map_problem *map, int width) {
   for (int t = 0; t < CLB_PLACES; t++) {
     const clb_view *line = &map->lines[t];
     if (line->rows <= 1 || (line->row_stride == 0 && !clb_map_is_flat(map))) continue;
-    if (!clb_view_cols_are_aligned(line, width)) return false;
-    if (!clb_loops_are_aligned(&map->outer, t, width)) return false;
+    if (!clb_is_aligned(line, &map->outer, t, width)) return false;
   }
   return map->function->scalars != CLB_LISTED_IN_W;
 }

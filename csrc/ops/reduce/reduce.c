@@ -79,11 +79,9 @@ static double bytes_of(const clb_problem *problem) {
 }
 
 static void make(clb_problem *problem, clb_dtype dtype, clb_shape shape) {
-  const clb_math math = problem->math;
   const clb_view x = clb_view_dense(dtype, 1, shape.n, 1);
-  *(clb_reduce_problem *)problem =
-      clb_reduce_problem_of(CLB_DOT, x, x, clb_view_dense(dtype, 1, 1, 1));
-  problem->math = math;
+  const clb_view z = clb_view_dense(dtype, 1, 1, 1);
+  clb_reduce_problem_init((clb_reduce_problem *)problem, CLB_DOT, &x, &x, &z);
 }
 
 const clb_operation clb_reduce_operation = {
@@ -105,18 +103,19 @@ const clb_operation clb_reduce_operation = {
     .tuning_shape = {.m = 1, .n = 1 << 21, .k = 1, .batch = 1},
 };
 
-clb_reduce_problem clb_reduce_problem_of(clb_reduction reduction, clb_view x, clb_view y,
-                                         clb_view z) {
-  clb_reduce_problem reduce = {.base.operation = &clb_reduce_operation, .is_flat = true};
-  reduce.row = &clb_reductions[reduction];
-  reduce.lines[CLB_X] = x;
-  if (reduce.row->arity == 2) reduce.lines[CLB_Y] = y;
-  reduce.lines[CLB_Z] = z;
-  reduce.reduced.size = reduce.kept.size = 1;
-  return reduce;
+void clb_reduce_problem_init(clb_reduce_problem *reduce, clb_reduction reduction, const clb_view *x,
+                             const clb_view *y, const clb_view *z) {
+  reduce->base.operation = &clb_reduce_operation;
+  reduce->row = &clb_reductions[reduction];
+  reduce->is_flat = true;
+  reduce->lines[CLB_X] = *x;
+  if (reduce->row->arity == 2) reduce->lines[CLB_Y] = *y;
+  reduce->lines[CLB_Z] = *z;
+  reduce->reduced.size = reduce->kept.size = 1;
 }
 
 clb_status clb_reduce(clb_call *call, clb_reduction reduction, clb_view x, clb_view y, clb_view z) {
-  clb_reduce_problem reduce = clb_reduce_problem_of(reduction, x, y, z);
+  clb_reduce_problem reduce = {0};
+  clb_reduce_problem_init(&reduce, reduction, &x, &y, &z);
   return clb_solve(call, &reduce.base);
 }

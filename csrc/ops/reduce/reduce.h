@@ -31,8 +31,9 @@ static inline const clb_reduce_problem *clb_as_reduce(const clb_problem *problem
   return (const clb_reduce_problem *)problem;
 }
 
-clb_reduce_problem clb_reduce_problem_of(clb_reduction reduction, clb_view x, clb_view y,
-                                         clb_view z);
+// Makes a zeroed descriptor that of clb_reduce.
+void clb_reduce_problem_init(clb_reduce_problem *reduce, clb_reduction reduction, const clb_view *x,
+                             const clb_view *y, const clb_view *z);
 void clb_reduce_example(const clb_problem *problem, clb_example *example);
 
 // The rest is for families.

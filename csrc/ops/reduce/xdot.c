@@ -48,9 +48,8 @@ static reading reading_of(const clb_reduce_problem *reduce) {
   if (reduce->kept.count > 0 && clb_abs(reduce->kept.at->strides[CLB_X]) < step) return ACROSS;
   const int width = piece_size(reduce);
   for (int t = 0; t < reduce->row->arity; t++) {
-    if (!clb_view_cols_are_aligned(&reduce->lines[t], width) ||
-        !clb_loops_are_aligned(&reduce->reduced, t, width) ||
-        !clb_loops_are_aligned(&reduce->kept, t, width)) {
+    if (!clb_is_aligned(&reduce->lines[t], &reduce->reduced, t, width) ||
+        !clb_is_aligned(&reduce->lines[t], &reduce->kept, t, width)) {
       return ALONG;
     }
   }

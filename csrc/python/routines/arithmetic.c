@@ -16,12 +16,12 @@ typedef struct {
 } operation;
 
 static bool check_inputs(operation *work) {
-  const clbpy_shape shapes[] = {work->inputs[0].tensor.shape, work->inputs[1].tensor.shape};
-  work->shape = shapes[0];
-  if (!clbpy_shape_broadcast(&work->shape, &shapes[1], 0)) {
+  const clbpy_shape *left = &work->inputs[0].tensor.shape;
+  const clbpy_shape *right = &work->inputs[1].tensor.shape;
+  work->shape = *left;
+  if (!clbpy_shape_broadcast(&work->shape, right, 0)) {
     return clbpy_fail(PyExc_ValueError, "cannot %s shapes %s and %s: they do not broadcast",
-                      clb_functions[work->function].name, CLBPY_SHAPE(&shapes[0]),
-                      CLBPY_SHAPE(&shapes[1]));
+                      clb_functions[work->function].name, CLBPY_SHAPE(left), CLBPY_SHAPE(right));
   }
   if (work->function != CLB_MAP_DIVIDE && clbpy_holds_integers(&work->inputs[0]) &&
       clbpy_holds_integers(&work->inputs[1])) {
@@ -90,7 +90,7 @@ static bool stage(operation *work, clbpy_operand *input) {
   } else {
     input->staged = clbpy_array_copy(given, work->dtype, CLBPY_SAME_ORDER);
   }
-  if (input->staged) input->tensor = input->staged->tensor;
+  if (input->staged && input->staged != given) input->tensor = input->staged->tensor;
   return input->staged && clbpy_tensor_broadcast(&input->tensor, &work->shape, 0);
 }
 

@@ -39,10 +39,10 @@ def test_any_layouts_take_one_launch(place, shape):
         assert check_had(shape, (left, right, left), place) == 1
 
 
-def test_the_host_loops_only_beyond_eight_axes(place):
+def test_the_host_loops_only_beyond_seven_axes(place):
     layouts = ("padded", "F", "C")
-    assert check_had((2,) * 8, layouts, place) == 1
-    assert check_had((3, *(2,) * 8), layouts, place) == 3
+    assert check_had((2,) * 7, layouts, place) == 1
+    assert check_had((3, *(2,) * 7), layouts, place) == 3
     assert check_had((2,) * 12, ("F", "F", "F"), place) == 1
 
 
