@@ -56,15 +56,14 @@ INLINE void map_vector(const line l, const long at, const bool is_dense) {
   evaluate_vectors(l, &x.all, &z.all, x.all, y.all, w.all, z.all);
 #else
   UNROLL
-  for (int i = 0; i < LANES; i++)
+  for (int i = 0; i < LANES; i++) {
     evaluate(l, &x.at[i], &z.at[i], x.at[i], y.at[i], w.at[i], z.at[i]);
+  }
 #endif
-#if WRITES_X
-  put(l.x + at * (is_dense ? 1 : l.step.x), is_dense ? 1 : l.step.x, IS_CONJUGATED(l, X), x.all);
-#endif
-  const long step = is_dense ? 1 : l.step.z;
-  if (step == 1) PREFETCH(l.z + at + STREAM_AHEAD);
-  put(l.z + at * step, step, IS_CONJUGATED(l, Z), z.all);
+  const long x_step = is_dense ? 1 : l.step.x, z_step = is_dense ? 1 : l.step.z;
+  if (WRITES_X) put((global output *)l.x + at * x_step, x_step, IS_CONJUGATED(l, X), x.all);
+  if (z_step == 1) PREFETCH(l.z + at + STREAM_AHEAD);
+  put(l.z + at * z_step, z_step, IS_CONJUGATED(l, Z), z.all);
 }
 
 // Whether an input has no gaps. In a program with loops, it may also repeat one element.

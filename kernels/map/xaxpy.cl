@@ -1,6 +1,5 @@
-// Xaxpy. A team of neighbouring work-items takes a piece of a line, and each of them WPT vectors of
-// VW elements, a team's width apart. Short lines have small teams, of which a work-group holds
-// many.
+// Xaxpy. A team of neighbouring work-items takes a piece of a line: each has WPT vectors of VW
+// elements, a team's width apart. Short lines have small teams, and a work-group holds many.
 
 #define SPAN (WPT * VW)
 #define BLOCK MIN(SPAN, 8)

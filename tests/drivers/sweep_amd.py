@@ -5,8 +5,13 @@ from amd import CARDS, MAIN_CALLS, OTHER_CALLS, check_call, check_source, source
 from reference import DTYPES, is_complex
 
 CODES = dict(float16=0, float32=2, float64=3, complex64=4, complex128=5)  # see prelude.cl
+MAP = dict(X_DTYPE="INPUT", Y_DTYPE="INPUT", W_DTYPE=6, FLAT=0, WGS=256, WPT=2, VW=4)
+FOLD = dict(METHOD=0, ARITY=1, STEP="a + x", IDENTITY=0, COMBINE="a + b", RESULT="a", FLAT=0)
 UNPLANNED = {
-    "tuner/pattern.cl": dict(GROUP_SIZE=256),
+    "listed": ("map/xaxpy.cl", MAP | dict(NEW_Z="AXPBY(x)", ARRAYS=5, TRAITS=6, SCALARS=3)),
+    "divide": ("map/xaxpy.cl", MAP | dict(NEW_Z="quotient(x, y)", ARRAYS=3, TRAITS=0, SCALARS=0)),
+    "sum over axes": ("reduce/xdot.cl", FOLD | dict(WGS=256, PIECES=4, VW="(16 / sizeof(input))")),
+    "pattern": ("tuner/pattern.cl", dict(GROUP_SIZE=256)),
 }
 pytestmark = pytest.mark.parametrize("architecture", CARDS)
 
@@ -25,7 +30,8 @@ def test_a_routines_kernels(call, dtype, architecture):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("file", UNPLANNED)
-def test_the_other_kernels(file, dtype, architecture):
-    source = source_of(file, INPUT=CODES[dtype], OUTPUT=CODES[dtype], **UNPLANNED[file])
+@pytest.mark.parametrize("name", UNPLANNED)
+def test_the_other_kernels(name, dtype, architecture):
+    file, defines = UNPLANNED[name]
+    source = source_of(file, INPUT=CODES[dtype], OUTPUT=CODES[dtype], **defines)
     check_source(source, architecture, dtype)

@@ -80,8 +80,9 @@ static clb_status dispatch(clb_call *call, const clb_mapping *mapping) {
   for (int t = 0; t < CLB_PLACES; t++) {
     if (mapped[t]) map.lines[t] = clb_tensor_column(mapped[t], loops->size, loops->strides[t]);
   }
-  if (w && !mapped[CLB_W])
+  if (w && !mapped[CLB_W]) {
     map.lines[CLB_W] = clb_tensor_column(w, 1, w->shape.ndim ? w->strides[0] : 0);
+  }
   return dispatch_loops(call, &map, loops + 1, count - 1);
 }
 

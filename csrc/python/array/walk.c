@@ -23,7 +23,7 @@ static clb_loop take_shortest(clb_loop *loops, int count) {
 
 // Gives the views the longest axes.
 static void divide_axes(const clbpy_walk *walk, division *axes) {
-  const int first = walk->grain == CLBPY_MATRICES ? BATCH : COLS;
+  const int first = walk->grain == CLBPY_MATRICES ? BATCH : COLS;  // matrices keep two axes
   const clb_tensor *tensors[CLB_PLACES] = {0};
   for (int t = 0; t < walk->count; t++) tensors[t] = walk->tensors[t];
   const uint32_t merged = (uint32_t)(((uint64_t)1 << (tensors[0]->shape.ndim - first)) - 1);
