@@ -40,6 +40,7 @@ static clbpy_routine axpy = {
     .grain = CLBPY_VECTORS,
     .check = check_axpy,
     .run = run_axpy,
+    .tuned_as = "axpy",
     .doc =
         "axpy(x, y, *, alpha=1, device=None)\n--\n\n"
         "y += alpha x, for x and y of one shape. Returns y.\n\n"
@@ -73,6 +74,7 @@ static clbpy_routine scal = {
     .grain = CLBPY_VECTORS,
     .check = check_scal,
     .run = run_scal,
+    .tuned_as = "axpy",
     .doc =
         "scal(x, *, alpha, device=None)\n--\n\n"
         "x *= alpha. Returns x.\n\n"
@@ -101,6 +103,7 @@ static clbpy_routine copy = {
     .traits = CLBPY_OVERWRITES,
     .check = check_copy,
     .run = run_copy,
+    .tuned_as = "Copy",
     .doc =
         "copy(x, y=None, *, device=None)\n--\n\n"
         "y = x, for x and y of one shape. Returns y, or makes it.\n\n"
@@ -119,6 +122,7 @@ static clbpy_routine swap = {
     .traits = CLBPY_UPDATES_PAIR,
     .check = check_pair,
     .run = run_swap,
+    .tuned_as = "axpy",
     .doc =
         "swap(x, y, *, device=None)\n--\n\n"
         "x, y = y, x, element by element. Returns (x, y).\n\n"
@@ -153,6 +157,7 @@ static clbpy_routine rot = {
     .traits = CLBPY_UPDATES_PAIR,
     .check = check_rot,
     .run = run_rot,
+    .tuned_as = "axpy",
     .doc =
         "rot(x, y, *, c, s, device=None)\n--\n\n"
         "x, y = c x + s y, c y - conj(s) x: a plane rotation, with a real c. Returns (x, y).\n\n"
@@ -179,6 +184,7 @@ static clbpy_routine rotm = {
     .traits = CLBPY_UPDATES_PAIR,
     .check = check_rotm,
     .run = run_rotm,
+    .tuned_as = "axpy",
     .doc =
         "rotm(x, y, param, *, device=None)\n--\n\n"
         "x, y = h11 x + h12 y, h21 x + h22 y: a modified rotation. Returns (x, y).\n\n"
@@ -219,6 +225,7 @@ static clb_status run_dot(clb_call *core, const clb_view *v, const clbpy_call *c
       .traits = CLBPY_SCALAR_RESULT,                                                      \
       .check = check_dot,                                                                 \
       .run = run_dot,                                                                     \
+      .tuned_as = "dot",                                                                  \
       .variant = (conjugates),                                                            \
       .doc = #name "(x, y, *, out=None, device=None)\n--\n\n" formula RESULT_DOC example, \
   }
@@ -246,6 +253,7 @@ static clb_status run_reduction(clb_call *core, const clb_view *v, const clbpy_c
       .traits = CLBPY_SCALAR_RESULT | (result),                                        \
       .check = check_reduction,                                                        \
       .run = run_reduction,                                                            \
+      .tuned_as = "dot",                                                               \
       .variant = (reduction),                                                          \
       .doc = #name "(x, *, out=None, device=None)\n--\n\n" formula RESULT_DOC example, \
   }
