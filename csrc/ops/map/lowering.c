@@ -91,7 +91,7 @@ static clb_status copy_apart(clb_call *call, const clb_tensor *from, const clb_t
 }
 
 clb_status clb_copy_to_temporary(clb_call *call, const clb_tensor *from, clb_tensor *to) {
-  CLB_TRY(clb_take_temporary(call, clb_tensor_bytes(to), &to->buffer));
+  CLB_TRY(clb_take_temporary(call, (int64_t)clb_tensor_bytes(to), &to->buffer));
   return clb_tensor_bytes(to) ? copy_apart(call, from, to) : CLB_OK;
 }
 

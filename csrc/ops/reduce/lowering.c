@@ -43,9 +43,8 @@ static bool describe(const reduction_call *work, clb_reduce_problem *reduce) {
   const int outer = clb_merge_axes(of, CLB_X, ~work->axes, kept);
   *reduce = (clb_reduce_problem){{.operation = &clb_reduce_operation}, .row = work->row};
   for (int t = 0; t < CLB_PLACES; t++) {
-    if (of[t])
-      reduce->lines[t] =
-          clb_tensor_column(of[t], t == CLB_Z ? 1 : reduced->size, reduced->strides[t]);
+    const int64_t size = t == CLB_Z ? 1 : reduced->size;
+    if (of[t]) reduce->lines[t] = clb_tensor_column(of[t], size, reduced->strides[t]);
   }
   if (inner > (is_search ? 1 : 1 + CLB_MAX_LOOPS) || outer > CLB_MAX_LOOPS) return false;
   clb_set_loops(&reduce->reduced, reduced + 1, inner - 1);

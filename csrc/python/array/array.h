@@ -11,7 +11,7 @@
 typedef struct clbpy_array {
   PyObject ob_base;
   clb_queue *queue;
-  clbpy_tensor tensor;
+  clb_tensor tensor;
   bool is_read_only;
   bool is_scalar;             // as NumPy's scalars, it has no axes, and `s += 1` makes another
   int64_t written_at;         // an owner's place in the queue's backlog
@@ -39,15 +39,15 @@ static inline void clbpy_array_make_result(clbpy_array *array) {
 // memory.c
 
 // An array that owns the tensor's buffer.
-clbpy_array *clbpy_array_wrap(clb_queue *queue, const clbpy_tensor *tensor);
+clbpy_array *clbpy_array_wrap(clb_queue *queue, const clb_tensor *tensor);
 // A dense array in the shape of `like`, with no buffer until clbpy_array_allocate.
-clbpy_array *clbpy_array_plan(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,
+clbpy_array *clbpy_array_plan(clb_queue *queue, const clb_tensor *like, clb_dtype dtype,
                               clbpy_order order);
 bool clbpy_array_allocate(clbpy_array *array);
 // Both at once.
-clbpy_array *clbpy_array_new(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,
+clbpy_array *clbpy_array_new(clb_queue *queue, const clb_tensor *like, clb_dtype dtype,
                              clbpy_order order);
-PyObject *clbpy_array_view(clbpy_array *array, const clbpy_tensor *tensor);
+PyObject *clbpy_array_view(clbpy_array *array, const clb_tensor *tensor);
 void clbpy_array_free(clbpy_array *self);
 
 // Follows the queueing of work that writes to an array, with clb_loss_count from before it.
@@ -65,13 +65,13 @@ PyObject *clbpy_array_reshape(clbpy_array *self, PyObject *arguments);
 // shapes.c
 
 // An integer or a sequence of them, of any sign.
-bool clbpy_read_shape(PyObject *object, clbpy_shape *shape);
+bool clbpy_read_shape(PyObject *object, clb_extents *shape);
 PyObject *clbpy_tuple_of(const int64_t *values, int count, int64_t factor);
 // A shape as Python writes it. The text lives to the end of the statement.
 typedef struct {
-  char text[24 * CLBPY_MAX_AXES];
+  char text[24 * CLB_MAX_AXES];
 } clbpy_shape_text;
-clbpy_shape_text clbpy_format_shape(const clbpy_shape *shape);
+clbpy_shape_text clbpy_format_shape(const clb_extents *shape);
 #define CLBPY_SHAPE(shape) (clbpy_format_shape(shape).text)
 
 // host.c
@@ -87,16 +87,16 @@ bool clbpy_is_untyped(PyObject *object);
 // float64, or float32 on a device without it.
 clb_dtype clbpy_default_dtype(const clb_device *device);
 // Its shape, and its strides in bytes.
-void clbpy_describe_host(PyArrayObject *host, clbpy_tensor *tensor);
+void clbpy_describe_host(PyArrayObject *host, clb_tensor *tensor);
 // An uninitialised NumPy array that is laid out as a dense tensor is.
-PyArrayObject *clbpy_host_like(const clbpy_tensor *tensor);
+PyArrayObject *clbpy_host_like(const clb_tensor *tensor);
 // Between NumPy data of any layout and dtype and a dense array of its shape. A download may also be
 // of an array over that data.
 bool clbpy_upload(PyArrayObject *from, clbpy_array *to);
 bool clbpy_download(const clbpy_array *from, PyArrayObject *to);
 // The same for a dense tensor. With a stream, it may still be on its way when this returns.
 bool clbpy_move(clb_queue *queue, clb_transfer_stream *stream, PyArrayObject *host,
-                const clbpy_tensor *tensor, bool is_download);
+                const clb_tensor *tensor, bool is_download);
 PyObject *clbpy_array_to_numpy(clbpy_array *array);
 // For an array that is not used again: if it is over a NumPy array, that one rather than a copy.
 PyObject *clbpy_array_into_numpy(clbpy_array *array);

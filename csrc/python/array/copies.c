@@ -17,7 +17,7 @@ static bool warn_if_discarding(clb_dtype from, clb_dtype to) {
 }
 
 // `from` is a view of the source.
-static bool copy_tensor(const clbpy_array *source, const clbpy_tensor *from, clbpy_array *to) {
+static bool copy_tensor(const clbpy_array *source, const clb_tensor *from, clbpy_array *to) {
   const int losses_before = clb_loss_count();
   if (!clbpy_require_intact(source) || !warn_if_discarding(from->dtype, to->tensor.dtype))
     return false;
@@ -38,7 +38,7 @@ clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_o
 }
 
 clbpy_array *clbpy_array_copy_element(const clbpy_array *element) {
-  const clbpy_tensor *from = &element->tensor;
+  const clb_tensor *from = &element->tensor;
   const size_t size = clb_dtype_size(from->dtype);
   const int losses_before = clb_loss_count();
   if (!clbpy_require_intact(element)) return NULL;
@@ -70,8 +70,8 @@ bool clbpy_require_writable(const clbpy_array *array, const char *name) {
 }
 
 static bool assign_array(clbpy_array *target, const clbpy_array *value) {
-  const clbpy_shape *shape = &target->tensor.shape;
-  clbpy_tensor from = value->tensor;
+  const clb_extents *shape = &target->tensor.shape;
+  clb_tensor from = value->tensor;
   while (from.shape.ndim > shape->ndim && from.shape.sizes[0] == 1) {
     clbpy_tensor_remove_axis(&from, 0);
   }
@@ -86,11 +86,11 @@ static bool assign_array(clbpy_array *target, const clbpy_array *value) {
 }
 
 static bool assign_host(clbpy_array *target, PyArrayObject *host) {
-  const clbpy_tensor *to = &target->tensor;
-  clbpy_tensor from;
+  const clb_tensor *to = &target->tensor;
+  clb_tensor from;
   clbpy_describe_host(host, &from);
   // A shared buffer might be the very memory that the upload reads.
-  const bool is_direct = clbpy_shapes_equal(&from.shape, &to->shape) && clbpy_tensor_is_dense(to) &&
+  const bool is_direct = clb_extents_equal(&from.shape, &to->shape) && clbpy_tensor_is_dense(to) &&
                          !to->conjugate && !to->buffer.host;
   if (is_direct) return clbpy_upload(host, target);
   clbpy_array *value = clbpy_array_from_numpy(target->queue, host, to->dtype);

@@ -19,9 +19,9 @@ static bool check_host(PyObject *object, PyArrayObject *host, const char *name) 
     return clbpy_fail(PyExc_TypeError, "%s must be an array of numbers, not %s of dtype %S", name,
                       Py_TYPE(object)->tp_name, PyArray_DESCR(host));
   }
-  return PyArray_NDIM(host) <= CLBPY_MAX_AXES ||
+  return PyArray_NDIM(host) <= CLB_MAX_AXES ||
          clbpy_fail(PyExc_ValueError, "%s has %d axes, but the most is %d", name,
-                    PyArray_NDIM(host), CLBPY_MAX_AXES);
+                    PyArray_NDIM(host), CLB_MAX_AXES);
 }
 
 static bool offers_dlpack(PyObject *object) {
@@ -74,35 +74,35 @@ clb_dtype clbpy_default_dtype(const clb_device *device) {
   return clb_device_supports(device, CLB_FLOAT64) ? CLB_FLOAT64 : CLB_FLOAT32;
 }
 
-void clbpy_describe_host(PyArrayObject *host, clbpy_tensor *tensor) {
-  *tensor = (clbpy_tensor){.shape.ndim = PyArray_NDIM(host)};
+void clbpy_describe_host(PyArrayObject *host, clb_tensor *tensor) {
+  *tensor = (clb_tensor){.shape.ndim = PyArray_NDIM(host)};
   for (int i = 0; i < tensor->shape.ndim; i++) {
     tensor->shape.sizes[i] = PyArray_DIM(host, i);
     tensor->strides[i] = PyArray_STRIDE(host, i);
   }
 }
 
-PyArrayObject *clbpy_host_like(const clbpy_tensor *tensor) {
-  npy_intp sizes[CLBPY_MAX_AXES];
-  npy_intp strides[CLBPY_MAX_AXES];
+PyArrayObject *clbpy_host_like(const clb_tensor *tensor) {
+  npy_intp sizes[CLB_MAX_AXES];
+  npy_intp strides[CLB_MAX_AXES];
   for (int i = 0; i < tensor->shape.ndim; i++) {
     sizes[i] = tensor->shape.sizes[i];
     strides[i] = tensor->strides[i] * (int64_t)clb_dtype_size(tensor->dtype);
   }
   PyArray_Descr *descr = clbpy_dtype_object(tensor->dtype);
   if (!descr) return NULL;
-  const bool is_empty = clbpy_shape_size(&tensor->shape) == 0;
+  const bool is_empty = clb_extents_size(&tensor->shape) == 0;
   return (PyArrayObject *)PyArray_NewFromDescr(&PyArray_Type, descr, tensor->shape.ndim, sizes,
                                                is_empty ? NULL : strides, NULL, 0, NULL);
 }
 
 // Describes the host's bytes as rows, in the order of a dense tensor. False where they are of
 // another dtype, or lie otherwise.
-static bool find_rows(PyArrayObject *host, const clbpy_tensor *tensor, clb_transfer *transfer) {
+static bool find_rows(PyArrayObject *host, const clb_tensor *tensor, clb_transfer *transfer) {
   clb_dtype dtype = CLB_FLOAT32;
   if (!clbpy_dtype_of(PyArray_DESCR(host), &dtype) || dtype != tensor->dtype) return false;
   const int64_t width = (int64_t)clb_dtype_size(dtype);
-  const int64_t bytes = (int64_t)clbpy_tensor_bytes(tensor);
+  const int64_t bytes = (int64_t)clb_tensor_bytes(tensor);
   // The innermost axis whose strides differ is the one that steps from row to row.
   int64_t row_bytes = bytes;
   int64_t pitch = bytes;
@@ -137,8 +137,8 @@ static clb_status send_rows(clb_queue *queue, clb_transfer_stream *stream,
 
 // NumPy casts and rearranges what the device cannot take as it lies.
 bool clbpy_move(clb_queue *queue, clb_transfer_stream *stream, PyArrayObject *host,
-                const clbpy_tensor *tensor, bool is_download) {
-  if (clbpy_shape_size(&tensor->shape) == 0) return true;
+                const clb_tensor *tensor, bool is_download) {
+  if (clb_extents_size(&tensor->shape) == 0) return true;
   clb_transfer transfer = {.buffer = tensor->buffer,
                            .offset = (size_t)tensor->offset * clb_dtype_size(tensor->dtype),
                            .is_download = is_download};
@@ -197,7 +197,7 @@ PyObject *clbpy_array_into_numpy(clbpy_array *array) {
 }
 
 clbpy_array *clbpy_array_from_numpy(clb_queue *queue, PyArrayObject *host, clb_dtype dtype) {
-  clbpy_tensor like;
+  clb_tensor like;
   clbpy_describe_host(host, &like);
   clbpy_array *array = clbpy_array_new(queue, &like, dtype, CLBPY_SAME_ORDER);
   if (array && !clbpy_upload(host, array)) Py_CLEAR(array);

@@ -107,9 +107,9 @@ static bool follow_all(clb_call *core, PyObject *events, const char *name) {
 
 static bool read_layout(clbpy_borrowed *borrowed, PyObject *shape, PyObject *strides,
                         const char *name) {
-  clbpy_tensor *tensor = &borrowed->tensor;
+  clb_tensor *tensor = &borrowed->tensor;
   const int64_t width = (int64_t)PyDataType_ELSIZE(borrowed->descr);
-  clbpy_shape steps;
+  clb_extents steps;
   if (!clbpy_read_shape(shape, &tensor->shape) || !clbpy_read_shape(strides, &steps)) return false;
   bool is_whole = width > 0 && steps.ndim == tensor->shape.ndim && tensor->offset % width == 0;
   for (int i = 0; is_whole && i < steps.ndim; i++) {
@@ -127,7 +127,7 @@ static bool read_layout(clbpy_borrowed *borrowed, PyObject *shape, PyObject *str
 
 // In floating point, since nothing bounds the strides.
 static bool lies_in_buffer(const clbpy_borrowed *borrowed) {
-  const clbpy_tensor *tensor = &borrowed->tensor;
+  const clb_tensor *tensor = &borrowed->tensor;
   double lowest = (double)tensor->offset;
   double highest = lowest;
   for (int i = 0; i < tensor->shape.ndim; i++) {
@@ -142,7 +142,7 @@ static bool read_buffer(const clb_queue *queue, clbpy_borrowed *borrowed, const 
   if (!clbpy_shape_is_addressable(&borrowed->tensor.shape, CLB_COMPLEX128)) {
     return clbpy_fail(PyExc_ValueError, "%s has more elements than any memory", name);
   }
-  if (clbpy_shape_size(&borrowed->tensor.shape) == 0) return true;
+  if (clb_extents_size(&borrowed->tensor.shape) == 0) return true;
   void *handle = NULL;
   if (!clbpy_read_handle(CLBPY_CL_MEMORY, borrowed->base_data, name, &handle)) return false;
   const clb_status status = clb_buffer_borrow(queue, handle, &borrowed->tensor.buffer);

@@ -10,8 +10,8 @@ typedef struct {
   PyObject *array;      // pyopencl's
   PyObject *base_data;  // what owns its buffer
   PyArray_Descr *descr;
-  clbpy_tensor tensor;  // with no dtype, since not all of pyopencl's have one
-  bool is_elsewhere;    // its own queue is not the call's
+  clb_tensor tensor;  // with no dtype, since not all of pyopencl's have one
+  bool is_elsewhere;  // its own queue is not the call's
   bool is_read_only;
 
   // For the borrower to set:

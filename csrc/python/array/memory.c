@@ -4,7 +4,7 @@
 #include "runtime/memory/pool.h"
 #include "runtime/queue/backlog.h"
 
-clbpy_array *clbpy_array_wrap(clb_queue *queue, const clbpy_tensor *tensor) {
+clbpy_array *clbpy_array_wrap(clb_queue *queue, const clb_tensor *tensor) {
   clbpy_array *array = PyObject_New(clbpy_array, &clbpy_array_type);
   if (!array) return NULL;
   array->queue = queue;
@@ -19,7 +19,7 @@ clbpy_array *clbpy_array_wrap(clb_queue *queue, const clbpy_tensor *tensor) {
   return array;
 }
 
-clbpy_array *clbpy_array_plan(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,
+clbpy_array *clbpy_array_plan(clb_queue *queue, const clb_tensor *like, clb_dtype dtype,
                               clbpy_order order) {
   if (!clbpy_check(clb_device_require(queue->device, dtype))) return NULL;
   if (!clbpy_shape_is_addressable(&like->shape, dtype)) {
@@ -39,18 +39,18 @@ bool clbpy_array_allocate(clbpy_array *array) {
     const clb_host_operand operand = clbpy_array_to_share(array);
     return CLBPY_CORE(clb_share_host_memory(array->queue, &operand, 1));
   }
-  clbpy_tensor *tensor = &array->tensor;
-  return CLBPY_CORE(clb_pool_take(array->queue, clbpy_tensor_bytes(tensor), &tensor->buffer));
+  clb_tensor *tensor = &array->tensor;
+  return CLBPY_CORE(clb_pool_take(array->queue, clb_tensor_bytes(tensor), &tensor->buffer));
 }
 
-clbpy_array *clbpy_array_new(clb_queue *queue, const clbpy_tensor *like, clb_dtype dtype,
+clbpy_array *clbpy_array_new(clb_queue *queue, const clb_tensor *like, clb_dtype dtype,
                              clbpy_order order) {
   clbpy_array *array = clbpy_array_plan(queue, like, dtype, order);
   if (array && !clbpy_array_allocate(array)) Py_CLEAR(array);
   return array;
 }
 
-PyObject *clbpy_array_view(clbpy_array *array, const clbpy_tensor *tensor) {
+PyObject *clbpy_array_view(clbpy_array *array, const clb_tensor *tensor) {
   clbpy_array *view = clbpy_array_wrap(array->queue, tensor);
   if (!view) return NULL;
   view->is_read_only = array->is_read_only;

@@ -27,11 +27,11 @@ static PyObject *describe_operands(const clbpy_array *const operands[3], clb_dev
   PyObject *list = PyList_New(0);
   for (int i = 0; list && i < 3; i++) {
     if (!operands[i]) continue;
-    const clbpy_tensor *tensor = &operands[i]->tensor;
+    const clb_tensor *tensor = &operands[i]->tensor;
     *device = operands[i]->queue->device;
     PyObject *item =
         Py_BuildValue("(Nsn)", clbpy_tuple_of(tensor->shape.sizes, tensor->shape.ndim, 1),
-                      clb_dtype_name(tensor->dtype), (Py_ssize_t)clbpy_tensor_bytes(tensor));
+                      clb_dtype_name(tensor->dtype), (Py_ssize_t)clb_tensor_bytes(tensor));
     clbpy_append(&list, item);
   }
   return list;

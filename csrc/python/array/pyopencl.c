@@ -36,7 +36,7 @@ static PyObject *hand_over_buffer(clbpy_array *owner) {
 }
 
 static PyObject *view_as_pyopencl(clbpy_array *array, PyObject *queue) {
-  const clbpy_tensor *tensor = &array->tensor;
+  const clb_tensor *tensor = &array->tensor;
   const int ndim = tensor->shape.ndim;
   const int64_t width = (int64_t)clb_dtype_size(tensor->dtype);
   PyObject *buffer = hand_over_buffer(clbpy_owner_of(array));

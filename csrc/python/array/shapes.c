@@ -10,7 +10,7 @@ static bool read_size(PyObject *object, int64_t *size) {
   return !PyErr_Occurred();
 }
 
-bool clbpy_read_shape(PyObject *object, clbpy_shape *shape) {
+bool clbpy_read_shape(PyObject *object, clb_extents *shape) {
   const bool has_no_axes = clbpy_is_array(object) ? ((clbpy_array *)object)->tensor.shape.ndim == 0
                                                   : PyArray_IsZeroDim(object);
   if (!PySequence_Check(object) || has_no_axes) {
@@ -19,9 +19,9 @@ bool clbpy_read_shape(PyObject *object, clbpy_shape *shape) {
   }
   const Py_ssize_t ndim = PySequence_Size(object);
   if (ndim < 0) return false;
-  if (ndim > CLBPY_MAX_AXES) {
+  if (ndim > CLB_MAX_AXES) {
     return clbpy_fail(PyExc_ValueError, "shape has %zd axes, but the most is %d", ndim,
-                      CLBPY_MAX_AXES);
+                      CLB_MAX_AXES);
   }
   shape->ndim = (int)ndim;
   for (int i = 0; i < shape->ndim; i++) {
@@ -42,7 +42,7 @@ PyObject *clbpy_tuple_of(const int64_t *values, int count, int64_t factor) {
   return tuple;
 }
 
-clbpy_shape_text clbpy_format_shape(const clbpy_shape *shape) {
+clbpy_shape_text clbpy_format_shape(const clb_extents *shape) {
   clbpy_shape_text result = {"("};
   size_t length = 1;
   for (int i = 0; i < shape->ndim; i++) {

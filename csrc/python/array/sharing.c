@@ -13,9 +13,9 @@ const char *clbpy_obstacle_to_sharing(PyArrayObject *host, clb_dtype dtype) {
 }
 
 // Its buffer reaches from the first element in memory to the last, and has no handle yet.
-static clbpy_tensor tensor_over(PyArrayObject *host, clb_dtype dtype) {
+static clb_tensor tensor_over(PyArrayObject *host, clb_dtype dtype) {
   const int64_t width = (int64_t)clb_dtype_size(dtype);
-  clbpy_tensor tensor;
+  clb_tensor tensor;
   clbpy_describe_host(host, &tensor);
   tensor.dtype = dtype;
   for (int i = 0; i < tensor.shape.ndim; i++) tensor.strides[i] /= width;
@@ -28,7 +28,7 @@ static clbpy_tensor tensor_over(PyArrayObject *host, clb_dtype dtype) {
 
 clbpy_array *clbpy_array_plan_over(clb_queue *queue, PyArrayObject *host, clb_dtype dtype) {
   if (!clbpy_check(clb_device_require(queue->device, dtype))) return NULL;
-  const clbpy_tensor tensor = tensor_over(host, dtype);
+  const clb_tensor tensor = tensor_over(host, dtype);
   clbpy_array *array = clbpy_array_wrap(queue, &tensor);
   if (!array) return NULL;
   array->is_read_only = !PyArray_ISWRITEABLE(host);
@@ -37,7 +37,7 @@ clbpy_array *clbpy_array_plan_over(clb_queue *queue, PyArrayObject *host, clb_dt
 }
 
 clb_host_operand clbpy_array_to_share(clbpy_array *array) {
-  clbpy_tensor *tensor = &array->tensor;
+  clb_tensor *tensor = &array->tensor;
   return (clb_host_operand){&tensor->buffer, &tensor->offset, tensor->dtype, array->is_read_only};
 }
 
@@ -55,14 +55,14 @@ bool clbpy_can_share(const clb_queue *queue, PyArrayObject *host, clb_dtype dtyp
     return false;
   }
   // A mirror of the whole buffer would bring the gaps back too.
-  const clbpy_tensor tensor = tensor_over(host, dtype);
+  const clb_tensor tensor = tensor_over(host, dtype);
   return fits_buffer(queue, tensor.buffer.bytes) &&
          (clb_device_works_in_place(queue->device) || clbpy_tensor_is_dense(&tensor));
 }
 
 bool clbpy_array_prefer_host(clbpy_array *array) {
-  clbpy_tensor *tensor = &array->tensor;
-  const size_t bytes = clbpy_tensor_bytes(tensor);
+  clb_tensor *tensor = &array->tensor;
+  const size_t bytes = clb_tensor_bytes(tensor);
   if (!takes_host_memory(array->queue) || bytes == 0 || !fits_buffer(array->queue, bytes))
     return true;
   array->shared = clbpy_host_like(tensor);

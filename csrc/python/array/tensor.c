@@ -2,13 +2,13 @@
 
 #include "runtime/system/integers.h"
 
-bool clbpy_shape_is_addressable(const clbpy_shape *shape, clb_dtype dtype) {
+bool clbpy_shape_is_addressable(const clb_extents *shape, clb_dtype dtype) {
   double bytes = (double)clb_dtype_size(dtype);
   for (int i = 0; i < shape->ndim; i++) bytes *= (double)clb_max(shape->sizes[i], 1);
   return bytes < 0x1p62;
 }
 
-bool clbpy_shape_broadcast(clbpy_shape *shape, const clbpy_shape *other, int kept) {
+bool clbpy_shape_broadcast(clb_extents *shape, const clb_extents *other, int kept) {
   const int ndim = (int)clb_max(shape->ndim, other->ndim);
   // From the end, so that the axes can move up in place.
   for (int place = 1; place <= ndim; place++) {
@@ -21,14 +21,14 @@ bool clbpy_shape_broadcast(clbpy_shape *shape, const clbpy_shape *other, int kep
   return true;
 }
 
-void clbpy_tensor_pack(clbpy_tensor *tensor, clbpy_order order) {
+void clbpy_tensor_pack(clb_tensor *tensor, clbpy_order order) {
   for (int i = 0; order == CLBPY_C_ORDER && i < tensor->shape.ndim; i++) tensor->strides[i] = 0;
   clb_tensor_pack(tensor);
 }
 
-bool clbpy_tensor_is_dense(const clbpy_tensor *tensor) {
-  if (clbpy_shape_size(&tensor->shape) == 0) return true;
-  clbpy_tensor packed = *tensor;
+bool clbpy_tensor_is_dense(const clb_tensor *tensor) {
+  if (clb_extents_size(&tensor->shape) == 0) return true;
+  clb_tensor packed = *tensor;
   clbpy_tensor_pack(&packed, CLBPY_SAME_ORDER);
   for (int i = 0; i < tensor->shape.ndim; i++) {
     if (tensor->shape.sizes[i] > 1 && tensor->strides[i] != packed.strides[i]) return false;
@@ -36,11 +36,7 @@ bool clbpy_tensor_is_dense(const clbpy_tensor *tensor) {
   return true;
 }
 
-size_t clbpy_tensor_bytes(const clbpy_tensor *tensor) {
-  return (size_t)clb_tensor_bytes(tensor);
-}
-
-clb_view clbpy_tensor_matrices(const clbpy_tensor *tensor) {
+clb_view clbpy_tensor_matrices(const clb_tensor *tensor) {
   const int ndim = tensor->shape.ndim;
   return (clb_view){.buffer = tensor->buffer,
                     .dtype = tensor->dtype,
@@ -54,7 +50,7 @@ clb_view clbpy_tensor_matrices(const clbpy_tensor *tensor) {
                     .col_stride = tensor->strides[ndim - 1]};
 }
 
-clb_view clbpy_tensor_span(const clbpy_tensor *tensor) {
+clb_view clbpy_tensor_span(const clb_tensor *tensor) {
   clb_view span = clb_view_dense(tensor->dtype, 1, 1, 1);
   span.buffer = tensor->buffer;
   span.offset = tensor->offset;
@@ -72,24 +68,24 @@ static void swap(int64_t *a, int64_t *b) {
   *b = first;
 }
 
-void clbpy_tensor_swap_axes(clbpy_tensor *tensor, int a, int b) {
+void clbpy_tensor_swap_axes(clb_tensor *tensor, int a, int b) {
   swap(&tensor->shape.sizes[a], &tensor->shape.sizes[b]);
   swap(&tensor->strides[a], &tensor->strides[b]);
 }
 
-void clbpy_tensor_insert_axis(clbpy_tensor *tensor, int axis) {
+void clbpy_tensor_insert_axis(clb_tensor *tensor, int axis) {
   const int last = tensor->shape.ndim++;
   tensor->shape.sizes[last] = 1;
   tensor->strides[last] = 0;
   for (int i = last; i > axis; i--) clbpy_tensor_swap_axes(tensor, i, i - 1);
 }
 
-void clbpy_tensor_remove_axis(clbpy_tensor *tensor, int axis) {
+void clbpy_tensor_remove_axis(clb_tensor *tensor, int axis) {
   tensor->shape.ndim--;
   for (int i = axis; i < tensor->shape.ndim; i++) clbpy_tensor_swap_axes(tensor, i, i + 1);
 }
 
-bool clbpy_tensor_broadcast(clbpy_tensor *tensor, const clbpy_shape *shape, int kept) {
+bool clbpy_tensor_broadcast(clb_tensor *tensor, const clb_extents *shape, int kept) {
   if (tensor->shape.ndim > shape->ndim) return false;
   while (tensor->shape.ndim < shape->ndim) clbpy_tensor_insert_axis(tensor, 0);
   for (int i = 0; i < shape->ndim - kept; i++) {
@@ -103,7 +99,7 @@ bool clbpy_tensor_broadcast(clbpy_tensor *tensor, const clbpy_shape *shape, int 
 
 // Deals the old axes out to the new ones from the inside. `run` elements, `stride` apart, are at
 // hand; where they do not divide, the next old axis has to continue them.
-static bool find_strides(const clbpy_tensor *old, const clbpy_shape *shape, int64_t *strides) {
+static bool find_strides(const clb_tensor *old, const clb_extents *shape, int64_t *strides) {
   int next = old->shape.ndim - 1;
   int64_t run = 1;
   int64_t stride = 1;
@@ -121,10 +117,10 @@ static bool find_strides(const clbpy_tensor *old, const clbpy_shape *shape, int6
   return true;
 }
 
-bool clbpy_tensor_reshape(clbpy_tensor *tensor, const clbpy_shape *shape) {
-  clbpy_tensor result = *tensor;
+bool clbpy_tensor_reshape(clb_tensor *tensor, const clb_extents *shape) {
+  clb_tensor result = *tensor;
   result.shape = *shape;
-  if (clbpy_shape_size(shape) == 0) {
+  if (clb_extents_size(shape) == 0) {
     clbpy_tensor_pack(&result, CLBPY_C_ORDER);
   } else if (!find_strides(tensor, shape, result.strides)) {
     return false;

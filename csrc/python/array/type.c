@@ -7,7 +7,7 @@ static PyObject *get_shape(clbpy_array *self, void *Py_UNUSED(unused)) {
 }
 
 static PyObject *get_strides(clbpy_array *self, void *Py_UNUSED(unused)) {
-  const clbpy_tensor *tensor = &self->tensor;
+  const clb_tensor *tensor = &self->tensor;
   return clbpy_tuple_of(tensor->strides, tensor->shape.ndim,
                         (int64_t)clb_dtype_size(tensor->dtype));
 }
@@ -17,11 +17,11 @@ static PyObject *get_ndim(clbpy_array *self, void *Py_UNUSED(unused)) {
 }
 
 static PyObject *get_size(clbpy_array *self, void *Py_UNUSED(unused)) {
-  return PyLong_FromLongLong(clbpy_shape_size(&self->tensor.shape));
+  return PyLong_FromLongLong(clb_extents_size(&self->tensor.shape));
 }
 
 static PyObject *get_nbytes(clbpy_array *self, void *Py_UNUSED(unused)) {
-  return PyLong_FromSize_t(clbpy_tensor_bytes(&self->tensor));
+  return PyLong_FromSize_t(clb_tensor_bytes(&self->tensor));
 }
 
 static PyObject *get_dtype(clbpy_array *self, void *Py_UNUSED(unused)) {
@@ -45,18 +45,18 @@ static PyObject *get_priority(clbpy_array *Py_UNUSED(self), void *Py_UNUSED(unus
 }
 
 static PyObject *get_transpose(clbpy_array *self, void *Py_UNUSED(unused)) {
-  clbpy_tensor tensor = self->tensor;
+  clb_tensor tensor = self->tensor;
   const int ndim = tensor.shape.ndim;
   for (int i = 0; i < ndim / 2; i++) clbpy_tensor_swap_axes(&tensor, i, ndim - 1 - i);
   return clbpy_array_view(self, &tensor);
 }
 
-static clbpy_tensor conjugated(clbpy_tensor tensor) {
+static clb_tensor conjugated(clb_tensor tensor) {
   tensor.conjugate = clb_dtype_is_complex(tensor.dtype) && !tensor.conjugate;
   return tensor;
 }
 
-static PyObject *view_transposed(clbpy_array *self, clbpy_tensor tensor, const char *name) {
+static PyObject *view_transposed(clbpy_array *self, clb_tensor tensor, const char *name) {
   const int ndim = tensor.shape.ndim;
   if (ndim < 2) {
     return PyErr_Format(PyExc_ValueError, "%s needs two axes or more, but the shape is %s", name,
@@ -77,7 +77,7 @@ static PyObject *get_adjoint(clbpy_array *self, void *Py_UNUSED(unused)) {
 // As in NumPy, a real array is its own conjugate.
 static PyObject *array_conj(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
   if (!clb_dtype_is_complex(self->tensor.dtype)) return Py_NewRef(self);
-  const clbpy_tensor tensor = conjugated(self->tensor);
+  const clb_tensor tensor = conjugated(self->tensor);
   PyObject *view = clbpy_array_view(self, &tensor);
   if (!view) return NULL;
   clbpy_array *copy = clbpy_array_copy((clbpy_array *)view, tensor.dtype, CLBPY_SAME_ORDER);
@@ -142,7 +142,7 @@ static PyObject *array_for_numpy(clbpy_array *self, PyObject *const *arguments, 
 }
 
 static PyObject *array_only_item(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
-  if (clbpy_shape_size(&self->tensor.shape) != 1) {
+  if (clb_extents_size(&self->tensor.shape) != 1) {
     return PyErr_Format(PyExc_TypeError, "an Array of shape %s is not one number; use numpy()",
                         CLBPY_SHAPE(&self->tensor.shape));
   }
@@ -164,7 +164,7 @@ static PyObject *array_int(clbpy_array *self) {
 }
 
 static PyObject *array_index(clbpy_array *self) {
-  const clbpy_tensor *tensor = &self->tensor;
+  const clb_tensor *tensor = &self->tensor;
   if (tensor->dtype == CLB_INT64 && tensor->shape.ndim == 0) return array_int(self);
   return PyErr_Format(PyExc_TypeError,
                       "only an int64 Array with no axes is an index, not one of %s and shape %s; "

@@ -6,7 +6,7 @@ static bool is_integer(PyObject *item) {
     return PyArray_IsZeroDim(item) && PyArray_ISINTEGER((PyArrayObject *)item);
   }
   if (clbpy_is_array(item)) {
-    const clbpy_tensor *tensor = &((clbpy_array *)item)->tensor;
+    const clb_tensor *tensor = &((clbpy_array *)item)->tensor;
     return tensor->shape.ndim == 0 && tensor->dtype == CLB_INT64;
   }
   return PyIndex_Check(item) && !PyBool_Check(item);
@@ -39,7 +39,7 @@ static bool survey(PyObject *const *items, Py_ssize_t count, int ndim, int *skip
   return true;
 }
 
-static bool take_slice(clbpy_tensor *tensor, int axis, PyObject *slice) {
+static bool take_slice(clb_tensor *tensor, int axis, PyObject *slice) {
   Py_ssize_t start = 0;
   Py_ssize_t stop = 0;
   Py_ssize_t step = 0;
@@ -52,7 +52,7 @@ static bool take_slice(clbpy_tensor *tensor, int axis, PyObject *slice) {
   return true;
 }
 
-static bool take_integer(clbpy_tensor *tensor, int axis, PyObject *item) {
+static bool take_integer(clb_tensor *tensor, int axis, PyObject *item) {
   const Py_ssize_t index = PyNumber_AsSsize_t(item, PyExc_IndexError);
   const Py_ssize_t size = tensor->shape.sizes[axis];
   if (PyErr_Occurred()) return false;
@@ -65,9 +65,9 @@ static bool take_integer(clbpy_tensor *tensor, int axis, PyObject *item) {
   return true;
 }
 
-static bool add_axis(clbpy_tensor *tensor, int axis) {
-  if (tensor->shape.ndim == CLBPY_MAX_AXES) {
-    return clbpy_fail(PyExc_IndexError, "an Array has at most %d axes", CLBPY_MAX_AXES);
+static bool add_axis(clb_tensor *tensor, int axis) {
+  if (tensor->shape.ndim == CLB_MAX_AXES) {
+    return clbpy_fail(PyExc_IndexError, "an Array has at most %d axes", CLB_MAX_AXES);
   }
   clbpy_tensor_insert_axis(tensor, axis);
   return true;
@@ -78,7 +78,7 @@ static PyObject *const *items_of(PyObject *const *key, Py_ssize_t *count) {
   return PyTuple_Check(*key) ? PySequence_Fast_ITEMS(*key) : key;
 }
 
-static bool apply_index(clbpy_tensor *tensor, PyObject *key) {
+static bool apply_index(clb_tensor *tensor, PyObject *key) {
   Py_ssize_t count = 0;
   PyObject *const *items = items_of(&key, &count);
   int skipped = 0;
@@ -99,7 +99,7 @@ static bool apply_index(clbpy_tensor *tensor, PyObject *key) {
 }
 
 PyObject *clbpy_array_view_at(clbpy_array *self, PyObject *key) {
-  clbpy_tensor tensor = self->tensor;
+  clb_tensor tensor = self->tensor;
   return apply_index(&tensor, key) ? clbpy_array_view(self, &tensor) : NULL;
 }
 
@@ -125,7 +125,7 @@ PyObject *clbpy_array_subscript(clbpy_array *self, PyObject *key) {
 }
 
 // Fills in a size of -1. False if the shape cannot hold exactly the tensor's elements.
-static bool complete_shape(clbpy_shape *shape, const clbpy_tensor *tensor) {
+static bool complete_shape(clb_extents *shape, const clb_tensor *tensor) {
   int64_t *unknown = NULL;
   for (int i = 0; i < shape->ndim; i++) {
     if (shape->sizes[i] >= 0) continue;
@@ -134,24 +134,24 @@ static bool complete_shape(clbpy_shape *shape, const clbpy_tensor *tensor) {
     *unknown = 1;
   }
   if (!clbpy_shape_is_addressable(shape, tensor->dtype)) return false;
-  const int64_t size = clbpy_shape_size(&tensor->shape);
+  const int64_t size = clb_extents_size(&tensor->shape);
   if (unknown) {
-    const int64_t known = clbpy_shape_size(shape);
+    const int64_t known = clb_extents_size(shape);
     if (known == 0) return false;
     *unknown = size / known;
   }
-  return clbpy_shape_size(shape) == size;
+  return clb_extents_size(shape) == size;
 }
 
 PyObject *clbpy_array_reshape(clbpy_array *self, PyObject *arguments) {
   const Py_ssize_t count = PyTuple_GET_SIZE(arguments);
   if (count == 0) return PyErr_Format(PyExc_TypeError, "reshape() is missing the argument 'shape'");
-  clbpy_shape asked;
+  clb_extents asked;
   if (!clbpy_read_shape(count == 1 ? PyTuple_GET_ITEM(arguments, 0) : arguments, &asked)) {
     return NULL;
   }
-  clbpy_shape shape = asked;
-  clbpy_tensor tensor = self->tensor;
+  clb_extents shape = asked;
+  clb_tensor tensor = self->tensor;
   if (!complete_shape(&shape, &tensor)) {
     return PyErr_Format(PyExc_ValueError, "an array of shape %s cannot take the shape %s",
                         CLBPY_SHAPE(&tensor.shape), CLBPY_SHAPE(&asked));

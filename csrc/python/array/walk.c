@@ -87,9 +87,9 @@ static clb_status walk_with_temporaries(clb_call *core, const clbpy_walk *walk) 
 }
 
 clb_status clbpy_walk_run(clb_call *core, const clbpy_walk *walk) {
-  if (clbpy_shape_size(&walk->tensors[walk->count - 1]->shape) == 0) return CLB_OK;
+  if (clb_extents_size(&walk->tensors[walk->count - 1]->shape) == 0) return CLB_OK;
   const int keep = core->temporary_count;
-  const bool takes_tensors = walk->grain == CLBPY_VECTORS || walk->grain == CLBPY_WHOLE;
+  const bool takes_tensors = walk->grain == CLBPY_ELEMENTS || walk->grain == CLBPY_WHOLE;
   const clb_status status =
       takes_tensors ? walk->visit(core, NULL, walk->context) : walk_with_temporaries(core, walk);
   clb_release_temporaries(core, keep);
@@ -102,7 +102,7 @@ static clb_status copy_block(clb_call *core, const clb_view *views, const void *
 }
 
 // A view holds three axes. With more, a map takes one launch, but only the copies turn tiles.
-clb_status clbpy_tensor_copy(clb_call *core, clbpy_tensor from, clbpy_tensor to) {
+clb_status clbpy_tensor_copy(clb_call *core, clb_tensor from, clb_tensor to) {
   const clb_mapping copy = {CLB_MAP_COPY, from.dtype, .operands = {&from, [CLB_Z] = &to}};
   clb_loop loops[CLB_MAX_AXES];
   if (to.shape.ndim > VIEW_AXES &&

@@ -13,7 +13,7 @@ enum { CLBPY_MAX_OPERANDS = 3 };
 typedef enum {
   CLBPY_MATRICES,  // the last two axes as they are, and one batch
   CLBPY_BLOCKS,    // any three axes
-  CLBPY_VECTORS,   // no views: one visit, which hands the tensors to a map
+  CLBPY_ELEMENTS,  // no views: one visit, which hands the tensors to a map
   CLBPY_WHOLE,     // the same, for tensors of any shapes
 } clbpy_grain;
 
@@ -21,7 +21,7 @@ typedef struct {
   clbpy_grain grain;
   // The last is the output. All have its shape, but for the last two axes of matrices.
   int count;
-  clbpy_tensor *tensors[CLBPY_MAX_OPERANDS];
+  clb_tensor *tensors[CLBPY_MAX_OPERANDS];
   clb_status (*visit)(clb_call *core, const clb_view *views, const void *context);
   const void *context;
 } clbpy_walk;
@@ -29,4 +29,4 @@ typedef struct {
 // An input that overlaps the output may be redirected to a copy, which lasts until the return.
 clb_status clbpy_walk_run(clb_call *core, const clbpy_walk *walk);
 // to = from, for tensors of one shape and any dtypes.
-clb_status clbpy_tensor_copy(clb_call *core, clbpy_tensor from, clbpy_tensor to);
+clb_status clbpy_tensor_copy(clb_call *core, clb_tensor from, clb_tensor to);

@@ -9,15 +9,15 @@ typedef struct {
   clb_queue *queue;
   clb_dtype result_dtype;
   clb_dtype dtype;  // of the work: wider, if an input is out of the result's range
-  clbpy_shape shape;
+  clb_extents shape;
   // A number on the host is the constant, and has no `staged`: it travels with the launch.
   clbpy_operand inputs[2];
   clb_scalar constant;
 } operation;
 
 static bool check_inputs(operation *work) {
-  const clbpy_shape *left = &work->inputs[0].tensor.shape;
-  const clbpy_shape *right = &work->inputs[1].tensor.shape;
+  const clb_extents *left = &work->inputs[0].tensor.shape;
+  const clb_extents *right = &work->inputs[1].tensor.shape;
   work->shape = *left;
   if (!clbpy_shape_broadcast(&work->shape, right, 0)) {
     return clbpy_fail(PyExc_ValueError, "cannot %s shapes %s and %s: they do not broadcast",
@@ -67,8 +67,8 @@ static bool choose_dtype(operation *work) {
 
 // As NumPy's "same_kind": a target may be narrower than the result.
 static bool check_target(const operation *work, const clbpy_array *target) {
-  const clbpy_tensor *tensor = &target->tensor;
-  if (!clbpy_shapes_equal(&tensor->shape, &work->shape)) {
+  const clb_tensor *tensor = &target->tensor;
+  if (!clb_extents_equal(&tensor->shape, &work->shape)) {
     return clbpy_fail(PyExc_ValueError, "the target has shape %s, but the result has shape %s",
                       CLBPY_SHAPE(&tensor->shape), CLBPY_SHAPE(&work->shape));
   }
@@ -98,10 +98,10 @@ static bool stage(operation *work, clbpy_operand *input) {
 static clbpy_array *make_result(const operation *work) {
   for (int i = 0; i < 2; i++) {
     const clbpy_array *input = work->inputs[i].staged;
-    if (!input || !clbpy_shapes_equal(&input->tensor.shape, &work->shape)) continue;
+    if (!input || !clb_extents_equal(&input->tensor.shape, &work->shape)) continue;
     return clbpy_array_new(work->queue, &input->tensor, work->dtype, CLBPY_SAME_ORDER);
   }
-  const clbpy_tensor like = {.shape = work->shape};
+  const clb_tensor like = {.shape = work->shape};
   return clbpy_array_new(work->queue, &like, work->dtype, CLBPY_C_ORDER);
 }
 

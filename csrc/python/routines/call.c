@@ -20,7 +20,7 @@ static bool read_options(clbpy_call *call) {
 }
 
 void clbpy_apply_trans(clbpy_operand *operand, clbpy_trans trans) {
-  clbpy_tensor *tensor = &operand->tensor;
+  clb_tensor *tensor = &operand->tensor;
   const int ndim = tensor->shape.ndim;
   if (trans == CLBPY_PLAIN || ndim < 2) return;  // the routine refuses what is no matrix
   clbpy_tensor_swap_axes(tensor, ndim - 2, ndim - 1);
@@ -33,7 +33,7 @@ void clbpy_apply_trans(clbpy_operand *operand, clbpy_trans trans) {
 // Products and sums run along the first operand's last axis.
 static int64_t usual_terms(const clbpy_call *call) {
   const clbpy_grain grain = call->routine->grain;
-  const bool is_elementwise = grain == CLBPY_VECTORS || grain == CLBPY_BLOCKS;
+  const bool is_elementwise = grain == CLBPY_ELEMENTS || grain == CLBPY_BLOCKS;
   if (is_elementwise || clbpy_has_trait(call, CLBPY_INDEX_RESULT)) return 1;
   return clbpy_from_end(&call->operands[0].tensor.shape, 1);
 }
@@ -65,7 +65,7 @@ static bool needs_contents(const clbpy_call *call, int operand) {
 static bool fill(const clbpy_operand *operand) {
   clbpy_array *staged = operand->staged;
   if (operand->host) return clbpy_upload(operand->host, staged);
-  const size_t bytes = clbpy_tensor_bytes(&staged->tensor);
+  const size_t bytes = clb_tensor_bytes(&staged->tensor);
   return operand->given || bytes == 0 ||
          CLBPY_CORE(clb_zero(staged->queue, staged->tensor.buffer, bytes));
 }
@@ -102,7 +102,7 @@ static bool stage(clbpy_call *call) {
   for (int i = 0; i < call->count; i++) {
     clbpy_operand *operand = &call->operands[i];
     if (!is_staged_copy(operand)) continue;
-    const clbpy_tensor *staged = &operand->staged->tensor;
+    const clb_tensor *staged = &operand->staged->tensor;
     const bool is_ready = staged->buffer.handle != NULL;  // if it is shared, or is an input too
     if (!is_ready && !allocate(call, operand)) return false;
     if (!is_ready && needs_contents(call, i) && !fill(operand)) return false;

@@ -47,7 +47,7 @@ typedef struct {
   clbpy_array *staged;  // what the core works on: the Array itself, or one that is planned for it
   // A view of that, which the routine may transpose or broadcast. Before there is one, it describes
   // what was given.
-  clbpy_tensor tensor;
+  clb_tensor tensor;
   bool is_transposed;
 } clbpy_operand;
 
@@ -128,7 +128,7 @@ bool clbpy_read_inputs(clbpy_operand *inputs, int count, PyObject *device, clb_q
 // Plans a device array for each given operand that needs one.
 bool clbpy_plan_operands(clbpy_call *call);
 // Plans an output that was left out, or checks the given one's shape.
-bool clbpy_expect_output(clbpy_call *call, const clbpy_shape *shape);
+bool clbpy_expect_output(clbpy_call *call, const clb_extents *shape);
 bool clbpy_expect_axes(const clbpy_operand *operand, int least, int most, const char *kind);
 // Those in the plural take a batch too.
 bool clbpy_expect_vector(const clbpy_operand *operand);

@@ -109,7 +109,7 @@ static PyObject *asarray(PyObject *Py_UNUSED(module), PyObject *const *arguments
   return (PyObject *)clbpy_as_array(values[X], wanted, device, copying);
 }
 
-static bool check_sizes(const clbpy_shape *shape) {
+static bool check_sizes(const clb_extents *shape) {
   for (int i = 0; i < shape->ndim; i++) {
     if (shape->sizes[i] >= 0) continue;
     return clbpy_fail(PyExc_ValueError, "shape %s has a negative size", CLBPY_SHAPE(shape));
@@ -120,7 +120,7 @@ static bool check_sizes(const clbpy_shape *shape) {
 static clbpy_array *allocate(clbpy_signature *signature, clbpy_arguments arguments) {
   enum { SHAPE, DTYPE, DEVICE };
   PyObject *values[CLBPY_MAX_ARGUMENTS];
-  clbpy_tensor like = {0};
+  clb_tensor like = {0};
   clb_device *device = NULL;
   clb_queue *queue = NULL;
   const bool ok = clbpy_parse(signature, arguments, values) &&
@@ -142,7 +142,7 @@ static PyObject *zeros(PyObject *Py_UNUSED(module), PyObject *const *arguments, 
                        PyObject *keywords) {
   static clbpy_signature signature = {"zeros", 1, 2, .names = {"shape", "dtype", "device"}};
   clbpy_array *array = allocate(&signature, (clbpy_arguments){arguments, count, keywords});
-  const size_t bytes = array ? clbpy_tensor_bytes(&array->tensor) : 0;
+  const size_t bytes = array ? clb_tensor_bytes(&array->tensor) : 0;
   if (bytes && !CLBPY_CORE(clb_zero(array->queue, array->tensor.buffer, bytes))) Py_CLEAR(array);
   return (PyObject *)array;
 }

@@ -20,7 +20,7 @@ static clbpy_routine had_routine = {
     {"had", 2, 3,
      .names = {"x", "y",
                "z", [CLBPY_ALPHA] = "alpha", [CLBPY_BETA] = "beta", [CLBPY_DEVICE] = "device"}},
-    .grain = CLBPY_VECTORS,
+    .grain = CLBPY_ELEMENTS,
     .check = check_had,
     .run = run_had,
     .tuned_as = "axpy",

@@ -4,7 +4,7 @@ const clb_tensor *clbpy_find_factor(const clbpy_call *call) {
   PyObject *given = call->values[CLBPY_FACTOR];
   if (!given || !clbpy_is_array(given)) return NULL;
   const clbpy_array *array = (clbpy_array *)given;
-  const clbpy_tensor *output = &call->operands[call->count - 1].tensor;
+  const clb_tensor *output = &call->operands[call->count - 1].tensor;
   // Only its value tells whether a complex one will do for real operands.
   const bool is_readable = array->queue == call->core->queue &&
                            clb_extents_size(&array->tensor.shape) == 1 &&

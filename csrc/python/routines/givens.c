@@ -42,15 +42,15 @@ static bool prepare(givens *call, const clbpy_signature *signature, PyObject *co
       return false;
   }
   call->state =
-      clbpy_array_plan(*queue, &(clbpy_tensor){.shape = {1, {STATE_SIZE}}}, dtype, CLBPY_C_ORDER);
+      clbpy_array_plan(*queue, &(clb_tensor){.shape = {1, {STATE_SIZE}}}, dtype, CLBPY_C_ORDER);
   return call->state != NULL;
 }
 
 static bool stage(const givens *call) {
-  const clbpy_tensor *tensor = &call->state->tensor;
+  const clb_tensor *tensor = &call->state->tensor;
   if (is_plan(call)) return true;
   bool ok = clbpy_array_allocate(call->state) &&
-            CLBPY_CORE(clb_zero(call->state->queue, tensor->buffer, clbpy_tensor_bytes(tensor)));
+            CLBPY_CORE(clb_zero(call->state->queue, tensor->buffer, clb_tensor_bytes(tensor)));
   for (int i = 0; ok && i < call->count; i++) {
     PyObject *index = PyLong_FromLong(i);
     ok = index && clbpy_array_assign(call->state, index, call->numbers[i].given) == 0;

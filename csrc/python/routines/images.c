@@ -42,7 +42,7 @@ static bool read_window(clbpy_call *call, const clbpy_operand *images, const int
   return clbpy_check(clb_window_check(window, clbpy_from_end(&images->tensor.shape, 3)));
 }
 
-static bool read_columns_shape(clbpy_call *call, const clbpy_operand *images, clbpy_shape *shape) {
+static bool read_columns_shape(clbpy_call *call, const clbpy_operand *images, clb_extents *shape) {
   int64_t taps[] = {1, 1};
   if (!read_pair(call, KERNEL_SIZE, 1, taps) || !read_window(call, images, taps)) return false;
   const clb_window *window = &call->own.window;
@@ -55,22 +55,22 @@ static bool read_columns_shape(clbpy_call *call, const clbpy_operand *images, cl
 
 // An operand as a batch of matrices. Where strides cannot merge its axes, that is a temporary.
 typedef struct {
-  clbpy_tensor spare;  // has no axes if there is none
+  clb_tensor spare;  // has no axes if there is none
   clb_view view;
 } matrices;
 
 // The last `merged` axes become the columns, and the one before them the rows.
-static clb_status as_matrices(clb_call *core, clbpy_tensor tensor, int merged, bool is_read,
+static clb_status as_matrices(clb_call *core, clb_tensor tensor, int merged, bool is_read,
                               matrices *result) {
-  clbpy_shape shape = {
+  clb_extents shape = {
       3, {clbpy_from_end(&tensor.shape, merged + 2), clbpy_from_end(&tensor.shape, merged + 1), 1}};
   for (int i = 1; i <= merged; i++) shape.sizes[2] *= clbpy_from_end(&tensor.shape, i);
   result->spare.shape.ndim = 0;
   if (!clbpy_tensor_reshape(&tensor, &shape)) {
-    clbpy_tensor *spare = &result->spare;
+    clb_tensor *spare = &result->spare;
     *spare = tensor;
     clbpy_tensor_pack(spare, CLBPY_C_ORDER);
-    const int64_t bytes = (int64_t)clbpy_tensor_bytes(spare);
+    const int64_t bytes = (int64_t)clb_tensor_bytes(spare);
     CLB_TRY(clb_take_temporary(core, bytes, &spare->buffer));
     if (is_read) CLB_TRY(clbpy_tensor_copy(core, tensor, *spare));
     tensor = *spare;
@@ -90,7 +90,7 @@ static clb_status write_back(clb_call *core, const matrices *output, const clbpy
 
 static bool check_im2col(clbpy_call *call) {
   call->terms = 1;
-  clbpy_shape shape;
+  clb_extents shape;
   return read_columns_shape(call, &call->operands[0], &shape) && clbpy_expect_output(call, &shape);
 }
 
@@ -123,11 +123,11 @@ static clbpy_routine im2col_routine = {
 };
 
 static bool check_col2im(clbpy_call *call) {
-  const clbpy_shape *given = &call->operands[0].tensor.shape;
+  const clb_extents *given = &call->operands[0].tensor.shape;
   const clbpy_operand *images = &call->operands[1];
-  clbpy_shape shape;
+  clb_extents shape;
   return read_columns_shape(call, images, &shape) &&
-         (clbpy_shapes_equal(given, &shape) ||
+         (clb_extents_equal(given, &shape) ||
           clbpy_fail(PyExc_ValueError, "columns has shape %s, but images of shape %s unfold to %s",
                      CLBPY_SHAPE(given), CLBPY_SHAPE(&images->tensor.shape), CLBPY_SHAPE(&shape)));
 }
@@ -168,7 +168,7 @@ static bool check_convgemm(clbpy_call *call) {
     return clbpy_refuse_shape(filters, "from 1 to 2^30 high and wide");
   }
   if (!read_window(call, images, &sizes[2])) return false;
-  clbpy_shape shape = images->tensor.shape;
+  clb_extents shape = images->tensor.shape;
   int64_t *last = &shape.sizes[shape.ndim - 3];
   if (last[0] != sizes[1]) return clbpy_refuse_pair(images, filters, "the channels must be equal");
   const clb_window *window = &call->own.window;

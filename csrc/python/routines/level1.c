@@ -18,7 +18,7 @@ static bool check_pair(clbpy_call *call) {
   const clbpy_operand *x = &call->operands[0];
   const clbpy_operand *y = &call->operands[1];
   return clbpy_expect_vector(x) && clbpy_expect_vector(y) &&
-         (clbpy_shapes_equal(&x->tensor.shape, &y->tensor.shape) ||
+         (clb_extents_equal(&x->tensor.shape, &y->tensor.shape) ||
           clbpy_refuse_pair(x, y, "the lengths must be equal"));
 }
 
@@ -37,7 +37,7 @@ static clb_status run_axpy(clb_call *core, const clb_view *v, const clbpy_call *
 
 static clbpy_routine axpy = {
     {"axpy", 2, 2, .names = {"x", "y", [CLBPY_FACTOR] = "alpha", [CLBPY_DEVICE] = "device"}},
-    .grain = CLBPY_VECTORS,
+    .grain = CLBPY_ELEMENTS,
     .check = check_axpy,
     .run = run_axpy,
     .tuned_as = "axpy",
@@ -71,7 +71,7 @@ static clb_status run_scal(clb_call *core, const clb_view *v, const clbpy_call *
 static clbpy_routine scal = {
     {"scal", 1, 1, .names = {"x", [CLBPY_FACTOR] = "alpha", [CLBPY_DEVICE] = "device"},
      .required_keywords = 1 << CLBPY_FACTOR},
-    .grain = CLBPY_VECTORS,
+    .grain = CLBPY_ELEMENTS,
     .check = check_scal,
     .run = run_scal,
     .tuned_as = "axpy",
@@ -169,7 +169,7 @@ static clbpy_routine rot = {
 static bool check_rotm(clbpy_call *call) {
   const clbpy_operand *param = &call->operands[2];
   return check_pair(call) &&
-         (clbpy_shapes_equal(&param->tensor.shape, &(clbpy_shape){1, {5}}) ||
+         (clb_extents_equal(&param->tensor.shape, &(clb_extents){1, {5}}) ||
           clbpy_refuse_shape(param, "five numbers: flag, h11, h21, h12 and h22"));
 }
 
@@ -198,8 +198,8 @@ static clbpy_routine rotm = {
 // One element of a vector, out[i:i + 1], serves as well as out[i].
 static bool expect_result(clbpy_call *call) {
   const clbpy_operand *out = &call->operands[call->count - 1];
-  if (!out->given) return clbpy_expect_output(call, &(clbpy_shape){0});
-  return clbpy_shape_size(&out->tensor.shape) == 1 || clbpy_refuse_shape(out, "a single element");
+  if (!out->given) return clbpy_expect_output(call, &(clb_extents){0});
+  return clb_extents_size(&out->tensor.shape) == 1 || clbpy_refuse_shape(out, "a single element");
 }
 
 static bool check_dot(clbpy_call *call) {

@@ -64,7 +64,7 @@ static bool check_square(clbpy_call *call, clbpy_operand *a, const clbpy_operand
 }
 
 static bool expect_vector_output(clbpy_call *call, int64_t length) {
-  if (!clbpy_expect_output(call, &(clbpy_shape){1, {length}})) return false;
+  if (!clbpy_expect_output(call, &(clb_extents){1, {length}})) return false;
   clbpy_make_column(&call->operands[1]);
   clbpy_make_column(&call->operands[2]);
   return true;
@@ -117,7 +117,7 @@ static bool check_ger(clbpy_call *call) {
   clbpy_operand *x = &call->operands[0];
   clbpy_operand *y = &call->operands[1];
   if (!clbpy_expect_vector(x) || !clbpy_expect_vector(y) ||
-      !clbpy_expect_output(call, &(clbpy_shape){2, {size_of(x, 0), size_of(y, 0)}})) {
+      !clbpy_expect_output(call, &(clb_extents){2, {size_of(x, 0), size_of(y, 0)}})) {
     return false;
   }
   clbpy_make_column(x);

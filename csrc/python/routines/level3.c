@@ -21,7 +21,7 @@ static bool check_product(clbpy_call *call) {
   }
   const int64_t n = clbpy_from_end(&a->tensor.shape, 1);
   if (clbpy_from_end(&a->tensor.shape, 2) != n) return clbpy_refuse_shape(a, "a square matrix");
-  const clbpy_shape shape = b->tensor.shape;
+  const clb_extents shape = b->tensor.shape;
   if (clbpy_from_end(&shape, call->is_right ? 1 : 2) == n) return clbpy_expect_output(call, &shape);
   return clbpy_refuse_pair(a, b,
                            call->is_right ? "with side='right', b must have as many columns as a"
@@ -72,7 +72,7 @@ static bool check_update(clbpy_call *call) {
   for (clbpy_operand *input = a; input <= last; input++) clbpy_apply_trans(input, trans);
   const int64_t n = clbpy_from_end(&a->tensor.shape, 2);
   call->terms = clbpy_from_end(&a->tensor.shape, 1) * (call->count - 1);
-  return clbpy_expect_output(call, &(clbpy_shape){2, {n, n}});
+  return clbpy_expect_output(call, &(clb_extents){2, {n, n}});
 }
 
 static clb_status run_syrk(clb_call *core, const clb_view *v, const clbpy_call *call) {

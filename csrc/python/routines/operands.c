@@ -106,10 +106,10 @@ bool clbpy_plan_operands(clbpy_call *call) {
   return true;
 }
 
-bool clbpy_expect_output(clbpy_call *call, const clbpy_shape *shape) {
+bool clbpy_expect_output(clbpy_call *call, const clb_extents *shape) {
   clbpy_operand *output = &call->operands[call->count - 1];
   if (output->given) {
-    return clbpy_shapes_equal(&output->tensor.shape, shape) ||
+    return clb_extents_equal(&output->tensor.shape, shape) ||
            clbpy_fail(PyExc_ValueError, "%s has shape %s, but must have shape %s", output->name,
                       CLBPY_SHAPE(&output->tensor.shape), CLBPY_SHAPE(shape));
   }
@@ -131,7 +131,7 @@ bool clbpy_expect_vector(const clbpy_operand *operand) {
 }
 
 bool clbpy_expect_vectors(const clbpy_operand *operand) {
-  return clbpy_expect_axes(operand, 1, CLBPY_MAX_AXES, "a vector or a batch of them");
+  return clbpy_expect_axes(operand, 1, CLB_MAX_AXES, "a vector or a batch of them");
 }
 
 bool clbpy_expect_matrix(const clbpy_operand *operand) {
@@ -139,11 +139,11 @@ bool clbpy_expect_matrix(const clbpy_operand *operand) {
 }
 
 bool clbpy_expect_matrices(const clbpy_operand *operand) {
-  return clbpy_expect_axes(operand, 2, CLBPY_MAX_AXES, "a matrix or a batch of them");
+  return clbpy_expect_axes(operand, 2, CLB_MAX_AXES, "a matrix or a batch of them");
 }
 
 bool clbpy_expect_same_shape(const clbpy_operand *a, const clbpy_operand *b) {
-  return clbpy_shapes_equal(&a->tensor.shape, &b->tensor.shape) ||
+  return clb_extents_equal(&a->tensor.shape, &b->tensor.shape) ||
          clbpy_refuse_pair(a, b, "the shapes must be equal");
 }
 

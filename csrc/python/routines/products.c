@@ -4,18 +4,18 @@
 #include "routines/blas/blas.h"
 
 // The shape of a product of two batches of matrices.
-static bool product_shape(const clbpy_operand *a, const clbpy_operand *b, clbpy_shape *shape) {
-  const clbpy_shape *left = &a->tensor.shape;
-  const clbpy_shape *right = &b->tensor.shape;
+static bool product_shape(const clbpy_operand *a, const clbpy_operand *b, clb_extents *shape) {
+  const clb_extents *left = &a->tensor.shape;
+  const clb_extents *right = &b->tensor.shape;
   if (clbpy_from_end(left, 1) != clbpy_from_end(right, 2)) {
     return clbpy_refuse_pair(a, b, "the inner sizes must be equal");
   }
-  *shape = (clbpy_shape){2, {clbpy_from_end(left, 2), clbpy_from_end(right, 1)}};
+  *shape = (clb_extents){2, {clbpy_from_end(left, 2), clbpy_from_end(right, 1)}};
   return (clbpy_shape_broadcast(shape, left, 2) && clbpy_shape_broadcast(shape, right, 2)) ||
          clbpy_refuse_pair(a, b, "the leading axes must broadcast");
 }
 
-static void broadcast_factors(clbpy_call *call, const clbpy_shape *shape) {
+static void broadcast_factors(clbpy_call *call, const clb_extents *shape) {
   clbpy_tensor_broadcast(&call->operands[0].tensor, shape, 2);
   clbpy_tensor_broadcast(&call->operands[1].tensor, shape, 2);
 }
@@ -23,12 +23,12 @@ static void broadcast_factors(clbpy_call *call, const clbpy_shape *shape) {
 static bool check_gemm(clbpy_call *call) {
   clbpy_operand *a = &call->operands[0];
   clbpy_operand *b = &call->operands[1];
-  clbpy_shape shape;
+  clb_extents shape;
   if (!clbpy_expect_matrices(a) || !clbpy_expect_matrices(b) || !product_shape(a, b, &shape)) {
     return false;
   }
   // As in np.matmul, the inputs may also be repeated to fill a given output.
-  clbpy_shape widened = shape;
+  clb_extents widened = shape;
   if (clbpy_shape_broadcast(&widened, &call->operands[2].tensor.shape, 2)) shape = widened;
   broadcast_factors(call, &shape);
   return clbpy_expect_output(call, &shape);
@@ -63,7 +63,7 @@ clbpy_routine clbpy_gemm_routine = {
 static bool check_gemv(clbpy_call *call) {
   clbpy_operand *a = &call->operands[0];
   clbpy_operand *x = &call->operands[1];
-  clbpy_shape shape;
+  clb_extents shape;
   if (!clbpy_expect_matrix(a) || !clbpy_expect_vector(x)) {
     return false;
   }
@@ -100,17 +100,17 @@ clbpy_routine clbpy_gemv_routine = {
 static bool check_matmul(clbpy_call *call) {
   clbpy_operand *a = &call->operands[0];
   clbpy_operand *b = &call->operands[1];
-  clbpy_tensor *c = &call->operands[2].tensor;
+  clb_tensor *c = &call->operands[2].tensor;
   const char *kind = "a vector, a matrix or a batch of matrices";
-  if (!clbpy_expect_axes(a, 1, CLBPY_MAX_AXES, kind) ||
-      !clbpy_expect_axes(b, 1, CLBPY_MAX_AXES, kind)) {
+  if (!clbpy_expect_axes(a, 1, CLB_MAX_AXES, kind) ||
+      !clbpy_expect_axes(b, 1, CLB_MAX_AXES, kind)) {
     return false;
   }
   const bool is_row = a->tensor.shape.ndim == 1;
   const bool is_column = b->tensor.shape.ndim == 1;
   if (is_row) clbpy_tensor_insert_axis(&a->tensor, 0);
   if (is_column) clbpy_make_column(b);
-  clbpy_tensor result = {0};
+  clb_tensor result = {0};
   if (!product_shape(a, b, &result.shape)) return false;
   broadcast_factors(call, &result.shape);
   if (is_row) clbpy_tensor_remove_axis(&result, result.shape.ndim - 2);

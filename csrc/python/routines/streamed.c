@@ -17,7 +17,7 @@ typedef struct {
   // For each operand, one of the first two. The tensors of a host's count bytes.
   PyArrayObject *hosts[CLB_OPERANDS];
   clbpy_array *arrays[CLB_OPERANDS];
-  clbpy_tensor tensors[CLB_OPERANDS];
+  clb_tensor tensors[CLB_OPERANDS];
   PyObject *bar;  // or NULL
 } streamed_call;
 
@@ -32,7 +32,7 @@ static bool fits_whole(const clbpy_call *call, int64_t *bytes) {
   for (int i = 0; i < CLB_OPERANDS; i++) {
     const clbpy_operand *operand = &call->operands[i];
     if ((PyObject *)operand->staged == operand->given) continue;
-    const size_t size = clbpy_tensor_bytes(&operand->staged->tensor);
+    const size_t size = clb_tensor_bytes(&operand->staged->tensor);
     fits = fits && size <= (size_t)device->max_buffer_bytes;
     *bytes += (int64_t)clb_pool_size_class(device, size);
   }
@@ -46,9 +46,9 @@ bool clbpy_should_stream(const clbpy_call *call) {
       !(operands[CLB_A].host || operands[CLB_B].host || operands[CLB_C].host)) {
     return false;
   }
-  const clbpy_shape *c = &operands[CLB_C].tensor.shape;
+  const clb_extents *c = &operands[CLB_C].tensor.shape;
   const int64_t k = clbpy_from_end(&operands[CLB_A].tensor.shape, 1);
-  if (k == 0 || clbpy_shape_size(c) == 0 || is_streaming || clb_is_forked) return false;
+  if (k == 0 || clb_extents_size(c) == 0 || is_streaming || clb_is_forked) return false;
   int64_t bytes = 0;
   if (!fits_whole(call, &bytes)) return true;
   const int64_t side = clb_min(k, clb_min(clbpy_from_end(c, 1), clbpy_from_end(c, 2)));
@@ -62,7 +62,7 @@ static bool is_vector(const clbpy_operand *operand) {
 
 // The routine has made its operands batches of matrices. This does the same to another tensor with
 // the elements of one.
-static clbpy_tensor turned_alike(const clbpy_operand *operands, int i, clbpy_tensor tensor) {
+static clb_tensor turned_alike(const clbpy_operand *operands, int i, clb_tensor tensor) {
   const clbpy_operand *operand = &operands[i];
   const int *ndim = &tensor.shape.ndim;
   if (operand->is_transposed) clbpy_tensor_swap_axes(&tensor, *ndim - 2, *ndim - 1);
@@ -79,7 +79,7 @@ static clbpy_tensor turned_alike(const clbpy_operand *operands, int i, clbpy_ten
 
 // Its memory, as bytes.
 static clb_view extent_of(const streamed_call *job, int operand) {
-  clbpy_tensor tensor;
+  clb_tensor tensor;
   int64_t width = 0;
   if (job->hosts[operand]) {
     clbpy_describe_host(job->hosts[operand], &tensor);
@@ -141,7 +141,7 @@ static bool take_input(streamed_call *job, int i) {
 static bool take_operands(streamed_call *job) {
   if (!take_output(job) || !take_input(job, CLB_A) || !take_input(job, CLB_B)) return false;
   for (int i = 0; i < CLB_OPERANDS; i++) {
-    clbpy_tensor whole;
+    clb_tensor whole;
     if (job->hosts[i]) {
       clbpy_describe_host(job->hosts[i], &whole);
     } else {
@@ -156,8 +156,8 @@ static bool open_bar(streamed_call *job) {
   const clbpy_call *call = job->call;
   int64_t bytes = 0;
   if (fits_whole(call, &bytes)) return true;
-  const clbpy_tensor *c = &call->operands[CLB_C].tensor;
-  const clb_view all = clb_view_dense(c->dtype, 1, clbpy_shape_size(&c->shape), 1);
+  const clb_tensor *c = &call->operands[CLB_C].tensor;
+  const clb_view all = clb_view_dense(c->dtype, 1, clb_extents_size(&c->shape), 1);
   const int64_t k = clbpy_from_end(&call->operands[CLB_A].tensor.shape, 1);
   job->bar =
       clbpy_call_python("clblast._progress", "open_bar", "(sd)", call->routine->signature.function,
@@ -172,7 +172,7 @@ static clb_status move(void *context, clb_transfer_stream *stream, int operand,
   const streamed_call *job = context;
   npy_intp sizes[] = {part->batch, part->rows, part->cols};
   npy_intp strides[] = {part->batch_stride, part->row_stride, part->col_stride};
-  const clbpy_tensor tensor = {
+  const clb_tensor tensor = {
       .buffer = block->buffer,
       .dtype = block->dtype,
       .shape = {3, {block->batch, block->rows, block->cols}},
@@ -215,7 +215,7 @@ static clb_status visit(clb_call *core, const clb_view *views, const void *conte
 }
 
 static bool run(streamed_call *job) {
-  clbpy_tensor *tensors = job->tensors;
+  clb_tensor *tensors = job->tensors;
   const clbpy_walk walk = {CLBPY_MATRICES,
                            CLB_OPERANDS,
                            {&tensors[CLB_A], &tensors[CLB_B], &tensors[CLB_C]},

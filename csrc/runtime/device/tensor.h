@@ -47,8 +47,8 @@ static inline clb_view clb_tensor_column(const clb_tensor *tensor, int64_t size,
                     .rows = size,   .cols = 1,     .batch = 1,        .row_stride = stride};
 }
 
-static inline int64_t clb_tensor_bytes(const clb_tensor *tensor) {
-  return clb_extents_size(&tensor->shape) * (int64_t)clb_dtype_size(tensor->dtype);
+static inline size_t clb_tensor_bytes(const clb_tensor *tensor) {
+  return (size_t)clb_extents_size(&tensor->shape) * clb_dtype_size(tensor->dtype);
 }
 
 static inline bool clb_tensor_overlaps_itself(const clb_tensor *tensor, int64_t width) {
