@@ -33,8 +33,8 @@ typedef struct {
   const char *name;
   int arity;  // the inputs are x, y and w
   clb_expression z;
-  unsigned traits;
   const char *x;  // if set, x is an output too, of z's dtype
+  unsigned traits;
   clb_scalar_source scalars;
 } clb_function_row;
 
