@@ -15,7 +15,7 @@
 
 // Declares `name` as the operand's numbers from `at` on.
 #define FETCH(name, place, dtype)                                                          \
-  lanes name = {repeated(l.alpha)};                                                        \
+  lanes name = {repeated(unread(l, place))};                                               \
   if (reads(l, place)) {                                                                   \
     const long step = is_dense ? FLAT || l.step.name != 0 : l.step.name;                   \
     if (dtype == INPUT && step == 1) {                                                     \
@@ -101,7 +101,8 @@ INLINE int copy_past_caches(const line l, const int count) {
 OUTLINE void map_run(const line l, const int count, const long n) {
   long i = 0;
   if (!(IS_DENSE(x, X) && IS_DENSE(y, Y) && IS_DENSE(w, W) && l.step.z == 1)) {
-    for (; i + LANES <= count; i += LANES) map_vector(l, i, false);
+    // Level 1 computes too little to pay for gathering.
+    for (; !FLAT && i + LANES <= count; i += LANES) map_vector(l, i, false);
 #ifdef LEAST_UNCACHED_BYTES
   } else if (reads(l, X) && l.step.x == 1 && n * sizeof(input) >= LEAST_UNCACHED_BYTES) {
     i = copy_past_caches(l, count);
@@ -111,7 +112,7 @@ OUTLINE void map_run(const line l, const int count, const long n) {
     for (; i + LANES <= count; i += LANES) map_vector(l, i, true);
   }
   UNROLL_BY(1)
-  for (; i < count; i++) map_block(l, i, 1, count);
+  for (int at = i; at < count; at++) map_block(l, at, 1, at + 1);
 }
 
 KERNEL(1)

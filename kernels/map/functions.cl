@@ -13,11 +13,9 @@
 // The product of two elements. As in scale(), a real one on the left scales each part alone.
 #define times scale
 
-// alpha term + beta z, where a zero scalar keeps its operand's NaNs out.
-#define AXPBY(term)                                                 \
-  (equals(beta, 0)    ? (equals(alpha, 0) ? 0 : scale(alpha, term)) \
-   : equals(alpha, 0) ? scale(beta, z)                              \
-                      : scale(alpha, term) + scale(beta, z))
+// alpha x + beta z, where a zero scalar keeps its operand's NaNs out.
+#define AXPBY(x) \
+  (!equals(alpha, 0) ? scale(alpha, x) + scale(beta, z) : equals(beta, 0) ? 0 : scale(beta, z))
 
 #if INPUT != INT64
 #include "common/divide.cl"

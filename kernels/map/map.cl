@@ -98,6 +98,11 @@ INLINE bool reads(const line l, const int place) {
   return ARRAYS >> place & 1 && (place != W || SCALARS == GIVEN);
 }
 
+// What stands for an operand that is not read. Adding a negative zero changes no number.
+INLINE number unread(const line l, const int place) {
+  return place == Z ? -(number)0 : l.alpha;
+}
+
 // Moves to an element of a line, and fetches its scalars. False if they leave nothing to do.
 INLINE bool start_line(line *l, const distances at, const long first) {
   const distances to = advanced(at, first, l->step);
@@ -130,7 +135,7 @@ INLINE void evaluate(const line l, number *new_x, number *new_z, const number x,
 }
 
 #define NUMBER_OF(l, place, dtype, e) \
-  (reads(l, place) ? conjugate_if(IS_CONJUGATED(l, place), DECODE(dtype, e)) : l.alpha)
+  (reads(l, place) ? conjugate_if(IS_CONJUGATED(l, place), DECODE(dtype, e)) : unread(l, place))
 
 // Replaces z, and x if that is an output too.
 INLINE void apply(const line l, x_element *x, const y_element y, const w_element w, output *z) {

@@ -58,7 +58,7 @@ typedef struct {
       .traits = CLB_BLAS1 | CLB_READS_Z, .scalars = CLB_ALPHA_IN_W) \
   ROW(CLB_MAP_LISTED, "listed", 1, CLB_FLOATS("AXPBY(x)"), \
       .traits = CLB_SIMD | CLB_READS_Z | CLB_SCALES_Z, .scalars = CLB_LISTED_IN_W) \
-  ROW(CLB_MAP_HAD, "had", 2, CLB_FLOATS("AXPBY(times(x, y))"), \
+  ROW(CLB_MAP_HAD, "had", 2, CLB_FLOATS("scale(alpha, times(x, y)) + scale(beta, z)"), \
       .traits = CLB_BLAS1 | CLB_READS_Z | CLB_SCALES_Z) \
   ROW(CLB_MAP_ROT, "rot", 1, CLB_FLOATS("scale(-conjugate_if(true, beta), x) + scale(alpha, z)"), \
       .x = "scale(alpha, x) + scale(beta, z)", .traits = CLB_BLAS1 | CLB_READS_Z) \

@@ -33,8 +33,9 @@ clb_status clb_had(clb_call *call, clb_scalar alpha, const clb_tensor *x, const 
   if (!clb_scalar_is(alpha, 0)) return clb_map(call, had);
   CLB_TRY(clb_check_mapping(call->queue->device, had));
   if (clb_scalar_is(beta, 1)) return CLB_OK;
-  // A zero alpha reads neither x nor y.
-  return clb_map(call, MAPPING(CLB_MAP_HAD, {[CLB_Z] = z}, alpha, beta));
+  // With no inputs and zero scalars, it writes zeros and reads nothing.
+  return clb_scalar_is(beta, 0) ? clb_map(call, MAPPING(CLB_MAP_HAD, {[CLB_Z] = z}))
+                                : clb_scal(call, beta, z);
 }
 
 clb_status clb_swap(clb_call *call, const clb_tensor *x, const clb_tensor *y) {
