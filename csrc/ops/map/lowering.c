@@ -15,6 +15,9 @@ static bool is_mapped(const clb_mapping *mapping, int place) {
 static clb_status check_input(const clb_device *device, const clb_mapping *mapping, int place) {
   const char *name = row_of(mapping)->name;
   const clb_tensor *input = mapping->operands[place];
+  if (is_mapped(mapping, place) && place >= row_of(mapping)->arity) {
+    return clb_fail(CLB_BAD_VALUE, "%s: there are too many inputs", name);
+  }
   if (is_mapped(mapping, place) &&
       !clb_extents_equal(&input->shape, &mapping->operands[CLB_Z]->shape)) {
     return clb_fail(CLB_BAD_VALUE, "%s: an input's shape is not the output's", name);

@@ -168,6 +168,7 @@ def test_refusals_change_nothing():
     x = asarray(np.ones((2, 3), "float32"))
     for name, inputs, dtype, error, words in [
         ("add", (x, x.T), "float32", ValueError, "shape is not the output's"),
+        ("add", (x, x, x), "float32", ValueError, "too many inputs"),
         ("add", (x, x * 1j), "float32", TypeError, "complex input"),
         ("divide", (x, x), "int64", TypeError, "divide: the operands are int64"),
     ]:
