@@ -17,7 +17,7 @@ static bool warn_if_discarding(clb_dtype from, clb_dtype to) {
 }
 
 // `from` is a view of the source.
-static bool copy_tensor(const clbpy_array *source, const clbpy_tensor *from, clbpy_array *to) {
+static bool copy_tensor(const clbpy_array *source, const clb_tensor *from, clbpy_array *to) {
   const int losses_before = clb_loss_count();
   if (!clbpy_require_intact(source) || !warn_if_discarding(from->dtype, to->tensor.dtype))
     return false;
@@ -38,7 +38,7 @@ clbpy_array *clbpy_array_copy(const clbpy_array *array, clb_dtype dtype, clbpy_o
 }
 
 clbpy_array *clbpy_array_copy_element(const clbpy_array *element) {
-  const clbpy_tensor *from = &element->tensor;
+  const clb_tensor *from = &element->tensor;
   const size_t size = clb_dtype_size(from->dtype);
   const int losses_before = clb_loss_count();
   if (!clbpy_require_intact(element)) return NULL;
@@ -65,20 +65,13 @@ bool clbpy_require_writable(const clbpy_array *array, const char *name) {
   if (array->is_read_only) return clbpy_fail(PyExc_ValueError, "%s is read-only", name);
   // Only others' memory can have strides that slicing did not make.
   const bool is_ours = !array->tensor.buffer.host && !array->pyopencl_owner;
-  return is_ours || !clbpy_tensor_overlaps_itself(&array->tensor, 1) ||
+  return is_ours || !clb_tensor_overlaps_itself(&array->tensor, 1) ||
          clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", name);
 }
 
-// `a[key] += x` ends by assigning a view to itself.
-static bool is_same(const clbpy_tensor *x, const clbpy_tensor *y) {
-  return x->buffer.handle == y->buffer.handle && x->dtype == y->dtype && x->offset == y->offset &&
-         x->conjugate == y->conjugate &&
-         memcmp(x->strides, y->strides, x->shape.ndim * sizeof(int64_t)) == 0;
-}
-
 static bool assign_array(clbpy_array *target, const clbpy_array *value) {
-  const clbpy_shape *shape = &target->tensor.shape;
-  clbpy_tensor from = value->tensor;
+  const clb_extents *shape = &target->tensor.shape;
+  clb_tensor from = value->tensor;
   while (from.shape.ndim > shape->ndim && from.shape.sizes[0] == 1) {
     clbpy_tensor_remove_axis(&from, 0);
   }
@@ -86,15 +79,18 @@ static bool assign_array(clbpy_array *target, const clbpy_array *value) {
     return clbpy_fail(PyExc_ValueError, "value has shape %s, which does not broadcast to %s",
                       CLBPY_SHAPE(&value->tensor.shape), CLBPY_SHAPE(shape));
   }
-  return is_same(&from, &target->tensor) || copy_tensor(value, &from, target);
+  // `a[key] += x` ends by assigning a view to itself.
+  const bool is_same =
+      clb_is_same_tensor(&from, &target->tensor) && from.conjugate == target->tensor.conjugate;
+  return is_same || copy_tensor(value, &from, target);
 }
 
 static bool assign_host(clbpy_array *target, PyArrayObject *host) {
-  const clbpy_tensor *to = &target->tensor;
-  clbpy_tensor from;
+  const clb_tensor *to = &target->tensor;
+  clb_tensor from;
   clbpy_describe_host(host, &from);
   // A shared buffer might be the very memory that the upload reads.
-  const bool is_direct = clbpy_shapes_equal(&from.shape, &to->shape) && clbpy_tensor_is_dense(to) &&
+  const bool is_direct = clb_extents_equal(&from.shape, &to->shape) && clbpy_tensor_is_dense(to) &&
                          !to->conjugate && !to->buffer.host;
   if (is_direct) return clbpy_upload(host, target);
   clbpy_array *value = clbpy_array_from_numpy(target->queue, host, to->dtype);

@@ -1,4 +1,5 @@
-// Hands tensors to the core as views: axes merge where they can, and a loop takes the rest.
+// Hands tensors to the routines that take views: axes merge where they can, and a loop takes the
+// rest.
 // Nothing here needs the GIL.
 #pragma once
 
@@ -11,16 +12,16 @@ enum { CLBPY_MAX_OPERANDS = 3 };
 // What one visit gets.
 typedef enum {
   CLBPY_MATRICES,  // the last two axes as they are, and one batch
-  CLBPY_VECTORS,   // single columns
   CLBPY_BLOCKS,    // any three axes
-  CLBPY_WHOLE,     // no views: one visit, which reads the tensors, of any shapes, itself
+  CLBPY_ELEMENTS,  // no views: one visit, which hands the tensors to a map
+  CLBPY_WHOLE,     // the same, for tensors of any shapes
 } clbpy_grain;
 
 typedef struct {
   clbpy_grain grain;
   // The last is the output. All have its shape, but for the last two axes of matrices.
   int count;
-  clbpy_tensor *tensors[CLBPY_MAX_OPERANDS];
+  clb_tensor *tensors[CLBPY_MAX_OPERANDS];
   clb_status (*visit)(clb_call *core, const clb_view *views, const void *context);
   const void *context;
 } clbpy_walk;
@@ -28,4 +29,4 @@ typedef struct {
 // An input that overlaps the output may be redirected to a copy, which lasts until the return.
 clb_status clbpy_walk_run(clb_call *core, const clbpy_walk *walk);
 // to = from, for tensors of one shape and any dtypes.
-clb_status clbpy_tensor_copy(clb_call *core, clbpy_tensor from, clbpy_tensor to);
+clb_status clbpy_tensor_copy(clb_call *core, clb_tensor from, clb_tensor to);

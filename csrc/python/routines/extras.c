@@ -11,14 +11,16 @@ static bool check_had(clbpy_call *call) {
 }
 
 static clb_status run_had(clb_call *core, const clb_view *v, const clbpy_call *call) {
-  return clb_had(core, call->alpha, v[0], v[1], call->beta, v[2]);
+  (void)v;
+  const clbpy_operand *of = call->operands;
+  return clb_had(core, call->alpha, &of[0].tensor, &of[1].tensor, call->beta, &of[2].tensor);
 }
 
 static clbpy_routine had_routine = {
     {"had", 2, 3,
      .names = {"x", "y",
                "z", [CLBPY_ALPHA] = "alpha", [CLBPY_BETA] = "beta", [CLBPY_DEVICE] = "device"}},
-    .grain = CLBPY_VECTORS,
+    .grain = CLBPY_ELEMENTS,
     .check = check_had,
     .run = run_had,
     .tuned_as = "axpy",
