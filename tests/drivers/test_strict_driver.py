@@ -147,7 +147,7 @@ def test_a_kernels_limit_is_remembered_and_binds_no_other_family(run, hides):
         assert same_bits(*results)
         assert_product(results[0], a.numpy(), a.numpy().T, np.ones((20, 20), "f4"), beta=1)
         assert clblast.explain("gemm", a, a.T).launches[0].group_size <= 32
-        assert clblast.explain("axpy", a, a).launches[0].group_size == 256
+        assert clblast.explain("dot", a[0], a[0]).launches[0].group_size == 256
         """,
         STRICT_GPU=1,
         STRICT_KERNEL_LIMIT=32,
@@ -170,15 +170,19 @@ def test_a_search_starts_from_defaults_within_the_limit(run):
 def test_fma_is_not_called_where_it_is_slow(run):
     run(
         """
-        import reference
+        import pytest, reference
 
         for device in (None, clblast.default_device()._twin(type="cpu")):
             check_gemm(9, 10, 11, "complex64", device=device)
             reference.check_gemv(30, 40, device=device)
             reference.check_axpy(200, alpha=2, device=device)
+
+        x = clblast.asarray(random(200))
+        with pytest.raises((clblast.Error, RuntimeWarning), match="could not build"):
+            x / x  # needs the single rounding
         """,
         STRICT_GPU=1,
-        STRICT_PREFIX="#undef fma\n#define fma(a, b, c) fma_is_slow\n",
+        STRICT_PREFIX="void missing(void);\n#undef fma\n#define fma(a, b, c) (missing(), (c))\n",
         CLBLAST_VENDOR_KERNELS=0,
     )
 

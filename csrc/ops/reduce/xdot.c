@@ -77,7 +77,9 @@ static int64_t count_parts(const clb_device *device, const clb_reduce_problem *r
   const int64_t tiles = reduce->reduced.size * clb_ceil_div(items, first.team_size);
   if (tiles <= FEW_TILES) return 1;
   const int64_t groups = (int64_t)device->compute_units * (ITEMS_PER_UNIT / first.group_size);
-  const int64_t wanted = clb_ceil_div(groups, first.blocks);
+  // The second pass must not have long sums either.
+  const int64_t wanted =
+      clb_min(clb_ceil_div(groups, first.blocks), (int64_t)MOST_TILES * first.group_size);
   return clb_ceil_div(tiles, clb_min(clb_ceil_div(tiles, wanted), MOST_TILES));
 }
 

@@ -18,7 +18,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
 def place(request, device):
     if request.param == "native":
         return device
-    return device._twin(type="gpu", max_group_size=1 if "one" in request.param else 64)
+    group_size = 1 if "one" in request.param else 64
+    return device._twin(type="gpu", max_group_size=group_size, compute_units=132)
 
 
 def subsets(ndim):
