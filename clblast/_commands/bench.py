@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import os
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 
 import clblast
 from clblast._commands import DEVICE_HELP
+from clblast._files import save_file
 from clblast._measuring import best_seconds, checked_error
 from clblast._optional import require
 
@@ -84,7 +84,7 @@ def _draw(figure: Any, title: str, rates: dict[int, list[float]]) -> None:
 def _save(figure: Any, path: Path) -> None:
     picture = io.BytesIO()
     figure.savefig(picture, format=path.suffix[1:].lower())
-    clblast._core._save_file(os.fsencode(path), picture.getvalue())
+    save_file(path, picture.getvalue())
 
 
 def run(options: argparse.Namespace) -> None:

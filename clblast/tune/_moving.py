@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from clblast import _core
+from clblast._files import save_file
 from clblast._parameters import (
     PRECISIONS,
     Family,
@@ -21,6 +22,15 @@ from clblast._parameters import (
     format_parameters,
     retrieve_parameters,
     without_extras,
+)
+from clblast._saved_rows import (
+    Row,
+    drop_rows,
+    heading_of,
+    read_table,
+    rows_in_force,
+    save_row,
+    save_rows,
 )
 from clblast._tables import format_count
 from clblast.tune._journal import forget_journals
@@ -104,26 +114,37 @@ def _rows_of(reports: list[Report]) -> dict[tuple[Device, str, str], dict[str, i
     return rows
 
 
+def _device_of(path: Path) -> Device:
+    for device in _core.devices():
+        if (table := read_table(path, device)).is_of_device:
+            return device
+    raise ValueError(
+        f"{path} is for the device '{table.device_name}', which this machine lacks; "
+        "name one with --device"
+    )
+
+
+def _import_table(path: Path, device: Device | None) -> str:
+    try:
+        rows = read_table(path, device or _core.devices()[0], warns=True).rows
+    except OSError as error:
+        raise ValueError(str(error)) from None
+    if not rows:
+        raise ValueError(f"{path} has no rows")
+    saved = save_rows(device or _device_of(path), rows)
+    return f"imported {format_count(len(rows), 'row')} from {path} into {saved}"
+
+
 def import_files(paths: list[Path], device: Device | None) -> list[str]:
     """Takes exported files and CLBlast's reports. Returns a line on each thing that was saved."""
     reports = {path: _read_report(path, device) for path in paths}
     rows = _rows_of([report for report in reports.values() if report])
-    notes = []
-    for path in (path for path, report in reports.items() if report is None):
-        count, saved = _core._import_rows(os.fsencode(path), device)
-        notes.append(f"imported {format_count(count, 'row')} from {path} into {saved}")
+    notes = [_import_table(path, device) for path, report in reports.items() if report is None]
     # CLBlast's timings are of its own kernels, so these rows have none, and suit every shape.
     for (owner, kernel, dtype), parameters in rows.items():
         row = f"{kernel} {dtype} | {format_parameters(parameters)}"
-        notes.append(f"imported {row} into {_core._save_row(owner, row)}")
+        notes.append(f"imported {row} into {save_row(owner, row)}")
     return notes
-
-
-def _saved_rows(device: Device) -> tuple[bytes, list[tuple[Path, bytes]]]:
-    """The device's heading, and each row that serves it, with its file."""
-    heading, *parts = _core._saved_rows(device).split(b"\0")
-    paths = (Path(os.fsdecode(part)) for part in parts[::2])
-    return heading, list(zip(paths, parts[1::2], strict=True))
 
 
 def is_standard_output(path: Path) -> bool:
@@ -134,31 +155,31 @@ def is_standard_output(path: Path) -> bool:
 
 
 def export_file(path: Path, device: Device) -> str:
-    heading, rows = _saved_rows(device)
+    rows = rows_in_force(device)
     if not rows:
         raise ValueError(f"there are no saved results to export for {device.name}")
     if os.path.realpath(path) == os.path.realpath(_core._own_file(device)):
         raise ValueError(f"{path} is the file that results are saved in; export to another")
-    text = heading + b"".join(line for _, line in rows)
+    text = heading_of(device) + b"".join(row.line for _, row in rows)
     if is_standard_output(path):  # which the shell may be appending to a file
         sys.stdout.buffer.write(text)
     else:
-        _core._save_file(os.fsencode(path), text)
+        save_file(path, text)
     return f"exported {format_count(len(rows), 'row')} for {device.name} to {path}"
-
-
-def _files_with_rows(device: Device, kernels: set[str], dtype: str | None) -> Counter[Path]:
-    subjects = ((path, line.decode().split()) for path, line in _saved_rows(device)[1])
-    return Counter(path for path, row in subjects if row[0] in kernels and dtype in (None, row[1]))
 
 
 def reset(device: Device, forgotten: list[Family], dtype: str | None) -> list[str]:
     """Returns a line on what went, and one on each of the user's files that has such rows too."""
     kernels = {family.name for family in forgotten}
-    count = _core._drop_rows(device, f" {' '.join(kernels)} ", dtype)
+
+    def is_named(row: Row) -> bool:
+        return row.kernel in kernels and dtype in (None, row.dtype)
+
+    count = drop_rows(device, is_named)
+    left = Counter(path for path, row in rows_in_force(device) if is_named(row))
     forget_journals(device.name, kernels | {family.operation for family in forgotten}, dtype)
     return [f"forgot {format_count(count, 'row')} for {device.name}"] + [
         f"left {path}, which still serves with {format_count(count, 'row')}; "
         "to stop that, move it out of its folder"
-        for path, count in _files_with_rows(device, kernels, dtype).items()
+        for path, count in left.items()
     ]

@@ -13,6 +13,7 @@ import numpy as np
 
 from clblast import _core
 from clblast._parameters import KernelParameters, Question, format_parameters
+from clblast._saved_rows import save_row
 from clblast._tables import Table, format_count, html_table, text_table
 from clblast._unpickling import AbsentDevice
 from clblast.tune._plot import plot_result, plot_results
@@ -105,7 +106,7 @@ def _save(results: list[TuningResult]) -> Path:
     if isinstance(device := results[0].device, AbsentDevice):
         raise ValueError(f"only a machine that has '{device.name}' can save a result for it")
     try:
-        return Path([_core._save_row(device, row) for row in rows][-1])
+        return [save_row(device, row) for row in rows][-1]
     except OSError as error:
         error.add_note("\n".join(["What was to be saved:", *rows]))
         raise

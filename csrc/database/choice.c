@@ -203,9 +203,9 @@ void clb_choice_reject(const clb_device *device, const clb_problem *problem,
   clb_unlock(&clb_database_lock);
 }
 
-void clb_choices_forget(void) {
+void clb_choices_forget(bool with_rejections) {
   clb_lock(&clb_database_lock);
-  clb_rejections_clear();
+  if (with_rejections) clb_rejections_clear();
   clb_store_forget_saved();
   clb_memo_clear();
   clb_unlock(&clb_database_lock);

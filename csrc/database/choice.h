@@ -25,5 +25,5 @@ int clb_known_parameters(const clb_device *device, const clb_problem *problem,
 // kernel's limit on its groups, which is else 0, the defaults keep to that and nothing is said.
 void clb_choice_reject(const clb_device *device, const clb_problem *problem,
                        const clb_choice *choice, int group_limit);
-// Forgets rejections and remembered choices, and reads the saved rows again at the next call.
-void clb_choices_forget(void);
+// Forgets remembered choices, and reads the saved rows again at the next call.
+void clb_choices_forget(bool with_rejections);

@@ -73,7 +73,8 @@ static bool serves_dtype(const clb_row *row, clb_source source, clb_dtype dtype)
 }
 
 // Of rows that tie, the last wins: it was measured against the earlier ones.
-static void consider(void *context, const clb_row *row, clb_source source) {
+static void consider(void *context, const clb_row *row, clb_source source, const char *path) {
+  (void)path;
   lookup *search = context;
   const clb_problem *problem = search->problem;
   if (search->family != NULL && row->family != search->family) return;

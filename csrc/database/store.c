@@ -41,7 +41,7 @@ static void shelve(shelf *to, const char *path, clb_status status, const clb_tab
 static void load_shipped(void) {
   for (const clb_embedded_file *file = clb_database_files; file->name != NULL; file++) {
     clb_table table;
-    shelve(&shipped, file->name, clb_table_parse(file->name, file->text, &table), &table);
+    shelve(&shipped, file->name, clb_table_parse(file->name, file->text, true, &table), &table);
   }
   shipped.is_loaded = true;
 }
@@ -70,7 +70,7 @@ clb_status clb_own_file(const clb_device *device, char path[CLB_PATH_SIZE]) {
 
 static void load_saved_file(void *to, const char *path) {
   clb_table table;
-  shelve(to, path, clb_table_load(path, &table), &table);
+  shelve(to, path, clb_table_load(path, true, &table), &table);
 }
 
 static void load_saved(void) {
@@ -112,44 +112,29 @@ static bool is_replaced_after(int place, const clb_row *row, const clb_heading *
   return false;
 }
 
-void clb_store_visit_saved(const clb_device *device,
-                           void (*visit)(void *context, const clb_row *row, const char *path),
-                           void *context) {
-  if (!saved.is_loaded) load_saved();
-  if (saved.count == 0) return;
-  const clb_heading own = clb_heading_of(device);
-  shelve_own_file_last(&own);
+static void visit_saved(const clb_heading *device, clb_row_visitor *visit, void *context) {
+  shelve_own_file_last(device);
   for (int i = 0; i < saved.count; i++) {
     const volume *file = &saved.volumes[i];
-    if (!speaks_of(file, &own)) continue;
+    if (!speaks_of(file, device)) continue;
     for (int r = 0; r < file->table.row_count; r++) {
       const clb_row *row = &file->table.rows[r];
-      if (!is_replaced_after(i, row, &own)) visit(context, row, file->path);
+      if (!is_replaced_after(i, row, device)) visit(context, row, CLB_FROM_SAVED, file->path);
     }
   }
 }
 
-typedef struct {
-  void (*visit)(void *context, const clb_row *row, clb_source source);
-  void *context;
-} visitor;
-
-static void pass_on(void *context, const clb_row *row, const char *path) {
-  (void)path;
-  const visitor *to = context;
-  to->visit(to->context, row, CLB_FROM_SAVED);
-}
-
-void clb_store_visit(const clb_device *device,
-                     void (*visit)(void *context, const clb_row *row, clb_source source),
-                     void *context) {
+void clb_store_visit(const clb_device *device, clb_row_visitor *visit, void *context) {
   if (!shipped.is_loaded) load_shipped();
-  clb_store_visit_saved(device, pass_on, &(visitor){visit, context});
+  if (!saved.is_loaded) load_saved();
   const clb_heading own = clb_heading_of(device);
+  if (saved.count > 0) visit_saved(&own, visit, context);
   for (int i = 0; i < shipped.count; i++) {
-    const clb_table *table = &shipped.volumes[i].table;
-    const clb_source source = clb_heading_match(&table->heading, &own);
+    const volume *file = &shipped.volumes[i];
+    const clb_source source = clb_heading_match(&file->table.heading, &own);
     if (source == CLB_FROM_LIMITS) continue;
-    for (int row = 0; row < table->row_count; row++) visit(context, &table->rows[row], source);
+    for (int r = 0; r < file->table.row_count; r++) {
+      visit(context, &file->table.rows[r], source, file->path);
+    }
   }
 }

@@ -125,6 +125,7 @@ static clb_status add_row(clb_table *table, const clb_row *row) {
     clb_row *rows = realloc(table->rows, clb_max(1, 2 * (int64_t)table->row_count) * sizeof *rows);
     if (rows == NULL) {
       free(table->rows);
+      table->rows = NULL;
       return clb_fail(CLB_NO_MEMORY, "no memory for the database's rows");
     }
     table->rows = rows;
@@ -133,7 +134,7 @@ static clb_status add_row(clb_table *table, const clb_row *row) {
   return CLB_OK;
 }
 
-clb_status clb_table_parse(const char *path, const char *text, clb_table *table) {
+clb_status clb_table_parse(const char *path, const char *text, bool warns, clb_table *table) {
   *table = (clb_table){0};
   reader file = start_reading(path, text);
   CLB_TRY(read_heading(&file, &table->heading));
@@ -142,7 +143,7 @@ clb_status clb_table_parse(const char *path, const char *text, clb_table *table)
     clb_row row;
     if (clb_row_parse(without_comment(line), &row) == CLB_OK) {
       CLB_TRY(add_row(table, &row));
-    } else if (++damaged <= MAX_WARNINGS) {
+    } else if (warns && ++damaged <= MAX_WARNINGS) {
       clb_warn("%s, line %d: the row is skipped: %s", path, file.line_number, clb_last_error());
     }
   }
@@ -151,102 +152,17 @@ clb_status clb_table_parse(const char *path, const char *text, clb_table *table)
   return CLB_OK;
 }
 
-clb_status clb_table_read(const char *path, char **text) {
-  size_t size = 0;
-  CLB_TRY(clb_file_read(path, CLB_MAX_TABLE_BYTES, text, &size));
-  if (strlen(*text) == size) return CLB_OK;
-  free(*text);
-  *text = NULL;
-  return clb_fail(CLB_FILE_ERROR, "%s is not UTF-8 text", path);
-}
-
-clb_status clb_table_load(const char *path, clb_table *table) {
+clb_status clb_table_load(const char *path, bool warns, clb_table *table) {
   *table = (clb_table){0};
   char *text = NULL;
-  CLB_TRY(clb_table_read(path, &text));
-  const bool is_blank = clb_span_is_blank(start_reading(path, text).rest);
-  const clb_status status = is_blank ? CLB_OK : clb_table_parse(path, text, table);
+  size_t size = 0;
+  CLB_TRY(clb_file_read(path, CLB_MAX_TABLE_BYTES, false, &text, &size));
+  clb_status status = CLB_OK;
+  if (strlen(text) != size) {
+    status = clb_fail(CLB_FILE_ERROR, "%s is not UTF-8 text", path);
+  } else if (!clb_span_is_blank(start_reading(path, text).rest)) {
+    status = clb_table_parse(path, text, warns, table);
+  }
   free(text);
   return status;
-}
-
-bool clb_table_is_of(const clb_table *table, const clb_device *device) {
-  const clb_heading own = clb_heading_of(device);
-  return clb_heading_match(&table->heading, &own) == CLB_FROM_DEVICE;
-}
-
-// A driver's text must not end the line, or start a comment.
-static void print_fact(clb_text *text, const char *key, const char *value) {
-  if (value[0] == '\0') return;
-  clb_text_add(text, "%s: ", key);
-  for (; *value != '\0'; value++) clb_text_add(text, "%c", strchr("#\r\n", *value) ? ' ' : *value);
-  clb_text_add(text, "\n");
-}
-
-void clb_heading_print(clb_text *text, const clb_device *device) {
-  clb_text_add(text, "format: %d\n", CLB_TABLE_FORMAT);
-  print_fact(text, "device", name_of(device));
-  print_fact(text, "vendor", device->vendor);
-  print_fact(text, "architecture", device->architecture);
-  print_fact(text, "type", clb_device_type_name(device->type));
-  print_fact(text, "driver", device->driver);
-  clb_text_add(text, "\n");
-}
-
-static clb_status check_heading(reader file, const clb_device *device) {
-  clb_table table = {0};
-  CLB_TRY(read_heading(&file, &table.heading));
-  if (clb_table_is_of(&table, device)) return CLB_OK;
-  return clb_fail(CLB_FILE_ERROR, "%s speaks of another device than %s", file.path, device->name);
-}
-
-static bool is_removed(clb_span line, const clb_edit *edit) {
-  clb_row old;
-  if (clb_row_parse(without_comment(line), &old) != CLB_OK) return false;
-  for (int i = 0; i < edit->added_count; i++) {
-    if (clb_row_replaces(&edit->added[i], &old)) return true;
-  }
-  return edit->drops && edit->drops(edit->context, &old);
-}
-
-static bool is_fact(clb_span line) {
-  char key[CLB_WORD_SIZE];
-  clb_span value;
-  return next_fact(&(reader){.rest = line}, key, &value);
-}
-
-// A stray "key: value" among the rows could join the heading once those above it are gone, and
-// spoil the whole file. So it becomes a comment.
-static void copy_other_lines(clb_span text, const clb_edit *edit, clb_text *copy) {
-  bool has_removed = false;
-  while (clb_span_length(text) > 0) {
-    const clb_span line = clb_take_line(&text);
-    if (is_removed(line, edit)) {
-      has_removed = true;
-      continue;
-    }
-    if (has_removed && is_fact(line)) clb_text_add(copy, "# ");
-    const bool is_ended = line.end[-1] == '\n' || line.end[-1] == '\r';
-    clb_text_add(copy, "%.*s%s", clb_span_length(line), line.start, is_ended ? "" : "\n");
-  }
-}
-
-clb_status clb_table_update(const char *path, const char *text, const clb_device *device,
-                            const clb_edit *edit, clb_text *updated) {
-  const reader file = start_reading(path, text);
-  if (clb_span_is_blank(file.rest)) {
-    clb_heading_print(updated, device);
-  } else {
-    CLB_TRY(check_heading(file, device));
-    copy_other_lines(file.rest, edit, updated);
-  }
-  for (int i = 0; i < edit->added_count; i++) clb_row_print(updated, &edit->added[i]);
-  return clb_text_status(updated);
-}
-
-bool clb_table_has_body(const char *text) {
-  reader file = start_reading("", text);
-  clb_heading heading;
-  return strchr(text, '#') || read_heading(&file, &heading) != CLB_OK ||
-         !clb_span_is_blank(file.rest);
 }

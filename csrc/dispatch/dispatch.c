@@ -147,7 +147,7 @@ static clb_status dispatch(clb_call *call, task *work) {
   const clb_status status = choose_and_run(call, work);
   call->workspace_ceiling = ceiling;
   // No kernel is left. The driver may only have lacked resources, so the next call tries anew.
-  if (status == CL_BUILD_PROGRAM_FAILURE && !call->forced) clb_choices_forget();
+  if (status == CL_BUILD_PROGRAM_FAILURE && !call->forced) clb_choices_forget(true);
   return status == CLB_OK ? clb_flush(call) : status;
 }
 

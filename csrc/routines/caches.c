@@ -65,6 +65,6 @@ clb_status clb_clear_cache(void) {
   CLB_TRY(clb_release_memory());
   clb_disk_cache_clear();
   clb_self_tests_forget();
-  clb_choices_forget();
+  clb_choices_forget(true);
   return CLB_OK;
 }

@@ -13,6 +13,7 @@ from c_library import new_library
 from processes import environment
 
 import clblast
+from clblast._saved_rows import save_row
 
 AXPY = dict(WGS=32, WPT=2, VW=2)
 
@@ -170,7 +171,7 @@ def test_each_math_mode_gives_the_bits_that_it_does_in_python(library, math):
 
 
 def test_saved_tuning_results_serve_c_too(library, database):
-    clblast._core._save_row(None, "Xaxpy float32 | WGS=32 WPT=2 VW=2")
+    save_row(None, "Xaxpy float32 | WGS=32 WPT=2 VW=2")
     assert retrieve(library, "Xaxpy") == AXPY
 
 

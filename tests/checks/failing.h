@@ -53,8 +53,6 @@ cl_int failing_reference(cl_int code, int change);
 #define mkstemp(...) FAILING_SYSTEM(mkstemp, __VA_ARGS__)
 #define mkdir(...) FAILING_SYSTEM(mkdir, __VA_ARGS__)
 #define write(...) FAILING_SYSTEM(write, __VA_ARGS__)
-#define fsync(...) FAILING_SYSTEM(fsync, __VA_ARGS__)
-#define realpath(...) OR_FAIL(realpath, (failing_errno(), NULL), realpath(__VA_ARGS__))
 #define rename(...) FAILING_SYSTEM(rename, __VA_ARGS__)
 
 #define clGetPlatformIDs(...) FAILING_CALL(clGetPlatformIDs, __VA_ARGS__)

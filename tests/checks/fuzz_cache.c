@@ -21,7 +21,7 @@ static size_t entry_size;
 static void keep_entry(void *unused, const char *path) {
   (void)unused;
   (void)snprintf(entry_path, sizeof entry_path, "%s", path);
-  assert(clb_file_read(path, SIZE_MAX, &entry, &entry_size) == CLB_OK);
+  assert(clb_file_read(path, SIZE_MAX, false, &entry, &entry_size) == CLB_OK);
 }
 
 static void store_entry(void) {

@@ -1,5 +1,5 @@
 // For libFuzzer: any text is read as a database file. Each row that is accepted must survive being
-// saved, and its family must be able to judge and plan with its parameters.
+// printed, and its family must be able to judge and plan with its parameters.
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,32 +58,17 @@ static void plan_with(const clb_row *row, clb_device *device) {
   if (family->run) (void)family->run(&call, &problem.base, row->parameters.values);
 }
 
-// Saving a file's own rows in it leaves as many.
-static void save_again(const char *text, const clb_table *table, const clb_device *device) {
-  clb_text updated = {0};
-  const clb_edit edit = {.added = table->rows, .added_count = table->row_count};
-  if (clb_table_update("input", text, device, &edit, &updated) == CLB_OK) {
-    clb_table again;
-    assert(clb_table_parse("output", updated.data, &again) == CLB_OK);
-    assert(again.row_count == table->row_count);
-    free(again.rows);
-  }
-  clb_text_free(&updated);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   clb_set_warning_handler(ignore);
   char *text = strndup((const char *)data, size);
   clb_table table;
-  if (clb_table_parse("input", text, &table) == CLB_OK) {
+  if (clb_table_parse("input", text, true, &table) == CLB_OK) {
     for (int i = 0; i < table.row_count; i++) {
       print_and_read_again(&table.rows[i]);
       for (int d = 0; d < CLB_COUNT(devices); d++) plan_with(&table.rows[i], &devices[d]);
     }
-    save_again(text, &table, &devices[0]);
     free(table.rows);
   }
-  (void)clb_table_has_body(text);
   free(text);
   return 0;
 }

@@ -4,7 +4,6 @@ import re
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from checkout import ROOT
@@ -13,6 +12,7 @@ from processes import run_process, run_python
 import clblast
 from clblast import _core, empty, explain, retrieve_parameters
 from clblast._parameters import Question, families
+from clblast._saved_rows import read_table, save_row, save_rows
 
 SHIPPED = sorted((ROOT / "database").glob("*.txt"))
 HEADING = "format: 1\ndevice: Rocket 9\nvendor: Acme\narchitecture: r9\ntype: gpu\n\n"
@@ -171,9 +171,10 @@ def test_a_saved_row_displaces_only_the_family_that_it_beat(gpu, write):
 
 def test_two_savers_at_once_lose_nothing(database):
     code = f"""
-        import sys, clblast
+        import sys
+        from clblast._saved_rows import save_row
         for n in range(int(sys.argv[1]), 302, 3):
-            clblast._core._save_row(None, {axpy_row("%d")!r} % n)
+            save_row(None, {axpy_row("%d")!r} % n)
     """
     with ThreadPoolExecutor(3) as pool:
         commands = [[sys.executable, "-c", textwrap.dedent(code), first] for first in "234"]
@@ -220,7 +221,7 @@ EDITS = {
 def test_a_file_as_users_save_it_is_read_and_added_to(edit, gpu, write):
     write(edit(HEADING + axpy_row()))
     assert plan_axpy(gpu).parameters == {"WGS": 32, "WPT": 1, "VW": 1}
-    _core._save_row(gpu, gemm_row())
+    save_row(gpu, gemm_row())
     assert plan_axpy(gpu).source == plan_gemm(gpu).source == "saved"
 
 
@@ -246,13 +247,13 @@ def test_a_damaged_row_is_skipped_with_a_warning_and_kept(old, new, message, gpu
     path = write(HEADING + axpy_row() + damaged)
     with pytest.warns(RuntimeWarning, match=f"{FILE_NAME}, line 8: .*{message}"):
         assert plan_axpy(gpu).parameters["WGS"] == 32
-    _core._save_row(gpu, axpy_row(size=16))
+    save_row(gpu, axpy_row(size=16))
     assert path.read_text() == HEADING + damaged + axpy_row(size=16)
 
 
 def test_a_stray_fact_does_not_join_the_heading_when_the_row_above_it_goes(gpu, write):
     path = write(HEADING + axpy_row() + "note: measured on Monday\n")
-    _core._save_row(gpu, axpy_row(size=16))
+    save_row(gpu, axpy_row(size=16))
     assert path.read_text() == HEADING + "# note: measured on Monday\n" + axpy_row(size=16)
     assert plan_axpy(gpu).parameters["WGS"] == 16
 
@@ -273,16 +274,23 @@ def test_a_file_that_cannot_be_read_is_left_alone(text, message, gpu, write):
     with pytest.warns(RuntimeWarning, match=f"{FILE_NAME}.*{message}.*ignored"):
         assert plan_axpy(gpu).source == "default"
     with pytest.raises(OSError, match=message):
-        _core._save_row(gpu, axpy_row())
+        save_row(gpu, axpy_row())
     assert path.read_bytes() == text + axpy_row().encode()
 
 
 def test_saving_writes_a_heading_and_replaces_only_the_same_problem(gpu, database):
     for row in (axpy_row(), gemm_row(), axpy_row(2000), axpy_row(size=64)):
-        path = Path(_core._save_row(gpu._twin(driver="1.0 #2"), row))
+        path = save_row(gpu._twin(driver="1.0 #2"), row)
     assert list(database.iterdir()) == [path] == [database / FILE_NAME]
     heading = HEADING.replace("\n\n", "\ndriver: 1.0  2\n\n")
     assert path.read_text() == heading + gemm_row() + axpy_row(2000) + axpy_row(size=64)
+
+
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
+def test_saving_a_files_own_rows_in_it_leaves_as_many(path, gpu):
+    rows = read_table(path, gpu).rows
+    for _ in range(2):
+        assert read_table(save_rows(gpu, rows), gpu).rows == rows
 
 
 def test_the_folder_defaults_to_xdgs(gpu, tmp_path, monkeypatch, database):
@@ -290,6 +298,6 @@ def test_the_folder_defaults_to_xdgs(gpu, tmp_path, monkeypatch, database):
         patch.delenv("CLBLAST_DATABASE")
         patch.setenv("XDG_DATA_HOME", str(tmp_path / "xdg"))
         patch.setenv("HOME", str(tmp_path))
-        assert Path(_core._save_row(gpu, axpy_row())).parent == tmp_path / "xdg/clblast"
+        assert save_row(gpu, axpy_row()).parent == tmp_path / "xdg/clblast"
         patch.delenv("XDG_DATA_HOME")
-        assert Path(_core._save_row(gpu, axpy_row())).parent == tmp_path / ".local/share/clblast"
+        assert save_row(gpu, axpy_row()).parent == tmp_path / ".local/share/clblast"

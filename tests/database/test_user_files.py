@@ -1,5 +1,6 @@
 """Saving, exporting and resetting leave the user's files, links and permissions as they are."""
 
+import errno
 import os
 import resource
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from processes import environment, run_process
@@ -15,6 +17,7 @@ from processes import environment, run_process
 import clblast
 from clblast import _core
 from clblast._parameters import families
+from clblast._saved_rows import save_row
 from clblast.tune._moving import export_file, import_files, reset
 
 OTHER_ROW = "Xdot float32 | WGS1=64 WGS2=32\n"
@@ -39,15 +42,15 @@ def run_module(*arguments, most_bytes=resource.RLIM_INFINITY, stdout=subprocess.
 
 @pytest.fixture
 def own(database, device):
-    return Path(_core._save_row(device, axpy_row(8)))
+    return save_row(device, axpy_row(8))
 
 
 @pytest.mark.parametrize("name", ["0.txt", "zzz.txt", "{}-backup.txt", "{}_old.txt"])
 def test_a_backup_displaces_nothing_and_outlives_a_reset(name, own, device, tmp_path):
-    _core._save_row(device, OTHER_ROW)
+    save_row(device, OTHER_ROW)
     backup = Path(shutil.copy(own, own.with_name(name.format(own.stem))))
     text = backup.read_text()
-    _core._save_row(device, axpy_row(16))
+    save_row(device, axpy_row(16))
     assert size_in_force(device) == 16
     export_file(tmp_path / "export", device)
     assert (tmp_path / "export").read_text() == own.read_text()
@@ -63,9 +66,9 @@ def test_a_replaced_row_no_longer_chooses_the_family(database, gpu):
     a = clblast.empty((64, 64), "float32", device=gpu)
     usual = clblast.explain("gemv", a, a[0]).kernel
     row = "Xgemv float32 m=64 n=64 layout=NN math=ieee | WGS1=32 WPT1=1 | us=2.5 chooses="
-    _core._save_row(gpu, row + "yes")
+    save_row(gpu, row + "yes")
     export_file(database / "0.txt", gpu)
-    _core._save_row(gpu, row + "no")
+    save_row(gpu, row + "no")
     assert clblast.explain("gemv", a, a[0]).kernel == usual != "Xgemv"
 
 
@@ -97,6 +100,26 @@ def test_a_failed_export_changes_nothing(name, most_bytes, own, tmp_path):
     assert (tmp_path / "old").read_text() == "earlier"
 
 
+@pytest.mark.parametrize(
+    "step", ["os.open", "os.path.realpath", "tempfile.mkstemp", "os.fsync", "os.replace"]
+)
+def test_a_failed_step_of_saving_loses_no_row(step, own, device, monkeypatch):
+    before = own.read_text()
+    with monkeypatch.context() as patch, pytest.raises(OSError, match=f"{own}: No space"):
+        patch.setattr(step, Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+        save_row(device, OTHER_ROW)
+    assert own.read_text() == before and list(own.parent.iterdir()) == [own]
+    assert save_row(device, OTHER_ROW).read_text() == before + OTHER_ROW
+
+
+def test_a_failed_write_loses_no_row(own, tmp_path):
+    before = own.read_text()
+    (tmp_path / "rows").write_text(before + OTHER_ROW)
+    process = run_module("clblast.tune", "--import", tmp_path / "rows", most_bytes=20)
+    assert f"{own}: File too large" in process.stderr
+    assert own.read_text() == before and list(own.parent.iterdir()) == [own]
+
+
 def test_a_failed_chart_changes_nothing(tmp_path):
     (chart := tmp_path / "chart.png").write_text("earlier")
     code = "import sys; from clblast._commands import bench; from pathlib import Path"
@@ -114,7 +137,7 @@ def test_permissions_stay_and_a_new_export_has_the_usual_ones(own, device, tmp_p
     assert export.stat().st_mode == plain.stat().st_mode
     for path in (own, export):
         path.chmod(0o660)
-    _core._save_row(device, OTHER_ROW)
+    save_row(device, OTHER_ROW)
     export_file(export, device)
     assert [stat.S_IMODE(path.stat().st_mode) for path in (own, export)] == [0o660, 0o660]
 
@@ -142,7 +165,7 @@ def test_links_stay_and_their_targets_change(dangles, own, device, tmp_path):
         target.unlink()
     middle.symlink_to("target")
     own.symlink_to("../middle")
-    _core._save_row(device, axpy_row(16))
+    save_row(device, axpy_row(16))
     assert target.read_text().endswith("\n\n" + axpy_row(16))
 
     (link := tmp_path / "link").symlink_to("export")

@@ -25,6 +25,7 @@ from table import all_rows, calls, check_call
 
 import clblast
 from clblast import pyclblast
+from clblast._saved_rows import save_row
 
 LAYER = Layer.of(clblast._core.__file__)
 pytestmark = [
@@ -225,7 +226,7 @@ def test_a_first_override(device):
 
 def test_saving_rows_loses_none(database, device):
     first, second = (f"Xaxpy {dtype} | WGS=32 WPT=1 VW=1" for dtype in ("float32", "complex64"))
-    clblast._core._save_row(device, first)
+    save_row(device, first)
     (path,) = database.iterdir()
     before = path.read_text()
 
@@ -233,12 +234,12 @@ def test_saving_rows_loses_none(database, device):
         path.write_text(before)
         try:
             with during():
-                clblast._core._save_row(device, second)
+                save_row(device, second)
             assert second in path.read_text()
         finally:
             assert first in path.read_text() and list(database.iterdir()) == [path]
 
-    assert {"realpath", "mkstemp", "write", "fsync", "rename"} <= fail_in_turn(LAYER, work)
+    assert {"open", "malloc", "realloc"} <= fail_in_turn(LAYER, work)
 
 
 def test_finding_and_opening_the_device():

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import termios
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from processes import environment, run_process
@@ -16,6 +15,7 @@ from processes import environment, run_process
 import clblast
 from clblast import _core
 from clblast._parameters import families
+from clblast._saved_rows import save_row
 
 QUICK = "xaxpy -n 1000 --fraction 1e-9"
 
@@ -140,8 +140,8 @@ GEMV_ROW = "Xgemv complex64 | WGS1=32 WPT1=2 UNROLL1=4\n"
 @pytest.fixture
 def saved(database):
     """The device's file, with two rows."""
-    _core._save_row(None, AXPY_ROW)
-    return Path(_core._save_row(None, GEMV_ROW))
+    save_row(None, AXPY_ROW)
+    return save_row(None, GEMV_ROW)
 
 
 def test_export_and_import_move_the_rows(saved, tmp_path):
@@ -232,7 +232,7 @@ def test_reset_leaves_what_it_cannot_read_and_other_devices(saved, database, gpu
     saved.write_text(saved.read_text() + "Xaxpy damaged\n")
     newer = database / "newer.txt"
     newer.write_text(saved.read_text().replace("format: 1", "format: 2"))
-    others = {path: path.read_text() for path in (newer, Path(_core._save_row(gpu, AXPY_ROW)))}
+    others = {path: path.read_text() for path in (newer, save_row(gpu, AXPY_ROW))}
     assert "newer version" in command("--reset", warnings="default").stderr
     assert saved.read_text().endswith("\n\nXaxpy damaged\n")
     assert {path: path.read_text() for path in others} == others

@@ -7,7 +7,6 @@ import math
 import pickle
 import sys
 from functools import partial
-from pathlib import Path
 from unittest.mock import Mock
 
 import matplotlib
@@ -23,6 +22,7 @@ from sabotage import plant_binary
 import clblast
 from clblast import empty, explain, override_parameters, retrieve_parameters
 from clblast._parameters import Question, families
+from clblast._saved_rows import save_row
 from clblast.tune._device_search import DeviceSearch
 from clblast.tune._search import Search
 
@@ -230,7 +230,7 @@ def test_a_convolution_is_tuned_with_its_window(kernel, given, k, window):
 def test_a_saved_row_serves_its_own_window_first():
     def save(window, kib):
         row = f"m=4 n=36 k=36 {window} | PANEL_KIB={kib} | us=1 chooses=yes"
-        return Path(clblast._core._save_row(None, f"ConvgemmPanels float32 {row}"))
+        return save_row(None, f"ConvgemmPanels float32 {row}")
 
     def panel_for(side):
         channels = 36 // side**2
@@ -252,7 +252,7 @@ def test_a_saved_row_serves_its_own_window_first():
 def test_a_row_with_a_damaged_window_is_refused(window):
     row = f"ConvgemmPanels float32 k=9 kernel_size={window} | PANEL_KIB=1024 | us=1"
     with pytest.raises(ValueError, match=f"kernel_size is '{window}'"):
-        clblast._core._save_row(None, row)
+        save_row(None, row)
 
 
 def test_a_routine_without_parameters_says_so():

@@ -21,6 +21,7 @@ from processes import environment, run_process
 import clblast
 from clblast import tune
 from clblast._parameters import Question
+from clblast._saved_rows import save_row
 from clblast.tune._progress import Forecast, showing
 from clblast.tune._worker import Server, Setting
 
@@ -102,7 +103,7 @@ def test_no_fault_of_a_candidate_ends_the_search(faulty_driver, monkeypatch, dev
 
 def test_trial_seconds_end_a_hang(faulty_driver, monkeypatch):
     monkeypatch.setenv("LD_PRELOAD", faulty_driver)
-    clblast._core._save_row(None, "Xtrsv float32 | TRSV_BLOCK_SIZE=32")
+    save_row(None, "Xtrsv float32 | TRSV_BLOCK_SIZE=32")
     with pytest.raises(clblast.Error, match=r"no parameters.*timed out after 0\.5 s"):
         tune("Xtrsv", 1000, fraction=1e-9, trial_seconds=0.5, workers=1)
 

@@ -118,7 +118,7 @@ static PyObject *clear_overrides(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
 }
 
 static PyObject *forget_choices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
-  return CLBPY_CORE((clb_choices_forget(), CLB_OK)) ? Py_NewRef(Py_None) : NULL;
+  return CLBPY_CORE((clb_choices_forget(true), CLB_OK)) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyMethodDef functions[] = {

@@ -63,7 +63,7 @@ bool clb_disk_cache_load(const clb_device *device, const char *key, char **data,
   char path[CLB_PATH_SIZE];
   char *entry = NULL;
   const bool hit = locate(device, key, &identity, path) &&
-                   clb_file_read_own(path, MAX_ENTRY_BYTES, &entry, size) == CLB_OK &&
+                   clb_file_read(path, MAX_ENTRY_BYTES, true, &entry, size) == CLB_OK &&
                    unwrap(entry, size, &identity);
   clb_text_free(&identity);
   if (hit) clb_file_touch(path);
@@ -127,7 +127,7 @@ void clb_disk_cache_store(const clb_device *device, const char *key, const void 
     make_header(entry, data, size);
     memcpy(entry + HEADER_SIZE, identity.data, identity.length);
     memcpy(entry + start, data, size);
-    (void)clb_file_write(path, entry, start + size);
+    clb_file_write(path, entry, start + size);
   }
   free(entry);
   clb_text_free(&identity);

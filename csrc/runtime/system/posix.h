@@ -16,13 +16,11 @@
 #ifndef _WIN32
 
 #include <dlfcn.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 
 #define CLB_HOME_VARIABLE "HOME"
 #define CLB_SEPARATORS "/"
 #define CLB_OPEN_TO_READ (O_RDONLY | O_CLOEXEC | O_NONBLOCK)  // a pipe would wait for a writer
-#define CLB_OPEN_TO_WRITE (O_WRONLY | O_CREAT | O_CLOEXEC)
 
 static inline bool clb_is_own(const struct stat *file) {
   return (file->st_uid == geteuid() || file->st_uid == 0) && !(file->st_mode & (S_IWGRP | S_IWOTH));
@@ -37,17 +35,8 @@ static inline bool clb_is_own(const struct stat *file) {
 #define CLB_HOME_VARIABLE "USERPROFILE"
 #define CLB_SEPARATORS "/\\"
 #define CLB_OPEN_TO_READ (O_RDONLY | O_BINARY | O_NOINHERIT)
-#define CLB_OPEN_TO_WRITE (O_WRONLY | O_CREAT | O_BINARY | O_NOINHERIT)
 #define clb_is_own(file) true  // stat does not tell; a user's profile is private
 
-// Neither owners, modes nor links are looked at here.
-#define fchown(file, user, group) ((void)(file), 0)
-#define fchmod(file, mode) ((void)(mode), 0)
-#define lstat stat
-#define S_ISLNK(mode) false
-#define realpath(path, full) _fullpath(full, path, MAX_PATH)
-
-#define fsync _commit
 #define mkdir(path, mode) mkdir(path)
 #define rename(from, to) (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ? 0 : (errno = EACCES))
 

@@ -45,22 +45,14 @@ bool clb_path_join(char path[CLB_PATH_SIZE], const char *folder, const char *nam
 void clb_folder_visit(const char *folder, const char *suffix,
                       void (*visit)(void *context, const char *path), void *context);
 // Reads a whole file of at most `limit` bytes, and ends it with a zero. The caller frees *data.
-clb_status clb_file_read(const char *path, size_t limit, char **data, size_t *size);
-// The same, but it refuses a file that anyone but this user and root could have written.
-clb_status clb_file_read_own(const char *path, size_t limit, char **data, size_t *size);
+// With `must_be_own`, it refuses a file that anyone but this user and root could have written.
+clb_status clb_file_read(const char *path, size_t limit, bool must_be_own, char **data,
+                         size_t *size);
 // A file's size, and the second of its last change or clb_file_touch. False if it is no file.
 bool clb_file_measure(const char *path, int64_t *bytes, int64_t *changed);
 void clb_file_touch(const char *path);
 // Makes a folder as clb_file_write would, and says whether files may be written in it.
 bool clb_folder_prepare(const char *folder);
-// For a cache: atomically replaces whatever has the name, even a link, with a private file. It
-// makes the folders, which only their owner may enter.
-clb_status clb_file_write(const char *path, const void *data, size_t size);
-// For the user's files: replaces the contents atomically and durably, and keeps symbolic links and
-// permissions. A pipe or a device is simply written to.
-clb_status clb_file_save(const char *path, const void *data, size_t size);
-bool clb_file_is_link(const char *path);
-// Waits until no other process or thread holds the file, which is made empty if it is missing. The
-// holder may replace or remove it once.
-clb_status clb_file_lock(const char *path, int *lock);
-void clb_file_unlock(int lock);
+// For a cache: atomically replaces whatever has the name, even a link, with a private file, or
+// else changes nothing. It makes the folders, which only their owner may enter.
+void clb_file_write(const char *path, const void *data, size_t size);
