@@ -11,6 +11,7 @@ enum { MAX_STEM_SIZE = 200 };  // file systems allow names of 255 bytes
 typedef struct {
   clb_table table;
   char path[CLB_PATH_SIZE];
+  bool is_own;  // of the device that was last asked about
 } volume;
 
 typedef struct {
@@ -89,16 +90,19 @@ static bool speaks_of(const volume *file, const clb_heading *device) {
   return clb_heading_match(&file->table.heading, device) == CLB_FROM_DEVICE;
 }
 
+static int compare(const void *a, const void *b) {
+  const volume *x = a;
+  const volume *y = b;
+  return x->is_own != y->is_own ? x->is_own - y->is_own : strcmp(x->path, y->path);
+}
+
 static void shelve_own_file_last(const clb_heading *device) {
   char name[CLB_NAME_SIZE];
   name_file(device, name);
-  for (int i = 0; i + 1 < saved.count; i++) {
-    if (strcmp(strrchr(saved.volumes[i].path, '/') + 1, name) != 0) continue;
-    const volume own = saved.volumes[i];
-    memmove(&saved.volumes[i], &saved.volumes[i + 1], (saved.count - 1 - i) * sizeof own);
-    saved.volumes[saved.count - 1] = own;
-    return;
+  for (volume *file = saved.volumes; file < saved.volumes + saved.count; file++) {
+    file->is_own = strcmp(strrchr(file->path, '/') + 1, name) == 0;
   }
+  qsort(saved.volumes, saved.count, sizeof *saved.volumes, compare);
 }
 
 static bool is_replaced_after(int place, const clb_row *row, const clb_heading *device) {

@@ -10,8 +10,8 @@ clb_status clb_own_file(const clb_device *device, char path[CLB_PATH_SIZE]);
 
 // The rest needs clb_database_lock.
 
-// Visits the rows that speak of the device, in their files' order. Of the saved files, the device's
-// own comes last, and a row that a later file replaces is left out.
+// Visits the rows that speak of the device, in the order of their files' names. Of the saved files,
+// the device's own comes last, and a row that a later file replaces is left out.
 typedef void clb_row_visitor(void *context, const clb_row *row, clb_source source,
                              const char *path);
 void clb_store_visit(const clb_device *device, clb_row_visitor *visit, void *context);

@@ -53,12 +53,6 @@ int failing_pages(int error) {
   return error;
 }
 
-// Each entry is a block, and so is their list.
-int failing_listing(int count) {
-  if (count > 0) failing.blocks += count + 1;
-  return count;
-}
-
 void *failing_object(void *made) {
   failing.references += made != NULL;
   return made;

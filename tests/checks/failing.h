@@ -23,7 +23,6 @@ int failing_errno(void);
 void *failing_block(void *made, const void *replaced);
 void failing_free(void *block);
 int failing_pages(int error);
-int failing_listing(int count);
 void *failing_object(void *made);
 cl_int failing_event(cl_int code, const void *event);
 cl_int failing_reference(cl_int code, int change);
@@ -46,10 +45,10 @@ cl_int failing_reference(cl_int code, int change);
 #define strdup(...) failing_block(OR_FAIL(strdup, NULL, strdup(__VA_ARGS__)), NULL)
 #define free(...) failing_free(__VA_ARGS__)
 #define posix_memalign(...) failing_pages(FAILING_SYSTEM(posix_memalign, __VA_ARGS__))
-#define scandir(...) failing_listing(FAILING_SYSTEM(scandir, __VA_ARGS__))
 #define pthread_create(...) FAILING_SYSTEM(pthread_create, __VA_ARGS__)
 
 #define open(...) FAILING_SYSTEM(open, __VA_ARGS__)
+#define opendir(...) OR_FAIL(opendir, (failing_errno(), NULL), opendir(__VA_ARGS__))
 #define mkstemp(...) FAILING_SYSTEM(mkstemp, __VA_ARGS__)
 #define mkdir(...) FAILING_SYSTEM(mkdir, __VA_ARGS__)
 #define write(...) FAILING_SYSTEM(write, __VA_ARGS__)

@@ -32,7 +32,7 @@ static clb_status add_advice(clb_status status) {
   return status;
 }
 
-static bool list_devices(clb_device *const **devices, int *count) {
+static bool list_devices(clb_device **devices, int *count) {
   if (drivers_are_loaded) return clbpy_check(clb_devices(devices, count));
   if (!CLBPY_CORE(add_advice(clb_devices(devices, count)))) return false;
   drivers_are_loaded = true;
@@ -50,7 +50,7 @@ bool clbpy_read_device(PyObject *object, clb_device **device) {
     *device = ((clbpy_device *)object)->device;
     return true;
   }
-  clb_device *const *devices = NULL;
+  clb_device *devices = NULL;
   int count = 0;
   if (!drivers_are_loaded && !list_devices(&devices, &count)) return false;
   if (!clbpy_is_given(object)) return clbpy_check(clb_default_device(device));
@@ -66,7 +66,7 @@ bool clbpy_read_device(PyObject *object, clb_device **device) {
     return clbpy_fail(PyExc_ValueError, "device is %zd, but the indices run from 0 to %d", index,
                       count - 1);
   }
-  *device = devices[index];
+  *device = &devices[index];
   return true;
 }
 
@@ -189,10 +189,10 @@ static PyTypeObject device_type = {
 };
 
 static PyObject *devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
-  clb_device *const *all = NULL;
+  clb_device *all = NULL;
   int count = 0;
   PyObject *list = list_devices(&all, &count) ? PyList_New(0) : NULL;
-  for (int i = 0; list && i < count; i++) clbpy_append(&list, clbpy_device_object(all[i]));
+  for (int i = 0; list && i < count; i++) clbpy_append(&list, clbpy_device_object(&all[i]));
   return list;
 }
 

@@ -78,10 +78,14 @@ static bool set_named_fact(clb_device *device, PyObject *name, PyObject *value) 
   return clbpy_fail(PyExc_TypeError, "a device has no fact named %R", name);
 }
 
+// An unlisted copy with other facts, with which tests imitate small devices and other vendors.
 PyObject *clbpy_device_twin(clbpy_device *self, PyObject *arguments, PyObject *changes) {
-  clb_device *twin = NULL;
   if (!PyArg_ParseTuple(arguments, ":_twin")) return NULL;
-  if (!CLBPY_CORE(clb_device_twin(self->device, &twin))) return NULL;
+  if (clb_is_forked && !clbpy_check(clb_refuse_forked())) return NULL;
+  clb_device *twin = malloc(sizeof *twin);
+  if (!twin) return PyErr_NoMemory();
+  *twin = *self->device;
+  twin->queue = NULL;
   PyObject *name = NULL;
   PyObject *value = NULL;
   for (Py_ssize_t at = 0; changes && PyDict_Next(changes, &at, &name, &value);) {

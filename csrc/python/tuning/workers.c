@@ -84,12 +84,12 @@ clbpy_pool_runner clbpy_pool_runner_make(PyObject *pool, PyObject *question) {
 // Of the listed device, or of the one that it is a twin of.
 static PyObject *device_index(PyObject *Py_UNUSED(module), PyObject *object) {
   clb_device *device = NULL;
-  clb_device *const *devices = NULL;
+  clb_device *devices = NULL;
   int count = 0;
   if (!clbpy_read_device(object, &device) || !CLBPY_CORE(clb_devices(&devices, &count))) {
     return NULL;
   }
-  while (count > 0 && devices[count - 1]->id != device->id) count--;
+  while (count > 0 && devices[count - 1].id != device->id) count--;
   return PyLong_FromLong(count - 1);
 }
 

@@ -19,8 +19,7 @@ enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64 };
 static clb_mutex lock = CLB_MUTEX_INIT;
 static bool has_searched;
 static _Atomic bool has_found;  // from then on, the list stays as it is
-static clb_device storage[MAX_DEVICES];
-static clb_device *found[MAX_DEVICES];
+static clb_device found[MAX_DEVICES];
 static int found_count;
 static clb_device *_Atomic default_device;
 
@@ -41,16 +40,14 @@ static void add_devices_of(cl_platform_id platform) {
     return;
   }
   for (int i = 0; i < clb_min(count, MAX_DEVICES) && found_count < MAX_DEVICES; i++) {
-    if (!clb_device_describe(ids[i], &storage[found_count])) continue;
-    found[found_count] = &storage[found_count];
-    found_count++;
+    found_count += clb_device_describe(ids[i], &found[found_count]);
   }
 }
 
 // Containers often get NVIDIA's libraries without the file that names them to the loader.
 static void warn_of_unregistered_nvidia_driver(void) {
   for (int i = 0; i < found_count; i++) {
-    if (found[i]->nvidia_sm) return;
+    if (found[i].nvidia_sm) return;
   }
   if (!clb_library_lies_unused(NVIDIA_LIBRARY)) return;
   clb_warn(
@@ -95,7 +92,7 @@ static clb_status find_some(void) {
   return status;
 }
 
-clb_status clb_devices(clb_device *const **devices, int *count) {
+clb_status clb_devices(clb_device **devices, int *count) {
   if (!has_found) CLB_TRY(find_some());
   *devices = found;
   *count = found_count;
@@ -111,7 +108,7 @@ static bool is_stronger(const clb_device *a, const clb_device *b) {
 }
 
 static bool is_described_by(int index, const char *description) {
-  const clb_device *device = found[index];
+  const clb_device *device = &found[index];
   if (*description && description[strspn(description, "0123456789")] == '\0' &&
       strlen(description) <= 2) {  // a longer number is part of a name, as in "4090"
     return strtol(description, NULL, 10) == index;
@@ -124,14 +121,11 @@ static bool is_described_by(int index, const char *description) {
 }
 
 static clb_status refuse(const char *description) {
-  clb_text list = {0};
+  clb_set_error("no device matches '%.100s'; the devices are", description);
   for (int i = 0; i < found_count; i++) {
-    clb_text_add(&list, "%s%d: %s (%s)", i ? ", " : "", i, found[i]->name,
-                 clb_device_type_name(found[i]->type));
+    clb_extend_error("%s %d: %s (%s)", i ? "," : "", i, found[i].name,
+                     clb_device_type_name(found[i].type));
   }
-  clb_set_error("no device matches '%.100s'; the devices are %s", description,
-                list.data ? list.data : "");
-  clb_text_free(&list);
   return CLB_BAD_VALUE;
 }
 
@@ -142,19 +136,17 @@ static void trim(char trimmed[CLB_NAME_SIZE], const char *text) {
 }
 
 clb_status clb_device_find(const char *description, clb_device **device) {
-  clb_device *const *devices = NULL;
-  int count = 0;
-  CLB_TRY(clb_devices(&devices, &count));
+  if (!has_found) CLB_TRY(find_some());
   char wanted[CLB_NAME_SIZE];
   trim(wanted, description);
 
   int best = -1;
-  for (int i = 0; i < count; i++) {
+  for (int i = 0; i < found_count; i++) {
     if (!is_described_by(i, wanted)) continue;
-    if (best < 0 || is_stronger(devices[i], devices[best])) best = i;
+    if (best < 0 || is_stronger(&found[i], &found[best])) best = i;
   }
   if (best < 0) return refuse(wanted);
-  *device = devices[best];
+  *device = &found[best];
   return CLB_OK;
 }
 
@@ -178,12 +170,10 @@ static clb_status find_or_add_unlisted(cl_device_id id, clb_device **device) {
 
 clb_status clb_device_of(cl_device_id id, clb_device **device) {
   if (clb_is_forked) return clb_refuse_forked();
-  clb_device *const *devices = NULL;
-  int count = 0;
-  CLB_TRY(clb_devices(&devices, &count));
-  for (int i = 0; i < count; i++) {
-    *device = devices[i];
-    if (devices[i]->id == id) return CLB_OK;
+  if (!has_found) CLB_TRY(find_some());
+  for (int i = 0; i < found_count; i++) {
+    *device = &found[i];
+    if (found[i].id == id) return CLB_OK;
   }
   clb_lock(&lock);
   const clb_status status = find_or_add_unlisted(id, device);
@@ -229,12 +219,4 @@ clb_status clb_device_require(const clb_device *device, clb_dtype dtype) {
   CLB_TRY(clb_device_check_usable(device));
   return clb_fail(CLB_BAD_TYPE, "the device '%s' does not support %s: it has no double precision",
                   device->name, clb_dtype_name(dtype));
-}
-
-clb_status clb_device_twin(const clb_device *device, clb_device **twin) {
-  *twin = malloc(sizeof **twin);
-  if (!*twin) return clb_no_host_memory();
-  **twin = *device;
-  (*twin)->queue = NULL;
-  return CLB_OK;
 }

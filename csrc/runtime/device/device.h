@@ -39,7 +39,7 @@ typedef struct {
 } clb_device;
 
 // Lists every device, usable or not. With none, the error says what to install.
-clb_status clb_devices(clb_device *const **devices, int *count);
+clb_status clb_devices(clb_device **devices, int *count);
 // Finds a device by its index, "gpu", "cpu" or a part of its name.
 clb_status clb_device_find(const char *description, clb_device **device);
 // The device with this handle. One that is not listed, such as a sub-device, stays unlisted.
@@ -60,7 +60,3 @@ clb_status clb_device_check_usable(const clb_device *device);
 bool clb_device_supports(const clb_device *device, clb_dtype dtype);
 // As clb_device_supports, but a refusal is an error that names both.
 clb_status clb_device_require(const clb_device *device, clb_dtype dtype);
-
-// An unlisted twin of a device, whose facts the caller may change before its first use. Tests
-// imitate small devices and other vendors with it.
-clb_status clb_device_twin(const clb_device *device, clb_device **twin);

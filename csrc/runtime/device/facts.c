@@ -131,11 +131,6 @@ static int max_group_size(cl_device_id id) {
   return (int)clb_min(query_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), (int64_t)sides[0]);
 }
 
-static int64_t cache_bytes(int level, int64_t usual) {
-  const int64_t bytes = (int64_t)clb_processor_cache_bytes(level);
-  return bytes ? bytes : usual;
-}
-
 // Such a version reads "OpenCL 1.1 ..." or "OpenCL C 1.1 ...".
 static bool is_before_1_2(cl_device_id id, cl_device_info version) {
   char text[CLB_NAME_SIZE];
@@ -180,8 +175,8 @@ bool clb_device_describe(cl_device_id id, clb_device *device) {
       .local_bytes = query_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
       .global_bytes = query_number(id, CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_buffer_bytes = query_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .level1_bytes = cache_bytes(1, 32 << 10),
-      .level2_bytes = cache_bytes(2, 512 << 10),
+      .level1_bytes = clb_processor_cache_bytes(1),
+      .level2_bytes = clb_processor_cache_bytes(2),
       .has_float64 = query_number(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
       .has_fma = (query_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0,
       .shares_host_memory = query_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,

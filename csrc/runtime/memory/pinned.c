@@ -43,7 +43,7 @@ struct clb_ring {
   carrier carriers[CLB_MAX_THREADS];  // the first is the feeding thread's
 
   clb_mutex lock;  // for all that follows
-  clb_condition changed;
+  pthread_cond_t changed;
   parcel parcels[MAX_UNDER_WAY];    // a ring
   int64_t added, taken, delivered;  // counts of whole parcels
   cl_int code;
@@ -111,7 +111,7 @@ static void count_arrival(clb_ring *ring, const slot *chunk) {
   for (; ring->delivered < ring->added; ring->delivered++) {
     const parcel *oldest = parcel_at(ring, ring->delivered);
     if (oldest->arrived_bytes < oldest->bytes) break;
-    clb_wake_all(&ring->changed);
+    pthread_cond_broadcast(&ring->changed);
   }
   clb_unlock(&ring->lock);
 }
@@ -139,7 +139,7 @@ bool clb_ring_has_delivered(clb_ring *ring, int64_t count) {
 static bool wait_for_work(clb_ring *ring, int64_t count) {
   clb_lock(&ring->lock);
   while (ring->delivered < count && !has_chunk(ring, count)) {
-    clb_wait(&ring->changed, &ring->lock);
+    pthread_cond_wait(&ring->changed, &ring->lock);
   }
   const bool has_work = ring->delivered < count;
   clb_unlock(&ring->lock);
@@ -173,7 +173,7 @@ void clb_ring_add(clb_ring *ring, const clb_transfer *transfer) {
   clb_lock(&ring->lock);
   *parcel_at(ring, ring->added++) =
       (parcel){*transfer, bytes, .chunk_bytes = clb_round_up(chunk_bytes, 4096)};
-  clb_wake_all(&ring->changed);
+  pthread_cond_broadcast(&ring->changed);
   clb_unlock(&ring->lock);
 }
 
@@ -188,7 +188,7 @@ static void serve(void *context, int thread) {
   (void)clb_ring_await(ring, ring->added);
   clb_lock(&ring->lock);
   ring->delivered = INT64_MAX;
-  clb_wake_all(&ring->changed);
+  pthread_cond_broadcast(&ring->changed);
   clb_unlock(&ring->lock);
 }
 
@@ -202,8 +202,12 @@ void clb_ring_run(clb_queue *queue, cl_command_queue handle, int64_t bytes,
   }
   const int64_t threads =
       clb_min(clb_min(clb_processor_count(), CLB_MAX_THREADS), bytes / LEAST_SHARE_BYTES);
-  clb_ring ring = {
-      handle, feed, context, (int)threads, .lock = CLB_MUTEX_INIT, .changed = CLB_CONDITION_INIT};
+  clb_ring ring = {handle,
+                   feed,
+                   context,
+                   (int)threads,
+                   .lock = CLB_MUTEX_INIT,
+                   .changed = PTHREAD_COND_INITIALIZER};
   for (int i = 0; i < ring.threads; i++) {
     for (int j = 0; j < SLOTS_PER_THREAD; j++, pinned += SLOT_BYTES) {
       ring.carriers[i].slots[j].pinned = pinned;

@@ -33,15 +33,14 @@ static bool ends_with(const char *text, const char *suffix) {
 
 void clb_folder_visit(const char *folder, const char *suffix,
                       void (*visit)(void *context, const char *path), void *context) {
-  struct dirent **entries = NULL;
-  const int count = scandir(folder, &entries, NULL, alphasort);
-  for (int i = 0; i < count; i++) {
+  DIR *listing = opendir(folder);
+  if (!listing) return;
+  for (const struct dirent *entry = NULL; (entry = readdir(listing));) {
     char path[CLB_PATH_SIZE];
-    const char *name = entries[i]->d_name;
+    const char *name = entry->d_name;
     if (ends_with(name, suffix) && clb_path_join(path, folder, name)) visit(context, path);
-    free(entries[i]);
   }
-  free((void *)entries);
+  closedir(listing);
 }
 
 static clb_status read_error(const char *path) {

@@ -2,13 +2,9 @@
 
 #include <pthread.h>
 
+#include "runtime/system/posix.h"
+
 bool clb_is_forked;
-
-#ifdef _WIN32
-
-void clb_watch_for_fork(void) {}
-
-#else
 
 static void enter_child(void) {
   clb_is_forked = true;
@@ -22,5 +18,3 @@ void clb_watch_for_fork(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, register_handler);
 }
-
-#endif

@@ -1,4 +1,4 @@
-// The POSIX calls that system.c and files.c make. MinGW-w64 lacks a few, which are made here.
+// The POSIX calls that this folder makes. MinGW-w64 lacks a few, which are made here.
 #pragma once
 
 #include <dirent.h>
@@ -37,29 +37,8 @@ static inline bool clb_is_own(const struct stat *file) {
 #define CLB_OPEN_TO_READ (O_RDONLY | O_BINARY | O_NOINHERIT)
 #define clb_is_own(file) true  // stat does not tell; a user's profile is private
 
+#define pthread_atfork(prepare, parent, child) ((void)(child))
 #define mkdir(path, mode) mkdir(path)
 #define rename(from, to) (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ? 0 : (errno = EACCES))
-
-static inline int alphasort(const void *a, const void *b) {
-  return strcmp((*(struct dirent *const *)a)->d_name, (*(struct dirent *const *)b)->d_name);
-}
-
-// Takes no filter. Without memory for every entry, it lists fewer.
-static inline int scandir(const char *path, struct dirent ***entries, const void *filter,
-                          int (*compare)(const void *, const void *)) {
-  (void)filter;
-  DIR *folder = opendir(path);
-  if (!folder) return -1;
-  int count = 0;
-  for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
-    struct dirent **grown = realloc(*entries, (count + 1) * sizeof *grown);
-    if (grown) *entries = grown;
-    if (!grown || !(grown[count] = malloc(sizeof *entry))) break;
-    *grown[count++] = *entry;
-  }
-  closedir(folder);
-  if (count > 0) qsort(*entries, count, sizeof **entries, compare);
-  return count;
-}
 
 #endif

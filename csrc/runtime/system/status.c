@@ -26,39 +26,35 @@ const char *clb_last_error(void) {
 }
 
 #define NAMED(code) \
-  { code, #code }
+  case code:        \
+    return #code
 
 static const char *code_name(int code) {
-  static const struct {
-    int code;
-    const char *name;
-  } names[] = {
-      NAMED(CL_DEVICE_NOT_FOUND),
-      NAMED(CL_DEVICE_NOT_AVAILABLE),
-      NAMED(CL_COMPILER_NOT_AVAILABLE),
-      NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
-      NAMED(CL_OUT_OF_RESOURCES),
-      NAMED(CL_OUT_OF_HOST_MEMORY),
-      NAMED(CL_BUILD_PROGRAM_FAILURE),
-      NAMED(CL_INVALID_VALUE),
-      NAMED(CL_INVALID_CONTEXT),
-      NAMED(CL_INVALID_COMMAND_QUEUE),
-      NAMED(CL_INVALID_MEM_OBJECT),
-      NAMED(CL_INVALID_BINARY),
-      NAMED(CL_INVALID_KERNEL_ARGS),
-      NAMED(CL_INVALID_ARG_SIZE),
-      NAMED(CL_INVALID_WORK_GROUP_SIZE),
-      NAMED(CL_INVALID_WORK_ITEM_SIZE),
-      NAMED(CL_INVALID_BUFFER_SIZE),
-      NAMED(CL_INVALID_OPERATION),
-      NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
-      NAMED(CL_INVALID_KERNEL),
-      NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
-  };
-  for (int i = 0; i < CLB_COUNT(names); i++) {
-    if (names[i].code == code) return names[i].name;
+  switch (code) {
+    NAMED(CL_DEVICE_NOT_FOUND);
+    NAMED(CL_DEVICE_NOT_AVAILABLE);
+    NAMED(CL_COMPILER_NOT_AVAILABLE);
+    NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    NAMED(CL_OUT_OF_RESOURCES);
+    NAMED(CL_OUT_OF_HOST_MEMORY);
+    NAMED(CL_BUILD_PROGRAM_FAILURE);
+    NAMED(CL_INVALID_VALUE);
+    NAMED(CL_INVALID_CONTEXT);
+    NAMED(CL_INVALID_COMMAND_QUEUE);
+    NAMED(CL_INVALID_MEM_OBJECT);
+    NAMED(CL_INVALID_BINARY);
+    NAMED(CL_INVALID_KERNEL_ARGS);
+    NAMED(CL_INVALID_ARG_SIZE);
+    NAMED(CL_INVALID_WORK_GROUP_SIZE);
+    NAMED(CL_INVALID_WORK_ITEM_SIZE);
+    NAMED(CL_INVALID_BUFFER_SIZE);
+    NAMED(CL_INVALID_OPERATION);
+    NAMED(CL_INVALID_GLOBAL_WORK_SIZE);
+    NAMED(CL_INVALID_KERNEL);
+    NAMED(CL_INVALID_PROGRAM_EXECUTABLE);
+    default:
+      return "an OpenCL error";
   }
-  return "an OpenCL error";
 }
 
 clb_status clb_check(int code, const char *action) {

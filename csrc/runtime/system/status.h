@@ -33,6 +33,7 @@ enum {
 // Sets this thread's message, which the arguments may quote.
 void clb_set_error(const char *format, ...) CLB_PRINTF(1);
 const char *clb_last_error(void);
+#define clb_extend_error(format, ...) clb_set_error("%s" format, clb_last_error(), __VA_ARGS__)
 
 // Sets the message and yields the status: `return clb_fail(CLB_BAD_VALUE, "...")`.
 #define clb_fail(status, ...) (clb_set_error(__VA_ARGS__), (status))

@@ -5,26 +5,6 @@
 
 #include "runtime/system/posix.h"
 
-void clb_mutex_init(clb_mutex *mutex) {
-  pthread_mutex_init(mutex, NULL);
-}
-
-void clb_lock(clb_mutex *mutex) {
-  pthread_mutex_lock(mutex);
-}
-
-void clb_unlock(clb_mutex *mutex) {
-  pthread_mutex_unlock(mutex);
-}
-
-void clb_wait(clb_condition *condition, clb_mutex *held) {
-  pthread_cond_wait(condition, held);
-}
-
-void clb_wake_all(clb_condition *condition) {
-  pthread_cond_broadcast(condition);
-}
-
 typedef struct {
   void (*work)(void *context, int index);
   void *context;
@@ -54,14 +34,12 @@ void clb_in_parallel(int count, void (*work)(void *context, int index), void *co
   }
 }
 
-size_t clb_processor_cache_bytes(int level) {
+int64_t clb_processor_cache_bytes(int level) {
 #ifdef _SC_LEVEL1_DCACHE_SIZE
   const long bytes = sysconf(level == 1 ? _SC_LEVEL1_DCACHE_SIZE : _SC_LEVEL2_CACHE_SIZE);
-  return bytes > 0 ? (size_t)bytes : 0;
-#else
-  (void)level;
-  return 0;
+  if (bytes > 0) return bytes;
 #endif
+  return level == 1 ? 32 << 10 : 512 << 10;
 }
 
 double clb_seconds(void) {

@@ -10,22 +10,17 @@
 
 typedef pthread_mutex_t clb_mutex;
 #define CLB_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
-void clb_mutex_init(clb_mutex *mutex);
-void clb_lock(clb_mutex *mutex);
-void clb_unlock(clb_mutex *mutex);
-
-typedef pthread_cond_t clb_condition;
-#define CLB_CONDITION_INIT PTHREAD_COND_INITIALIZER
-void clb_wait(clb_condition *condition, clb_mutex *held);
-void clb_wake_all(clb_condition *condition);
+#define clb_mutex_init(mutex) pthread_mutex_init(mutex, NULL)
+#define clb_lock pthread_mutex_lock
+#define clb_unlock pthread_mutex_unlock
 
 // Calls work(context, i) for each i below count: 0 on this thread, and the others on threads of
 // their own. Those that get none follow on this thread.
 enum { CLB_MAX_THREADS = 8 };
 void clb_in_parallel(int count, void (*work)(void *context, int index), void *context);
 int clb_processor_count(void);
-// The size of one core's level-1 or level-2 data cache, or 0 if unknown.
-size_t clb_processor_cache_bytes(int level);
+// The size of one core's level-1 or level-2 data cache, or a usual one if it is unknown.
+int64_t clb_processor_cache_bytes(int level);
 
 // Memory in huge pages where the system has them.
 void *clb_allocate_pages(size_t bytes);
@@ -41,7 +36,7 @@ enum { CLB_PATH_SIZE = 4096 };
 bool clb_user_folder(char path[CLB_PATH_SIZE], const char *variable, const char *xdg_variable,
                      const char *under_home);
 bool clb_path_join(char path[CLB_PATH_SIZE], const char *folder, const char *name);
-// Calls visit(context, path) for each file in the folder whose name ends in `suffix`, by name.
+// Calls visit(context, path) for each file in the folder whose name ends in `suffix`.
 void clb_folder_visit(const char *folder, const char *suffix,
                       void (*visit)(void *context, const char *path), void *context);
 // Reads a whole file of at most `limit` bytes, and ends it with a zero. The caller frees *data.
