@@ -187,14 +187,6 @@ const clb_family *clb_saved_family(const clb_device *device, const clb_problem *
   return family;
 }
 
-int clb_known_parameters(const clb_device *device, const clb_problem *problem,
-                         const clb_family *family, clb_parameters *known, int capacity) {
-  clb_lock(&clb_database_lock);
-  const int count = clb_lookup_all(device, problem, family, known, capacity);
-  clb_unlock(&clb_database_lock);
-  return count;
-}
-
 void clb_choice_reject(const clb_device *device, const clb_problem *problem,
                        const clb_choice *choice, int group_limit) {
   clb_lock(&clb_database_lock);

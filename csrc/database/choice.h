@@ -16,9 +16,6 @@ clb_choice clb_choose_parameters(const clb_device *device, const clb_problem *pr
                                  const clb_family *family);
 // The family that one of the user's saved rows chooses, or NULL.
 const clb_family *clb_saved_family(const clb_device *device, const clb_problem *problem);
-// The distinct valid sets in a family's rows for this device, nearest first. Returns their count.
-int clb_known_parameters(const clb_device *device, const clb_problem *problem,
-                         const clb_family *family, clb_parameters *known, int capacity);
 
 // Rules out a choice that failed on this device and dtype, and warns once with clb_last_error().
 // A vendor family, or one whose defaults failed, is ruled out whole. But if all that failed was a

@@ -1,5 +1,6 @@
 #include "database/lookup.h"
 
+#include "database/memo.h"
 #include "database/rejections.h"
 #include "database/shapes.h"
 #include "database/store.h"
@@ -52,7 +53,8 @@ static relation relate(const lookup *search, const clb_row *row, clb_source sour
   return (relation){
       .source = source,
       .same_class = clb_same_class(row->family->operation, &row->shape, &search->shape),
-      .same_layout = clb_same_layout(&row->shape, &search->shape),
+      .same_layout = row->shape.trans_a == search->shape.trans_a &&
+                     row->shape.trans_b == search->shape.trans_b,
       .same_math = search->effective[row->math] == wanted,
       .looser_math = search->effective[row->math] > wanted,
   };
@@ -163,15 +165,14 @@ static bool is_new(const lookup *search, const clb_row *row, const relation *is)
   return true;
 }
 
-int clb_lookup_all(const clb_device *device, const clb_problem *problem, const clb_family *family,
-                   clb_parameters *found, int capacity) {
-  int count = 0;
-  for (; count < capacity; count++) {
-    const lookup search = {device, problem,           family,
-                           is_new, .excluded = found, .excluded_count = count};
-    const clb_row *next = find_best(search).best;
-    if (next == NULL) break;
-    found[count] = next->parameters;
+int clb_known_parameters(const clb_device *device, const clb_problem *problem,
+                         const clb_family *family, clb_parameters *known, int capacity) {
+  lookup search = {device, problem, family, is_new, .excluded = known};
+  clb_lock(&clb_database_lock);
+  for (const clb_row *next = NULL;
+       search.excluded_count < capacity && (next = find_best(search).best);) {
+    known[search.excluded_count++] = next->parameters;
   }
-  return count;
+  clb_unlock(&clb_database_lock);
+  return search.excluded_count;
 }

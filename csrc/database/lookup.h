@@ -1,4 +1,4 @@
-// Which stored row suits a problem best. All needs clb_database_lock.
+// Which stored row suits a problem best. All but the last need clb_database_lock.
 #pragma once
 
 #include "database/row.h"
@@ -14,6 +14,7 @@ const clb_row *clb_lookup_chooser(const clb_device *device, const clb_problem *p
 // The best row for one family's parameters, else its defaults.
 clb_choice clb_lookup_parameters(const clb_device *device, const clb_problem *problem,
                                  const clb_family *family);
-// As clb_known_parameters.
-int clb_lookup_all(const clb_device *device, const clb_problem *problem, const clb_family *family,
-                   clb_parameters *found, int capacity);
+
+// The distinct valid sets in a family's rows for this device, nearest first. Returns their count.
+int clb_known_parameters(const clb_device *device, const clb_problem *problem,
+                         const clb_family *family, clb_parameters *known, int capacity);

@@ -2,21 +2,14 @@
 
 #include <inttypes.h>
 
-// Adds the family's parameters, but for those to leave out.
-static void list(clb_text *message, const clb_family *family, const bool *leave_out) {
-  const char *separator = " ";
+// Ends the error with the family's parameters, but for those to leave out.
+static void list(const clb_family *family, const bool *leave_out) {
+  const char *separator = "";
   for (int i = 0; i < family->parameter_count; i++) {
     if (leave_out != NULL && leave_out[i]) continue;
-    clb_text_add(message, "%s%s", separator, family->parameters[i].name);
-    separator = ", ";
+    clb_extend_error("%s %s", separator, family->parameters[i].name);
+    separator = ",";
   }
-}
-
-static clb_status fail_with(clb_text *message) {
-  clb_status status = clb_text_status(message);
-  if (status == CLB_OK) status = clb_fail(CLB_BAD_VALUE, "%s", message->data);
-  clb_text_free(message);
-  return status;
 }
 
 static clb_status meet_unknown(clb_named *named, const char *name) {
@@ -31,15 +24,13 @@ static clb_status meet_unknown(clb_named *named, const char *name) {
     }
     return CLB_OK;
   }
-  clb_text message = {0};
-  clb_text_add(&message, "%s has no parameter '%.64s'", family->name, name);
   if (guess.nearest != NULL) {
-    clb_text_add(&message, ". Did you mean '%s'?", guess.nearest);
-  } else {
-    clb_text_add(&message, "; it has");
-    list(&message, family, NULL);
+    return clb_fail(CLB_BAD_VALUE, "%s has no parameter '%.64s'. Did you mean '%s'?", family->name,
+                    name, guess.nearest);
   }
-  return fail_with(&message);
+  clb_set_error("%s has no parameter '%.64s'; it has", family->name, name);
+  list(family, NULL);
+  return CLB_BAD_VALUE;
 }
 
 clb_status clb_named_set(clb_named *named, const char *name, int64_t value) {
@@ -63,17 +54,16 @@ clb_status clb_named_set(clb_named *named, const char *name, int64_t value) {
 
 static clb_status refuse_partial(const clb_named *named, const char *advice) {
   const clb_family *family = named->family;
-  clb_text message = {0};
-  clb_text_add(&message, "%s is missing", family->name);
-  list(&message, family, named->given);
+  clb_set_error("%s is missing", family->name);
+  list(family, named->given);
   for (int i = 0; i < family->parameter_count; i++) {
     if (named->given[i] || named->misspelt[i] == NULL) continue;
-    clb_text_add(&message, ". Did you mean '%s' for '%.64s'?", family->parameters[i].name,
-                 named->misspelt[i]);
-    return fail_with(&message);
+    clb_extend_error(". Did you mean '%s' for '%.64s'?", family->parameters[i].name,
+                     named->misspelt[i]);
+    return CLB_BAD_VALUE;
   }
-  if (advice != NULL) clb_text_add(&message, "; %s", advice);
-  return fail_with(&message);
+  if (advice != NULL) clb_extend_error("; %s", advice);
+  return CLB_BAD_VALUE;
 }
 
 clb_status clb_named_finish(clb_named *named, const char *advice, clb_parameters *parameters) {

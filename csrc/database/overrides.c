@@ -27,7 +27,7 @@ const clb_override *clb_override_find(const clb_device *device, const clb_family
 static clb_status append(clb_override *override) {
   clb_override *grown = realloc(overrides, (count + 1) * sizeof *grown);
   if (grown == NULL) return clb_fail(CLB_NO_MEMORY, "no memory for an override");
-  if (override->serial == 0) override->serial = ++latest_serial;
+  override->serial = ++latest_serial;
   overrides = grown;
   overrides[count++] = *override;
   clb_memo_clear();
@@ -79,12 +79,6 @@ void clb_override_settle(int64_t serial) {
     place--;
   }
   clb_unlock(&clb_database_lock);
-}
-
-clb_status clb_override_set(clb_override override) {
-  CLB_TRY(clb_override_begin(&override));
-  clb_override_settle(override.serial);
-  return CLB_OK;
 }
 
 void clb_overrides_clear(void) {

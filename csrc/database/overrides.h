@@ -19,14 +19,12 @@ typedef struct {
   int64_t serial;  // greater for a later one
 } clb_override;
 
-// Checks the parameters and puts them in force. An override with no serial gets the next.
+// Checks the parameters and puts them in force. It gets the next serial.
 clb_status clb_override_begin(clb_override *override);
 // These two do nothing for one that has ended.
 void clb_override_end(int64_t serial);
 // Says that it will not be ended, so that the earlier ones which it hides can be forgotten.
 void clb_override_settle(int64_t serial);
-// Begins and settles one.
-clb_status clb_override_set(clb_override override);
 void clb_overrides_clear(void);
 
 // The rest needs clb_database_lock.

@@ -17,13 +17,6 @@ static clb_status read_dtype(const char *word, clb_dtype *dtype) {
   return clb_fail(CLB_BAD_VALUE, "'%s' is not a dtype", word);
 }
 
-static clb_status read_math(const char *word, clb_math *math) {
-  for (*math = 0; *math < CLB_MATH_COUNT; ++*math) {
-    if (clb_same_name(word, clb_math_name(*math))) return CLB_OK;
-  }
-  return clb_fail(CLB_BAD_VALUE, "math is '%s', but must be ieee, accurate or fast", word);
-}
-
 static clb_status read_layout(const char *word, clb_shape *shape) {
   for (int i = 0; i < CLB_COUNT(layouts); i++) {
     shape->trans_a = layouts[i][0] == 'T';
@@ -60,7 +53,7 @@ static clb_status read_problem_field(const char *name, const char *word, clb_row
   if (clb_same_name(name, "batch")) return read_size(name, word, &row->shape.batch);
   if (clb_same_name(name, "kernel_size")) return read_window(word, row->shape.window);
   if (clb_same_name(name, "layout")) return read_layout(word, &row->shape);
-  if (clb_same_name(name, "math")) return read_math(word, &row->math);
+  if (clb_same_name(name, "math")) return clb_math_parse(word, &row->math);
   return clb_fail(CLB_BAD_VALUE, "'%s' is not one of m, n, k, batch, kernel_size, layout and math",
                   name);
 }

@@ -17,10 +17,6 @@ bool clb_same_class(const clb_operation *operation, const clb_shape *a, const cl
          same_bucket(edges, a->k, b->k) && (a->batch > 1) == (b->batch > 1);
 }
 
-bool clb_same_layout(const clb_shape *a, const clb_shape *b) {
-  return a->trans_a == b->trans_a && a->trans_b == b->trans_b;
-}
-
 bool clb_same_window(const clb_shape *a, const clb_shape *b) {
   if (!a->window[0] || !b->window[0]) return true;
   return a->window[0] == b->window[0] && a->window[1] == b->window[1];

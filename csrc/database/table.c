@@ -8,16 +8,11 @@ enum { MAX_WARNINGS = 20 };  // for one file
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-// Some drivers give no name, and a heading without one would speak of other devices too.
-static const char *name_of(const clb_device *device) {
-  char slug[CLB_NAME_SIZE];
-  clb_slug(clb_span_of(device->name), slug, CLB_NAME_SIZE);
-  return slug[0] != '\0' ? device->name : "unnamed";
-}
-
 clb_heading clb_heading_of(const clb_device *device) {
   clb_heading heading;
-  clb_slug(clb_span_of(name_of(device)), heading.device, CLB_NAME_SIZE);
+  clb_slug(clb_span_of(device->name), heading.device, CLB_NAME_SIZE);
+  // Some drivers give no name, and a heading without one would speak of other devices too.
+  if (!heading.device[0]) clb_slug(clb_span_of("unnamed"), heading.device, CLB_NAME_SIZE);
   clb_slug(clb_span_of(device->architecture), heading.architecture, CLB_NAME_SIZE);
   clb_slug(clb_span_of(device->vendor), heading.vendor, CLB_NAME_SIZE);
   clb_slug(clb_span_of(clb_device_type_name(device->type)), heading.type, CLB_NAME_SIZE);
@@ -50,16 +45,13 @@ static reader start_reading(const char *path, const char *text) {
   return (reader){path, clb_span_of(strncmp(text, byte_order_mark, mark) ? text : text + mark), 0};
 }
 
-static clb_span without_comment(clb_span line) {
-  return clb_span_trim(clb_take_until(&line, '#'));
-}
-
-// Takes the next line that is neither blank nor a comment.
+// Takes the next line that has more than a comment, without that.
 static bool next_line(reader *file, clb_span *line) {
-  while (clb_span_length(file->rest) > 0) {
-    *line = clb_take_line(&file->rest);
+  while (file->rest.start < file->rest.end) {
+    clb_span whole = clb_take_line(&file->rest);
+    *line = clb_span_trim(clb_take_until(&whole, '#'));
     file->line_number++;
-    if (!clb_span_is_blank(without_comment(*line))) return true;
+    if (!clb_span_is_blank(*line)) return true;
   }
   return false;
 }
@@ -72,7 +64,6 @@ static bool next_fact(reader *file, char key[CLB_WORD_SIZE], clb_span *value) {
   if (before_colon.end == value->end) return false;
   clb_take_word(&before_colon, key);
   if (!clb_span_is_blank(before_colon)) return false;
-  *value = without_comment(*value);
   *file = ahead;
   return true;
 }
@@ -141,7 +132,7 @@ clb_status clb_table_parse(const char *path, const char *text, bool warns, clb_t
   int damaged = 0;
   for (clb_span line; next_line(&file, &line);) {
     clb_row row;
-    if (clb_row_parse(without_comment(line), &row) == CLB_OK) {
+    if (clb_row_parse(line, &row) == CLB_OK) {
       CLB_TRY(add_row(table, &row));
     } else if (warns && ++damaged <= MAX_WARNINGS) {
       clb_warn("%s, line %d: the row is skipped: %s", path, file.line_number, clb_last_error());

@@ -1,5 +1,6 @@
 #include "database/words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DIGITS = 18 };  // fewer than overflow an int64_t
@@ -14,10 +15,6 @@ clb_span clb_span_of(const char *text) {
   return (clb_span){text, text + strlen(text)};
 }
 
-int clb_span_length(clb_span span) {
-  return (int)(span.end - span.start);
-}
-
 clb_span clb_span_trim(clb_span span) {
   while (span.start < span.end && is_space(span.start[0])) span.start++;
   while (span.start < span.end && is_space(span.end[-1])) span.end--;
@@ -25,7 +22,7 @@ clb_span clb_span_trim(clb_span span) {
 }
 
 bool clb_span_is_blank(clb_span span) {
-  return clb_span_length(clb_span_trim(span)) == 0;
+  return clb_span_trim(span).start == span.end;
 }
 
 static bool take_character(clb_span *text, char c) {
@@ -43,7 +40,7 @@ clb_span clb_take_line(clb_span *text) {
 }
 
 clb_span clb_take_until(clb_span *text, char separator) {
-  const char *found = memchr(text->start, separator, clb_span_length(*text));
+  const char *found = memchr(text->start, separator, text->end - text->start);
   const clb_span taken = {text->start, found != NULL ? found : text->end};
   text->start = taken.end;
   take_character(text, separator);
@@ -72,8 +69,7 @@ clb_status clb_read_integer(const char *name, const char *word, int64_t *value) 
   if (length == 0 || length > MAX_DIGITS || word[length] != '\0') {
     return clb_fail(CLB_BAD_VALUE, "%s is '%s', but must be a whole number", name, word);
   }
-  *value = 0;
-  for (size_t i = 0; i < length; i++) *value = *value * 10 + (word[i] - '0');
+  *value = strtoll(word, NULL, 10);
   return CLB_OK;
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "database/lookup.h"
+
 static const double grace_after_stop = 1.1;
 
 double clb_session_time_left(const clb_session *session) {

@@ -16,19 +16,15 @@ typedef struct {
 } subject;
 
 static clb_status read_precision(CLBlastPrecision precision, clb_dtype *dtype) {
-  static const struct {
-    CLBlastPrecision precision;
-    clb_dtype dtype;
-  } known[] = {
-      {CLBlastPrecisionHalf, CLB_FLOAT16},
-      {CLBlastPrecisionSingle, CLB_FLOAT32},
-      {CLBlastPrecisionDouble, CLB_FLOAT64},
-      {CLBlastPrecisionComplexSingle, CLB_COMPLEX64},
-      {CLBlastPrecisionComplexDouble, CLB_COMPLEX128},
+  static const CLBlastPrecision of_dtype[] = {
+      [CLB_FLOAT16] = CLBlastPrecisionHalf,
+      [CLB_FLOAT32] = CLBlastPrecisionSingle,
+      [CLB_FLOAT64] = CLBlastPrecisionDouble,
+      [CLB_COMPLEX64] = CLBlastPrecisionComplexSingle,
+      [CLB_COMPLEX128] = CLBlastPrecisionComplexDouble,
   };
-  for (int i = 0; i < CLB_COUNT(known); i++) {
-    *dtype = known[i].dtype;
-    if (known[i].precision == precision) return CLB_OK;
+  for (*dtype = 0; precision != 0 && *dtype < CLB_COUNT(of_dtype); ++*dtype) {
+    if (of_dtype[*dtype] == precision) return CLB_OK;
   }
   return clb_fail(CLB_BAD_VALUE, "precision is %d, but must be 16, 32, 64, 3232 or 6464",
                   (int)precision);
@@ -62,7 +58,9 @@ static clb_status override(const subject *about, size_t count, const char **name
   if (clb_named_finish(&named, advice, &wanted.parameters) != CLB_OK) {
     return CLBlastMissingOverrideParameter;
   }
-  return clb_override_set(wanted);
+  CLB_TRY(clb_override_begin(&wanted));
+  clb_override_settle(wanted.serial);
+  return CLB_OK;
 }
 
 CLBlastStatusCode CLBlastOverrideParameters(cl_device_id device, const char *kernel_name,
