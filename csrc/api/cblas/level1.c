@@ -33,8 +33,8 @@ static void carry_out(const char *function, clb_classic *call) {
 
 #define CALL(p, ROUTINE, ...) \
   carry_out(__func__, &(clb_classic){CLB_BLAS_##ROUTINE, DTYPE_##p, __VA_ARGS__})
-#define ONE_VECTOR .n = n, .x = operand(x, incx)
-#define TWO_VECTORS ONE_VECTOR, .y = operand(y, incy)
+#define ONE_VECTOR .n = n, VECTOR(x)
+#define TWO_VECTORS ONE_VECTOR, VECTOR(y)
 
 #define MAPS(p, unused)                                                                         \
   void cblas_##p##swap(int n, element_##p *x, int incx, element_##p *y, int incy) {             \
@@ -45,14 +45,14 @@ static void carry_out(const char *function, clb_classic *call) {
   }                                                                                             \
   void cblas_##p##axpy(int n, scalar_##p alpha, const element_##p *x, int incx, element_##p *y, \
                        int incy) {                                                              \
-    CALL(p, AXPY, TWO_VECTORS, .alpha = read_##p(alpha));                                       \
+    CALL(p, AXPY, TWO_VECTORS, SCALAR(p, alpha));                                               \
   }
 IN_ALL(MAPS, )
 
 // `q` is the precision of alpha.
 #define SCAL(name, p, q)                                                 \
   void cblas_##name(int n, scalar_##q alpha, element_##p *x, int incx) { \
-    CALL(p, SCAL, ONE_VECTOR, .alpha = read_##q(alpha));                 \
+    CALL(p, SCAL, ONE_VECTOR, SCALAR(q, alpha));                         \
   }
 SCAL(sscal, s, s)
 SCAL(dscal, d, d)
