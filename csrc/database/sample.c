@@ -83,7 +83,7 @@ clb_status clb_sample_problem(const clb_device *device, const clb_family *family
   CLB_TRY(clb_device_require(device, sample->dtype));
   clb_shape shape = sample->shape;
   if (family->tuning_shape.is_structured) shape.m = shape.n = size_or(shape.n, shape.m);
-  CLB_TRY(clb_sample_shape(family->operation, family->tuning_shape, shape, &shape));
+  CLB_TRY(clb_sample_shape(family->operation, clb_tuning_shape(family), shape, &shape));
   if (find_math(device, family, sample, shape, problem)) return CLB_OK;
   if (!shape.trans_a && !shape.trans_b) {
     shape.trans_a = family->tuning_shape.trans_a;

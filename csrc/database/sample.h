@@ -11,6 +11,10 @@ typedef struct {
   bool keeps_math;
 } clb_sample;
 
+static inline clb_shape clb_tuning_shape(const clb_family *family) {
+  return family->tuning_shape.n ? family->tuning_shape : family->operation->tuning_shape;
+}
+
 // Fills in the sizes that are 0, and checks them. An operation with one size takes n, or else m.
 // With a window, k counts its taps in all channels.
 clb_status clb_sample_shape(const clb_operation *operation, clb_shape own, clb_shape asked,

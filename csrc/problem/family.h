@@ -35,7 +35,7 @@ typedef struct clb_family {
   const clb_parameter *parameters;
   int parameter_count;
   int tightening_count;    // of last parameters whose first listed values break the fewest limits
-  clb_shape tuning_shape;  // one that it serves; the tuner's default
+  clb_shape tuning_shape;  // the tuner's default, if that is not the operation's own
   bool is_vendor;          // rests on a vendor's extensions, and can be switched off
   bool follows_shape;      // its defaults beat a row that was measured on another class of shapes
   bool is_staged;          // its parameters are independent, and are tuned one after another

@@ -70,7 +70,3 @@ double clb_problem_work(const clb_problem *problem) {
   const clb_operation *operation = problem->operation;
   return 1e-9 * (operation->flops ? operation->flops : operation->bytes)(problem);
 }
-
-const char *clb_rate_unit(const clb_operation *operation) {
-  return operation->flops ? "GFLOP/s" : "GB/s";
-}

@@ -22,4 +22,3 @@ int64_t clb_task_size(const clb_device *device, const clb_task *task);
 
 // A call's floating-point operations, or the bytes that it moves, in thousands of millions.
 double clb_problem_work(const clb_problem *problem);
-const char *clb_rate_unit(const clb_operation *operation);  // "GFLOP/s" or "GB/s"

@@ -97,7 +97,8 @@ const clb_operation clb_convolution_operation = {
     .flops = clb_gemm_flops,
     .make = make,
     .example = clb_convolution_example,
-    .tuning_shape = CLB_CONVOLUTION_SHAPE,
+    // 32 filters of 3 x 3 on 8 images of 32 channels, at 32 x 32 places.
+    .tuning_shape = {.m = 32, .n = 1024, .k = 288, .batch = 8, .window = {3, 3}},
     .cut = cut,
 };
 

@@ -21,12 +21,6 @@ static inline const clb_convolution *clb_as_convolution(const clb_problem *probl
   return (const clb_convolution *)problem;
 }
 
-// 32 filters of 3 x 3 on 8 images of 32 channels, at 32 x 32 places.
-#define CLB_CONVOLUTION_SHAPE                                    \
-  {                                                              \
-    .m = 32, .n = 1024, .k = 288, .batch = 8, .window = { 3, 3 } \
-  }
-
 // out = filters times each image's columns. `filters` is one matrix, with a row for each filter.
 clb_status clb_convgemm(clb_call *call, const clb_window *window, clb_view images, clb_view filters,
                         clb_view out, clb_math math);

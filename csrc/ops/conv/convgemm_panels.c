@@ -118,7 +118,6 @@ const clb_family clb_convgemm_panels = {
     .operation = &clb_convolution_operation,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = CLB_CONVOLUTION_SHAPE,
     .follows_shape = true,
     .fit = clb_fair_fit,
     .defaults = defaults,

@@ -67,7 +67,6 @@ const clb_family clb_xconvgemm = {
     .operation = &clb_convolution_operation,
     .parameters = clb_direct_parameters,
     .parameter_count = CLB_DIRECT_COUNT,
-    .tuning_shape = CLB_CONVOLUTION_SHAPE,
     .follows_shape = true,
     .fit = fit,
     .defaults = defaults,

@@ -124,4 +124,14 @@ void clb_pass_gemv(clb_kernel *kernel, const clb_gemm_problem *product) {
   clb_pass_int(kernel, product->c.rows);
   clb_pass_long(kernel, product->a.cols);
   clb_pass_product(kernel, product);
+  clb_pass_int(kernel, product->a.conjugate);
+  clb_pass_int(kernel, product->b.conjugate);
+}
+
+void clb_pass_structured_gemv(clb_kernel *kernel, const clb_gemm_problem *product,
+                              const clb_lines *lines) {
+  clb_pass_lines(kernel, lines);
+  clb_pass_column(kernel, &product->b);
+  clb_pass_view(kernel, &product->c);
+  clb_pass_epilogue(kernel, product);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/gemm/gemm.h"
-#include "problem/structure.h"
+#include "ops/lines/lines.h"
 
 // A product whose b and c are single columns, with no batch. Its matrix is m x n. A family may
 // assume what a gemm's does, but that n may be of any size.
@@ -30,5 +30,8 @@ clb_status clb_gemv(clb_call *call, clb_scalar alpha, clb_view a, clb_view x, cl
 // A product whose b is c, and whose a is apart from them and not empty. See clb_try_dispatch.
 clb_status clb_try_gemv_in_place(clb_call *call, clb_gemv_problem gemv, bool *is_done);
 
-// Passes int m and long n, then the epilogue and the three views.
+// Passes int m and long n, then the epilogue, the three views, and whether a and b are conjugated.
 void clb_pass_gemv(clb_kernel *kernel, const clb_gemm_problem *product);
+// Passes the lines of a, the two columns and the epilogue.
+void clb_pass_structured_gemv(clb_kernel *kernel, const clb_gemm_problem *product,
+                              const clb_lines *lines);

@@ -12,7 +12,6 @@ const clb_family clb_gemv_cpu = {
     .operation = &clb_gemv_operation,
     .parameters = clb_thin_parameters,
     .parameter_count = CLB_THIN_PARAMETERS,
-    .tuning_shape = {.m = 2048, .n = 2048, .k = 1, .batch = 1},
     .follows_shape = true,
     .fit = fit,
     .defaults = clb_thin_defaults,

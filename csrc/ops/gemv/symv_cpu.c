@@ -37,16 +37,6 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   return chosen;
 }
 
-// Passes PRODUCT_ARGUMENTS.
-static void pass_product(clb_kernel *kernel, const clb_gemv_problem *gemv, const clb_lines *lines,
-                         clb_buffer workspace) {
-  clb_pass_lines(kernel, lines);
-  clb_pass_column(kernel, &gemv->product.b);
-  clb_pass_view(kernel, &gemv->product.c);
-  clb_pass_epilogue(kernel, &gemv->product);
-  clb_pass_buffer(kernel, workspace);
-}
-
 static int first_role(const clb_gemv_problem *gemv, const clb_lines *lines, int64_t tasks) {
   const bool must_wait = clb_lines_are_added(lines) || gemv->is_in_place;
   if (tasks == 1 || !must_wait) return WRITE_OWN;
@@ -66,7 +56,8 @@ static clb_status multiply_triangle(clb_call *call, const clb_gemv_problem *gemv
   for (int launch = 0; launch < launches; launch++) {
     clb_kernel kernel;
     clb_cpu_lines_kernel(&kernel, "gemv/symv_cpu.cl", "symv", gemv->product.a.dtype, values);
-    pass_product(&kernel, gemv, lines, workspace);
+    clb_pass_structured_gemv(&kernel, &gemv->product, lines);
+    clb_pass_buffer(&kernel, workspace);
     clb_pass_long(&kernel, pitch);
     clb_pass_int(&kernel, launch == 0 ? role : ONLY_JOIN);
     clb_pass_buffer(&kernel, counters);
@@ -100,7 +91,8 @@ static clb_status multiply_band(clb_call *call, const clb_gemv_problem *gemv,
   clb_define(&kernel, "SHARE", MOST_RESULTS);
   clb_define(&kernel, "WINDOW", window);
   clb_define(&kernel, "HAS_LONG_SUMS", has_long_sums);
-  pass_product(&kernel, gemv, lines, workspace);
+  clb_pass_structured_gemv(&kernel, &gemv->product, lines);
+  clb_pass_buffer(&kernel, workspace);
   clb_pass_int(&kernel, workers == 1 ? MOST_RESULTS : clb_min(share, MOST_RESULTS));
   clb_pass_int(&kernel, is_in_place);
   clb_pass_buffer(&kernel, counters);

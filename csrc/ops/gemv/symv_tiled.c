@@ -73,10 +73,7 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   clb_kernel kernel;
   clb_product_kernel_init(&kernel, "gemv/symv_tiled.cl", "symv", &sliced);
   clb_define_parameters(&kernel, parameters, CLB_COUNT(parameters), values);
-  clb_pass_lines(&kernel, &lines);
-  clb_pass_column(&kernel, &sliced.b);
-  clb_pass_view(&kernel, &sliced.c);
-  clb_pass_epilogue(&kernel, &sliced);
+  clb_pass_structured_gemv(&kernel, &sliced, &lines);
   clb_pass_int(&kernel, depth);
   clb_pass_int(&kernel,
                lines.curve == 0 && clb_view_rows_are_aligned(&lines.view, values[VECTOR_WIDTH]));

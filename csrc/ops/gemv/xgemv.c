@@ -2,7 +2,6 @@
 
 #include "ops/gemm/split_k.h"
 #include "ops/gemv/gemv.h"
-#include "ops/gemv/xgemv_structured.h"
 
 enum { WGS1, WPT1, UNROLL1 };
 
@@ -23,12 +22,32 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   return values[WGS1] > device->max_group_size ? "WGS1 exceeds the device's work-group size" : NULL;
 }
 
+static clb_status run_structured(clb_call *call, const clb_gemv_problem *gemv, const int *values) {
+  const int group_size = values[WGS1];
+  const clb_gemm_problem *product = &gemv->product;
+  const clb_lines lines = clb_lines_of(&product->a, &gemv->structure);
+  const bool has_teams =
+      group_size * clb_accumulator_size(product) <= call->queue->device->local_bytes;
+  const int64_t terms = clb_min(product->a.cols, lines.before + 1 + lines.after);
+  const int lanes = has_teams ? clb_team_size(&lines, terms, group_size) : 1;
+
+  clb_kernel kernel;
+  clb_product_kernel_init(&kernel, "gemv/xgemv_structured.cl", "gemv", product);
+  clb_define_parameters(&kernel, parameters, CLB_COUNT(parameters), values);
+  clb_define(&kernel, "HAS_TEAMS", has_teams);
+  clb_define(&kernel, "HAS_LONG_SUMS", terms / lanes > clb_longest_sum(product));
+  clb_pass_structured_gemv(&kernel, product, &lines);
+  clb_pass_int(&kernel, product->a.rows);
+  clb_pass_int(&kernel, product->a.cols);
+  clb_pass_int(&kernel, lanes);
+  clb_pass_int(&kernel, clb_lines_run_diagonally(&lines));
+  const int64_t groups = clb_ceil_div(product->a.rows, (int64_t)group_size / lanes * values[WPT1]);
+  return clb_launch(call, &kernel, groups, group_size);
+}
+
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_gemm_problem *whole = clb_as_gemm(problem);
-  if (clb_gemv_is_structured(problem)) {
-    return clb_run_structured_gemv(call, clb_as_gemv(problem), values[WGS1], values[WPT1],
-                                   values[UNROLL1]);
-  }
+  if (clb_gemv_is_structured(problem)) return run_structured(call, clb_as_gemv(problem), values);
   const int64_t depth = clb_longest_sum(whole);
   const int64_t slices = clb_ceil_div(whole->a.cols, depth);
   clb_gemm_problem sliced;
@@ -38,8 +57,6 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   clb_product_kernel_init(&kernel, "gemv/xgemv.cl", "gemv", &sliced);
   clb_define_parameters(&kernel, parameters, CLB_COUNT(parameters), values);
   clb_pass_gemv(&kernel, &sliced);
-  clb_pass_int(&kernel, sliced.a.conjugate);
-  clb_pass_int(&kernel, sliced.b.conjugate);
   clb_pass_long(&kernel, depth);
   const int64_t down = clb_ceil_div(sliced.c.rows, (int64_t)values[WGS1] * values[WPT1]);
   CLB_TRY(clb_launch(call, &kernel, down * slices, values[WGS1]));
@@ -51,7 +68,6 @@ const clb_family clb_xgemv = {
     .operation = &clb_gemv_operation,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {.m = 2048, .n = 2048, .k = 1, .batch = 1},
     .fit = clb_fair_fit,
     .defaults = defaults,
     .violation = violation,

@@ -47,8 +47,6 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   clb_product_kernel_init(&kernel, "gemv/xgemv_fast.cl", "gemv", &sliced);
   clb_define_parameters(&kernel, parameters, CLB_COUNT(parameters), values);
   clb_pass_gemv(&kernel, &sliced);
-  clb_pass_int(&kernel, sliced.a.conjugate);
-  clb_pass_int(&kernel, sliced.b.conjugate);
   clb_pass_int(&kernel, clb_view_cols_are_aligned(&sliced.a, values[VW2]));
   clb_pass_int(&kernel, slices);
   const int64_t groups = clb_ceil_div(lanes * slices, values[WGS2]);

@@ -73,8 +73,6 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   clb_define_parameters(&kernel, parameters, CLB_COUNT(parameters), values);
   clb_define(&kernel, "ROWS", rows);
   clb_pass_gemv(&kernel, &sliced);
-  clb_pass_int(&kernel, sliced.a.conjugate);
-  clb_pass_int(&kernel, sliced.b.conjugate);
   clb_pass_int(&kernel, clb_view_rows_are_aligned(&sliced.a, values[VW3]) &&
                             clb_view_cols_are_aligned(&sliced.b, values[VW3]));
   clb_pass_int(&kernel, lanes);
@@ -88,7 +86,6 @@ const clb_family clb_xgemv_fast_rot = {
     .operation = &clb_gemv_operation,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {.m = 2048, .n = 2048, .k = 1, .batch = 1},
     .fit = fit,
     .defaults = defaults,
     .violation = violation,

@@ -17,7 +17,6 @@ const clb_family clb_ger_cpu = {
     .operation = &clb_ger_operation,
     .parameters = clb_cpu_lines_parameters,
     .parameter_count = PARAMETER_COUNT,
-    .tuning_shape = {.m = 1024, .n = 1024, .k = 1, .batch = 1},
     .fit = clb_cpu_fit,
     .defaults = clb_cpu_lines_defaults,
     .violation = clb_cpu_lines_violation,

@@ -50,7 +50,6 @@ const clb_family clb_xger = {
     .operation = &clb_ger_operation,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {.m = 1024, .n = 1024, .k = 1, .batch = 1},
     .follows_shape = true,
     .fit = clb_fair_fit,
     .defaults = defaults,

@@ -1,5 +1,12 @@
 #include "ops/lines/lines.h"
 
+// For teams.
+enum {
+  TERMS_PER_LANE = 4,
+  MOST_LANES = 32,
+  LEAST_NEIGHBOURS = 16,  // results that share the reads of a line or a diagonal
+};
+
 static bool lies_by_columns(const clb_view *matrix, clb_storage storage) {
   if (storage == CLB_PACKED) return matrix->col_stride == 0;
   if (matrix->rows == 1 || matrix->cols == 1) return matrix->cols == 1;
@@ -47,6 +54,15 @@ bool clb_lines_run_diagonally(const clb_lines *lines) {
   const clb_view *view = &lines->view;
   return lines->curve == 0 &&
          clb_abs(view->row_stride + view->col_stride) < clb_abs(view->col_stride);
+}
+
+int clb_team_size(const clb_lines *lines, int64_t terms, int group_size) {
+  const bool reads_across = clb_lines_are_added(lines) || clb_lines_run_diagonally(lines);
+  const int64_t most = reads_across ? group_size / LEAST_NEIGHBOURS : MOST_LANES;
+  int lanes =
+      (int)clb_floor_power_of_two(clb_min(terms / TERMS_PER_LANE, clb_min(most, MOST_LANES)));
+  while (group_size % lanes != 0) lanes /= 2;
+  return lanes;
 }
 
 void clb_pass_lines(clb_kernel *kernel, const clb_lines *lines) {

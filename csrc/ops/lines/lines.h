@@ -41,6 +41,10 @@ static inline bool clb_lines_are_added(const clb_lines *lines) {
   return lines->are_columns || lines->is_mirrored;
 }
 
+// The work-items of a team that sums about so many terms of one result. It divides the group's
+// size. See kernels/lines/teams.cl.
+int clb_team_size(const clb_lines *lines, int64_t terms, int group_size);
+
 // Passes LINES_ARGUMENTS.
 void clb_pass_lines(clb_kernel *kernel, const clb_lines *lines);
 // Passes COLUMN_ARGUMENTS.

@@ -53,11 +53,6 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   return chosen;
 }
 
-static clb_fit fit(const clb_device *device, const clb_problem *problem) {
-  (void)device, (void)problem;
-  return CLB_GOOD_FIT;
-}
-
 static clb_status run_in_groups(clb_call *call, clb_trsm_problem trsm, int rows) {
   if (!trsm.is_lower) {
     trsm.b = clb_reverse_rows(trsm.b);
@@ -74,7 +69,8 @@ static clb_status run_in_groups(clb_call *call, clb_trsm_problem trsm, int rows)
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_trsm_problem *trsm = clb_as_trsm(problem);
-  if (call->queue->device->type == CLB_CPU) return clb_solve_block_on_cpu(call, trsm, values[ROWS]);
+  if (call->queue->device->type == CLB_CPU)
+    return clb_run_block_on_cpu(call, trsm, values[ROWS], true);
   const clb_status status = run_in_groups(call, *trsm, values[ROWS]);
   return status == CLB_GROUP_TOO_LARGE ? run(call, problem, values) : status;
 }
@@ -84,8 +80,7 @@ const clb_family clb_invert = {
     .operation = &clb_trsm_operation,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {.m = 1024, .n = 1024, .k = 1, .batch = 1},
-    .fit = fit,
+    .fit = clb_fair_fit,
     .defaults = defaults,
     .violation = violation,
     .run = run,

@@ -4,8 +4,8 @@
 
 enum { MOST_TILE_VECTORS = 4, LEAST_SHARE = 1 << 15 };
 
-static clb_status run_on_cores(clb_call *call, const clb_trsm_problem *trsm, int rows,
-                               bool solves) {
+clb_status clb_run_block_on_cpu(clb_call *call, const clb_trsm_problem *trsm, int rows,
+                                bool solves) {
   const clb_device *device = call->queue->device;
   const clb_view *x = &trsm->x;
   const int64_t parts = clb_dtype_parts(x->dtype);
@@ -32,16 +32,4 @@ static clb_status run_on_cores(clb_call *call, const clb_trsm_problem *trsm, int
   clb_pass_buffer(&kernel, scratch);
   clb_pass_long(&kernel, share);
   return clb_launch(call, &kernel, workers, 1);
-}
-
-clb_status clb_solve_block_on_cpu(clb_call *call, const clb_trsm_problem *trsm, int rows) {
-  return run_on_cores(call, trsm, rows, true);
-}
-
-clb_status clb_multiply_block_on_cpu(clb_call *call, const clb_trsm_problem *trsm) {
-  const int rows = clb_cpu_block_rows(trsm->a.dtype);
-  const int kept = call->temporary_count;
-  const clb_status status = run_on_cores(call, trsm, rows, false);
-  clb_release_temporaries(call, kept);
-  return status;
 }

@@ -1,4 +1,4 @@
-// A small triangle on a CPU, in a problem of CLB_INVERT. See kernels/trsm/invert_cpu.cl.
+// A small triangle on a CPU, in a problem of trsm. See kernels/trsm/invert_cpu.cl.
 #pragma once
 
 #include "ops/trsm/trsm.h"
@@ -8,7 +8,6 @@ static inline int clb_cpu_block_rows(clb_dtype dtype) {
   return 6 / (int)clb_dtype_parts(dtype);
 }
 
-// c = alpha a^-1 b, in tiles of `rows`.
-clb_status clb_solve_block_on_cpu(clb_call *call, const clb_trsm_problem *trsm, int rows);
-// c = alpha a b.
-clb_status clb_multiply_block_on_cpu(clb_call *call, const clb_trsm_problem *trsm);
+// x = alpha a^-1 b if it `solves`, else alpha a b, in tiles of `rows`. It leaves a temporary.
+clb_status clb_run_block_on_cpu(clb_call *call, const clb_trsm_problem *trsm, int rows,
+                                bool solves);

@@ -48,7 +48,6 @@ const clb_family clb_trsv_cpu = {
     .operation = &clb_trsv_operation,
     .parameters = clb_cpu_lines_parameters,
     .parameter_count = ITEMS_PER_CORE,
-    .tuning_shape = {.m = 1, .n = 2048, .k = 1, .batch = 1},
     .fit = clb_cpu_fit,
     .defaults = defaults,
     .violation = clb_cpu_lines_violation,

@@ -1,7 +1,6 @@
 // Xtrsv: a triangular solve with a vector, by blocks. See kernels/trsv/xtrsv.cl.
 
 #include "ops/gemm/split_k.h"
-#include "ops/lines/teams.h"
 #include "ops/trsv/trsv.h"
 
 enum { TRSV_BLOCK_SIZE };
@@ -105,7 +104,6 @@ const clb_family clb_xtrsv = {
     .operation = &clb_trsv_operation,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {.m = 1, .n = 2048, .k = 1, .batch = 1},
     .fit = clb_fair_fit,
     .defaults = defaults,
     .violation = violation,

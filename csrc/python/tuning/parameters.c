@@ -19,7 +19,7 @@ static PyObject *describe_family(const clb_family *family) {
     clbpy_append(&parameters, describe_parameter(&family->parameters[i]));
   }
   return Py_BuildValue("(ssNN)", family->name, family->operation->name,
-                       clbpy_shape_object(family->tuning_shape), parameters);
+                       clbpy_shape_object(clb_tuning_shape(family)), parameters);
 }
 
 static PyObject *list_families(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {

@@ -41,7 +41,7 @@ static PyObject *check_tuning(PyObject *Py_UNUSED(module), PyObject *arguments) 
   return Py_BuildValue("(sssNsds)", task.named ? task.named->name : routine, routine,
                        problem->operation->sizes, clbpy_shape_object(clb_shape_of(problem)),
                        clb_math_name(problem->math), clb_problem_work(problem),
-                       clb_rate_unit(problem->operation));
+                       problem->operation->flops ? "GFLOP/s" : "GB/s");
 }
 
 static PyObject *describe_timed(const clb_timed *timed, const char *error, double elapsed) {

@@ -79,8 +79,7 @@ static inline bool clb_level3_is_on_cpu(const clb_level3 *job) {
 // columns.
 static inline clb_view clb_dense_as(const clb_view *model, int64_t batch, int64_t height,
                                     int64_t width) {
-  if (!clb_view_is_column_major(model)) return clb_view_dense(model->dtype, batch, height, width);
-  return clb_view_transpose(clb_view_dense(model->dtype, batch, width, height));
+  return clb_view_matrix(model->dtype, batch, height, width, clb_view_is_column_major(model));
 }
 
 static inline clb_view clb_block(clb_view view, int64_t row, int64_t col, int64_t rows,

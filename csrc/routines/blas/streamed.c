@@ -38,10 +38,8 @@ static clb_view part_of(clb_view view, const int64_t first[3], const int64_t mos
 
 // A dense view in the part's order, so that the host copies whole rows or columns.
 static clb_view block_like(const clb_view *part, clb_dtype dtype, clb_buffer buffer) {
-  clb_view block = clb_view_dense(dtype, part->batch, part->rows, part->cols);
-  if (part->rows > 1 && part->cols > 1 && clb_view_is_column_major(part)) {
-    block = clb_view_transpose(clb_view_dense(dtype, part->batch, part->cols, part->rows));
-  }
+  const bool is_turned = part->rows > 1 && part->cols > 1 && clb_view_is_column_major(part);
+  clb_view block = clb_view_matrix(dtype, part->batch, part->rows, part->cols, is_turned);
   if (part->batch_stride == 0) block.batch_stride = 0;
   block.buffer = buffer;
   block.conjugate = part->conjugate;

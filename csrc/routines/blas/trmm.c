@@ -120,7 +120,10 @@ static clb_status multiply_halves(clb_level3 *job, clb_view a, clb_view x) {
   const clb_gemm_problem *p = &job->product;
   if (a.rows <= CLB_TRSM_BLOCK) {
     const clb_trsm_problem block = clb_level3_diagonal_block(job, p->alpha, a, x);
-    return clb_multiply_block_on_cpu(job->call, &block);
+    const int kept = job->call->temporary_count;
+    CLB_TRY(clb_run_block_on_cpu(job->call, &block, clb_cpu_block_rows(a.dtype), false));
+    clb_release_temporaries(job->call, kept);
+    return CLB_OK;
   }
   const clb_halves halves = clb_halve(a, job->structure.lower, x);
   CLB_TRY(multiply_halves(job, halves.late_a, halves.late_x));
