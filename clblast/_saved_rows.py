@@ -10,10 +10,11 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clblast import _core
 from clblast._files import locked, save_file
+from clblast._parameters import format_parameters
 
 if TYPE_CHECKING:
     from clblast._core import Device
@@ -22,20 +23,37 @@ _FACT = re.compile(rb"\s*[^\s=#:]*\s*:")  # how a line of a heading starts
 
 
 class Row(NamedTuple):
-    line: bytes  # as the library writes it
     kernel: str
     dtype: str
-    problem: str  # all that comes before the parameters, but for the window
-    window: str | None
+    parameters: dict[str, int]
+    shape: dict[str, Any]  # empty if it was not measured, and then the rest says nothing
+    math: str
+    seconds: float
+    chooses: bool
 
     @classmethod
     def parse(cls, line: bytes) -> Row:
-        line = _core._normal_row(line.partition(b"#")[0])
-        problem, window = line.decode().partition("|")[0], None
-        if stated := re.search(r" kernel_size=\S+", problem):
-            problem, window = problem.replace(stated[0], ""), stated[0]
-        kernel, dtype, *_ = problem.split()
-        return cls(line, kernel, dtype, problem, window)
+        return cls(*_core._parse_row(line.partition(b"#")[0]))
+
+    @property
+    def window(self) -> tuple[int, int] | None:
+        return self.shape.get("kernel_size")
+
+    def problem(self, window: tuple[int, int] | None = None) -> str:
+        words = [self.kernel, self.dtype]
+        if shape := self.shape:
+            words += [
+                f"{size}={shape[size]}" for size in ("m", "n", "k", "batch") if shape[size] > 1
+            ]
+            words += [f"kernel_size={window[0]}x{window[1]}"] if window else []
+            layout = "NT"[shape["trans_a"]] + "NT"[shape["trans_b"]]
+            words += [f"layout={layout}", f"math={self.math}"]
+        return " ".join(words)
+
+    def __str__(self) -> str:
+        result = f" | us={1e6 * self.seconds:.3f} chooses={'yes' if self.chooses else 'no'}"
+        line = f"{self.problem(self.window)} | {format_parameters(self.parameters)}"
+        return line + (result if self.shape else "") + "\n"
 
 
 class Table(NamedTuple):
@@ -45,15 +63,15 @@ class Table(NamedTuple):
 
 
 def read_table(path: Path, device: Device, *, warns: bool = False) -> Table:
-    name, is_of_device, lines = _core._read_table(os.fsencode(path), device, warns)
-    return Table(name, is_of_device, [*map(Row.parse, lines.splitlines())])
+    name, is_of_device, rows = _core._read_table(os.fsencode(path), device, warns)
+    return Table(name, is_of_device, [*map(Row._make, rows)])
 
 
 def rows_in_force(device: Device) -> list[tuple[Path, Row]]:
     """Each saved row that serves the device, with its file."""
-    _, *parts = _core._saved_rows(device).split(b"\0")
-    pairs = zip(parts[::2], parts[1::2], strict=True)
-    return [(Path(os.fsdecode(path)), Row.parse(line)) for path, line in pairs]
+    paths, rows = _core._saved_rows(device)
+    pairs = zip(paths.split(b"\0")[:-1], rows, strict=True)
+    return [(Path(os.fsdecode(path)), Row(*row)) for path, row in pairs]
 
 
 def heading_of(device: Device) -> bytes:
@@ -113,7 +131,7 @@ def _edit(path: Path, device: Device, drops: Callable[[Row], bool], added: list[
     try:
         with locked(path):
             kept, count = _without(_text_of(path, device), drops)
-            _write(path, kept + [row.line for row in added])
+            _write(path, kept + [str(row).encode() for row in added])
     finally:
         _core._reload_rows()
     return count
@@ -121,12 +139,12 @@ def _edit(path: Path, device: Device, drops: Callable[[Row], bool], added: list[
 
 def save_rows(device: Device, rows: list[Row]) -> Path:
     """Each replaces any row for the same problem. One that states no window stands for all."""
-    windows: dict[str, set[str | None]] = {}
+    windows: dict[str, set[tuple[int, int] | None]] = {}
     for row in rows:
-        windows.setdefault(row.problem, set()).add(row.window)
+        windows.setdefault(row.problem(), set()).add(row.window)
 
     def is_replaced(old: Row) -> bool:
-        new = windows.get(old.problem, set())
+        new = windows.get(old.problem(), set())
         return any(None in (window, old.window) or window == old.window for window in new)
 
     path = Path(_core._own_file(device))

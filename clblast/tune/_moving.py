@@ -160,7 +160,7 @@ def export_file(path: Path, device: Device) -> str:
         raise ValueError(f"there are no saved results to export for {device.name}")
     if os.path.realpath(path) == os.path.realpath(_core._own_file(device)):
         raise ValueError(f"{path} is the file that results are saved in; export to another")
-    text = heading_of(device) + b"".join(row.line for _, row in rows)
+    text = heading_of(device) + "".join(str(row) for _, row in rows).encode()
     if is_standard_output(path):  # which the shell may be appending to a file
         sys.stdout.buffer.write(text)
     else:

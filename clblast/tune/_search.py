@@ -12,6 +12,7 @@ from typing import SupportsIndex
 
 from clblast import _core
 from clblast._parameters import Question
+from clblast._saved_rows import Row
 from clblast._tables import format_count
 from clblast.tune._journal import Journal
 from clblast.tune._pool import PoolOptions, WorkerPool
@@ -123,10 +124,11 @@ class Search:
             return not stop.is_set()
 
         size = self._space_size if self.fraction else 0
-        *compared, row, is_confirmed, self.is_exhausted = _core._tune(
+        *compared, fields, is_confirmed, self.is_exhausted = _core._tune(
             self.question, self.fraction, seconds, self.seed, size, pool, earlier, report
         )
         winner, before, usual = (Timed(*each) for each in compared)
+        row = str(Row(*fields)) if fields else None
         result = self._conclude(Outcome(winner, before, usual, row), is_confirmed)
         result.elapsed += time.monotonic() - start
         result.interrupted = stop.is_set()

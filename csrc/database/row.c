@@ -1,13 +1,10 @@
 #include "database/row.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "database/named.h"
 #include "database/shapes.h"
 
-static const char *const layouts[] = {"NN", "NT", "TN", "TT"};
 static const double most_seconds = 1e8;  // far below where its nanoseconds would overflow
 
 static clb_status read_dtype(const char *word, clb_dtype *dtype) {
@@ -18,6 +15,7 @@ static clb_status read_dtype(const char *word, clb_dtype *dtype) {
 }
 
 static clb_status read_layout(const char *word, clb_shape *shape) {
+  static const char *const layouts[] = {"NN", "NT", "TN", "TT"};
   for (int i = 0; i < CLB_COUNT(layouts); i++) {
     shape->trans_a = layouts[i][0] == 'T';
     shape->trans_b = layouts[i][1] == 'T';
@@ -120,38 +118,6 @@ clb_status clb_row_parse(clb_span line, clb_row *row) {
   if (row->is_measured) row->shape = (clb_shape){.m = 1, .n = 1, .k = 1, .batch = 1};
   CLB_TRY(read_fields(problem, row, read_problem_field));
   return read_fields(result, row, read_result_field);
-}
-
-static void print_size(clb_text *text, const char *name, int64_t size) {
-  if (size != 1) clb_text_add(text, " %s=%" PRId64, name, size);
-}
-
-static void print_problem(clb_text *text, const clb_row *row) {
-  const clb_shape *shape = &row->shape;
-  print_size(text, "m", shape->m);
-  print_size(text, "n", shape->n);
-  print_size(text, "k", shape->k);
-  print_size(text, "batch", shape->batch);
-  if (shape->window[0])
-    clb_text_add(text, " kernel_size=%dx%d", shape->window[0], shape->window[1]);
-  clb_text_add(text, " layout=%s math=%s", layouts[2 * shape->trans_a + shape->trans_b],
-               clb_math_name(row->math));
-}
-
-static void print_result(clb_text *text, const clb_row *row) {
-  // In integers, because %f follows the locale.
-  const long long nanoseconds = llround(row->seconds * 1e9);
-  clb_text_add(text, " | us=%lld.%03lld chooses=%s", nanoseconds / 1000, nanoseconds % 1000,
-               row->chooses ? "yes" : "no");
-}
-
-void clb_row_print(clb_text *text, const clb_row *row) {
-  clb_text_add(text, "%s %s", row->family->name, clb_dtype_name(row->dtype));
-  if (row->is_measured) print_problem(text, row);
-  clb_text_add(text, " |");
-  clb_parameters_print(text, row->family, &row->parameters);
-  if (row->is_measured) print_result(text, row);
-  clb_text_add(text, "\n");
 }
 
 bool clb_row_replaces(const clb_row *row, const clb_row *other) {

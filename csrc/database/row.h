@@ -21,7 +21,5 @@ typedef struct {
 
 // Reads a line that has no comment.
 clb_status clb_row_parse(clb_span line, clb_row *row);
-// Adds a row, and a newline.
-void clb_row_print(clb_text *text, const clb_row *row);
 // Whether two rows speak of the same family on the same problem.
 bool clb_row_replaces(const clb_row *row, const clb_row *other);

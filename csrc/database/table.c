@@ -111,7 +111,7 @@ static clb_status read_heading(reader *file, clb_heading *heading) {
   return CLB_OK;
 }
 
-static clb_status add_row(clb_table *table, const clb_row *row) {
+clb_status clb_table_add(clb_table *table, const clb_row *row) {
   if (table->row_count == 0 || clb_is_power_of_two(table->row_count)) {
     clb_row *rows = realloc(table->rows, clb_max(1, 2 * (int64_t)table->row_count) * sizeof *rows);
     if (rows == NULL) {
@@ -133,7 +133,7 @@ clb_status clb_table_parse(const char *path, const char *text, bool warns, clb_t
   for (clb_span line; next_line(&file, &line);) {
     clb_row row;
     if (clb_row_parse(line, &row) == CLB_OK) {
-      CLB_TRY(add_row(table, &row));
+      CLB_TRY(clb_table_add(table, &row));
     } else if (warns && ++damaged <= MAX_WARNINGS) {
       clb_warn("%s, line %d: the row is skipped: %s", path, file.line_number, clb_last_error());
     }

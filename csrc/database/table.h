@@ -24,6 +24,8 @@ clb_heading clb_heading_of(const clb_device *device);
 // How closely a file's heading speaks of a device's: CLB_FROM_LIMITS if not at all.
 clb_source clb_heading_match(const clb_heading *file, const clb_heading *device);
 
+// A failure frees the rows.
+clb_status clb_table_add(clb_table *table, const clb_row *row);
 // Skips damaged rows, and if it `warns`, quotes `path`. Fails if the heading is damaged or the
 // format is newer. The caller frees the rows, unless it fails.
 clb_status clb_table_parse(const char *path, const char *text, bool warns, clb_table *table);

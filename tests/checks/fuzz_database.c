@@ -1,6 +1,5 @@
-// For libFuzzer: any text is read as a database file. Each row that is accepted must survive being
-// printed, and its family must be able to judge and plan with its parameters.
-#include <assert.h>
+// For libFuzzer: any text is read as a database file. The family of each row that is accepted must
+// be able to judge and plan with its parameters.
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,16 +33,6 @@ static void ignore(const char *message) {
   (void)message;
 }
 
-static void print_and_read_again(const clb_row *row) {
-  clb_text line = {0};
-  clb_row_print(&line, row);
-  clb_row again;
-  assert(clb_row_parse(clb_span_of(line.data), &again) == CLB_OK);
-  assert(clb_row_replaces(&again, row) && again.chooses == row->chooses);
-  assert(clb_parameters_equal(&again.parameters, &row->parameters));
-  clb_text_free(&line);
-}
-
 static void plan_with(const clb_row *row, clb_device *device) {
   const clb_family *family = row->family;
   clb_any_problem problem;
@@ -64,7 +53,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   clb_table table;
   if (clb_table_parse("input", text, true, &table) == CLB_OK) {
     for (int i = 0; i < table.row_count; i++) {
-      print_and_read_again(&table.rows[i]);
       for (int d = 0; d < CLB_COUNT(devices); d++) plan_with(&table.rows[i], &devices[d]);
     }
     free(table.rows);

@@ -290,7 +290,8 @@ def test_saving_writes_a_heading_and_replaces_only_the_same_problem(gpu, databas
 def test_saving_a_files_own_rows_in_it_leaves_as_many(path, gpu):
     rows = read_table(path, gpu).rows
     for _ in range(2):
-        assert read_table(save_rows(gpu, rows), gpu).rows == rows
+        again = read_table(save_rows(gpu, rows), gpu).rows
+        assert again == [row._replace(seconds=pytest.approx(row.seconds)) for row in rows]
 
 
 def test_the_folder_defaults_to_xdgs(gpu, tmp_path, monkeypatch, database):

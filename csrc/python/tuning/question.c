@@ -95,3 +95,10 @@ PyObject *clbpy_shape_object(clb_shape shape) {
   }
   return dict;
 }
+
+PyObject *clbpy_row_object(const clb_row *row) {
+  return Py_BuildValue("(ssNNsdN)", row->family->name, clb_dtype_name(row->dtype),
+                       clbpy_parameters_object(row->family, &row->parameters),
+                       row->is_measured ? clbpy_shape_object(row->shape) : PyDict_New(),
+                       clb_math_name(row->math), row->seconds, PyBool_FromLong(row->chooses));
+}

@@ -18,3 +18,5 @@ bool clbpy_read_choice(const char *kernel, PyObject *dict, clb_choice *choice);
 PyObject *clbpy_parameters_object(const clb_family *family, const clb_parameters *parameters);
 // A new dict of m, n, k, batch, trans_a and trans_b, and of kernel_size if there is a window.
 PyObject *clbpy_shape_object(clb_shape shape);
+// The fields of a clblast._saved_rows.Row.
+PyObject *clbpy_row_object(const clb_row *row);

@@ -4,24 +4,22 @@
 #include "database/memo.h"
 #include "database/store.h"
 
-// Frees the text.
-static PyObject *bytes_of(bool ok, clb_text *text) {
-  PyObject *bytes = ok && clbpy_check(clb_text_status(text))
-                        ? PyBytes_FromStringAndSize(text->data, (Py_ssize_t)text->length)
-                        : NULL;
-  clb_text_free(text);
-  return bytes;
-}
-
-// Takes a line with no comment, and returns its row as the library writes it.
-static PyObject *normal_row(PyObject *Py_UNUSED(module), PyObject *arguments) {
+// Takes a line with no comment.
+static PyObject *parse_row(PyObject *Py_UNUSED(module), PyObject *arguments) {
   const char *line = NULL;
   clb_row row;
-  clb_text text = {0};
   const bool ok = PyArg_ParseTuple(arguments, "y", &line) &&
                   clbpy_check(clb_row_parse(clb_span_of(line), &row));
-  if (ok) clb_row_print(&text, &row);
-  return bytes_of(ok, &text);
+  return ok ? clbpy_row_object(&row) : NULL;
+}
+
+// Frees the table's rows.
+static PyObject *take_rows(bool ok, clb_table *table) {
+  PyObject *rows = ok ? PyList_New(0) : NULL;
+  for (int i = 0; rows && i < table->row_count; i++)
+    clbpy_append(&rows, clbpy_row_object(&table->rows[i]));
+  free(table->rows);
+  return rows;
 }
 
 // Returns the device that the heading names, whether that is the given one, and the rows.
@@ -31,39 +29,46 @@ static PyObject *read_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
   clb_device *device = NULL;
   int warns = 0;
   clb_table table = {0};
-  clb_text rows = {0};
   if (!PyArg_ParseTuple(arguments, "yOp", &path, &device_object, &warns) ||
       !clbpy_read_device(device_object, &device)) {
     return NULL;
   }
-  const bool ok = CLBPY_CORE(clb_table_load(path, warns, &table));
-  for (int i = 0; ok && i < table.row_count; i++) clb_row_print(&rows, &table.rows[i]);
-  free(table.rows);
+  PyObject *rows = take_rows(CLBPY_CORE(clb_table_load(path, warns, &table)), &table);
   const clb_heading own = clb_heading_of(device);
   const bool is_own = clb_heading_match(&table.heading, &own) == CLB_FROM_DEVICE;
-  return Py_BuildValue("(sON)", table.heading.device, is_own ? Py_True : Py_False,
-                       bytes_of(ok, &rows));
+  return Py_BuildValue("(sON)", table.heading.device, is_own ? Py_True : Py_False, rows);
 }
 
-static void list_row(void *text, const clb_row *row, clb_source source, const char *path) {
-  if (source != CLB_FROM_SAVED) return;
-  clb_text_add(text, "%c%s%c", '\0', path, '\0');
-  clb_row_print(text, row);
+typedef struct {
+  clb_table table;
+  clb_text paths;
+  clb_status status;
+} listing;
+
+// Copies, since no Python object may be made under the database's lock.
+static void list_row(void *context, const clb_row *row, clb_source source, const char *path) {
+  listing *list = context;
+  if (source != CLB_FROM_SAVED || list->status != CLB_OK) return;
+  clb_text_add(&list->paths, "%s%c", path, '\0');
+  list->status = clb_table_add(&list->table, row);
 }
 
-static clb_status list_rows(const clb_device *device, clb_text *text) {
+static clb_status list_rows(const clb_device *device, listing *list) {
   clb_lock(&clb_database_lock);
-  clb_store_visit(device, list_row, text);
+  clb_store_visit(device, list_row, list);
   clb_unlock(&clb_database_lock);
-  return CLB_OK;
+  return list->status == CLB_OK ? clb_text_status(&list->paths) : list->status;
 }
 
-// Returns each row's path and line, with a zero before each.
+// Returns the rows' paths, with a zero after each, and the rows.
 static PyObject *saved_rows(PyObject *Py_UNUSED(module), PyObject *device_object) {
   clb_device *device = NULL;
-  clb_text text = {0};
-  const bool ok = clbpy_read_device(device_object, &device) && CLBPY_CORE(list_rows(device, &text));
-  return bytes_of(ok, &text);
+  listing list = {0};
+  const bool ok = clbpy_read_device(device_object, &device) && CLBPY_CORE(list_rows(device, &list));
+  PyObject *result = Py_BuildValue("(y#N)", list.paths.data ? list.paths.data : "",
+                                   (Py_ssize_t)list.paths.length, take_rows(ok, &list.table));
+  clb_text_free(&list.paths);
+  return result;
 }
 
 static PyObject *own_file(PyObject *Py_UNUSED(module), PyObject *device_object) {
@@ -79,7 +84,7 @@ static PyObject *reload_rows(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(un
 }
 
 static PyMethodDef functions[] = {
-    {"_normal_row", normal_row, METH_VARARGS, NULL},
+    {"_parse_row", parse_row, METH_VARARGS, NULL},
     {"_read_table", read_table, METH_VARARGS, NULL},
     {"_saved_rows", saved_rows, METH_O, NULL},
     {"_own_file", own_file, METH_O, NULL},

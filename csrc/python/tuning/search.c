@@ -71,20 +71,12 @@ static bool report(void *callback, const clb_tuned *so_far, const clb_outcome *t
 }
 
 static PyObject *describe_result(const clb_device *device, const clb_tuned *tuned) {
-  clb_text line = {0};
-  if (isfinite(tuned->best.seconds)) {
-    const clb_row row = clb_tuned_row(device, tuned);
-    clb_row_print(&line, &row);
-  }
-  PyObject *result = NULL;
-  if (clbpy_check(clb_text_status(&line))) {
-    result = Py_BuildValue(
-        "(NNNzNN)", describe_timed(&tuned->best, NULL, 0), describe_timed(&tuned->before, NULL, 0),
-        describe_timed(&tuned->usual, NULL, 0), line.data, PyBool_FromLong(tuned->is_confirmed),
-        PyBool_FromLong(tuned->is_exhausted));
-  }
-  clb_text_free(&line);
-  return result;
+  const bool has_row = isfinite(tuned->best.seconds);
+  const clb_row row = has_row ? clb_tuned_row(device, tuned) : (clb_row){0};
+  return Py_BuildValue(
+      "(NNNNNN)", describe_timed(&tuned->best, NULL, 0), describe_timed(&tuned->before, NULL, 0),
+      describe_timed(&tuned->usual, NULL, 0), has_row ? clbpy_row_object(&row) : Py_NewRef(Py_None),
+      PyBool_FromLong(tuned->is_confirmed), PyBool_FromLong(tuned->is_exhausted));
 }
 
 static PyObject *run_search(const clb_tuning *tuning) {
