@@ -47,13 +47,6 @@ clb_status clb_override_begin(clb_override *override) {
   return status;
 }
 
-// Or -1.
-static int place_of(int64_t serial) {
-  int place = count - 1;
-  while (place >= 0 && overrides[place].serial != serial) place--;
-  return place;
-}
-
 static void remove_at(int place) {
   count--;
   for (int i = place; i < count; i++) overrides[i] = overrides[i + 1];
@@ -61,22 +54,23 @@ static void remove_at(int place) {
 
 void clb_override_end(int64_t serial) {
   clb_lock(&clb_database_lock);
-  const int place = place_of(serial);
-  if (place >= 0) {
-    remove_at(place);
+  for (int i = count - 1; i >= 0; i--) {
+    if (overrides[i].serial != serial) continue;
+    remove_at(i);
     clb_memo_clear();
   }
   clb_unlock(&clb_database_lock);
 }
 
 void clb_override_settle(int64_t serial) {
+  clb_override settled = {0};
   clb_lock(&clb_database_lock);
-  int place = place_of(serial);
-  for (int earlier = place - 1; earlier >= 0; earlier--) {
-    const clb_override *settled = &overrides[place];
-    if (!is_for(&overrides[earlier], settled->device, settled->family, settled->dtype)) continue;
-    remove_at(earlier);
-    place--;
+  for (int i = count - 1; i >= 0; i--) {
+    if (overrides[i].serial == serial) {
+      settled = overrides[i];
+    } else if (is_for(&overrides[i], settled.device, settled.family, settled.dtype)) {
+      remove_at(i);
+    }
   }
   clb_unlock(&clb_database_lock);
 }

@@ -1,5 +1,6 @@
 #include "database/rejections.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct rejection {
@@ -8,8 +9,8 @@ typedef struct rejection {
   clb_choice choice;
   bool is_whole, has_warned;
   int group_limit;  // of the family's default kernel, if that was the trouble
-  clb_text reason;
   struct rejection *earlier;
+  char reason[2048];
 } rejection;
 
 static rejection *latest;
@@ -31,10 +32,6 @@ bool clb_is_rejected(const clb_device *device, clb_dtype dtype, const clb_family
   return has_lost_one;
 }
 
-static bool is_users(const clb_choice *choice) {
-  return choice->source <= CLB_FROM_SAVED;
-}
-
 // A program may try many sets in a loop, and one line for their family is enough.
 static bool has_warned(const clb_device *device, clb_dtype dtype, const clb_family *family) {
   for (const rejection *r = latest; r != NULL; r = r->earlier) {
@@ -49,8 +46,9 @@ void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choi
   if (clb_is_rejected(device, dtype, family, &choice->parameters)) return;
   const bool is_default = choice->source == CLB_FROM_LIMITS;
   const bool is_whole = family->is_vendor || (is_default && !group_limit);
+  const bool is_users = choice->source <= CLB_FROM_SAVED;
   // A limit on groups is nobody's fault, unless the user chose the parameters.
-  const bool is_news = (!group_limit || is_users(choice)) && !has_warned(device, dtype, family);
+  const bool is_news = (!group_limit || is_users) && !has_warned(device, dtype, family);
   if (is_whole || is_news) {
     clb_warn("%s failed for %s on %s, and gives way to %s: %s", family->name, clb_dtype_name(dtype),
              device->name, is_whole ? "another kernel" : "other parameters", clb_last_error());
@@ -63,7 +61,8 @@ void clb_rejection_add(const clb_device *device, clb_dtype dtype, const clb_choi
   }
   *added = (rejection){
       device, dtype, *choice, is_whole, is_news, is_default ? group_limit : 0, .earlier = latest};
-  clb_text_add(&added->reason, "%s failed: %s", family->name, clb_last_error());
+  (void)snprintf(added->reason, sizeof added->reason, "%s failed: %s", family->name,
+                 clb_last_error());
   latest = added;
 }
 
@@ -79,20 +78,18 @@ clb_device clb_device_for_family(const clb_device *device, clb_dtype dtype,
 }
 
 const char *clb_rejection_reason(const clb_device *device, const clb_problem *problem) {
-  static const char unrecorded[] = "a kernel failed, and the host is out of memory";
   for (const rejection *r = latest; r != NULL; r = r->earlier) {
     if (r->device == device && r->dtype == clb_dtype_of(problem) &&
         r->choice.family->operation == problem->operation) {
-      return r->reason.failed ? unrecorded : r->reason.data;
+      return r->reason;
     }
   }
-  return has_lost_one ? unrecorded : NULL;
+  return has_lost_one ? "a kernel failed, and the host is out of memory" : NULL;
 }
 
 void clb_rejections_clear(void) {
   while (latest != NULL) {
     rejection *earlier = latest->earlier;
-    clb_text_free(&latest->reason);
     free(latest);
     latest = earlier;
   }

@@ -86,10 +86,6 @@ void clb_store_forget_saved(void) {
   saved = (shelf){0};
 }
 
-static bool speaks_of(const volume *file, const clb_heading *device) {
-  return clb_heading_match(&file->table.heading, device) == CLB_FROM_DEVICE;
-}
-
 static int compare(const void *a, const void *b) {
   const volume *x = a;
   const volume *y = b;
@@ -105,10 +101,9 @@ static void shelve_own_file_last(const clb_heading *device) {
   qsort(saved.volumes, saved.count, sizeof *saved.volumes, compare);
 }
 
-static bool is_replaced_after(int place, const clb_row *row, const clb_heading *device) {
-  for (int i = place + 1; i < saved.count; i++) {
-    const volume *later = &saved.volumes[i];
-    if (!speaks_of(later, device)) continue;
+static bool is_replaced_after(const volume *file, const clb_row *row, const clb_heading *device) {
+  for (const volume *later = file + 1; later < saved.volumes + saved.count; later++) {
+    if (clb_heading_match(&later->table.heading, device) != CLB_FROM_DEVICE) continue;
     for (int r = 0; r < later->table.row_count; r++) {
       if (clb_row_replaces(&later->table.rows[r], row)) return true;
     }
@@ -116,29 +111,20 @@ static bool is_replaced_after(int place, const clb_row *row, const clb_heading *
   return false;
 }
 
-static void visit_saved(const clb_heading *device, clb_row_visitor *visit, void *context) {
-  shelve_own_file_last(device);
-  for (int i = 0; i < saved.count; i++) {
-    const volume *file = &saved.volumes[i];
-    if (!speaks_of(file, device)) continue;
-    for (int r = 0; r < file->table.row_count; r++) {
-      const clb_row *row = &file->table.rows[r];
-      if (!is_replaced_after(i, row, device)) visit(context, row, CLB_FROM_SAVED, file->path);
-    }
-  }
-}
-
 void clb_store_visit(const clb_device *device, clb_row_visitor *visit, void *context) {
   if (!shipped.is_loaded) load_shipped();
   if (!saved.is_loaded) load_saved();
   const clb_heading own = clb_heading_of(device);
-  if (saved.count > 0) visit_saved(&own, visit, context);
-  for (int i = 0; i < shipped.count; i++) {
-    const volume *file = &shipped.volumes[i];
-    const clb_source source = clb_heading_match(&file->table.heading, &own);
-    if (source == CLB_FROM_LIMITS) continue;
+  if (saved.count > 1) shelve_own_file_last(&own);
+  for (int i = 0; i < saved.count + shipped.count; i++) {
+    const bool is_saved = i < saved.count;
+    const volume *file = is_saved ? &saved.volumes[i] : &shipped.volumes[i - saved.count];
+    const clb_source match = clb_heading_match(&file->table.heading, &own);
+    if (is_saved ? match != CLB_FROM_DEVICE : match == CLB_FROM_LIMITS) continue;
     for (int r = 0; r < file->table.row_count; r++) {
-      visit(context, &file->table.rows[r], source, file->path);
+      const clb_row *row = &file->table.rows[r];
+      if (is_saved && is_replaced_after(file, row, &own)) continue;
+      visit(context, row, is_saved ? CLB_FROM_SAVED : match, file->path);
     }
   }
 }

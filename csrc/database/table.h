@@ -2,7 +2,6 @@
 #pragma once
 
 #include "database/row.h"
-#include "problem/family.h"
 
 enum { CLB_TABLE_FORMAT = 1, CLB_MAX_TABLE_BYTES = 4 << 20 };
 

@@ -1,7 +1,7 @@
 // What the library's functions are made of. Each fills in a clb_classic and passes it on.
 #pragma once
 
-#include "api/cblas/host.h"
+#include "api/classic/classic.h"
 
 #pragma GCC visibility push(default)
 #include "clblast_cblas.h"
@@ -11,6 +11,11 @@
 void clb_cblas_call(const char *function, const char *parameters, clb_classic *call);
 // Hands a failure to cblas_xerbla, since BLAS has no other way to tell of one.
 void clb_cblas_report(const char *function, clb_status status);
+
+typedef clb_status (*clb_classic_runner)(clb_call *core, const clb_classic *call);
+// Brings a described call's operands to the default device, runs it, and waits for its outputs.
+// Each operand's `buffer.host` is the caller's pointer.
+clb_status clb_run_on_host_memory(clb_classic *call, clb_classic_runner run);
 
 // By BLAS's letter for a precision: its dtype, and the C types of elements, scalars and reals.
 #define DTYPE_s CLB_FLOAT32

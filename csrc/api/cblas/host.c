@@ -1,10 +1,9 @@
 // A CPU works on the caller's memory as it lies. Other devices get a copy without the gaps, and
 // only the output's own elements are written back: another thread may be using what lies between.
-#include "api/cblas/host.h"
-
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/cblas/entry.h"
 #include "runtime/call/queues.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/transfer.h"

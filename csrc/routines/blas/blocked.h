@@ -7,6 +7,9 @@
 #include "ops/trsm/trsm.h"
 #include "routines/blas/level3.h"
 
+static const clb_scalar zero = {0, 0};
+static const clb_scalar one = {1, 0};
+
 // One call of a routine.
 typedef struct {
   clb_call *call;

@@ -47,16 +47,9 @@ static clb_status check_matrix(const clb_call *call, const clb_matrix *a) {
 }
 
 // The caller releases the copy, if the stored array needs one.
-static clb_status place_matrix(clb_call *call, clb_matrix a, const clb_view *output, clb_view *view,
-                               clb_structure *structure) {
-  CLB_TRY(clb_protect(call, &a.stored, output));
-  *view = view_of(&a);
-  *structure = structure_of(&a);
-  return CLB_OK;
-}
-
 static clb_status multiply(clb_call *call, clb_gemv_problem gemv, clb_matrix a) {
-  CLB_TRY(place_matrix(call, a, &gemv.product.c, &gemv.product.a, &gemv.structure));
+  CLB_TRY(clb_protect(call, &a.stored, &gemv.product.c));
+  gemv.product.a = view_of(&a);
   return clb_solve(call, &gemv.product.base);
 }
 
@@ -130,9 +123,9 @@ clb_status clb_structured_gemv(clb_call *call, clb_scalar alpha, clb_matrix a, c
 
 clb_status clb_trsv(clb_call *call, clb_matrix a, clb_view b, clb_view x) {
   CLB_TRY(check_matrix(call, &a));
-  clb_trsv_problem trsv = {{.operation = &clb_trsv_operation}, .b = b, .x = x};
   const int kept = call->temporary_count;
-  clb_status status = place_matrix(call, a, &x, &trsv.a, &trsv.structure);
+  clb_status status = clb_protect(call, &a.stored, &x);
+  clb_trsv_problem trsv = {{.operation = &clb_trsv_operation}, view_of(&a), b, x, structure_of(&a)};
   if (status == CLB_OK) status = clb_solve(call, &trsv.base);
   clb_release_temporaries(call, kept);
   return status;

@@ -6,8 +6,6 @@
 // For reading a in place: its least size, and the side of the blocks that are still written out.
 enum { CPU_LEAST_BYTES = 4 << 20, GPU_LEAST_BYTES = 128 << 20, CPU_SIDE = 128, GPU_SIDE = 1024 };
 
-static const clb_scalar one = {1, 0};
-
 // Laid out as c is, it reaches the gemm row-major.
 static clb_status take_full(clb_level3 *job, int64_t batch, int64_t rows, int64_t cols,
                             clb_view *full) {

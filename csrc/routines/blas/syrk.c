@@ -5,8 +5,6 @@
 
 #include "routines/blas/squares.h"
 
-static const clb_scalar zero = {0, 0};
-static const clb_scalar one = {1, 0};
 static const clb_band lower_band = {-CLB_MAX_SIDE, 0};
 static const clb_band full_band = {-CLB_MAX_SIDE, CLB_MAX_SIDE};
 

@@ -16,9 +16,6 @@
 
 enum { ROW_STEP = 32, LEAST_HINTED = 129 };
 
-static const clb_scalar zero = {0, 0};
-static const clb_scalar one = {1, 0};
-
 // `rows` are a's from `first` on, written out.
 static clb_status multiply_band(clb_level3 *job, clb_view rows, int64_t first, clb_view b,
                                 clb_view c) {

@@ -6,7 +6,6 @@
 #include "dispatch/dispatch.h"
 #include "routines/blas/blocked.h"
 
-static const clb_scalar zero = {0, 0};
 static const clb_scalar minus_one = {-1, 0};
 
 static clb_status solve_block(clb_level3 *job, clb_scalar alpha, clb_view a, clb_view x) {
@@ -39,7 +38,7 @@ static clb_status solve_halves(clb_level3 *job, clb_scalar alpha, clb_view a, cl
   const clb_halves halves = clb_halve(a, job->structure.lower, x);
   CLB_TRY(solve_halves(job, alpha, halves.early_a, halves.early_x));
   CLB_TRY(subtract(job, alpha, halves.link, halves.early_x, halves.late_x));
-  return solve_halves(job, (clb_scalar){1, 0}, halves.late_a, halves.late_x);
+  return solve_halves(job, one, halves.late_a, halves.late_x);
 }
 
 // 16-bit unknowns stay in float32 until all of them are known.

@@ -1,6 +1,5 @@
 #include "runtime/device/device.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "runtime/device/facts.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/system/integers.h"

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/system/integers.h"
 #include "runtime/system/opencl.h"
 
 enum { MESSAGE_SIZE = 2048 };
