@@ -34,18 +34,10 @@ clb_status clb_pattern_upload(clb_queue *queue, clb_dtype dtype, const clb_host_
   return clb_upload(queue, pattern->table, 0, is_double ? (void *)doubles : (void *)floats, bytes);
 }
 
-static clb_status launch_groups(clb_call *call, const clb_kernel *kernel, int64_t groups) {
-  const bool is_cpu = call->queue->device->type == CLB_CPU;
-  const int group_size = clb_call_group_size(call, is_cpu ? 1 : GPU_GROUP_SIZE);
-  clb_kernel sized = *kernel;
-  clb_define(&sized, "GROUP_SIZE", group_size);
-  const clb_status status = clb_launch(call, &sized, groups, group_size);
-  return status == CLB_GROUP_TOO_LARGE ? launch_groups(call, kernel, groups) : status;
-}
-
 // Writes the pattern, or compares with it if there is a buffer for the verdict.
-static clb_status launch(clb_queue *queue, const clb_pattern *pattern, clb_view view,
+static clb_status launch(clb_call *call, const clb_pattern *pattern, const clb_view *given,
                          clb_buffer differs) {
+  clb_view view = *given;
   clb_periods periods = pattern->periods;
   clb_view table = clb_view_dense(view.dtype, 1, periods.rows, periods.cols);
   table.buffer = pattern->table;
@@ -55,8 +47,11 @@ static clb_status launch(clb_queue *queue, const clb_pattern *pattern, clb_view 
     table = clb_view_transpose(table);
     periods = (clb_periods){periods.cols, periods.rows, periods.col_shift, periods.row_shift};
   }
+  const bool is_cpu = call->queue->device->type == CLB_CPU;
+  const int group_size = clb_call_group_size(call, is_cpu ? 1 : GPU_GROUP_SIZE);
   clb_kernel kernel;
   clb_kernel_init(&kernel, "tuner/pattern.cl", "pattern", view.dtype, view.dtype);
+  clb_define(&kernel, "GROUP_SIZE", group_size);
   clb_pass_long(&kernel, view.rows);
   clb_pass_long(&kernel, view.cols);
   clb_pass_int(&kernel, SPAN);
@@ -69,18 +64,19 @@ static clb_status launch(clb_queue *queue, const clb_pattern *pattern, clb_view 
   clb_pass_int(&kernel, differs.handle != NULL);
   clb_pass_buffer(&kernel, differs);
   const int64_t groups = view.batch * view.rows * clb_ceil_div(view.cols, SPAN);
-  return launch_groups(&(clb_call){.queue = queue}, &kernel, groups);
+  const clb_status status = clb_launch(call, &kernel, groups, group_size);
+  return status == CLB_GROUP_TOO_LARGE ? launch(call, pattern, given, differs) : status;
 }
 
 clb_status clb_pattern_write(clb_queue *queue, const clb_pattern *pattern, const clb_view *view) {
-  return launch(queue, pattern, *view, (clb_buffer){0});
+  return launch(&(clb_call){.queue = queue}, pattern, view, (clb_buffer){0});
 }
 
 static clb_status compare(clb_queue *queue, const clb_pattern *pattern, const clb_view *view,
                           clb_buffer verdict) {
   cl_int differs = 0;
   CLB_TRY(clb_zero(queue, verdict, sizeof differs));
-  CLB_TRY(launch(queue, pattern, *view, verdict));
+  CLB_TRY(launch(&(clb_call){.queue = queue}, pattern, view, verdict));
   CLB_TRY(clb_download(queue, &differs, verdict, 0, sizeof differs));
   return differs ? clb_fail(CLB_WRONG_RESULT, "the result is wrong") : CLB_OK;
 }

@@ -74,12 +74,7 @@ int64_t clb_space_size(const clb_space *space) {
 }
 
 static bool are_coprime(int64_t a, int64_t b) {
-  while (b != 0) {
-    const int64_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a == 1;
+  return b == 0 ? a == 1 : are_coprime(b, a % b);
 }
 
 static void split_digits(const clb_family *family, int64_t number, int *digits) {

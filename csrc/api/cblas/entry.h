@@ -50,13 +50,13 @@ static inline clb_operand operand(const void *pointer, int step) {
 // Initialisers of a call, from the parameters that BLAS has for them.
 #define VECTOR(name) .name = operand(name, inc##name)
 #define MATRIX(name) .name = operand(name, ld##name)
-#define PACKED .a = operand(ap, 1)
 #define SCALAR(p, name) .name = read_##p(name)
 #define SQUARE .triangle = uplo, .n = n
 #define TRIANGULAR SQUARE, .trans_a = trans, .diagonal = diag
 
 // Defines cblas_<p><name>, of levels 2 and 3. What follows its parameters initialises the call.
-#define FUNCTION(p, name, ROUTINE, parameters, ...)                                         \
+#define FUNCTION(...) EXPANDED_FUNCTION(__VA_ARGS__)  // so that the text has no macros
+#define EXPANDED_FUNCTION(p, name, ROUTINE, parameters, ...)                                \
   void cblas_##p##name parameters {                                                         \
     clb_cblas_call(                                                                         \
         __func__, #parameters,                                                              \

@@ -1,7 +1,6 @@
 // Invert: the diagonal blocks of trsm. It applies their inverses by substitution, because a product
 // with a block's computed inverse is not backward stable.
 
-#include "ops/trsm/invert_cpu.h"
 #include "ops/trsm/trsm.h"
 
 enum { ROWS };  // that a work-item holds in registers

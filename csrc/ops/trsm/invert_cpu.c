@@ -1,5 +1,6 @@
-#include "ops/trsm/invert_cpu.h"
+// A small triangle on a CPU, for trsm and trmm. See kernels/trsm/invert_cpu.cl.
 
+#include "ops/trsm/trsm.h"
 #include "problem/cpu.h"
 
 enum { MOST_TILE_VECTORS = 4, LEAST_SHARE = 1 << 15 };

@@ -27,3 +27,12 @@ clb_view clb_reverse_rows(clb_view view);
 // Passes the sizes and operands. An upper triangle goes as a lower one, with both axes reversed.
 void clb_begin_block_kernel(clb_kernel *kernel, const char *file, const char *entry,
                             const clb_trsm_problem *trsm);
+
+// For a CPU: the rows of a tile that fills the registers as GemmCpu's does.
+static inline int clb_cpu_block_rows(clb_dtype dtype) {
+  return 6 / (int)clb_dtype_parts(dtype);
+}
+
+// x = alpha a^-1 b if it `solves`, else alpha a b, in tiles of `rows`. It leaves a temporary.
+clb_status clb_run_block_on_cpu(clb_call *call, const clb_trsm_problem *trsm, int rows,
+                                bool solves);

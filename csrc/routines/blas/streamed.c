@@ -188,9 +188,7 @@ static int64_t bytes_on_host(const clb_streamed *product) {
   int64_t bytes = 0;
   for (int i = 0; i < CLB_OPERANDS; i++) {
     const clb_view view = clb_view_distinct(product->views[i]);
-    if (clb_is_on_host(product, i)) {
-      bytes += clb_view_size(&view) * (int64_t)clb_dtype_size(view.dtype);
-    }
+    if (clb_is_on_host(product, i)) bytes += (int64_t)clb_view_bytes(&view);
   }
   return bytes;
 }

@@ -10,7 +10,6 @@
 #include <math.h>
 
 #include "ops/trmm/nans.h"
-#include "ops/trsm/invert_cpu.h"
 #include "routines/blas/blocked.h"
 #include "runtime/device/rates.h"
 

@@ -128,16 +128,10 @@ static clb_status refuse(const char *description) {
   return CLB_BAD_VALUE;
 }
 
-static void trim(char trimmed[CLB_NAME_SIZE], const char *text) {
-  (void)snprintf(trimmed, CLB_NAME_SIZE, "%s", text + strspn(text, " \t"));
-  size_t length = strlen(trimmed);
-  while (length > 0 && strchr(" \t\r\n", trimmed[length - 1])) trimmed[--length] = '\0';
-}
-
 clb_status clb_device_find(const char *description, clb_device **device) {
   if (!has_found) CLB_TRY(find_some());
   char wanted[CLB_NAME_SIZE];
-  trim(wanted, description);
+  clb_set_name(wanted, description);
 
   int best = -1;
   for (int i = 0; i < found_count; i++) {

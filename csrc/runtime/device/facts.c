@@ -39,10 +39,10 @@ static int64_t query_number(cl_device_id id, cl_device_info property) {
   return size == sizeof value.narrow ? value.narrow : (int64_t)value.wide;
 }
 
-static void set_text(char to[CLB_NAME_SIZE], const char *from) {
-  from += strspn(from, " ");
+void clb_set_name(char to[CLB_NAME_SIZE], const char *from) {
+  from += strspn(from, " \t");
   size_t length = strcspn(from, "\r\n");
-  while (length > 0 && from[length - 1] == ' ') length--;
+  while (length > 0 && strchr(" \t", from[length - 1])) length--;
   length = (size_t)clb_min((int64_t)length, CLB_NAME_SIZE - 1);
   memmove(to, from, length);
   to[length] = '\0';
@@ -51,7 +51,7 @@ static void set_text(char to[CLB_NAME_SIZE], const char *from) {
 static void query_text(cl_device_id id, cl_device_info property, char text[CLB_NAME_SIZE]) {
   char answer[4 * CLB_NAME_SIZE] = "";
   query(id, property, sizeof answer - 1, answer, NULL);
-  set_text(text, answer);
+  clb_set_name(text, answer);
 }
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -71,7 +71,7 @@ static void describe_name(clb_device *device) {
   query_text(device->id, CL_DEVICE_NAME, device->name);
   const char *name = without_pocl_prefix(device->name);
   if (starts_with(name, "NVIDIA ")) name += strlen("NVIDIA ");
-  set_text(device->name, *name ? name : "unnamed device");
+  clb_set_name(device->name, *name ? name : "unnamed device");
   if (starts_with(device->name, "gfx")) device->name[strcspn(device->name, ":")] = '\0';
 }
 
@@ -82,7 +82,8 @@ static void describe_vendor(clb_device *device) {
   };
   query_text(device->id, CL_DEVICE_VENDOR, device->vendor);
   for (int i = 0; i < CLB_COUNT(spellings); i++) {
-    if (clb_contains(device->vendor, spellings[i][0])) set_text(device->vendor, spellings[i][1]);
+    if (clb_contains(device->vendor, spellings[i][0]))
+      clb_set_name(device->vendor, spellings[i][1]);
   }
 }
 
@@ -117,9 +118,9 @@ static void describe_architecture(clb_device *device) {
   if (device->nvidia_sm) {
     (void)snprintf(device->architecture, CLB_NAME_SIZE, "sm_%d", device->nvidia_sm);
   } else if (device->type == CLB_CPU) {
-    set_text(device->architecture, cpu_architecture(device->vector_bytes));
+    clb_set_name(device->architecture, cpu_architecture(device->vector_bytes));
   } else if (starts_with(device->name, "gfx")) {
-    set_text(device->architecture, device->name);
+    clb_set_name(device->architecture, device->name);
   }
 }
 

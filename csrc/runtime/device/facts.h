@@ -5,3 +5,5 @@
 
 // False if it is no device, or its driver lacked the memory to answer.
 bool clb_device_describe(cl_device_id id, clb_device *device);
+// Takes a text's first line, without the spaces around it.
+void clb_set_name(char to[CLB_NAME_SIZE], const char *from);

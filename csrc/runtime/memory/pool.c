@@ -138,11 +138,7 @@ clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
   if (status != CLB_OK || buffer->handle) return status;
 
   status = create_or_make_room(queue, buffer);
-  if (status != CLB_OK) {
-    clb_lock(&pool->lock);
-    pool->usage.used_bytes -= (int64_t)buffer->bytes;
-    clb_unlock(&pool->lock);
-  }
+  if (status != CLB_OK) clb_pool_disown(queue, *buffer);
   return status;
 }
 
@@ -172,7 +168,7 @@ void clb_pool_disown(clb_queue *queue, clb_buffer buffer) {
   clb_lock(&queue->pool->lock);
   queue->pool->usage.used_bytes -= (int64_t)buffer.bytes;
   clb_unlock(&queue->pool->lock);
-  clReleaseMemObject(buffer.handle);
+  drop_handle(&buffer);
 }
 
 void clb_pool_trim(clb_queue *queue) {

@@ -129,7 +129,7 @@ static clb_status build_source(build *job, const char *source) {
   cl_int code = CL_SUCCESS;
   cl_program made = clCreateProgramWithSource(job->queue->context, 1, &source, NULL, &code);
   CLB_TRY(build_next(job, made, code));
-  if (clb_ptx_is_marked(source)) CLB_TRY(rebuild_for_hopper(job));
+  if (strstr(source, CLB_PTX_INSTRUCTION)) CLB_TRY(rebuild_for_hopper(job));
   return make_kernel(job);
 }
 

@@ -21,10 +21,6 @@ static int64_t version_of(const char *ptx) {
   return 100 * clb_clamp(major, 0, 99) + clb_clamp(minor, 0, 99);
 }
 
-bool clb_ptx_is_marked(const char *source) {
-  return strstr(source, CLB_PTX_INSTRUCTION) != NULL;
-}
-
 static void add_span(clb_text *text, const char *start, const char *end) {
   clb_text_add(text, "%.*s", (int)(end - start), start);
 }

@@ -12,6 +12,5 @@
 #define CLB_PTX_INSTRUCTION "//sm_90a "
 #define CLB_PTX_DIRECTIVE "//sm_90a-entry "  // moves to the head of its kernel
 
-bool clb_ptx_is_marked(const char *source);
 // Fails, as a build would, on a binary that is not PTX for sm_90.
 clb_status clb_ptx_rewrite(const char *ptx, clb_text *rewritten);

@@ -19,13 +19,9 @@ bool clb_is_recording(void) {
 }
 
 cl_int clb_record_add(clb_step step) {
-  if (current->count == current->capacity) {
-    const int capacity = 2 * current->capacity + 8;
-    clb_step *steps = realloc(current->steps, (size_t)capacity * sizeof step);
-    if (!steps) return CL_OUT_OF_HOST_MEMORY;
-    current->steps = steps;
-    current->capacity = capacity;
-  }
+  clb_step *steps = realloc(current->steps, (current->count + 1) * sizeof step);
+  if (!steps) return CL_OUT_OF_HOST_MEMORY;
+  current->steps = steps;
   current->steps[current->count++] = step;
   return CL_SUCCESS;
 }

@@ -16,7 +16,7 @@ typedef struct {
 // Starts as zeros. The caller frees `steps`.
 typedef struct {
   clb_step *steps;
-  int count, capacity;
+  int count;
   clb_queue *queue;  // of the latest launch
 } clb_record;
 

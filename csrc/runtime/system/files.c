@@ -118,21 +118,11 @@ bool clb_folder_prepare(const char *folder) {
          access(inside, W_OK) == 0;
 }
 
-static bool write_all(int file, const char *data, size_t size) {
-  while (size > 0) {
-    const ssize_t count = write(file, data, size);
-    if (count < 0) return false;
-    data += count;
-    size -= (size_t)count;
-  }
-  return true;
-}
-
 void clb_file_write(const char *path, const void *data, size_t size) {
   char draft[CLB_PATH_SIZE];
   if (!fits(snprintf(draft, sizeof draft, "%s.XXXXXX", path)) || !make_folders_above(draft)) return;
   const int file = mkstemp(draft);
   if (file < 0) return;
-  const bool is_written = write_all(file, data, size);
+  const bool is_written = write(file, data, size) == (ssize_t)size;  // less, on a full disk
   if (close(file) != 0 || !is_written || rename(draft, path) != 0) unlink(draft);
 }

@@ -5,10 +5,8 @@
 
 #if defined(__MINGW32__)
 #define CLB_PRINTF(at) __attribute__((format(gnu_printf, at, (at) + 1)))
-#elif defined(__GNUC__)
-#define CLB_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 #else
-#define CLB_PRINTF(at)
+#define CLB_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 #endif
 
 // Zero, one of the values below, or the driver's own (negative) error code.
