@@ -24,16 +24,6 @@ const clb_override *clb_override_find(const clb_device *device, const clb_family
   return NULL;
 }
 
-static clb_status append(clb_override *override) {
-  clb_override *grown = realloc(overrides, (count + 1) * sizeof *grown);
-  if (grown == NULL) return clb_fail(CLB_NO_MEMORY, "no memory for an override");
-  override->serial = ++latest_serial;
-  overrides = grown;
-  overrides[count++] = *override;
-  clb_memo_clear();
-  return CLB_OK;
-}
-
 clb_status clb_override_begin(clb_override *override) {
   const clb_device *device = override->device;
   const clb_sample sample = {.dtype = override->dtype};
@@ -42,9 +32,15 @@ clb_status clb_override_begin(clb_override *override) {
   CLB_TRY(clb_family_check(override->family, device, &problem.base, &override->parameters));
 
   clb_lock(&clb_database_lock);
-  const clb_status status = append(override);
+  clb_override *grown = realloc(overrides, (count + 1) * sizeof *grown);
+  if (grown != NULL) {
+    override->serial = ++latest_serial;
+    overrides = grown;
+    overrides[count++] = *override;
+    clb_memo_clear();
+  }
   clb_unlock(&clb_database_lock);
-  return status;
+  return grown != NULL ? CLB_OK : clb_fail(CLB_NO_MEMORY, "no memory for an override");
 }
 
 static void remove_at(int place) {

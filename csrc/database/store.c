@@ -39,14 +39,6 @@ static void shelve(shelf *to, const char *path, clb_status status, const clb_tab
   (void)snprintf(volumes[to->count++].path, CLB_PATH_SIZE, "%s", path);
 }
 
-static void load_shipped(void) {
-  for (const clb_embedded_file *file = clb_database_files; file->name != NULL; file++) {
-    clb_table table;
-    shelve(&shipped, file->name, clb_table_parse(file->name, file->text, true, &table), &table);
-  }
-  shipped.is_loaded = true;
-}
-
 static bool find_folder(char folder[CLB_PATH_SIZE]) {
   return clb_user_folder(folder, "CLBLAST_DATABASE", "XDG_DATA_HOME", ".local/share");
 }
@@ -74,10 +66,15 @@ static void load_saved_file(void *to, const char *path) {
   shelve(to, path, clb_table_load(path, true, &table), &table);
 }
 
-static void load_saved(void) {
+static void load(void) {
+  for (const clb_embedded_file *file = clb_database_files; !shipped.is_loaded && file->name;
+       file++) {
+    clb_table table;
+    shelve(&shipped, file->name, clb_table_parse(file->name, file->text, true, &table), &table);
+  }
   char folder[CLB_PATH_SIZE];
   if (find_folder(folder)) clb_folder_visit(folder, ".txt", load_saved_file, &saved);
-  saved.is_loaded = true;
+  shipped.is_loaded = saved.is_loaded = true;
 }
 
 void clb_store_forget_saved(void) {
@@ -112,8 +109,7 @@ static bool is_replaced_after(const volume *file, const clb_row *row, const clb_
 }
 
 void clb_store_visit(const clb_device *device, clb_row_visitor *visit, void *context) {
-  if (!shipped.is_loaded) load_shipped();
-  if (!saved.is_loaded) load_saved();
+  if (!saved.is_loaded) load();
   const clb_heading own = clb_heading_of(device);
   if (saved.count > 1) shelve_own_file_last(&own);
   for (int i = 0; i < saved.count + shipped.count; i++) {

@@ -49,7 +49,7 @@ static reader start_reading(const char *path, const char *text) {
 static bool next_line(reader *file, clb_span *line) {
   while (file->rest.start < file->rest.end) {
     clb_span whole = clb_take_line(&file->rest);
-    *line = clb_span_trim(clb_take_until(&whole, '#'));
+    *line = clb_take_until(&whole, '#');
     file->line_number++;
     if (!clb_span_is_blank(*line)) return true;
   }

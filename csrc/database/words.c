@@ -15,14 +15,13 @@ clb_span clb_span_of(const char *text) {
   return (clb_span){text, text + strlen(text)};
 }
 
-clb_span clb_span_trim(clb_span span) {
+static clb_span trim(clb_span span) {
   while (span.start < span.end && is_space(span.start[0])) span.start++;
-  while (span.start < span.end && is_space(span.end[-1])) span.end--;
   return span;
 }
 
 bool clb_span_is_blank(clb_span span) {
-  return clb_span_trim(span).start == span.end;
+  return trim(span).start == span.end;
 }
 
 static bool take_character(clb_span *text, char c) {
@@ -48,13 +47,13 @@ clb_span clb_take_until(clb_span *text, char separator) {
 }
 
 void clb_take_word(clb_span *text, char word[CLB_WORD_SIZE]) {
-  *text = clb_span_trim(*text);
+  *text = trim(*text);
   int length = 0;
   for (; text->start < text->end && !is_space(*text->start) && *text->start != '='; text->start++) {
     if (length < CLB_WORD_SIZE - 1) word[length++] = *text->start;
   }
   word[length] = '\0';
-  *text = clb_span_trim(*text);
+  *text = trim(*text);
 }
 
 clb_status clb_take_pair(clb_span *text, char name[CLB_WORD_SIZE], char value[CLB_WORD_SIZE]) {

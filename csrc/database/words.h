@@ -14,7 +14,6 @@ typedef struct {
 enum { CLB_WORD_SIZE = 64 };
 
 clb_span clb_span_of(const char *text);
-clb_span clb_span_trim(clb_span span);
 bool clb_span_is_blank(clb_span span);
 
 // Takes a line with its ending, which may be LF, CRLF or CR.

@@ -13,15 +13,12 @@ static clb_status gather_families(const clb_device *device, clb_task *task) {
                   task->problem.base.operation->name, device->name);
 }
 
-static bool is_routine(const clb_operation *operation) {
-  return operation->tuning_shape.n > 0;
-}
-
 static clb_status find_routine(const clb_tuning *tuning, clb_task *task) {
   const clb_sample *sample = &tuning->sample;
   for (const clb_operation *const *each = clb_operations; *each; each++) {
     const clb_operation *operation = *each;
-    if (!is_routine(operation) || !clb_same_name(tuning->name, operation->name)) continue;
+    const bool is_routine = operation->tuning_shape.n > 0;
+    if (!is_routine || !clb_same_name(tuning->name, operation->name)) continue;
     clb_shape shape;
     CLB_TRY(clb_device_require(tuning->device, sample->dtype));
     CLB_TRY(clb_sample_shape(operation, operation->tuning_shape, sample->shape, &shape));

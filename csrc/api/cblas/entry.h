@@ -27,10 +27,7 @@ typedef double element_d, scalar_d, real_d, real_z;
 typedef void element_c, element_z;
 typedef const void *scalar_c, *scalar_z;
 
-static inline clb_scalar read_s(float x) {
-  return (clb_scalar){x, 0};
-}
-
+#define read_s read_d
 static inline clb_scalar read_d(double x) {
   return (clb_scalar){x, 0};
 }

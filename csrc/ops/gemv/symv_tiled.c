@@ -2,7 +2,6 @@
 
 #include "ops/gemm/split_k.h"
 #include "ops/gemv/gemv.h"
-#include "ops/lines/lines.h"
 
 enum { ITEMS_ALONG, ITEMS_ACROSS, LINES_PER_ITEM, VECTOR_WIDTH, PARAMETER_COUNT };
 

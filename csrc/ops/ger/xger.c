@@ -1,7 +1,6 @@
 // Xger: updates of rank one and two. See kernels/ger/xger.cl.
 
 #include "ops/ger/ger.h"
-#include "ops/lines/lines.h"
 
 enum { WGS1, WGS2, WPT };
 enum { SHORT_LINE = 32 };

@@ -27,23 +27,21 @@ static clb_structure structure_of(const clb_matrix *a) {
 }
 
 // Many routines share each function here, so the errors name none.
-static clb_status check_stored(const clb_view *stored, int64_t rows, int64_t cols) {
-  return clb_check_like(NULL, "a", stored, clb_view_dense(stored->dtype, 1, rows, cols));
-}
-
 static clb_status check_matrix(const clb_call *call, const clb_matrix *a) {
   const clb_structure *is = &a->structure;
   const clb_view *stored = &a->stored;
   CLB_TRY(clb_check_arithmetic(call->queue->device, NULL, stored->dtype));
-  if (clb_structure_is_plain(is)) return check_stored(stored, stored->rows, stored->cols);
+  clb_view like = clb_view_dense(stored->dtype, 1, stored->rows, stored->cols);
+  if (clb_structure_is_plain(is)) return clb_check_like(NULL, "a", stored, like);
   const clb_view view = view_of(a);
   if (clb_min(view.rows, clb_min(is->below, is->above)) < 0 ||
       clb_max(view.rows, view.cols) > CLB_MAX_SIDE) {
     return clb_fail(CLB_BAD_VALUE, "the sizes of a must be from 0 to %d", CLB_MAX_SIDE);
   }
-  if (is->storage == CLB_PACKED) return check_stored(stored, a->rows * (a->rows + 1) / 2, 1);
-  return check_stored(stored, is->storage == CLB_BAND ? is->below + 1 + is->above : stored->cols,
-                      stored->cols);
+  like.rows = is->storage == CLB_BAND ? is->below + 1 + is->above : like.cols;
+  if (is->storage == CLB_PACKED)
+    like = clb_view_dense(like.dtype, 1, a->rows * (a->rows + 1) / 2, 1);
+  return clb_check_like(NULL, "a", stored, like);
 }
 
 // The caller releases the copy, if the stored array needs one.
