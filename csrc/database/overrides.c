@@ -24,16 +24,6 @@ const clb_override *clb_override_find(const clb_device *device, const clb_family
   return NULL;
 }
 
-static clb_status append(clb_override *override) {
-  clb_override *grown = realloc(overrides, (count + 1) * sizeof *grown);
-  if (grown == NULL) return clb_fail(CLB_NO_MEMORY, "no memory for an override");
-  if (override->serial == 0) override->serial = ++latest_serial;
-  overrides = grown;
-  overrides[count++] = *override;
-  clb_memo_clear();
-  return CLB_OK;
-}
-
 clb_status clb_override_begin(clb_override *override) {
   const clb_device *device = override->device;
   const clb_sample sample = {.dtype = override->dtype};
@@ -42,16 +32,15 @@ clb_status clb_override_begin(clb_override *override) {
   CLB_TRY(clb_family_check(override->family, device, &problem.base, &override->parameters));
 
   clb_lock(&clb_database_lock);
-  const clb_status status = append(override);
+  clb_override *grown = realloc(overrides, (count + 1) * sizeof *grown);
+  if (grown != NULL) {
+    override->serial = ++latest_serial;
+    overrides = grown;
+    overrides[count++] = *override;
+    clb_memo_clear();
+  }
   clb_unlock(&clb_database_lock);
-  return status;
-}
-
-// Or -1.
-static int place_of(int64_t serial) {
-  int place = count - 1;
-  while (place >= 0 && overrides[place].serial != serial) place--;
-  return place;
+  return grown != NULL ? CLB_OK : clb_fail(CLB_NO_MEMORY, "no memory for an override");
 }
 
 static void remove_at(int place) {
@@ -61,30 +50,25 @@ static void remove_at(int place) {
 
 void clb_override_end(int64_t serial) {
   clb_lock(&clb_database_lock);
-  const int place = place_of(serial);
-  if (place >= 0) {
-    remove_at(place);
+  for (int i = count - 1; i >= 0; i--) {
+    if (overrides[i].serial != serial) continue;
+    remove_at(i);
     clb_memo_clear();
   }
   clb_unlock(&clb_database_lock);
 }
 
 void clb_override_settle(int64_t serial) {
+  clb_override settled = {0};
   clb_lock(&clb_database_lock);
-  int place = place_of(serial);
-  for (int earlier = place - 1; earlier >= 0; earlier--) {
-    const clb_override *settled = &overrides[place];
-    if (!is_for(&overrides[earlier], settled->device, settled->family, settled->dtype)) continue;
-    remove_at(earlier);
-    place--;
+  for (int i = count - 1; i >= 0; i--) {
+    if (overrides[i].serial == serial) {
+      settled = overrides[i];
+    } else if (is_for(&overrides[i], settled.device, settled.family, settled.dtype)) {
+      remove_at(i);
+    }
   }
   clb_unlock(&clb_database_lock);
-}
-
-clb_status clb_override_set(clb_override override) {
-  CLB_TRY(clb_override_begin(&override));
-  clb_override_settle(override.serial);
-  return CLB_OK;
 }
 
 void clb_overrides_clear(void) {

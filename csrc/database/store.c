@@ -11,6 +11,7 @@ enum { MAX_STEM_SIZE = 200 };  // file systems allow names of 255 bytes
 typedef struct {
   clb_table table;
   char path[CLB_PATH_SIZE];
+  bool is_own;  // of the device that was last asked about
 } volume;
 
 typedef struct {
@@ -38,14 +39,6 @@ static void shelve(shelf *to, const char *path, clb_status status, const clb_tab
   (void)snprintf(volumes[to->count++].path, CLB_PATH_SIZE, "%s", path);
 }
 
-static void load_shipped(void) {
-  for (const clb_embedded_file *file = clb_database_files; file->name != NULL; file++) {
-    clb_table table;
-    shelve(&shipped, file->name, clb_table_parse(file->name, file->text, &table), &table);
-  }
-  shipped.is_loaded = true;
-}
-
 static bool find_folder(char folder[CLB_PATH_SIZE]) {
   return clb_user_folder(folder, "CLBLAST_DATABASE", "XDG_DATA_HOME", ".local/share");
 }
@@ -70,13 +63,18 @@ clb_status clb_own_file(const clb_device *device, char path[CLB_PATH_SIZE]) {
 
 static void load_saved_file(void *to, const char *path) {
   clb_table table;
-  shelve(to, path, clb_table_load(path, &table), &table);
+  shelve(to, path, clb_table_load(path, true, &table), &table);
 }
 
-static void load_saved(void) {
+static void load(void) {
+  for (const clb_embedded_file *file = clb_database_files; !shipped.is_loaded && file->name;
+       file++) {
+    clb_table table;
+    shelve(&shipped, file->name, clb_table_parse(file->name, file->text, true, &table), &table);
+  }
   char folder[CLB_PATH_SIZE];
   if (find_folder(folder)) clb_folder_visit(folder, ".txt", load_saved_file, &saved);
-  saved.is_loaded = true;
+  shipped.is_loaded = saved.is_loaded = true;
 }
 
 void clb_store_forget_saved(void) {
@@ -85,26 +83,24 @@ void clb_store_forget_saved(void) {
   saved = (shelf){0};
 }
 
-static bool speaks_of(const volume *file, const clb_heading *device) {
-  return clb_heading_match(&file->table.heading, device) == CLB_FROM_DEVICE;
+static int compare(const void *a, const void *b) {
+  const volume *x = a;
+  const volume *y = b;
+  return x->is_own != y->is_own ? x->is_own - y->is_own : strcmp(x->path, y->path);
 }
 
 static void shelve_own_file_last(const clb_heading *device) {
   char name[CLB_NAME_SIZE];
   name_file(device, name);
-  for (int i = 0; i + 1 < saved.count; i++) {
-    if (strcmp(strrchr(saved.volumes[i].path, '/') + 1, name) != 0) continue;
-    const volume own = saved.volumes[i];
-    memmove(&saved.volumes[i], &saved.volumes[i + 1], (saved.count - 1 - i) * sizeof own);
-    saved.volumes[saved.count - 1] = own;
-    return;
+  for (volume *file = saved.volumes; file < saved.volumes + saved.count; file++) {
+    file->is_own = strcmp(strrchr(file->path, '/') + 1, name) == 0;
   }
+  qsort(saved.volumes, saved.count, sizeof *saved.volumes, compare);
 }
 
-static bool is_replaced_after(int place, const clb_row *row, const clb_heading *device) {
-  for (int i = place + 1; i < saved.count; i++) {
-    const volume *later = &saved.volumes[i];
-    if (!speaks_of(later, device)) continue;
+static bool is_replaced_after(const volume *file, const clb_row *row, const clb_heading *device) {
+  for (const volume *later = file + 1; later < saved.volumes + saved.count; later++) {
+    if (clb_heading_match(&later->table.heading, device) != CLB_FROM_DEVICE) continue;
     for (int r = 0; r < later->table.row_count; r++) {
       if (clb_row_replaces(&later->table.rows[r], row)) return true;
     }
@@ -112,44 +108,19 @@ static bool is_replaced_after(int place, const clb_row *row, const clb_heading *
   return false;
 }
 
-void clb_store_visit_saved(const clb_device *device,
-                           void (*visit)(void *context, const clb_row *row, const char *path),
-                           void *context) {
-  if (!saved.is_loaded) load_saved();
-  if (saved.count == 0) return;
+void clb_store_visit(const clb_device *device, clb_row_visitor *visit, void *context) {
+  if (!saved.is_loaded) load();
   const clb_heading own = clb_heading_of(device);
-  shelve_own_file_last(&own);
-  for (int i = 0; i < saved.count; i++) {
-    const volume *file = &saved.volumes[i];
-    if (!speaks_of(file, &own)) continue;
+  if (saved.count > 1) shelve_own_file_last(&own);
+  for (int i = 0; i < saved.count + shipped.count; i++) {
+    const bool is_saved = i < saved.count;
+    const volume *file = is_saved ? &saved.volumes[i] : &shipped.volumes[i - saved.count];
+    const clb_source match = clb_heading_match(&file->table.heading, &own);
+    if (is_saved ? match != CLB_FROM_DEVICE : match == CLB_FROM_LIMITS) continue;
     for (int r = 0; r < file->table.row_count; r++) {
       const clb_row *row = &file->table.rows[r];
-      if (!is_replaced_after(i, row, &own)) visit(context, row, file->path);
+      if (is_saved && is_replaced_after(file, row, &own)) continue;
+      visit(context, row, is_saved ? CLB_FROM_SAVED : match, file->path);
     }
-  }
-}
-
-typedef struct {
-  void (*visit)(void *context, const clb_row *row, clb_source source);
-  void *context;
-} visitor;
-
-static void pass_on(void *context, const clb_row *row, const char *path) {
-  (void)path;
-  const visitor *to = context;
-  to->visit(to->context, row, CLB_FROM_SAVED);
-}
-
-void clb_store_visit(const clb_device *device,
-                     void (*visit)(void *context, const clb_row *row, clb_source source),
-                     void *context) {
-  if (!shipped.is_loaded) load_shipped();
-  clb_store_visit_saved(device, pass_on, &(visitor){visit, context});
-  const clb_heading own = clb_heading_of(device);
-  for (int i = 0; i < shipped.count; i++) {
-    const clb_table *table = &shipped.volumes[i].table;
-    const clb_source source = clb_heading_match(&table->heading, &own);
-    if (source == CLB_FROM_LIMITS) continue;
-    for (int row = 0; row < table->row_count; row++) visit(context, &table->rows[row], source);
   }
 }

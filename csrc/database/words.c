@@ -1,5 +1,6 @@
 #include "database/words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DIGITS = 18 };  // fewer than overflow an int64_t
@@ -14,18 +15,13 @@ clb_span clb_span_of(const char *text) {
   return (clb_span){text, text + strlen(text)};
 }
 
-int clb_span_length(clb_span span) {
-  return (int)(span.end - span.start);
-}
-
-clb_span clb_span_trim(clb_span span) {
+static clb_span trim(clb_span span) {
   while (span.start < span.end && is_space(span.start[0])) span.start++;
-  while (span.start < span.end && is_space(span.end[-1])) span.end--;
   return span;
 }
 
 bool clb_span_is_blank(clb_span span) {
-  return clb_span_length(clb_span_trim(span)) == 0;
+  return trim(span).start == span.end;
 }
 
 static bool take_character(clb_span *text, char c) {
@@ -43,7 +39,7 @@ clb_span clb_take_line(clb_span *text) {
 }
 
 clb_span clb_take_until(clb_span *text, char separator) {
-  const char *found = memchr(text->start, separator, clb_span_length(*text));
+  const char *found = memchr(text->start, separator, text->end - text->start);
   const clb_span taken = {text->start, found != NULL ? found : text->end};
   text->start = taken.end;
   take_character(text, separator);
@@ -51,13 +47,13 @@ clb_span clb_take_until(clb_span *text, char separator) {
 }
 
 void clb_take_word(clb_span *text, char word[CLB_WORD_SIZE]) {
-  *text = clb_span_trim(*text);
+  *text = trim(*text);
   int length = 0;
   for (; text->start < text->end && !is_space(*text->start) && *text->start != '='; text->start++) {
     if (length < CLB_WORD_SIZE - 1) word[length++] = *text->start;
   }
   word[length] = '\0';
-  *text = clb_span_trim(*text);
+  *text = trim(*text);
 }
 
 clb_status clb_take_pair(clb_span *text, char name[CLB_WORD_SIZE], char value[CLB_WORD_SIZE]) {
@@ -72,8 +68,7 @@ clb_status clb_read_integer(const char *name, const char *word, int64_t *value) 
   if (length == 0 || length > MAX_DIGITS || word[length] != '\0') {
     return clb_fail(CLB_BAD_VALUE, "%s is '%s', but must be a whole number", name, word);
   }
-  *value = 0;
-  for (size_t i = 0; i < length; i++) *value = *value * 10 + (word[i] - '0');
+  *value = strtoll(word, NULL, 10);
   return CLB_OK;
 }
 

@@ -1,7 +1,6 @@
 // Xger: updates of rank one and two. See kernels/ger/xger.cl.
 
 #include "ops/ger/ger.h"
-#include "ops/lines/lines.h"
 
 enum { WGS1, WGS2, WPT };
 enum { SHORT_LINE = 32 };
@@ -50,7 +49,6 @@ const clb_family clb_xger = {
     .operation = &clb_ger_operation,
     .parameters = parameters,
     .parameter_count = CLB_COUNT(parameters),
-    .tuning_shape = {.m = 1024, .n = 1024, .k = 1, .batch = 1},
     .follows_shape = true,
     .fit = clb_fair_fit,
     .defaults = defaults,

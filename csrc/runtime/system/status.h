@@ -5,10 +5,8 @@
 
 #if defined(__MINGW32__)
 #define CLB_PRINTF(at) __attribute__((format(gnu_printf, at, (at) + 1)))
-#elif defined(__GNUC__)
-#define CLB_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 #else
-#define CLB_PRINTF(at)
+#define CLB_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 #endif
 
 // Zero, one of the values below, or the driver's own (negative) error code.
@@ -33,6 +31,7 @@ enum {
 // Sets this thread's message, which the arguments may quote.
 void clb_set_error(const char *format, ...) CLB_PRINTF(1);
 const char *clb_last_error(void);
+#define clb_extend_error(format, ...) clb_set_error("%s" format, clb_last_error(), __VA_ARGS__)
 
 // Sets the message and yields the status: `return clb_fail(CLB_BAD_VALUE, "...")`.
 #define clb_fail(status, ...) (clb_set_error(__VA_ARGS__), (status))
