@@ -35,6 +35,31 @@ clb_status clb_protect(clb_call *call, clb_view *input, const clb_view *output);
 // The same, for work that is safe in place as it reads each element before it writes it.
 clb_status clb_protect_unless_same(clb_call *call, clb_view *input, const clb_view *output);
 
+// The diagonals where least <= column - row <= most.
+typedef struct {
+  int64_t least, most;
+} clb_band;
+
+// A matrix that is zero outside its band, and is not read there. A zero factor reads nothing.
+typedef struct {
+  clb_scalar factor;
+  clb_view view;
+  clb_band band;
+} clb_term;
+
+typedef enum { CLB_DIAGONAL_PLAIN, CLB_DIAGONAL_REAL, CLB_DIAGONAL_ONE } clb_diagonal_rule;
+
+// c = x + y + c within c's band. x and y are apart from c, and have one dtype, which is c's or its
+// widened one. It is fast if one of them lies as c does, and the other as its transpose.
+typedef struct {
+  clb_term x, y, c;
+  clb_diagonal_rule diagonal;  // what becomes of the sums where column - row is `diagonal_at`
+  int64_t diagonal_at;
+} clb_band_update;
+
+// The transposition with which level 3 writes out a triangle, or adds one to its mirror image.
+clb_status clb_update_band(clb_call *call, clb_band_update update);
+
 // For families. Whether a copy only moves contiguous lines: no padding, scaling, conjugation or
 // conversion.
 bool clb_copy_is_plain(const clb_copy_problem *copy);

@@ -1,6 +1,6 @@
 // Transpose and Padtranspose: copies that turn columns into rows. Transpose moves plain data in
 // vectors; Padtranspose also pads, scales, converts and follows any strides. They are two shapes of
-// one kernel.
+// one kernel. The band update turns its tiles in the same way.
 
 #include "ops/copy/copy.h"
 
@@ -27,23 +27,28 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   return chosen;
 }
 
+// Launches a kernel that includes kernels/copy/tiles.cl, with a work-group for each tile of `to`.
+static clb_status launch_tiles(clb_call *call, clb_kernel *kernel, const clb_view *to,
+                               const int *values, int width) {
+  clb_define(kernel, "ITEMS", values[ITEMS]);
+  clb_define(kernel, "STEPS", values[STEPS]);
+  clb_define(kernel, "PAD", values[PAD]);
+  clb_define(kernel, "SHUFFLE", values[SHUFFLE]);
+  clb_define(kernel, "WIDTH", width);
+  const int64_t side = (int64_t)values[ITEMS] * values[STEPS];
+  const int64_t tiles = clb_ceil_div(to->rows, side) * clb_ceil_div(to->cols, side) * to->batch;
+  return clb_launch(call, kernel, tiles, values[ITEMS] * values[ITEMS]);
+}
+
 static clb_status launch(clb_call *call, const clb_copy_problem *copy, const int *values,
                          int width) {
-  const clb_view *to = &copy->to;
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "copy/transpose.cl", "transpose", copy->from.dtype, to->dtype);
-  clb_define(&kernel, "ITEMS", values[ITEMS]);
-  clb_define(&kernel, "STEPS", values[STEPS]);
-  clb_define(&kernel, "PAD", values[PAD]);
-  clb_define(&kernel, "SHUFFLE", values[SHUFFLE]);
-  clb_define(&kernel, "WIDTH", width);
+  clb_kernel_init(&kernel, "copy/transpose.cl", "transpose", copy->from.dtype, copy->to.dtype);
   clb_pass_copy(&kernel, copy);
   clb_pass_int(&kernel, copy->from.conjugate);
   clb_pass_int(&kernel, clb_view_cols_are_aligned(&copy->from, width) &&
-                            clb_view_rows_are_aligned(to, width));
-  const int64_t side = (int64_t)values[ITEMS] * values[STEPS];
-  const int64_t tiles = clb_ceil_div(to->rows, side) * clb_ceil_div(to->cols, side) * to->batch;
-  return clb_launch(call, &kernel, tiles, values[ITEMS] * values[ITEMS]);
+                            clb_view_rows_are_aligned(&copy->to, width));
+  return launch_tiles(call, &kernel, &copy->to, values, width);
 }
 
 static const clb_parameter transpose_parameters[] = {
@@ -125,3 +130,59 @@ const clb_family clb_padtranspose_family = {
     .violation = padtranspose_violation,
     .run = padtranspose_run,
 };
+
+// The tile is small enough for several work-groups to share a compute unit. A CPU's lone work-item
+// leaves its loops to the compiler's vectoriser.
+static clb_parameters band_tiling(const clb_call *call, clb_dtype dtype) {
+  const clb_device *device = call->queue->device;
+  const int64_t room = clb_min(device->local_bytes, 18 << 10) / (int64_t)clb_dtype_size(dtype);
+  int side = 64;
+  while (side > 1 && (int64_t)side * (side + 1) > room) side /= 2;
+  int items = device->type == CLB_CPU ? 1 : side;
+  while (items * items > clb_call_group_size(call, 256)) items /= 2;
+  return (clb_parameters){{[ITEMS] = items, [STEPS] = side / items, [PAD] = 1}};
+}
+
+static clb_term transposed(clb_term term) {
+  return (clb_term){
+      term.factor, clb_view_transpose(term.view), {-term.band.most, -term.band.least}};
+}
+
+static void pass_term(clb_kernel *kernel, clb_dtype dtype, const clb_term *term, bool is_aligned) {
+  const cl_int form[] = {(cl_int)clb_clamp(term->band.least, -CLB_MAX_SIDE, CLB_MAX_SIDE),
+                         (cl_int)clb_clamp(term->band.most, -CLB_MAX_SIDE, CLB_MAX_SIDE),
+                         term->view.conjugate, is_aligned};
+  clb_pass_scalar(kernel, dtype, term->factor);
+  clb_pass_view(kernel, &term->view);
+  clb_pass_struct(kernel, form, sizeof form);
+}
+
+clb_status clb_update_band(clb_call *call, clb_band_update update) {
+  const clb_view *c = &update.c.view;
+  const clb_term absent = {.view = *c, .band = {CLB_MAX_SIDE, -CLB_MAX_SIDE}};
+  if (clb_scalar_is(update.x.factor, 0)) update.x = absent;
+  if (clb_scalar_is(update.y.factor, 0)) update.y = absent;
+  if (clb_view_is_column_major(c)) {
+    update = (clb_band_update){transposed(update.x), transposed(update.y), transposed(update.c),
+                               update.diagonal, -update.diagonal_at};
+  }
+  const clb_dtype dtype = update.x.view.dtype;
+  const bool turns_x = clb_view_is_column_major(&update.x.view);
+  const clb_term *straight = turns_x ? &update.y : &update.x;
+  const clb_term *turned = turns_x ? &update.x : &update.y;
+  const clb_parameters tiling = band_tiling(call, dtype);
+  const int *values = tiling.values;
+  const int width = values[ITEMS] == 1 ? 1 : (int)clb_min(values[STEPS], clb_vector_width(dtype));
+
+  clb_kernel kernel;
+  clb_kernel_init(&kernel, "copy/band_update.cl", "update_band", dtype, c->dtype);
+  clb_pass_int(&kernel, c->rows);
+  clb_pass_int(&kernel, c->cols);
+  pass_term(&kernel, dtype, straight, clb_view_rows_are_aligned(&straight->view, width));
+  pass_term(&kernel, dtype, turned, clb_view_cols_are_aligned(&turned->view, width));
+  pass_term(&kernel, dtype, &update.c, clb_view_rows_are_aligned(c, width));
+  clb_pass_int(&kernel, update.diagonal);
+  clb_pass_int(&kernel, update.diagonal_at);
+  const clb_status status = launch_tiles(call, &kernel, c, values, width);
+  return status == CLB_GROUP_TOO_LARGE ? clb_update_band(call, update) : status;
+}

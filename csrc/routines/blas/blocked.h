@@ -3,7 +3,6 @@
 
 #include "ops/copy/copy.h"
 #include "ops/gemm/gemm.h"
-#include "ops/map/band_update.h"
 #include "ops/trsm/trsm.h"
 #include "routines/blas/level3.h"
 

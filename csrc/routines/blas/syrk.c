@@ -97,7 +97,7 @@ static clb_status update_block_by_two(clb_level3 *job, int64_t row, int64_t col,
   CLB_TRY(clb_level3_take(job, dtype, c, &x.view));
   y.view = x.view;
   if (row != col) {
-    CLB_TRY(clb_level3_take(job, dtype, clb_view_transpose(c), &y.view));
+    CLB_TRY(clb_level3_take(job, dtype, clb_dense_as(&c, 1, c.cols, c.rows), &y.view));
     CLB_TRY(sum_block(job, col, row, y.view));
   }
   CLB_TRY(sum_block(job, row, col, x.view));
