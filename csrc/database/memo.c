@@ -47,6 +47,7 @@ static memo_entry *locate(const clb_device *device, const clb_problem *problem, 
   }
   // A word at a time, because clb_hash's bytes would cost more than the rest of a lookup.
   uint64_t hash = 0;
+#pragma GCC unroll 32
   for (int i = 0; i < KEY_WORDS; i++) hash = (hash + (uint64_t)key->words[i]) * 0x9e3779b97f4a7c15U;
   return entries[hash >> (64 - SET_BITS)];
 }

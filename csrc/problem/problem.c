@@ -49,7 +49,8 @@ const char *clb_math_name(clb_math math) {
 
 clb_status clb_math_parse(const char *name, clb_math *math) {
   const char *text = name ? name : getenv("CLBLAST_MATH");
-  if (!name && (!text || !*text)) text = clb_math_name(CLB_MATH_ACCURATE);
+  *math = CLB_MATH_ACCURATE;
+  if (!name && (!text || !*text)) return CLB_OK;
   for (int i = 0; i < CLB_MATH_COUNT; i++) {
     *math = (clb_math)i;
     if (clb_same_name(text, clb_math_name(*math))) return CLB_OK;

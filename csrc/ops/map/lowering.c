@@ -120,9 +120,8 @@ static bool must_move(const clb_mapping *mapping, int place) {
     return place != CLB_X && (clb_tensors_may_overlap(of[place], of[CLB_X]) ||
                               (place != CLB_Z && clb_tensors_may_overlap(of[place], of[CLB_Z])));
   }
-  return place != CLB_Z &&
-         !(is_mapped(mapping, place) && clb_is_same_tensor(of[place], of[CLB_Z])) &&
-         clb_tensors_may_overlap(of[place], of[CLB_Z]);
+  return place != CLB_Z && clb_tensors_may_overlap(of[place], of[CLB_Z]) &&
+         !(is_mapped(mapping, place) && clb_is_same_tensor(of[place], of[CLB_Z]));
 }
 
 static clb_status lower(clb_call *call, const clb_mapping *given) {

@@ -71,7 +71,8 @@ bool clbpy_require_writable(const clbpy_array *array, const char *name) {
 
 static bool assign_array(clbpy_array *target, const clbpy_array *value) {
   const clb_extents *shape = &target->tensor.shape;
-  clb_tensor from = value->tensor;
+  clb_tensor from;
+  clbpy_tensor_set(&from, &value->tensor);
   while (from.shape.ndim > shape->ndim && from.shape.sizes[0] == 1) {
     clbpy_tensor_remove_axis(&from, 0);
   }

@@ -8,7 +8,7 @@ clbpy_array *clbpy_array_wrap(clb_queue *queue, const clb_tensor *tensor) {
   clbpy_array *array = PyObject_New(clbpy_array, &clbpy_array_type);
   if (!array) return NULL;
   array->queue = queue;
-  array->tensor = *tensor;
+  clbpy_tensor_set(&array->tensor, tensor);
   array->is_read_only = false;
   array->is_scalar = false;
   array->written_at = 0;

@@ -8,6 +8,15 @@ static inline int64_t clbpy_from_end(const clb_extents *shape, int place) {
   return place <= shape->ndim ? shape->sizes[shape->ndim - place] : 1;
 }
 
+// *to = *from, without the room for the axes that it lacks, which is most of a tensor.
+static inline void clbpy_tensor_set(clb_tensor *to, const clb_tensor *from) {
+  memcpy(to, from, offsetof(clb_tensor, shape.sizes));
+  for (int i = 0; i < from->shape.ndim; i++) {
+    to->shape.sizes[i] = from->shape.sizes[i];
+    to->strides[i] = from->strides[i];
+  }
+}
+
 // Whether the bytes and strides of such an array can be counted without overflow.
 bool clbpy_shape_is_addressable(const clb_extents *shape, clb_dtype dtype);
 // Widens `shape` by NumPy's rule, ignoring the last `kept` axes of both. False if they conflict.

@@ -61,9 +61,8 @@ bool clbpy_parse(clbpy_signature *signature, clbpy_arguments arguments,
         "%s() takes at most %d positional arguments, but got %zd; pass options by name",
         signature->function, signature->positional, arguments.positional);
   }
-  for (int i = 0; i < CLBPY_MAX_ARGUMENTS; i++) {
-    values[i] = i < arguments.positional ? arguments.values[i] : NULL;
-  }
+  memset((void *)values, 0, CLBPY_MAX_ARGUMENTS * sizeof(PyObject *));
+  for (int i = 0; i < arguments.positional; i++) values[i] = arguments.values[i];
   if (arguments.keywords && !place_keywords(signature, arguments, values)) return false;
   const unsigned required = signature->required_keywords | ((1U << signature->required) - 1);
   for (int i = 0; required >> i; i++) {
@@ -76,6 +75,10 @@ bool clbpy_parse(clbpy_signature *signature, clbpy_arguments arguments,
 
 bool clbpy_read_scalar(PyObject *object, const char *name, clb_scalar *scalar) {
   if (!object) return true;
+  if (PyFloat_CheckExact(object)) {
+    *scalar = (clb_scalar){PyFloat_AS_DOUBLE(object), 0};
+    return true;
+  }
   const bool is_array = PyArray_Check(object) && PyArray_NDIM((PyArrayObject *)object) > 0;
   const bool is_text = PyUnicode_Check(object) || PyBytes_Check(object);
   if (!is_array && PyArray_Check(object) && !PyArray_CheckExact(object)) {

@@ -3,23 +3,24 @@
 #include "python/routines/call.h"
 
 #include "routines/blas/blas.h"
+#include "runtime/memory/pool.h"
 
 typedef struct {
   clb_function function;
   clb_queue *queue;
   clb_dtype result_dtype;
   clb_dtype dtype;  // of the work: wider, if an input is out of the result's range
-  clb_extents shape;
-  // A number on the host is the constant, and has no `staged`: it travels with the launch.
-  clbpy_operand inputs[2];
+  clb_extents *shape;
+  // Two. A number on the host is the constant, and has no `staged`: it travels with the launch.
+  clbpy_operand *inputs;
   clb_scalar constant;
 } operation;
 
 static bool check_inputs(operation *work) {
   const clb_extents *left = &work->inputs[0].tensor.shape;
   const clb_extents *right = &work->inputs[1].tensor.shape;
-  work->shape = *left;
-  if (!clbpy_shape_broadcast(&work->shape, right, 0)) {
+  *work->shape = *left;
+  if (!clbpy_shape_broadcast(work->shape, right, 0)) {
     return clbpy_fail(PyExc_ValueError, "cannot %s shapes %s and %s: they do not broadcast",
                       clb_functions[work->function].name, CLBPY_SHAPE(left), CLBPY_SHAPE(right));
   }
@@ -45,7 +46,10 @@ static bool constant_fits(const operation *work) {
 static bool widen_for(operation *work, const clbpy_operand *input) {
   bool fits = true;
   if (is_constant(input)) {
-    if (!clbpy_read_scalar((PyObject *)input->host, input->name, &work->constant)) return false;
+    // Python's own numbers are read far faster than their arrays.
+    const bool is_plain = PyFloat_CheckExact(input->given) || PyLong_CheckExact(input->given);
+    PyObject *number = is_plain ? input->given : (PyObject *)input->host;
+    if (!clbpy_read_scalar(number, input->name, &work->constant)) return false;
     fits = constant_fits(work);
   } else if (!clbpy_operand_is_in_range(input, work->dtype, &fits)) {
     return false;
@@ -68,9 +72,9 @@ static bool choose_dtype(operation *work) {
 // As NumPy's "same_kind": a target may be narrower than the result.
 static bool check_target(const operation *work, const clbpy_array *target) {
   const clb_tensor *tensor = &target->tensor;
-  if (!clb_extents_equal(&tensor->shape, &work->shape)) {
+  if (!clb_extents_equal(&tensor->shape, work->shape)) {
     return clbpy_fail(PyExc_ValueError, "the target has shape %s, but the result has shape %s",
-                      CLBPY_SHAPE(&tensor->shape), CLBPY_SHAPE(&work->shape));
+                      CLBPY_SHAPE(&tensor->shape), CLBPY_SHAPE(work->shape));
   }
   if (tensor->dtype == CLB_INT64 ||
       clb_dtype_parts(work->result_dtype) > clb_dtype_parts(tensor->dtype)) {
@@ -91,34 +95,36 @@ static bool stage(operation *work, clbpy_operand *input) {
     input->staged = clbpy_array_copy(given, work->dtype, CLBPY_SAME_ORDER);
   }
   if (input->staged && input->staged != given) input->tensor = input->staged->tensor;
-  return input->staged && clbpy_tensor_broadcast(&input->tensor, &work->shape, 0);
+  return input->staged && clbpy_tensor_broadcast(&input->tensor, work->shape, 0);
 }
 
 // As in NumPy, it takes the order of an input that has its shape.
-static clbpy_array *make_result(const operation *work) {
+static clbpy_array *plan_result(const operation *work) {
   for (int i = 0; i < 2; i++) {
     const clbpy_array *input = work->inputs[i].staged;
-    if (!input || !clb_extents_equal(&input->tensor.shape, &work->shape)) continue;
-    return clbpy_array_new(work->queue, &input->tensor, work->dtype, CLBPY_SAME_ORDER);
+    if (!input || !clb_extents_equal(&input->tensor.shape, work->shape)) continue;
+    return clbpy_array_plan(work->queue, &input->tensor, work->dtype, CLBPY_SAME_ORDER);
   }
-  const clb_tensor like = {.shape = work->shape};
-  return clbpy_array_new(work->queue, &like, work->dtype, CLBPY_C_ORDER);
+  const clb_tensor like = {.shape = *work->shape};
+  return clbpy_array_plan(work->queue, &like, work->dtype, CLBPY_C_ORDER);
 }
 
 static const clb_tensor *tensor_of(const clbpy_operand *input) {
   return input->staged ? &input->tensor : NULL;
 }
 
-// Runs without the GIL.
+// Runs without the GIL. A new result gets its buffer here, so that the GIL is dropped only once.
 static clb_status run(operation *work, clbpy_array *result, const clbpy_array *target) {
+  clb_tensor *z = &result->tensor;
+  if (result != target) CLB_TRY(clb_pool_take(work->queue, clb_tensor_bytes(z), &z->buffer));
   clb_call core = {.queue = work->queue};
   // A real factor scales the parts of a complex number alone only from the right.
   const bool swaps = work->function == CLB_MAP_MULTIPLY && !work->inputs[0].staged;
-  const clb_mapping mapping = {work->function,
-                               work->dtype,
-                               {tensor_of(&work->inputs[swaps]),
-                                tensor_of(&work->inputs[!swaps]), [CLB_Z] = &result->tensor},
-                               .alpha = work->constant};
+  const clb_mapping mapping = {
+      work->function,
+      work->dtype,
+      {tensor_of(&work->inputs[swaps]), tensor_of(&work->inputs[!swaps]), [CLB_Z] = z},
+      .alpha = work->constant};
   CLB_TRY(clb_map(&core, &mapping));
   if (!target || target == result) return CLB_OK;
   return clbpy_tensor_copy(&core, result->tensor, target->tensor);
@@ -132,7 +138,7 @@ static clbpy_array *compute(operation *work, clbpy_array *target) {
     return NULL;
   }
   const bool is_direct = target && target->tensor.dtype == work->dtype;
-  clbpy_array *result = is_direct ? (clbpy_array *)Py_NewRef(target) : make_result(work);
+  clbpy_array *result = is_direct ? (clbpy_array *)Py_NewRef(target) : plan_result(work);
   if (result && !CLBPY_CORE(run(work, result, target))) Py_CLEAR(result);
   if (!result) return NULL;
   clbpy_array_mark_written(target ? target : result, losses_before);
@@ -147,9 +153,11 @@ static clbpy_array *compute(operation *work, clbpy_array *target) {
 
 static PyObject *operate_on_device(clb_function function, PyObject *a, PyObject *b,
                                    bool is_in_place) {
-  operation work = {.function = function,
-                    .inputs = {{.name = "the left operand", .given = a},
-                               {.name = "the right operand", .given = b}}};
+  clb_extents shape;
+  clbpy_operand inputs[2];
+  clbpy_operand_init(&inputs[0], "the left operand", a);
+  clbpy_operand_init(&inputs[1], "the right operand", b);
+  operation work = {function, .shape = &shape, .inputs = inputs};
   clbpy_record record;
   clbpy_begin_record(&record);
   clbpy_array *result = compute(&work, is_in_place ? (clbpy_array *)a : NULL);

@@ -194,8 +194,9 @@ PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments, 
   PyObject *values[CLBPY_MAX_ARGUMENTS];
   if (!clbpy_parse(&routine->signature, arguments, values)) return NULL;
   if (routine->call_on_numbers) return routine->call_on_numbers(core, &routine->signature, values);
-  clbpy_call call = {
-      .routine = routine, .core = core, .values = values, .losses_before = clb_loss_count()};
+  clbpy_operand operands[CLBPY_MAX_OPERANDS];
+  for (int i = 0; i < CLBPY_MAX_OPERANDS; i++) clbpy_operand_init(&operands[i], NULL, NULL);
+  clbpy_call call = {routine, core, values, clb_loss_count(), .operands = operands};
   while (call.count < CLBPY_MAX_OPERANDS && routine->signature.names[call.count]) call.count++;
   const bool is_plan = core->mode == CLB_PLAN;
   PyObject *result = prepare(&call) ? (is_plan ? plan : perform)(&call) : NULL;

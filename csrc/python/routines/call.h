@@ -45,11 +45,18 @@ typedef struct {
   PyObject *given;      // borrowed; NULL for an output that the call makes
   PyArrayObject *host;  // its data, unless it is an Array
   clbpy_array *staged;  // what the core works on: the Array itself, or one that is planned for it
+  bool is_transposed;
   // A view of that, which the routine may transpose or broadcast. Before there is one, it describes
   // what was given.
   clb_tensor tensor;
-  bool is_transposed;
 } clbpy_operand;
+
+// Zeroes all but the room for its axes.
+static inline void clbpy_operand_init(clbpy_operand *operand, const char *name, PyObject *given) {
+  memset(operand, 0, offsetof(clbpy_operand, tensor.shape.sizes));
+  operand->name = name;
+  operand->given = given;
+}
 
 typedef struct clbpy_call clbpy_call;
 
@@ -79,8 +86,8 @@ struct clbpy_call {
   PyObject *const *values;  // the arguments in their places; NULL where left out
   int losses_before;        // see clb_loss_count
   int count;
-  clbpy_operand operands[CLBPY_MAX_OPERANDS];
-  bool is_in_place;  // the output is the last input
+  clbpy_operand *operands;  // CLBPY_MAX_OPERANDS of them
+  bool is_in_place;         // the output is the last input
   clb_dtype input_dtype, output_dtype;
   clb_scalar alpha, beta;  // a routine with no beta has 0 if it overwrites, else 1
   int64_t terms;  // at most so many are summed for one result; the routine's check may correct it

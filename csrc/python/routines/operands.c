@@ -12,7 +12,7 @@ static bool check_host_output(const clbpy_operand *output) {
 
 static bool read_input(clbpy_operand *input) {
   if (clbpy_is_array(input->given)) {
-    input->tensor = ((clbpy_array *)input->given)->tensor;
+    clbpy_tensor_set(&input->tensor, &((clbpy_array *)input->given)->tensor);
     return clbpy_require_intact((clbpy_array *)input->given);
   }
   input->host = clbpy_read_host(input->given, input->name);
@@ -85,7 +85,7 @@ static bool plan(const clbpy_call *call, clbpy_operand *operand, clb_dtype dtype
                          clbpy_can_share(queue, operand->host, dtype);
   operand->staged = is_shared ? clbpy_array_plan_over(queue, operand->host, dtype)
                               : clbpy_array_plan(queue, &operand->tensor, dtype, order);
-  if (operand->staged) operand->tensor = operand->staged->tensor;
+  if (operand->staged) clbpy_tensor_set(&operand->tensor, &operand->staged->tensor);
   return operand->staged != NULL;
 }
 

@@ -65,6 +65,7 @@ static bool check_output(const clbpy_call *call, const number_kind *kinds, int p
   }
   for (int i = 0; i < count_promoted(call); i++) {
     number_kind other = kinds[i];
+    if (other.precision == output.precision && other.is_complex == output.is_complex) continue;
     if (clbpy_has_trait(call, CLBPY_REAL_RESULT)) other.is_complex = false;
     const clb_dtype needed = dtype_of(promote(other, output));
     if (needed == dtype_of(output)) continue;

@@ -16,7 +16,9 @@ void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, cl
   kernel->program.file = file;
   kernel->program.entry = entry;
   kernel->program.define_count = kernel->program.text_count = 0;
-  kernel->argument_count = 0;
+  kernel->program.hash = 0;
+  kernel->argument_count = kernel->buffer_count = 0;
+  kernel->values.size = 0;
   clb_define(kernel, "INPUT", (int)input);
   clb_define(kernel, "OUTPUT", (int)output);
 }
@@ -24,8 +26,10 @@ void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, cl
 void clb_define(clb_kernel *kernel, const char *name, int value) {
   clb_program *program = &kernel->program;
   assert(program->define_count < CLB_MAX_DEFINES);
-  program->names[program->define_count] = name;
-  program->values[program->define_count++] = value;
+  const int index = program->define_count++;
+  program->names[index] = name;
+  program->values[index] = value;
+  program->hash = program->hash * 31 + (unsigned)value;
 }
 
 void clb_define_text(clb_kernel *kernel, const char *name, const char *text) {
@@ -35,11 +39,12 @@ void clb_define_text(clb_kernel *kernel, const char *name, const char *text) {
   program->texts[program->text_count++][1] = text;
 }
 
-static void pass(clb_kernel *kernel, const void *value, size_t size) {
-  assert(kernel->argument_count < CLB_MAX_ARGUMENTS);
-  clb_kernel_argument *next = &kernel->arguments[kernel->argument_count++];
-  *next = (clb_kernel_argument){.size = (uint16_t)size};
-  memcpy(next->bytes, value, size);
+static inline void pass(clb_kernel *kernel, const void *value, size_t size) {
+  const size_t start = kernel->values.size;
+  assert(kernel->argument_count < CLB_MAX_ARGUMENTS && start + size <= CLB_MAX_ARGUMENT_BYTES);
+  kernel->sizes[kernel->argument_count++] = size;
+  kernel->values.size += size;
+  memcpy(kernel->values.bytes + start, value, size);
 }
 
 void clb_pass_int(clb_kernel *kernel, int64_t value) {
@@ -56,19 +61,30 @@ void clb_pass_long(clb_kernel *kernel, int64_t value) {
 }
 
 void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value) {
-  const size_t size = clb_dtype_size(clb_dtype_widened(input));
-  if (input == CLB_INT64) {
-    clb_pass_long(kernel, (int64_t)value.re);
-  } else if (clb_dtype_real(input) == CLB_FLOAT64) {
-    pass(kernel, (const double[]){value.re, value.im}, size);
-  } else {
-    pass(kernel, (const float[]){(float)value.re, (float)value.im}, size);
+  const float narrow[] = {(float)value.re, (float)value.im};
+  switch (input) {
+    case CLB_INT64:
+      clb_pass_long(kernel, (int64_t)value.re);
+      break;
+    case CLB_FLOAT64:
+      pass(kernel, &value.re, sizeof value.re);
+      break;
+    case CLB_COMPLEX128:
+      pass(kernel, &value, sizeof value);
+      break;
+    case CLB_COMPLEX64:
+      pass(kernel, narrow, sizeof narrow);
+      break;
+    default:
+      pass(kernel, narrow, sizeof *narrow);
   }
 }
 
 void clb_pass_buffer(clb_kernel *kernel, clb_buffer buffer) {
-  pass(kernel, (const void *)&buffer.handle, sizeof(cl_mem));
-  kernel->arguments[kernel->argument_count - 1].is_buffer = true;
+  assert(kernel->argument_count < CLB_MAX_ARGUMENTS);
+  kernel->buffers[kernel->buffer_count].index = (cl_uint)kernel->argument_count;
+  kernel->buffers[kernel->buffer_count++].handle = buffer.handle;
+  kernel->sizes[kernel->argument_count++] = 0;
 }
 
 void clb_pass_view(clb_kernel *kernel, const clb_view *view) {
@@ -78,33 +94,34 @@ void clb_pass_view(clb_kernel *kernel, const clb_view *view) {
 }
 
 void clb_pass_struct(clb_kernel *kernel, const void *value, size_t size) {
-  if (size <= sizeof kernel->arguments->bytes) {
-    pass(kernel, value, size);
-  } else {
-    pass(kernel, (const void *)&value, sizeof value);
-    kernel->arguments[kernel->argument_count - 1].size = (uint16_t)size;
-  }
+  pass(kernel, value, size);
 }
 
-// A kernel keeps its arguments, and setting one can cost the driver an allocation. Buffers are
-// always set, because a new one may have the handle of an old one.
-static cl_int set_arguments(clb_built *built, const clb_kernel *kernel) {
-  for (int i = 0; i < kernel->argument_count; i++) {
-    const clb_kernel_argument *wanted = &kernel->arguments[i];
-    clb_kernel_argument *held = &built->arguments[i];
-    const void *value = wanted->bytes;
-    if (wanted->size > sizeof wanted->bytes) {
-      memcpy((void *)&value, wanted->bytes, sizeof value);
-    } else if (!wanted->is_buffer && held->size == wanted->size &&
-               memcmp(held->bytes, wanted->bytes, sizeof held->bytes) == 0) {
-      continue;
-    }
-    held->size = 0;
-    const cl_int code = clSetKernelArg(built->handle, (cl_uint)i, wanted->size, value);
+// A kernel keeps its arguments, and setting one can cost the driver an allocation.
+static cl_int set_values(clb_built *built, const clb_kernel *kernel) {
+  char *held = built->values.bytes;
+  const char *wanted = kernel->values.bytes;
+  const bool is_known = built->values.size == kernel->values.size;
+  if (is_known && memcmp(held, wanted, kernel->values.size) == 0) return CL_SUCCESS;
+  built->values.size = 0;
+  for (size_t i = 0, at = 0; at < kernel->values.size; at += kernel->sizes[i++]) {
+    const size_t size = kernel->sizes[i];
+    if (size == 0 || (is_known && memcmp(held + at, wanted + at, size) == 0)) continue;
+    const cl_int code = clSetKernelArg(built->handle, (cl_uint)i, size, wanted + at);
     if (code != CL_SUCCESS) return code;
-    *held = *wanted;
   }
+  memcpy(held, wanted, built->values.size = kernel->values.size);
   return CL_SUCCESS;
+}
+
+// Buffers are always set, because a new one may have the handle of an old one.
+static cl_int set_arguments(clb_built *built, const clb_kernel *kernel) {
+  for (int i = 0; i < kernel->buffer_count; i++) {
+    const cl_int code = clSetKernelArg(built->handle, kernel->buffers[i].index, sizeof(cl_mem),
+                                       (const void *)&kernel->buffers[i].handle);
+    if (code != CL_SUCCESS) return code;
+  }
+  return set_values(built, kernel);
 }
 
 // On a caller's queue only the last launch's event is seen, so each depends on the one before: a

@@ -10,7 +10,13 @@ typedef struct clb_kernel {
   int64_t groups;
   int group_size;
   int argument_count;
-  clb_kernel_argument arguments[CLB_MAX_ARGUMENTS];
+  size_t sizes[CLB_MAX_ARGUMENTS];  // of each value, and zero for a buffer
+  clb_kernel_values values;
+  int buffer_count;
+  struct {
+    cl_uint index;
+    cl_mem handle;
+  } buffers[CLB_MAX_ARGUMENTS];
 } clb_kernel;
 
 // Defines INPUT and OUTPUT, from which kernels/common/prelude.cl derives its types.
@@ -26,7 +32,6 @@ void clb_pass_long(clb_kernel *kernel, int64_t value);                        //
 void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value);  // number
 void clb_pass_buffer(clb_kernel *kernel, clb_buffer buffer);                  // a global pointer
 void clb_pass_view(clb_kernel *kernel, const clb_view *view);  // a global pointer, then a layout
-// One of more than 32 bytes is not copied, and must last until the launch.
 void clb_pass_struct(clb_kernel *kernel, const void *value, size_t size);
 
 // If the built kernel allows only smaller groups, it fails with CLB_GROUP_TOO_LARGE, and the call

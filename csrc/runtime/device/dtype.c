@@ -1,11 +1,6 @@
 #include "runtime/device/dtype.h"
 
-static const struct {
-  const char *name;
-  size_t size;
-  clb_dtype widened, real;
-  double epsilon;
-} facts[CLB_DTYPE_COUNT] = {
+const clb_dtype_facts clb_dtypes[CLB_DTYPE_COUNT] = {
     [CLB_FLOAT16] = {"float16", 2, CLB_FLOAT32, CLB_FLOAT16, 0x1p-10},
     [CLB_BFLOAT16] = {"bfloat16", 2, CLB_FLOAT32, CLB_BFLOAT16, 0x1p-7},
     [CLB_FLOAT32] = {"float32", 4, CLB_FLOAT32, CLB_FLOAT32, 0x1p-23},
@@ -14,27 +9,3 @@ static const struct {
     [CLB_COMPLEX128] = {"complex128", 16, CLB_COMPLEX128, CLB_FLOAT64, 0x1p-52},
     [CLB_INT64] = {"int64", 8, CLB_INT64, CLB_INT64, 1},
 };
-
-const char *clb_dtype_name(clb_dtype dtype) {
-  return facts[dtype].name;
-}
-
-size_t clb_dtype_size(clb_dtype dtype) {
-  return facts[dtype].size;
-}
-
-bool clb_dtype_is_complex(clb_dtype dtype) {
-  return facts[dtype].real != dtype;
-}
-
-clb_dtype clb_dtype_widened(clb_dtype dtype) {
-  return facts[dtype].widened;
-}
-
-clb_dtype clb_dtype_real(clb_dtype dtype) {
-  return facts[dtype].real;
-}
-
-double clb_dtype_epsilon(clb_dtype dtype) {
-  return facts[dtype].epsilon;
-}

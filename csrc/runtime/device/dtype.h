@@ -23,9 +23,25 @@ typedef struct {
   double re, im;
 } clb_scalar;
 
-const char *clb_dtype_name(clb_dtype dtype);  // as NumPy spells it
-size_t clb_dtype_size(clb_dtype dtype);
-bool clb_dtype_is_complex(clb_dtype dtype);
+typedef struct {
+  const char *name;
+  size_t size;
+  clb_dtype widened, real;
+  double epsilon;
+} clb_dtype_facts;
+
+extern const clb_dtype_facts clb_dtypes[CLB_DTYPE_COUNT];
+
+// As NumPy spells it.
+static inline const char *clb_dtype_name(clb_dtype dtype) {
+  return clb_dtypes[dtype].name;
+}
+static inline size_t clb_dtype_size(clb_dtype dtype) {
+  return clb_dtypes[dtype].size;
+}
+static inline bool clb_dtype_is_complex(clb_dtype dtype) {
+  return clb_dtypes[dtype].real != dtype;
+}
 // The reals in an element.
 static inline int64_t clb_dtype_parts(clb_dtype dtype) {
   return clb_dtype_is_complex(dtype) ? 2 : 1;
@@ -34,11 +50,17 @@ static inline bool clb_dtype_is_16_bit(clb_dtype dtype) {
   return dtype == CLB_FLOAT16 || dtype == CLB_BFLOAT16;
 }
 // The type that sums are kept in: float32 for the 16-bit types, else the type itself.
-clb_dtype clb_dtype_widened(clb_dtype dtype);
+static inline clb_dtype clb_dtype_widened(clb_dtype dtype) {
+  return clb_dtypes[dtype].widened;
+}
 // The type of one real or imaginary part.
-clb_dtype clb_dtype_real(clb_dtype dtype);
+static inline clb_dtype clb_dtype_real(clb_dtype dtype) {
+  return clb_dtypes[dtype].real;
+}
 // The distance from 1 to the next number.
-double clb_dtype_epsilon(clb_dtype dtype);
+static inline double clb_dtype_epsilon(clb_dtype dtype) {
+  return clb_dtypes[dtype].epsilon;
+}
 
 static inline bool clb_scalar_is(clb_scalar x, double value) {
   return x.re == value && x.im == 0;

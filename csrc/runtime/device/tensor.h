@@ -29,7 +29,11 @@ static inline int64_t clb_extents_size(const clb_extents *shape) {
 }
 
 static inline bool clb_extents_equal(const clb_extents *a, const clb_extents *b) {
-  return a->ndim == b->ndim && memcmp(a->sizes, b->sizes, a->ndim * sizeof(int64_t)) == 0;
+  if (a->ndim != b->ndim) return false;
+  for (int i = 0; i < a->ndim; i++) {
+    if (a->sizes[i] != b->sizes[i]) return false;
+  }
+  return true;
 }
 
 // The address of a tensor of one axis: a view's first column. It lasts to the end of the block.

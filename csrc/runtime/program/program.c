@@ -51,9 +51,8 @@ clb_mutex *clb_launch_lock(clb_queue *queue) {
 }
 
 static entry **bucket_of(clb_programs *programs, const clb_program *program) {
-  uintptr_t hash = (uintptr_t)(program->text_count ? program->texts[0][1] : program->file);
-  for (int i = 0; i < program->define_count; i++) hash = hash * 31 + (unsigned)program->values[i];
-  return &programs->buckets[hash % BUCKETS];
+  const char *source = program->text_count ? program->texts[0][1] : program->file;
+  return &programs->buckets[((uintptr_t)source + program->hash) % BUCKETS];
 }
 
 static bool same_program(const clb_program *a, const clb_program *b) {

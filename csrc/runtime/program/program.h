@@ -5,6 +5,7 @@
 #include "runtime/system/text.h"
 
 enum { CLB_MAX_DEFINES = 40, CLB_MAX_TEXTS = 4, CLB_MAX_ARGUMENTS = 24 };
+enum { CLB_MAX_ARGUMENT_BYTES = 1024 };  // that OpenCL promises for a kernel
 
 // Names and texts are string constants: the cache compares their addresses, and formats nothing on
 // a hit. NVIDIA's compiler is held to a define named MAX_REGISTERS.
@@ -12,21 +13,22 @@ typedef struct {
   const char *file;   // under kernels/
   const char *entry;  // the kernel function
   int define_count, text_count;
+  unsigned hash;  // of the values
   const char *names[CLB_MAX_DEFINES];
   int values[CLB_MAX_DEFINES];
   const char *texts[CLB_MAX_TEXTS][2];  // defines that are not numbers: a name and its text
 } clb_program;
 
+// A kernel's arguments other than buffers, end to end.
 typedef struct {
-  uint16_t size;
-  bool is_buffer;
-  int64_t bytes[4];  // the value, or the address of one that is too large
-} clb_kernel_argument;
+  size_t size;
+  char bytes[CLB_MAX_ARGUMENT_BYTES];
+} clb_kernel_values;
 
 typedef struct {
   cl_kernel handle;
-  _Atomic int group_limit;  // its registers may allow fewer work-items than the device does
-  clb_kernel_argument arguments[CLB_MAX_ARGUMENTS];  // as last set, under the launch lock
+  _Atomic int group_limit;   // its registers may allow fewer work-items than the device does
+  clb_kernel_values values;  // as last set, under the launch lock; empty if unknown
   _Atomic int owners;
 } clb_built;
 
