@@ -18,6 +18,7 @@ int clb_merge_axes(const clb_tensor *const tensors[CLB_PLACES], int leader, uint
     clb_loop *at = &loops[count++];
     for (; at > loops && clb_abs(at[-1].strides[leader]) > reach; at--) at[0] = at[-1];
     at->size = size;
+#pragma GCC unroll 4
     for (int t = 0; t < CLB_PLACES; t++) {
       at->strides[t] =
           tensors[t] && tensors[t]->shape.sizes[axis] > 1 ? tensors[t]->strides[axis] : 0;
@@ -65,6 +66,6 @@ void clb_pass_steps(clb_kernel *kernel, const clb_view lines[CLB_PLACES]) {
 }
 
 int clb_team_for(int group_size, int64_t wanted) {
-  while (group_size % 2 == 0 && group_size / 2 >= wanted) group_size /= 2;
-  return group_size;
+  const int64_t teams = clb_floor_power_of_two(group_size / clb_max(wanted, 1));
+  return group_size / (int)clb_min(teams, group_size & -group_size);
 }

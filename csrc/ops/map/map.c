@@ -111,9 +111,8 @@ void clb_map_kernel_init(clb_kernel *kernel, const char *file, const clb_map_pro
   clb_pass_long(kernel, lines[CLB_Z].rows);
   clb_pass_steps(kernel, lines);
   if (!clb_map_is_flat(map)) clb_pass_struct(kernel, &map->outer, sizeof map->outer);
-  for (int t = 0; t < CLB_PLACES; t++) {
-    if (t == CLB_X || t == CLB_Z || arrays >> t) clb_pass_buffer(kernel, lines[t].buffer);
-  }
+  for (int t = 0; t == CLB_X || arrays >> t; t++) clb_pass_buffer(kernel, lines[t].buffer);
+  clb_pass_buffer(kernel, lines[CLB_Z].buffer);
   clb_pass_scalar(kernel, map->dtype, map->alpha);
   clb_pass_scalar(kernel, map->dtype, map->beta);
 }

@@ -9,18 +9,21 @@ typedef struct {
   clb_function function;
   clb_queue *queue;
   clb_dtype result_dtype;
-  clb_dtype dtype;  // of the work: wider, if an input is out of the result's range
-  clb_extents *shape;
+  clb_dtype dtype;           // of the work: wider, if an input is out of the result's range
+  const clb_extents *shape;  // of the result
   // Two. A number on the host is the constant, and has no `staged`: it travels with the launch.
   clbpy_operand *inputs;
   clb_scalar constant;
 } operation;
 
-static bool check_inputs(operation *work) {
+// Inputs of different shapes need `room` for the result's.
+static bool check_inputs(operation *work, clb_extents *room) {
   const clb_extents *left = &work->inputs[0].tensor.shape;
   const clb_extents *right = &work->inputs[1].tensor.shape;
-  *work->shape = *left;
-  if (!clbpy_shape_broadcast(work->shape, right, 0)) {
+  const bool is_same = clb_extents_equal(left, right);
+  if (!is_same) *room = *left;
+  work->shape = is_same ? left : room;
+  if (!is_same && !clbpy_shape_broadcast(room, right, 0)) {
     return clbpy_fail(PyExc_ValueError, "cannot %s shapes %s and %s: they do not broadcast",
                       clb_functions[work->function].name, CLBPY_SHAPE(left), CLBPY_SHAPE(right));
   }
@@ -44,6 +47,7 @@ static bool constant_fits(const operation *work) {
 }
 
 static bool widen_for(operation *work, const clbpy_operand *input) {
+  if (!input->host && input->tensor.dtype == work->dtype) return true;
   bool fits = true;
   if (is_constant(input)) {
     // Python's own numbers are read far faster than their arrays.
@@ -130,9 +134,9 @@ static clb_status run(operation *work, clbpy_array *result, const clbpy_array *t
   return clbpy_tensor_copy(&core, result->tensor, target->tensor);
 }
 
-static clbpy_array *compute(operation *work, clbpy_array *target) {
+static clbpy_array *compute(operation *work, clbpy_array *target, clb_extents *room) {
   const int losses_before = clb_loss_count();
-  if (!clbpy_read_inputs(work->inputs, 2, NULL, &work->queue) || !check_inputs(work) ||
+  if (!clbpy_read_inputs(work->inputs, 2, NULL, &work->queue) || !check_inputs(work, room) ||
       (target && !check_target(work, target)) || !choose_dtype(work) ||
       !stage(work, &work->inputs[0]) || !stage(work, &work->inputs[1])) {
     return NULL;
@@ -157,10 +161,10 @@ static PyObject *operate_on_device(clb_function function, PyObject *a, PyObject 
   clbpy_operand inputs[2];
   clbpy_operand_init(&inputs[0], "the left operand", a);
   clbpy_operand_init(&inputs[1], "the right operand", b);
-  operation work = {function, .shape = &shape, .inputs = inputs};
+  operation work = {function, .inputs = inputs};
   clbpy_record record;
   clbpy_begin_record(&record);
-  clbpy_array *result = compute(&work, is_in_place ? (clbpy_array *)a : NULL);
+  clbpy_array *result = compute(&work, is_in_place ? (clbpy_array *)a : NULL, &shape);
   const clbpy_array *const operands[] = {work.inputs[0].staged, work.inputs[1].staged, result};
   if (!clbpy_end_record(&record, result != NULL, clb_functions[function].name, operands))
     Py_CLEAR(result);

@@ -30,7 +30,7 @@ static number_kind promote(number_kind a, number_kind b) {
   return result;
 }
 
-static bool read_kind(const clbpy_operand *operand, number_kind *kind) {
+static inline bool read_kind(const clbpy_operand *operand, number_kind *kind) {
   PyArrayObject *host = operand->host;
   clb_dtype dtype = CLB_INT64;
   if (!host) {

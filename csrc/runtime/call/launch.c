@@ -11,34 +11,6 @@
 #include "runtime/system/events.h"
 #include "runtime/system/integers.h"
 
-void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, clb_dtype input,
-                     clb_dtype output) {
-  kernel->program.file = file;
-  kernel->program.entry = entry;
-  kernel->program.define_count = kernel->program.text_count = 0;
-  kernel->program.hash = 0;
-  kernel->argument_count = kernel->buffer_count = 0;
-  kernel->values.size = 0;
-  clb_define(kernel, "INPUT", (int)input);
-  clb_define(kernel, "OUTPUT", (int)output);
-}
-
-void clb_define(clb_kernel *kernel, const char *name, int value) {
-  clb_program *program = &kernel->program;
-  assert(program->define_count < CLB_MAX_DEFINES);
-  const int index = program->define_count++;
-  program->names[index] = name;
-  program->values[index] = value;
-  program->hash = program->hash * 31 + (unsigned)value;
-}
-
-void clb_define_text(clb_kernel *kernel, const char *name, const char *text) {
-  clb_program *program = &kernel->program;
-  assert(program->text_count < CLB_MAX_TEXTS);
-  program->texts[program->text_count][0] = name;
-  program->texts[program->text_count++][1] = text;
-}
-
 static inline void pass(clb_kernel *kernel, const void *value, size_t size) {
   const size_t start = kernel->values.size;
   assert(kernel->argument_count < CLB_MAX_ARGUMENTS && start + size <= CLB_MAX_ARGUMENT_BYTES);

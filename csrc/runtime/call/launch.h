@@ -1,6 +1,8 @@
 // Describing a kernel launch, and making it. Planning and compiling are modes of the same path.
 #pragma once
 
+#include <assert.h>
+
 #include "runtime/call/call.h"
 #include "runtime/program/program.h"
 
@@ -19,11 +21,35 @@ typedef struct clb_kernel {
   } buffers[CLB_MAX_ARGUMENTS];
 } clb_kernel;
 
+// These three are inline, so that a family's defines come to a few stores each.
+static inline void clb_define(clb_kernel *kernel, const char *name, int value) {
+  clb_program *program = &kernel->program;
+  assert(program->define_count < CLB_MAX_DEFINES);
+  const int index = program->define_count++;
+  program->names[index] = name;
+  program->values[index] = value;
+  program->hash = program->hash * 31 + (unsigned)value;
+}
+
+static inline void clb_define_text(clb_kernel *kernel, const char *name, const char *text) {
+  clb_program *program = &kernel->program;
+  assert(program->text_count < CLB_MAX_TEXTS);
+  program->texts[program->text_count][0] = name;
+  program->texts[program->text_count++][1] = text;
+}
+
 // Defines INPUT and OUTPUT, from which kernels/common/prelude.cl derives its types.
-void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, clb_dtype input,
-                     clb_dtype output);
-void clb_define(clb_kernel *kernel, const char *name, int value);
-void clb_define_text(clb_kernel *kernel, const char *name, const char *text);
+static inline void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry,
+                                   clb_dtype input, clb_dtype output) {
+  kernel->program.file = file;
+  kernel->program.entry = entry;
+  kernel->program.define_count = kernel->program.text_count = 0;
+  kernel->program.hash = 0;
+  kernel->argument_count = kernel->buffer_count = 0;
+  kernel->values.size = 0;
+  clb_define(kernel, "INPUT", (int)input);
+  clb_define(kernel, "OUTPUT", (int)output);
+}
 
 // Each adds the next argument; the comment names its type in the kernel.
 void clb_pass_int(clb_kernel *kernel, int64_t value);                         // int

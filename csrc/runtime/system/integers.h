@@ -40,9 +40,7 @@ static inline bool clb_is_power_of_two(int64_t x) {
 
 // The largest power of two that is at most x, or 1.
 static inline int64_t clb_floor_power_of_two(int64_t x) {
-  int64_t power = 1;
-  while (power <= x / 2) power *= 2;
-  return power;
+  return x > 1 ? (int64_t)1 << (63 - __builtin_clzll((uint64_t)x)) : 1;
 }
 
 // The smallest power of two that is at least x.
