@@ -54,9 +54,8 @@ static clb_fit copy_fit(const clb_device *device, const clb_problem *problem) {
 }
 
 static clb_parameters copy_defaults(const clb_device *device, const clb_problem *problem) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
   clb_parameters chosen = default_group(device);
-  chosen.values[COPY_VW] = 16 / (int)clb_dtype_size(copy->from.dtype);
+  chosen.values[COPY_VW] = 16 / (int)clb_dtype_size(clb_dtype_of(problem));
   chosen.values[COPY_WPT] = 2;
   return chosen;
 }
@@ -70,8 +69,7 @@ static const char *copy_violation(const clb_device *device, const clb_problem *p
 }
 
 static clb_status copy_run(clb_call *call, const clb_problem *problem, const int *values) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
-  return launch(call, copy,
+  return launch(call, clb_as_copy(problem),
                 (tiling){values[DIMX], values[DIMY], 1, values[COPY_WPT], values[COPY_VW]});
 }
 
@@ -97,9 +95,8 @@ static const clb_parameter pad_parameters[] = {
 };
 
 static clb_fit pad_fit(const clb_device *device, const clb_problem *problem) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
   (void)device;
-  return clb_view_is_column_major(&copy->from) ? CLB_DECLINES : CLB_FAIR_FIT;
+  return clb_view_is_column_major(&clb_as_copy(problem)->from) ? CLB_DECLINES : CLB_FAIR_FIT;
 }
 
 static clb_parameters pad_defaults(const clb_device *device, const clb_problem *problem) {
@@ -117,8 +114,7 @@ static const char *pad_violation(const clb_device *device, const clb_problem *pr
 }
 
 static clb_status pad_run(clb_call *call, const clb_problem *problem, const int *values) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
-  return launch(call, copy,
+  return launch(call, clb_as_copy(problem),
                 (tiling){values[DIMX], values[DIMY], values[PAD_WPTX], values[PAD_WPTY], 1});
 }
 

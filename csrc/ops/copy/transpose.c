@@ -11,17 +11,16 @@ static bool group_fits(const clb_device *device, const int *values) {
   return values[ITEMS] * values[ITEMS] <= device->max_group_size;
 }
 
-static bool tile_fits(const clb_device *device, const clb_copy_problem *copy, const int *values) {
+static bool tile_fits(const clb_device *device, const clb_problem *problem, const int *values) {
   const int64_t side = (int64_t)values[ITEMS] * values[STEPS];
-  const int64_t size = (int64_t)clb_dtype_size(copy->from.dtype);
+  const int64_t size = (int64_t)clb_dtype_size(clb_dtype_of(problem));
   return side * (side + values[PAD]) * size <= device->local_bytes;
 }
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
   clb_parameters chosen = {{[ITEMS] = 16, [STEPS] = 2, [PAD] = 1}};
   int *values = chosen.values;
-  while (values[ITEMS] > 1 && !(group_fits(device, values) && tile_fits(device, copy, values))) {
+  while (values[ITEMS] > 1 && !(group_fits(device, values) && tile_fits(device, problem, values))) {
     values[ITEMS] /= 2;
   }
   return chosen;
@@ -67,10 +66,9 @@ static clb_fit transpose_fit(const clb_device *device, const clb_problem *proble
 
 static const char *transpose_violation(const clb_device *device, const clb_problem *problem,
                                        const int *values) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
   if (!clb_is_power_of_two(values[STEPS])) return "TRA_WPT must be a power of two";
   if (!group_fits(device, values)) return "TRA_DIM squared exceeds the device's work-group size";
-  if (tile_fits(device, copy, values)) return NULL;
+  if (tile_fits(device, problem, values)) return NULL;
   return "a tile of TRA_DIM x TRA_WPT a side exceeds the device's local memory";
 }
 
@@ -99,24 +97,21 @@ static const clb_parameter padtranspose_parameters[] = {
 };
 
 static clb_fit padtranspose_fit(const clb_device *device, const clb_problem *problem) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
   (void)device;
-  return clb_view_is_column_major(&copy->from) ? CLB_FAIR_FIT : CLB_DECLINES;
+  return clb_view_is_column_major(&clb_as_copy(problem)->from) ? CLB_FAIR_FIT : CLB_DECLINES;
 }
 
 static const char *padtranspose_violation(const clb_device *device, const clb_problem *problem,
                                           const int *values) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
   if (!group_fits(device, values)) {
     return "PADTRA_TILE squared exceeds the device's work-group size";
   }
-  if (tile_fits(device, copy, values)) return NULL;
+  if (tile_fits(device, problem, values)) return NULL;
   return "a tile of PADTRA_TILE x PADTRA_WPT a side exceeds the device's local memory";
 }
 
 static clb_status padtranspose_run(clb_call *call, const clb_problem *problem, const int *values) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
-  return launch(call, copy, values, 1);
+  return launch(call, clb_as_copy(problem), values, 1);
 }
 
 const clb_family clb_padtranspose_family = {
@@ -139,7 +134,7 @@ static clb_parameters band_tiling(const clb_call *call, clb_dtype dtype) {
   int side = 64;
   while (side > 1 && (int64_t)side * (side + 1) > room) side /= 2;
   int items = device->type == CLB_CPU ? 1 : side;
-  while (items * items > clb_call_group_size(call, 256)) items /= 2;
+  while (items > 1 && items * items > clb_call_group_size(call, 256)) items /= 2;
   return (clb_parameters){{[ITEMS] = items, [STEPS] = side / items, [PAD] = 1}};
 }
 

@@ -11,7 +11,6 @@
 typedef struct clbpy_array {
   PyObject ob_base;
   clb_queue *queue;
-  clb_tensor tensor;
   bool is_read_only;
   bool is_scalar;             // as NumPy's scalars, it has no axes, and `s += 1` makes another
   int64_t written_at;         // an owner's place in the queue's backlog
@@ -19,6 +18,7 @@ typedef struct clbpy_array {
   PyArrayObject *shared;      // the NumPy array whose memory the buffer is, if any
   PyObject *pyopencl_owner;   // pyopencl's object that owns the buffer, if any
   PyObject *weak_references;
+  clb_tensor tensor;  // last, since what lies before it starts as zero
 } clbpy_array;
 
 extern PyTypeObject clbpy_array_type;

@@ -7,15 +7,9 @@
 clbpy_array *clbpy_array_wrap(clb_queue *queue, const clb_tensor *tensor) {
   clbpy_array *array = PyObject_New(clbpy_array, &clbpy_array_type);
   if (!array) return NULL;
+  memset(&array->ob_base + 1, 0, offsetof(clbpy_array, tensor) - sizeof array->ob_base);
   array->queue = queue;
   clbpy_tensor_set(&array->tensor, tensor);
-  array->is_read_only = false;
-  array->is_scalar = false;
-  array->written_at = 0;
-  array->owner = NULL;
-  array->shared = NULL;
-  array->pyopencl_owner = NULL;
-  array->weak_references = NULL;
   return array;
 }
 

@@ -38,16 +38,13 @@ bool clbpy_tensor_is_dense(const clb_tensor *tensor) {
 
 clb_view clbpy_tensor_matrices(const clb_tensor *tensor) {
   const int ndim = tensor->shape.ndim;
-  return (clb_view){.buffer = tensor->buffer,
-                    .dtype = tensor->dtype,
-                    .conjugate = tensor->conjugate,
-                    .offset = tensor->offset,
-                    .batch = clbpy_from_end(&tensor->shape, 3),
-                    .rows = clbpy_from_end(&tensor->shape, 2),
-                    .cols = clbpy_from_end(&tensor->shape, 1),
-                    .batch_stride = ndim == 3 ? tensor->strides[0] : 0,
-                    .row_stride = tensor->strides[ndim - 2],
-                    .col_stride = tensor->strides[ndim - 1]};
+  clb_view view =
+      clb_tensor_column(tensor, tensor->shape.sizes[ndim - 2], tensor->strides[ndim - 2]);
+  view.cols = tensor->shape.sizes[ndim - 1];
+  view.col_stride = tensor->strides[ndim - 1];
+  view.batch = clbpy_from_end(&tensor->shape, 3);
+  view.batch_stride = ndim == 3 ? tensor->strides[0] : 0;
+  return view;
 }
 
 clb_view clbpy_tensor_span(const clb_tensor *tensor) {

@@ -75,10 +75,6 @@ bool clbpy_parse(clbpy_signature *signature, clbpy_arguments arguments,
 
 bool clbpy_read_scalar(PyObject *object, const char *name, clb_scalar *scalar) {
   if (!object) return true;
-  if (PyFloat_CheckExact(object)) {
-    *scalar = (clb_scalar){PyFloat_AS_DOUBLE(object), 0};
-    return true;
-  }
   const bool is_array = PyArray_Check(object) && PyArray_NDIM((PyArrayObject *)object) > 0;
   const bool is_text = PyUnicode_Check(object) || PyBytes_Check(object);
   if (!is_array && PyArray_Check(object) && !PyArray_CheckExact(object)) {

@@ -32,7 +32,9 @@ static bool check_inputs(operation *work, clb_extents *room) {
     return clbpy_fail(PyExc_TypeError,
                       "Arrays have no integer arithmetic; use astype() or numpy()");
   }
-  return clbpy_common_dtype(work->inputs, 2, work->queue->device, &work->result_dtype);
+  if (!clbpy_common_dtype(work->inputs, 2, work->queue->device, &work->result_dtype)) return false;
+  work->dtype = work->result_dtype;
+  return true;
 }
 
 static bool is_constant(const clbpy_operand *input) {
@@ -66,11 +68,6 @@ static bool widen_for(operation *work, const clbpy_operand *input) {
     return clbpy_refuse_range(input->name, work->dtype);
   work->dtype = wider;
   return widen_for(work, input);
-}
-
-static bool choose_dtype(operation *work) {
-  work->dtype = work->result_dtype;
-  return widen_for(work, &work->inputs[0]) && widen_for(work, &work->inputs[1]);
 }
 
 // As NumPy's "same_kind": a target may be narrower than the result.
@@ -137,8 +134,9 @@ static clb_status run(operation *work, clbpy_array *result, const clbpy_array *t
 static clbpy_array *compute(operation *work, clbpy_array *target, clb_extents *room) {
   const int losses_before = clb_loss_count();
   if (!clbpy_read_inputs(work->inputs, 2, NULL, &work->queue) || !check_inputs(work, room) ||
-      (target && !check_target(work, target)) || !choose_dtype(work) ||
-      !stage(work, &work->inputs[0]) || !stage(work, &work->inputs[1])) {
+      (target && !check_target(work, target)) || !widen_for(work, &work->inputs[0]) ||
+      !widen_for(work, &work->inputs[1]) || !stage(work, &work->inputs[0]) ||
+      !stage(work, &work->inputs[1])) {
     return NULL;
   }
   const bool is_direct = target && target->tensor.dtype == work->dtype;

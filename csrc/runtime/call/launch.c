@@ -11,9 +11,9 @@
 #include "runtime/system/events.h"
 #include "runtime/system/integers.h"
 
-static inline void pass(clb_kernel *kernel, const void *value, size_t size) {
+inline void clb_pass_struct(clb_kernel *kernel, const void *value, size_t size) {
   const size_t start = kernel->values.size;
-  assert(kernel->argument_count < CLB_MAX_ARGUMENTS && start + size <= CLB_MAX_ARGUMENT_BYTES);
+  assert(kernel->argument_count < CLB_MAX_ARGUMENTS && start + size <= sizeof kernel->values.bytes);
   kernel->sizes[kernel->argument_count++] = size;
   kernel->values.size += size;
   memcpy(kernel->values.bytes + start, value, size);
@@ -21,34 +21,25 @@ static inline void pass(clb_kernel *kernel, const void *value, size_t size) {
 
 void clb_pass_int(clb_kernel *kernel, int64_t value) {
   const cl_int narrow = (cl_int)value;
-  pass(kernel, &narrow, sizeof narrow);
+  clb_pass_struct(kernel, &narrow, sizeof narrow);
 }
 
 void clb_pass_int_pair(clb_kernel *kernel, int x, int y) {
-  pass(kernel, (const cl_int[]){x, y}, 2 * sizeof(cl_int));
+  clb_pass_struct(kernel, (const cl_int[]){x, y}, 2 * sizeof(cl_int));
 }
 
 void clb_pass_long(clb_kernel *kernel, int64_t value) {
-  pass(kernel, &value, sizeof value);
+  clb_pass_struct(kernel, &value, sizeof value);
 }
 
 void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value) {
-  const float narrow[] = {(float)value.re, (float)value.im};
-  switch (input) {
-    case CLB_INT64:
-      clb_pass_long(kernel, (int64_t)value.re);
-      break;
-    case CLB_FLOAT64:
-      pass(kernel, &value.re, sizeof value.re);
-      break;
-    case CLB_COMPLEX128:
-      pass(kernel, &value, sizeof value);
-      break;
-    case CLB_COMPLEX64:
-      pass(kernel, narrow, sizeof narrow);
-      break;
-    default:
-      pass(kernel, narrow, sizeof *narrow);
+  const size_t size = (size_t)clb_widened_size(input);
+  if (input == CLB_INT64) {
+    clb_pass_long(kernel, (int64_t)value.re);
+  } else if (clb_dtype_real(input) == CLB_FLOAT64) {
+    clb_pass_struct(kernel, (const double[]){value.re, value.im}, size);
+  } else {
+    clb_pass_struct(kernel, (const float[]){(float)value.re, (float)value.im}, size);
   }
 }
 
@@ -62,11 +53,7 @@ void clb_pass_buffer(clb_kernel *kernel, clb_buffer buffer) {
 void clb_pass_view(clb_kernel *kernel, const clb_view *view) {
   const int64_t layout[] = {view->offset, view->row_stride, view->col_stride, view->batch_stride};
   clb_pass_buffer(kernel, view->buffer);
-  pass(kernel, layout, sizeof layout);
-}
-
-void clb_pass_struct(clb_kernel *kernel, const void *value, size_t size) {
-  pass(kernel, value, size);
+  clb_pass_struct(kernel, layout, sizeof layout);
 }
 
 // A kernel keeps its arguments, and setting one can cost the driver an allocation.

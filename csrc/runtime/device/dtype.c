@@ -1,6 +1,6 @@
 #include "runtime/device/dtype.h"
 
-const clb_dtype_facts clb_dtypes[CLB_DTYPE_COUNT] = {
+const struct clb_dtype_facts clb_dtypes[CLB_DTYPE_COUNT] = {
     [CLB_FLOAT16] = {"float16", 2, CLB_FLOAT32, CLB_FLOAT16, 0x1p-10},
     [CLB_BFLOAT16] = {"bfloat16", 2, CLB_FLOAT32, CLB_BFLOAT16, 0x1p-7},
     [CLB_FLOAT32] = {"float32", 4, CLB_FLOAT32, CLB_FLOAT32, 0x1p-23},

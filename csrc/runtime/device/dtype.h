@@ -23,14 +23,12 @@ typedef struct {
   double re, im;
 } clb_scalar;
 
-typedef struct {
+extern const struct clb_dtype_facts {
   const char *name;
   size_t size;
   clb_dtype widened, real;
   double epsilon;
-} clb_dtype_facts;
-
-extern const clb_dtype_facts clb_dtypes[CLB_DTYPE_COUNT];
+} clb_dtypes[CLB_DTYPE_COUNT];
 
 // As NumPy spells it.
 static inline const char *clb_dtype_name(clb_dtype dtype) {

@@ -5,7 +5,6 @@
 #include "runtime/system/text.h"
 
 enum { CLB_MAX_DEFINES = 40, CLB_MAX_TEXTS = 4, CLB_MAX_ARGUMENTS = 24 };
-enum { CLB_MAX_ARGUMENT_BYTES = 1024 };  // that OpenCL promises for a kernel
 
 // Names and texts are string constants: the cache compares their addresses, and formats nothing on
 // a hit. NVIDIA's compiler is held to a define named MAX_REGISTERS.
@@ -22,7 +21,7 @@ typedef struct {
 // A kernel's arguments other than buffers, end to end.
 typedef struct {
   size_t size;
-  char bytes[CLB_MAX_ARGUMENT_BYTES];
+  char bytes[1024];  // as many as OpenCL promises
 } clb_kernel_values;
 
 typedef struct {
