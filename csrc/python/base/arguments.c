@@ -61,9 +61,8 @@ bool clbpy_parse(clbpy_signature *signature, clbpy_arguments arguments,
         "%s() takes at most %d positional arguments, but got %zd; pass options by name",
         signature->function, signature->positional, arguments.positional);
   }
-  for (int i = 0; i < CLBPY_MAX_ARGUMENTS; i++) {
-    values[i] = i < arguments.positional ? arguments.values[i] : NULL;
-  }
+  memset((void *)values, 0, CLBPY_MAX_ARGUMENTS * sizeof(PyObject *));
+  for (int i = 0; i < arguments.positional; i++) values[i] = arguments.values[i];
   if (arguments.keywords && !place_keywords(signature, arguments, values)) return false;
   const unsigned required = signature->required_keywords | ((1U << signature->required) - 1);
   for (int i = 0; required >> i; i++) {

@@ -1,6 +1,8 @@
 // Describing a kernel launch, and making it. Planning and compiling are modes of the same path.
 #pragma once
 
+#include <assert.h>
+
 #include "runtime/call/call.h"
 #include "runtime/program/program.h"
 
@@ -10,14 +12,44 @@ typedef struct clb_kernel {
   int64_t groups;
   int group_size;
   int argument_count;
-  clb_kernel_argument arguments[CLB_MAX_ARGUMENTS];
+  size_t sizes[CLB_MAX_ARGUMENTS];  // of each value, and zero for a buffer
+  clb_kernel_values values;
+  int buffer_count;
+  struct {
+    cl_uint index;
+    cl_mem handle;
+  } buffers[CLB_MAX_ARGUMENTS];
 } clb_kernel;
 
+// These three are inline, so that a family's defines come to a few stores each.
+static inline void clb_define(clb_kernel *kernel, const char *name, int value) {
+  clb_program *program = &kernel->program;
+  assert(program->define_count < CLB_MAX_DEFINES);
+  const int index = program->define_count++;
+  program->names[index] = name;
+  program->values[index] = value;
+  program->hash = program->hash * 31 + (unsigned)value;
+}
+
+static inline void clb_define_text(clb_kernel *kernel, const char *name, const char *text) {
+  clb_program *program = &kernel->program;
+  assert(program->text_count < CLB_MAX_TEXTS);
+  program->texts[program->text_count][0] = name;
+  program->texts[program->text_count++][1] = text;
+}
+
 // Defines INPUT and OUTPUT, from which kernels/common/prelude.cl derives its types.
-void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry, clb_dtype input,
-                     clb_dtype output);
-void clb_define(clb_kernel *kernel, const char *name, int value);
-void clb_define_text(clb_kernel *kernel, const char *name, const char *text);
+static inline void clb_kernel_init(clb_kernel *kernel, const char *file, const char *entry,
+                                   clb_dtype input, clb_dtype output) {
+  kernel->program.file = file;
+  kernel->program.entry = entry;
+  kernel->program.define_count = kernel->program.text_count = 0;
+  kernel->program.hash = 0;
+  kernel->argument_count = kernel->buffer_count = 0;
+  kernel->values.size = 0;
+  clb_define(kernel, "INPUT", (int)input);
+  clb_define(kernel, "OUTPUT", (int)output);
+}
 
 // Each adds the next argument; the comment names its type in the kernel.
 void clb_pass_int(clb_kernel *kernel, int64_t value);                         // int
@@ -26,7 +58,6 @@ void clb_pass_long(clb_kernel *kernel, int64_t value);                        //
 void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value);  // number
 void clb_pass_buffer(clb_kernel *kernel, clb_buffer buffer);                  // a global pointer
 void clb_pass_view(clb_kernel *kernel, const clb_view *view);  // a global pointer, then a layout
-// One of more than 32 bytes is not copied, and must last until the launch.
 void clb_pass_struct(clb_kernel *kernel, const void *value, size_t size);
 
 // If the built kernel allows only smaller groups, it fails with CLB_GROUP_TOO_LARGE, and the call
