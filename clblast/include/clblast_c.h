@@ -682,7 +682,7 @@ CLBlastStatusCode CLBlastTune(cl_command_queue *queue, const char *kernel_name,
 // What products of floats and complex floats may use.
 typedef enum CLBlastMath_ {
   CLBlastMathIeee = 0,      // plain single-precision arithmetic
-  CLBlastMathAccurate = 1,  // also matrix units, at single precision's accuracy
+  CLBlastMathAccurate = 1,  // also matrix units, at the operands' accuracy
   CLBlastMathFast = 2       // also matrix units that round the inputs to TF32
 } CLBlastMath;
 

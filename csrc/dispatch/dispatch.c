@@ -13,10 +13,13 @@ typedef struct {
   bool is_cut;
 } task;
 
-int64_t clb_workspace_limit(const clb_device *device, double operand_bytes) {
+// The residues of an emulated float64 product take several times their operands' room.
+int64_t clb_workspace_limit(const clb_device *device, const clb_problem *problem) {
+  const bool may_emulate = device->nvidia_sm >= 80 && problem->math != CLB_MATH_IEEE &&
+                           clb_dtype_real(clb_dtype_of(problem)) == CLB_FLOAT64;
   const int64_t most = clb_min(device->global_bytes / 8, device->max_buffer_bytes);
-  return operand_bytes + SPARE_WORKSPACE < (double)most ? (int64_t)operand_bytes + SPARE_WORKSPACE
-                                                        : most;
+  const double wanted = (may_emulate ? 4 : 1) * clb_operand_bytes(problem) + SPARE_WORKSPACE;
+  return wanted < (double)most ? (int64_t)wanted : most;
 }
 
 static int64_t room_of(const clb_call *call) {
@@ -115,12 +118,12 @@ static clb_status choose_and_run(clb_call *call, task *work) {
       CLB_TRY(choose(device, problem, &choice));
     }
     const int64_t launched = call->launched;
+    call->has_written = false;
     const clb_status status = attempt(call, work, &choice);
     if (work->is_cut || work->is_declined) return status;
     call->served = choice;
-    if (is_forced || (problem->operation->writes_as_it_goes && call->launched > launched)) {
-      return status;
-    }
+    call->has_written |= problem->operation->writes_as_it_goes && call->launched > launched;
+    if (is_forced || call->has_written) return status;
     if (status == CLB_NO_MEMORY && choice.family->is_vendor) {
       choose = clb_choose_without_vendors;  // which need no self-test, and less room for packing
     } else if (clb_is_kernel_fault(status)) {
@@ -141,8 +144,7 @@ static clb_status dispatch(clb_call *call, task *work) {
   const int64_t ceiling = call->workspace_ceiling;
   if (!ceiling) {
     call->workspace_ceiling =
-        call->workspace_bytes +
-        clb_workspace_limit(call->queue->device, clb_operand_bytes(work->problem));
+        call->workspace_bytes + clb_workspace_limit(call->queue->device, work->problem);
   }
   const clb_status status = choose_and_run(call, work);
   call->workspace_ceiling = ceiling;

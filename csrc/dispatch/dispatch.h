@@ -16,5 +16,5 @@ clb_status clb_dispatch_step(clb_call *call, const clb_problem *problem);
 // chosen family `accepts` it, and it fits the workspace and the time of a launch.
 clb_status clb_try_dispatch(clb_call *call, const clb_problem *problem, bool *is_done);
 
-// The bytes of temporary memory that a call may take, whose operands have so many.
-int64_t clb_workspace_limit(const clb_device *device, double operand_bytes);
+// The bytes of temporary memory that a call may take for a problem.
+int64_t clb_workspace_limit(const clb_device *device, const clb_problem *problem);

@@ -29,8 +29,8 @@
   X(clb_gemm_tiny)           \
   X(clb_gemm_wgmma)          \
   X(clb_gemm_wgmma_split)    \
-  X(clb_gemm_mma)            \
   X(clb_gemm_mma_split)      \
+  X(clb_gemm_mma)            \
   X(clb_invert)              \
   X(clb_xgemv_fast_rot)      \
   X(clb_xgemv_fast)          \

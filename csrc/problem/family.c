@@ -104,11 +104,22 @@ clb_status clb_family_check(const clb_family *family, const clb_device *device,
   return violation ? refuse(family, device, parameters, violation) : CLB_OK;
 }
 
+// Whether a family that "ieee" forbids is the best for a problem.
+static bool needs_looser_math(const clb_family *family, const clb_device *device,
+                              const clb_problem *problem) {
+  clb_any_problem strict;
+  ((clb_problem *)clb_problem_copy(problem, &strict))->math = CLB_MATH_IEEE;
+  return clb_family_fit(family, device, &strict.base) == CLB_DECLINES &&
+         clb_family_fit(family, device, problem) == CLB_BEST_FIT;
+}
+
+// Only vendor families use anything but plain multiply-adds.
 clb_math clb_effective_math(const clb_device *device, const clb_problem *problem) {
-  if (clb_dtype_real(clb_dtype_of(problem)) != CLB_FLOAT32) return CLB_MATH_IEEE;
-  // Only vendor families use anything but plain multiply-adds.
-  for (const clb_family *const *each = clb_families; *each; each++) {
-    if ((*each)->is_vendor && clb_family_fit(*each, device, problem)) return problem->math;
+  const clb_dtype real = clb_dtype_real(clb_dtype_of(problem));
+  for (const clb_family *const *each = clb_families; *each && problem->math; each++) {
+    if (!(*each)->is_vendor) continue;
+    if (real == CLB_FLOAT32 && clb_family_fit(*each, device, problem)) return problem->math;
+    if (real == CLB_FLOAT64 && needs_looser_math(*each, device, problem)) return CLB_MATH_ACCURATE;
   }
   return CLB_MATH_IEEE;
 }

@@ -5,7 +5,7 @@
 
 #include "runtime/call/call.h"
 
-// What a float32 or complex64 product may use, from the strictest to the loosest.
+// What a product may use, from the strictest to the loosest.
 typedef enum { CLB_MATH_IEEE, CLB_MATH_ACCURATE, CLB_MATH_FAST, CLB_MATH_COUNT } clb_math;
 
 enum {

@@ -12,6 +12,8 @@
 #define COMPLEX64 4
 #define COMPLEX128 5
 #define INT64 6
+#define UINT8 7
+#define INT32 8
 
 #define IS_16_BIT(dtype) ((dtype) == FLOAT16 || (dtype) == BFLOAT16)
 #define IS_DOUBLE(dtype) ((dtype) == FLOAT64 || (dtype) == COMPLEX128)
@@ -68,6 +70,8 @@
 #define PART_4 float
 #define PART_5 double
 #define PART_6 long
+#define PART_7 uchar
+#define PART_8 int
 #define INPUT_PART JOIN(PART_, INPUT)
 #define OUTPUT_PART JOIN(PART_, OUTPUT)
 
@@ -207,7 +211,7 @@ INLINE number scale(const number alpha, const number x) {
 }
 
 // The rest is for arithmetic, where the output is the input's dtype or its widened one.
-#define ARITHMETIC (INPUT != INT64 && (OUTPUT == INPUT || (IS_16_BIT(INPUT) && OUTPUT == FLOAT32)))
+#define ARITHMETIC (INPUT < INT64 && (OUTPUT == INPUT || (IS_16_BIT(INPUT) && OUTPUT == FLOAT32)))
 #if ARITHMETIC
 
 INLINE number multiply_add(const number a, const number b, const number c) {

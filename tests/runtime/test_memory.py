@@ -135,8 +135,11 @@ def test_workspace_is_bounded(dtype, shape, device):
     m, n, k = shape
     a, b = (np.broadcast_to(np.ones((), dtype), sides) for sides in ((m, k), (k, n)))
     operands = a.nbytes + b.nbytes + m * n * a.itemsize
-    bound = min(operands + 256 * MIB, device._facts()["global_bytes"] // 8)
-    assert explain(gemm, a, b).workspace <= bound
+    for math in ("ieee", "accurate"):
+        plan = explain(gemm, a, b, math=math)
+        factor = 4 if any(launch.entry == "residues" for launch in plan.launches) else 1
+        bound = min(factor * operands + 256 * MIB, device._facts()["global_bytes"] // 8)
+        assert plan.workspace <= bound
 
 
 def test_operands_that_fill_most_of_the_memory_go_in_panels(device):

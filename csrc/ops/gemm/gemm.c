@@ -73,7 +73,9 @@ static clb_status lower(clb_call *call, clb_problem *problem) {
 }
 
 static void key(const clb_problem *problem, int64_t words[CLB_KEY_WORDS]) {
-  words[0] = clb_as_gemm(problem)->triangle;
+  const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  words[0] = gemm->triangle;
+  words[1] = clb_has_input_triangle(gemm);
 }
 
 static clb_shape shape_of(const clb_problem *problem) {

@@ -12,6 +12,16 @@ typedef enum {
   CLB_OUTPUT_TRIANGLE,  // c is not written beyond it
 } clb_gemm_triangle;
 
+// How matrix units come by a product: see docs/emulation.md. A guard prefers later methods, and
+// falls back on earlier ones.
+typedef enum {
+  CLB_DIRECT,
+  CLB_BFLOAT16_SPLIT,
+  CLB_FLOAT16_SPLIT,
+  CLB_MAGNITUDES,  // tests whether residues will do
+  CLB_RESIDUES,
+} clb_gemm_method;
+
 // c = alpha a b + beta c, where a is m x k and b is k x n. All three have one batch size, and an
 // input may repeat with a stride of zero.
 //
@@ -25,6 +35,7 @@ typedef struct {
   clb_dtype accumulator;
   clb_gemm_triangle triangle;  // only a family that `accepts` one meets it
   bool has_unit_diagonal;      // of an input's triangle, which is not read
+  clb_gemm_method method;      // only a family sets it, for its own steps
 } clb_gemm_problem;
 
 extern const clb_operation clb_gemm_operation;
@@ -38,6 +49,11 @@ static inline clb_gemm_problem clb_gemm_problem_of(clb_scalar alpha, clb_view a,
                                                    clb_scalar beta, clb_view c, clb_math math) {
   return (clb_gemm_problem){
       {&clb_gemm_operation, math}, a, b, c, alpha, beta, .accumulator = clb_dtype_widened(a.dtype)};
+}
+
+// Whether half of a or b may be skipped, be it only by a view's hint.
+static inline bool clb_has_input_triangle(const clb_gemm_problem *gemm) {
+  return gemm->a.triangle || gemm->b.triangle;
 }
 
 static inline int64_t clb_accumulator_size(const clb_gemm_problem *gemm) {

@@ -58,8 +58,7 @@ static clb_status separate_and_work(clb_level3 *job, bool allows_in_place,
   }
   clb_gemm_problem counted = *p;
   if (allows_in_place) counted.b.batch = 0;
-  const int64_t limit =
-      clb_workspace_limit(clb_level3_device(job), clb_operand_bytes(&counted.base));
+  const int64_t limit = clb_workspace_limit(clb_level3_device(job), &counted.base);
   job->room = clb_max(limit / 3, 1);
   call->workspace_ceiling = call->workspace_bytes + limit;
   CLB_TRY(work(job));

@@ -100,7 +100,7 @@ static clb_status multiply_in_place(clb_call *call, const clb_gemv_problem *gemv
   CLB_TRY(clb_try_gemv_in_place(call, *gemv, &is_done));
   if (is_done) return CLB_OK;
   if (a.structure.storage != CLB_BAND) return multiply(call, *gemv, a);
-  const int64_t room = clb_workspace_limit(device, clb_operand_bytes(problem)) / 2;
+  const int64_t room = clb_workspace_limit(device, problem) / 2;
   const int64_t width = a.stored.rows;
   const int64_t length = clb_max(width, room / (int64_t)clb_dtype_size(a.stored.dtype) - width);
   return length < gemv->product.c.rows ? multiply_in_panels(call, gemv, a, length)

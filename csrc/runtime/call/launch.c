@@ -36,6 +36,8 @@ void clb_pass_scalar(clb_kernel *kernel, clb_dtype input, clb_scalar value) {
   const size_t size = (size_t)clb_widened_size(input);
   if (input == CLB_INT64) {
     clb_pass_long(kernel, (int64_t)value.re);
+  } else if (input == CLB_INT32) {
+    clb_pass_int(kernel, (int64_t)value.re);
   } else if (clb_dtype_real(input) == CLB_FLOAT64) {
     clb_pass_struct(kernel, (const double[]){value.re, value.im}, size);
   } else {

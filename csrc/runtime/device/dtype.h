@@ -15,7 +15,10 @@ typedef enum {
   CLB_COMPLEX64,
   CLB_COMPLEX128,
   CLB_INT64,
-  CLB_DTYPE_COUNT
+  CLB_DTYPE_COUNT,
+  // Only temporaries and accumulators have these.
+  CLB_UINT8 = CLB_DTYPE_COUNT,
+  CLB_INT32,
 } clb_dtype;
 
 // A scalar of any dtype.
@@ -28,7 +31,7 @@ extern const struct clb_dtype_facts {
   size_t size;
   clb_dtype widened, real;
   double epsilon;
-} clb_dtypes[CLB_DTYPE_COUNT];
+} clb_dtypes[];
 
 // As NumPy spells it.
 static inline const char *clb_dtype_name(clb_dtype dtype) {

@@ -2,9 +2,22 @@
 
 #include "common/prelude.cl"
 
-#define PLANES (SPLIT ? 3 : 1)
+// METHOD is one of these, as clb_gemm_method numbers them.
+#define DIRECT 0
+#define BFLOAT16_SPLIT 1
+#define FLOAT16_SPLIT 2
+#define MAGNITUDES 3
+#define RESIDUES 4
+#define METHOD_COUNT 5
 
-#if SPLIT || IS_16_BIT(INPUT)
+#define SPLIT (METHOD == BFLOAT16_SPLIT || METHOD == FLOAT16_SPLIT)
+#define PLANES (METHOD == BFLOAT16_SPLIT ? 3 : METHOD == FLOAT16_SPLIT ? 2 : 1)
+#define STORES_FLOAT16 (INPUT == FLOAT16 || METHOD == FLOAT16_SPLIT)
+
+#if INPUT == UINT8
+typedef uchar stored;
+#define STORED_SIZE 1
+#elif SPLIT || IS_16_BIT(INPUT)
 typedef ushort stored;
 #define STORED_SIZE 2
 #elif IS_DOUBLE(INPUT)

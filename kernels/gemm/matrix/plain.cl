@@ -1,9 +1,10 @@
-// A task done with plain multiply-adds, for operands that a split would not serve. The split
-// product decides on this itself, so that the host never waits. Only the first WORKERS work-items
-// work.
+// A task done with plain multiply-adds, for operands that no split would serve. Only the first
+// WORKERS work-items work.
 
 #include "gemm/matrix/product.cl"
 #include "common/vectors.cl"
+
+#if METHOD == BFLOAT16_SPLIT
 
 #define PLAIN_K 16
 #define PLAIN_ACROSS MIN(16, TASK_N)
@@ -126,9 +127,8 @@ INLINE void store_plainly(const number *sums, const task mine, const int m, cons
 }
 
 // For a kernel that takes GEMM_ARGUMENTS.
-#define DO_TASK_PLAINLY(index, memory)                                                    \
+#define DO_TASK_PLAINLY(mine, index, memory)                                              \
   do {                                                                                    \
-    task mine = find_cut_task(index, m, n, k, batches, slice_depth);                      \
     number sums[PLAIN_M * PLAIN_N] = {0};                                                 \
     sum_plainly(sums, mine, (local number *)(memory), m, n, given_a, given_a_at, given_b, \
                 given_b_at, conjugate);                                                   \
@@ -136,3 +136,7 @@ INLINE void store_plainly(const number *sums, const task mine, const int m, cons
       store_plainly(sums, mine, m, n, GIVEN_EPILOGUE, c, c_at);                           \
     }                                                                                     \
   } while (false)
+
+#else
+#define PLAIN_SIZE 0
+#endif

@@ -5,7 +5,7 @@
 #define TASK_N (TILE_N / PARTS)
 #define STEP_K (TILE_K / PARTS)
 
-#include "gemm/matrix/packed.cl"
+#include "gemm/emulated/guard.cl"
 #include "gemm/epilogue.cl"
 
 #define OWN_SUMS (TILE_M * TILE_N / WORKERS)
@@ -33,28 +33,42 @@ typedef struct {
 #define A_FORM ((tile_form){false, A_ALONG_K, TILE_M})
 #define B_FORM ((tile_form){true, B_ALONG_K, TILE_N / REALS})
 
-// As clb_matrix_begin passes them. b comes transposed. A split also gets the operands as given.
-#define MATRIX_ARGUMENTS                                                                    \
+// As clb_matrix_launch passes them. b comes transposed. A bfloat16 split also gets the operands as
+// given, for the tasks that it does plainly.
+#if METHOD == BFLOAT16_SPLIT
+#define GIVEN_ARGUMENTS                                                                \
+  , global const input *given_a, const layout given_a_at, global const input *given_b, \
+      const layout given_b_at, const int2 conjugate
+#else
+#define GIVEN_ARGUMENTS
+#endif
+#define GEMM_ARGUMENTS                                                                      \
   const int m, const int n, const int k, const int batches, EPILOGUE_ARGUMENTS,             \
       global const stored *a, const layout a_at, global const stored *b, const layout b_at, \
-      global output *c, const layout c_at, const int c_alignment, const int slice_depth,    \
-      global long *scratch
-#if SPLIT
-#define GEMM_ARGUMENTS                                                            \
-  MATRIX_ARGUMENTS, global const input *given_a, const layout given_a_at,         \
-      global const input *given_b, const layout given_b_at, const int2 conjugate, \
-      const long serial
-#else
-#define GEMM_ARGUMENTS MATRIX_ARGUMENTS
+      global output *c, const layout c_at, const int c_alignment,                           \
+      const int slice_depth GUARD_ARGUMENTS GIVEN_ARGUMENTS MERGE_ARGUMENTS
+
+// A task that lies outside c, or that the guard gives to another method, has no depth.
+INLINE task task_for(task mine, const guard by, const int method) {
+#if GUARDED
+  if (mine.depth && !computes(by, method, mine.batch / PRODUCTS_EACH, mine.row, mine.col)) {
+    mine.depth = 0;
+  }
 #endif
+  return mine;
+}
+
+#define FIND_TASK(index, method) \
+  task_for(find_cut_task(index, m, n, k, batches, slice_depth), GIVEN_GUARD, method)
+#define IS_EMPTY(task) ((IN_C || GUARDED) && (task).depth == 0)
 
 // The stored elements that `depth` steps along k take. A split is padded to whole steps.
 INLINE long stored_depth(const int depth) {
   return K_SCALE * (long)(SPLIT ? CEIL_DIV(depth, STEP_K) * STEP_K : depth);
 }
 
-// A split product is six: plane A_PLANE(i) of a times plane B_PLANE(i) of b, the smallest first.
-// The other three lie below float32's rounding.
-#define PRODUCTS (SPLIT ? 6 : 1)
-#define A_PLANE(i) (SPLIT ? 0x001012 >> 4 * (i)&3 : 0)
-#define B_PLANE(i) (SPLIT ? 0x010210 >> 4 * (i)&3 : 0)
+// A split product is several: plane A_PLANE(i) of a times plane B_PLANE(i) of b, the smallest
+// first. The others lie below float32's rounding.
+#define PRODUCTS (PLANES * (PLANES + 1) / 2)
+#define A_PLANE(i) (0x001012 >> 4 * ((i) + 6 - PRODUCTS) & 3)
+#define B_PLANE(i) (0x010210 >> 4 * ((i) + 6 - PRODUCTS) & 3)

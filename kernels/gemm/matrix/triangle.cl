@@ -44,12 +44,12 @@ INLINE int tiles_in_line(const int line, const int n) {
 // The few tasks that are left over lie outside c, and have no depth.
 INLINE task find_cut_task(const uint index, const int m, const int n, const int k,
                           const int batches, const int slice_depth) {
-  const int lines = CEIL_DIV(n, OWN_SIDE);
-  const int2 at = find_tile(index, folded_size(n).x, folded_size(n).y);
+  const int lines = CEIL_DIV(n, OWN_SIDE), batch = index / count_tiles(m, n);
+  const int2 at = find_tile(index % count_tiles(m, n), folded_size(n).x, folded_size(n).y);
   int line = lines - 1 - at.x, along = at.y;
   if (along >= tiles_in_line(line, n)) along -= tiles_in_line(line, n), line = at.x - lines % 2;
   if (along >= tiles_in_line(line, n)) return oriented(n, n, 0, 0, 0);
-  return oriented(line * OWN_SIDE, along * OTHER_SIDE, 0, k, 0);
+  return oriented(line * OWN_SIDE, along * OTHER_SIDE, 0, k, batch);
 }
 
 #else
@@ -62,7 +62,7 @@ INLINE uint count_tiles(const int m, const int n) {
 // Each task ends at the diagonal. The deepest come first, so that the others fill the last gaps.
 INLINE task find_cut_task(const uint index, const int m, const int n, const int k,
                           const int batches, const int slice_depth) {
-  const uint lines = CEIL_DIV(k, OWN_SIDE), others = CEIL_DIV(IN_B ? m : n, OTHER_SIDE);
+  const uint lines = CEIL_DIV(IN_B ? n : m, OWN_SIDE), others = CEIL_DIV(IN_B ? m : n, OTHER_SIDE);
   const uint batch = index / (lines * others), tile = index % (lines * others);
   // As in find_tile, a band of the other operand stays in the cache.
   const uint most = 4096 / OTHER_SIDE, band = tile / lines / most * most;

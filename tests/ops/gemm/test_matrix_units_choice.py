@@ -24,9 +24,14 @@ PORTABLE = {"Xgemm", "XgemmDirect", "GemmTiled"}
         (90, "float16", None, "GemmWgmma"),
         (90, "bfloat16", "ieee", "GemmWgmma"),
         (90, "float64", "ieee", "GemmMma"),
-        (90, "complex128", None, "GemmMma"),
+        (90, "complex128", "ieee", "GemmMma"),
+        (90, "float64", None, "GemmWgmmaSplit"),
+        (90, "complex128", "fast", "GemmWgmmaSplit"),
         (80, "float32", None, "GemmMmaSplit"),
-        (80, "float64", None, "GemmMma"),
+        (80, "float64", "ieee", "GemmMma"),
+        (80, "float64", None, "GemmMmaSplit"),
+        (86, "float32", None, "GemmMmaSplit"),
+        (89, "float64", None, "GemmMmaSplit"),
         (86, "float16", None, "GemmMma"),
         (89, "float32", "fast", "GemmMma"),
         (120, "bfloat16", None, "GemmMma"),
@@ -38,10 +43,16 @@ def test_a_large_product_takes_the_best_units(sm, dtype, math, kernel):
 
 @pytest.mark.parametrize(
     ("sm", "dtype", "math"),
-    [(90, "float32", "ieee"), (75, "float16", None), (86, "float32", None), (89, "float64", None)],
+    [
+        (90, "float32", "ieee"),
+        (75, "float16", None),
+        (86, "float32", None),
+        (89, "float64", "ieee"),
+    ],
 )
 def test_units_that_are_forbidden_missing_or_slow_are_not_used(sm, dtype, math):
-    assert plan(card(sm), dtype, 3000, 4000, 5000, math=math).kernel in PORTABLE
+    device = card(sm)._twin(name=f"GeForce {sm}")
+    assert plan(device, dtype, 3000, 4000, 5000, math=math).kernel in PORTABLE
 
 
 @pytest.mark.parametrize("shape", [(64, 64, 64), (16, 4096, 4096), (4096, 16, 4096)])

@@ -45,8 +45,9 @@ def entries(planned):
 
 def assert_one_cut_product(routine, *operands, **options):
     launches = explain(routine, *operands, **options).launches
-    (gemm,) = (launch for launch in launches if launch.entry == "gemm")
-    assert gemm.defines["TRIANGLE"] != 0
+    products = [launch.defines for launch in launches if launch.entry == "gemm"]
+    assert len(products) == len({each["METHOD"] for each in products}) > 0
+    assert all(each["TRIANGLE"] != 0 for each in products)
 
 
 def check_trmm(dtype, n, count, side, lower, unit_diagonal=False, order="C"):
@@ -135,9 +136,13 @@ if SM == 90:
     ("routine", "dtype", "launched"),
     [
         (syrk, "float16", ["gemm"]),
-        (syrk, "float32", ["pack", "gemm"]),
+        (syrk, "float32", ["scan", "judge", *2 * ["pack", "gemm"]]),
         (syrk, "float64", ["gemm"]),
-        (herk, "complex128", ["gemm", "copy"]),
+        (
+            herk,
+            "complex128",
+            ["scan", "judge", *2 * ["residues", "gemm"], "combine", "gemm", "copy"],
+        ),
         (trmm, "float16", ["copy", "gemm", "recompute_nans"]),
         (trmm, "float64", ["copy", "update_band", "gemm", "recompute_nans"]),
     ],

@@ -14,7 +14,7 @@ static double overlap(double x, double y) {
 }
 
 // Calls are queued, so the slower of the host and the device sets the pace.
-static double with_launches(const clb_rates *rates, double time, int launches) {
+double clb_with_launches(const clb_rates *rates, double time, int launches) {
   const double host = 2 + rates->launch_time * launches;
   return sqrt(overlap(time * time, host * host));
 }
@@ -24,7 +24,7 @@ static double bytes_of(const clb_view *view) {
   return clb_view_bytes(&distinct);
 }
 
-static double memory_time(const clb_device *device, const clb_rates *rates, double bytes) {
+double clb_memory_time(const clb_device *device, const clb_rates *rates, double bytes) {
   return bytes / (rates->memory * device->compute_units);
 }
 
@@ -46,7 +46,7 @@ static operand_facts facts_of(const clb_gemm_problem *gemm, clb_view operand, in
   operand = at_start(operand);
   const double bytes = bytes_of(&operand);
   if (clb_needs_packing(gemm, &operand, realigns)) {
-    const double packed = bytes * copies * (clb_is_split(gemm) ? 1.5 : 1);
+    const double packed = bytes * copies * (clb_is_split(gemm) ? clb_planes(gemm) / 2.0 : 1);
     return (operand_facts){packed, bytes + packed, 1};
   }
   if (realigns && !clb_has_aligned_lines(&operand)) return (operand_facts){bytes, 0, 3};
@@ -64,7 +64,7 @@ int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *sch
   const int64_t other = c->triangle < 0 ? tile_m : tile_n;
   const int64_t lines = clb_ceil_div(c->rows, own);
   const int64_t common = (own | other) & -(own | other);
-  return clb_ceil_div(lines, 2) * (((lines | 1) * own + 2 * (other - common)) / other);
+  return c->batch * clb_ceil_div(lines, 2) * (((lines | 1) * own + 2 * (other - common)) / other);
 }
 
 // All that does not depend on the count of slices.
@@ -78,17 +78,19 @@ typedef struct {
   double step_time, packing_time, input_bytes;
 } model;
 
-// The 16-bit multiply-adds that a real one of this product is worth.
-static double cost_of(const clb_gemm_problem *gemm) {
-  if (clb_is_split(gemm)) return 6;
-  return clb_is_double(gemm) ? 15.5 : clb_packed_size(gemm) / 2.0;
+// Of this product's real multiply-adds. A split takes the larger half of its planes' products.
+static double rate_of(const clb_gemm_problem *gemm, const clb_rates *rates) {
+  const int planes = clb_planes(gemm);
+  if (clb_is_double(gemm)) return rates->matrix_double;
+  if (gemm->a.dtype == CLB_UINT8) return rates->matrix_int8;
+  return rates->matrix * 4 / (clb_packed_size(gemm) * planes * (planes + 1));
 }
 
 // What the cache cannot hold goes to memory and back.
 static double packing_time_of(const clb_device *device, const clb_rates *rates, double bytes) {
   if (bytes == 0) return 0;
   const double spilt = fmax(0, bytes - rates->cache_bytes);
-  return rates->kernel_time + memory_time(device, rates, 1.2 * bytes + 0.6 * spilt);
+  return rates->kernel_time + clb_memory_time(device, rates, 1.2 * bytes + 0.6 * spilt);
 }
 
 static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
@@ -97,9 +99,12 @@ static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
   const int parts = clb_parts(gemm);
   const operand_facts a = facts_of(gemm, gemm->a, 1, schedule->realigns);
   const operand_facts b = facts_of(gemm, clb_view_transpose(gemm->b), parts, schedule->realigns);
-  const double products = (double)schedule->tile_m * schedule->tile_n * cost_of(gemm);
+  const double products = (double)schedule->tile_m * schedule->tile_n;
   const double fetched = (schedule->tile_m * a.fetch_cost + schedule->tile_n * b.fetch_cost) *
                          clb_packed_size(gemm) * clb_planes(gemm);
+  // Skipping a triangle's zeros decides between float64 and its emulation, whose conversions stay.
+  const bool skips =
+      clb_has_input_triangle(gemm) && (clb_is_double(gemm) || gemm->method == CLB_RESIDUES);
   return (model){
       .device = device,
       .schedule = schedule,
@@ -107,9 +112,11 @@ static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
       .accumulator = gemm->accumulator,
       .tiles = clb_schedule_tiles(gemm, schedule),
       .steps = clb_ceil_div(gemm->a.cols * parts, schedule->tile_k),
-      .slices = gemm->triangle != CLB_NO_TRIANGLE ? 1 : schedule->slices,
-      .step_time = schedule->tile_k * overlap(products / (rates->matrix * schedule->efficiency),
-                                              fetched / schedule->cache_rate),
+      .slices =
+          gemm->triangle != CLB_NO_TRIANGLE || gemm->method == CLB_RESIDUES ? 1 : schedule->slices,
+      .step_time = (skips ? 0.55 : 1) * schedule->tile_k *
+                   overlap(products / (rate_of(gemm, rates) * schedule->efficiency),
+                           fetched / schedule->cache_rate),
       .packing_time = packing_time_of(device, rates, a.packing_bytes + b.packing_bytes),
       .input_bytes = a.stored_bytes + b.stored_bytes,
   };
@@ -144,11 +151,11 @@ static outcome outcome_of(const model *of, int64_t slices, bool merges) {
   const clb_view sums = clb_view_dense(of->accumulator, slices * c->batch, c->rows, c->cols);
   const bool sums_apart = slices > 1 && !merges;
   const double traffic =
-      memory_time(of->device, rates, of->input_bytes + bytes_of(slices > 1 ? &sums : c));
+      clb_memory_time(of->device, rates, of->input_bytes + bytes_of(slices > 1 ? &sums : c));
   double time = of->packing_time + of->schedule->start_time +
                 overlap(unit_time(of, sums_apart ? &sums : c, slices), traffic);
   if (sums_apart)
-    time += rates->kernel_time + 2.5 * memory_time(of->device, rates, bytes_of(&sums));
+    time += rates->kernel_time + 2.5 * clb_memory_time(of->device, rates, bytes_of(&sums));
   if (merges) {  // one work-group reads all of a tile's slices
     const double tile_bytes = (double)of->schedule->tile_m * of->schedule->tile_n *
                               (double)clb_dtype_size(clb_dtype_real(sums.dtype));
@@ -156,7 +163,7 @@ static outcome outcome_of(const model *of, int64_t slices, bool merges) {
             (rates->kernel_time + (double)(slices + 1) * (0.1 + tile_bytes / rates->store));
   }
   return (outcome){slices, merges,
-                   with_launches(rates, time, 1 + (of->packing_time > 0) + sums_apart)};
+                   clb_with_launches(rates, time, 1 + (of->packing_time > 0) + sums_apart)};
 }
 
 static outcome better(outcome x, outcome y) {
@@ -213,15 +220,16 @@ double clb_estimate_plain(const clb_device *device, const clb_rates *rates,
   const clb_view *c = &gemm->c;
   const int64_t k = gemm->a.cols;
   const double area = (double)(clb_round_up(c->rows, 16) * clb_round_up(c->cols, 16) * c->batch);
-  const double cost = (double)clb_accumulator_size(gemm) / 4 * clb_parts(gemm) *
-                      (clb_dtype_is_16_bit(gemm->a.dtype) ? 1.15 : 1);
-  const double work = area * (double)k * cost / (rates->plain * device->compute_units) +
-                      1.6 * memory_time(device, rates, bytes_of(c));
-  const double reading = memory_time(device, rates, bytes_of(&gemm->a) + bytes_of(&gemm->b));
+  const double rate = clb_is_double(gemm) ? rates->plain_double : rates->plain;
+  const double cost =
+      clb_parts(gemm) * clb_parts(gemm) * (clb_dtype_is_16_bit(gemm->a.dtype) ? 1.15 : 1);
+  const double work = area * (double)k * cost / (rate * device->compute_units) +
+                      1.6 * clb_memory_time(device, rates, bytes_of(c));
+  const double reading = clb_memory_time(device, rates, bytes_of(&gemm->a) + bytes_of(&gemm->b));
   const bool is_sliced =
       k >= CLB_TILED_LEAST_SPLIT_K && area < (double)FULL_UNIT * device->compute_units;
   const int64_t depth = is_sliced ? clb_max(CLB_TILED_LEAST_SLICE, k / CLB_TILED_MOST_MERGED) : k;
   const double waits = rates->kernel_time * (is_sliced ? 3 : 1) +
                        0.02 * (double)clb_min(depth, CLB_TILED_LEAST_SPLIT_K);
-  return with_launches(rates, overlap(work, reading) + waits, 1);
+  return clb_with_launches(rates, overlap(work, reading) + waits, 1);
 }

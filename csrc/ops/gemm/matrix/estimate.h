@@ -8,13 +8,13 @@ enum { CLB_MOST_SLICES = 1024 };
 
 // A vendor's, for one compute unit and one microsecond.
 typedef struct {
-  double matrix;       // 16-bit multiply-adds on matrix units
-  double plain;        // float32 multiply-adds
-  double memory;       // bytes, while every unit is at work
-  double store;        // bytes, from a tile
-  double kernel_time;  // of a small kernel on the device
-  double launch_time;  // on the host
-  double cache_bytes;  // of the whole device
+  double matrix, matrix_int8, matrix_double;  // multiply-adds on matrix units; the first of 16 bits
+  double plain, plain_double;                 // other multiply-adds; the first of float32
+  double memory;                              // bytes, while every unit is at work
+  double store;                               // bytes, from a tile
+  double kernel_time;                         // of a small kernel on the device
+  double launch_time;                         // on the host
+  double cache_bytes;                         // of the whole device
 } clb_rates;
 
 // How a kernel divides a product, and what the pieces cost.
@@ -31,6 +31,11 @@ typedef struct {
   // Waits, which count once however many tasks share a compute unit. The last is a share of a step.
   double task_wait, step_wait, step_wait_share;
 } clb_schedule;
+
+// Of streaming so many bytes through memory.
+double clb_memory_time(const clb_device *device, const clb_rates *rates, double bytes);
+// Of a call whose launches take the device so much time.
+double clb_with_launches(const clb_rates *rates, double time, int launches);
 
 // The tasks of one slice.
 int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *schedule);

@@ -1,13 +1,12 @@
 #include "ops/gemm/matrix/pack.h"
 
-#include <stdatomic.h>
-
 #include "ops/gemm/portable/tiling.h"
 
 enum { PACK_TILE = 64, PACK_GROUP_SIZE = 256, PACKED_ALIGNMENT = 32 };  // as in pack.cl
+enum { FEW_GROUPS = 12 };                                               // for each compute unit
 
 bool clb_is_split(const clb_gemm_problem *gemm) {
-  return clb_dtype_real(gemm->a.dtype) == CLB_FLOAT32 && gemm->base.math != CLB_MATH_FAST;
+  return gemm->method == CLB_BFLOAT16_SPLIT || gemm->method == CLB_FLOAT16_SPLIT;
 }
 
 bool clb_is_double(const clb_gemm_problem *gemm) {
@@ -23,7 +22,7 @@ int clb_packed_size(const clb_gemm_problem *gemm) {
 }
 
 int clb_planes(const clb_gemm_problem *gemm) {
-  return clb_is_split(gemm) ? 3 : 1;
+  return gemm->method == CLB_BFLOAT16_SPLIT ? 3 : gemm->method == CLB_FLOAT16_SPLIT ? 2 : 1;
 }
 
 bool clb_has_aligned_lines(const clb_view *operand) {
@@ -43,61 +42,66 @@ bool clb_needs_packing(const clb_gemm_problem *gemm, const clb_view *operand, bo
   return !suits_bulk_copies(operand);
 }
 
-// The scratch memory is never cleared, so a mark must be unlike anything that it held before.
-static int64_t next_serial(void) {
-  static atomic_uint_least64_t count;
-  return (int64_t)(++count * 0x9e3779b97f4a7c15U);
+static int64_t depth_of(const clb_gemm_problem *gemm, int step) {
+  return clb_round_up(clb_parts(gemm) * gemm->a.cols, clb_is_split(gemm) ? step : PACKED_ALIGNMENT);
 }
 
-// Points an operand at a temporary of `lines` rows, and counts the work-groups that will fill it.
-static clb_status make_room(clb_call *call, const clb_gemm_problem *gemm, clb_view *operand,
-                            int64_t lines, int64_t depth, int64_t *groups) {
-  const int64_t batch = clb_view_distinct(*operand).batch;
-  *groups = batch * clb_ceil_div(operand->rows, PACK_TILE) * clb_ceil_div(depth, PACK_TILE);
-  const clb_dtype dtype = clb_is_split(gemm) ? CLB_BFLOAT16 : clb_dtype_real(operand->dtype);
-  clb_view packed = clb_view_dense(dtype, batch, lines, depth * clb_planes(gemm));
-  CLB_TRY(clb_take_temporary_view(call, &packed));
-  *operand = clb_view_repeat(packed, operand->batch);
-  return CLB_OK;
+// The matrices of an operand that get packed. A guard judges each of a batch for itself.
+static int64_t count_packed(const clb_gemm_problem *gemm, const clb_guard *guard,
+                            const clb_view *operand, bool realigns) {
+  if (!clb_needs_packing(gemm, operand, realigns)) return 0;
+  return guard->has_cells ? operand->batch : clb_view_distinct(*operand).batch;
 }
 
-static void pass_operand(clb_kernel *kernel, const clb_view *from, const clb_view *to) {
-  clb_pass_int(kernel, from->rows);
-  clb_pass_view(kernel, from);
-  clb_pass_int(kernel, from->conjugate);
-  clb_pass_buffer(kernel, to->buffer);
+clb_status clb_take_packed(clb_call *call, const clb_gemm_problem *gemm, const clb_guard *guard,
+                           int step, bool realigns, clb_packed *packed) {
+  *packed = (clb_packed){.a = gemm->a, .b_turned = clb_view_transpose(gemm->b)};
+  packed->a_count = count_packed(gemm, guard, &packed->a, realigns);
+  packed->b_count = count_packed(gemm, guard, &packed->b_turned, realigns);
+  const int64_t line_bytes =
+      depth_of(gemm, step) * clb_packed_size(gemm) * (clb_is_split(gemm) ? 3 : 1);
+  const int64_t a_bytes = packed->a_count * gemm->c.rows * line_bytes;
+  const int64_t b_bytes = packed->b_count * gemm->c.cols * clb_parts(gemm) * line_bytes;
+  if (a_bytes) CLB_TRY(clb_take_temporary(call, a_bytes, &packed->a.buffer));
+  return b_bytes ? clb_take_temporary(call, b_bytes, &packed->b_turned.buffer) : CLB_OK;
 }
 
-clb_status clb_pack_operands(clb_call *call, const clb_gemm_problem *gemm, int step, bool realigns,
-                             int64_t scratch_bytes, clb_packed *packed) {
-  const bool is_split = clb_is_split(gemm);
-  const clb_view b_turned = clb_view_transpose(gemm->b);
-  *packed = (clb_packed){gemm->a, b_turned, .serial = is_split ? next_serial() : 0};
-  scratch_bytes = clb_max(scratch_bytes, is_split ? (int64_t)sizeof packed->serial : 0);
-  CLB_TRY(clb_take_temporary(call, scratch_bytes, &packed->scratch));
+// Lays `count` matrices of so many lines out in an operand's buffer.
+static void lay_out(clb_view *operand, const clb_gemm_problem *gemm, int64_t count, int64_t lines,
+                    int64_t depth) {
+  const clb_dtype dtype = clb_is_split(gemm) ? CLB_BFLOAT16 : clb_dtype_real(gemm->a.dtype);
+  clb_view packed = clb_view_dense(dtype, count, lines, depth * clb_planes(gemm));
+  packed.buffer = operand->buffer;
+  if (count) *operand = clb_view_repeat(packed, gemm->c.batch);
+}
 
-  const int parts = clb_parts(gemm);
-  const int64_t depth = clb_round_up(parts * gemm->a.cols, is_split ? step : PACKED_ALIGNMENT);
-  int64_t a_groups = 0;
-  int64_t b_groups = 0;
-  if (clb_needs_packing(gemm, &gemm->a, realigns)) {
-    CLB_TRY(make_room(call, gemm, &packed->a, gemm->a.rows, depth, &a_groups));
-  }
-  if (clb_needs_packing(gemm, &b_turned, realigns)) {
-    CLB_TRY(make_room(call, gemm, &packed->b_turned, parts * b_turned.rows, depth, &b_groups));
-  }
-  if (a_groups + b_groups == 0) return CLB_OK;
+int64_t clb_packing_groups(const clb_device *device, clb_gemm_method method, const clb_guard *guard,
+                           int64_t pieces) {
+  const bool is_seldom_used =
+      guard->has_cells && (method == CLB_BFLOAT16_SPLIT || method == CLB_MAGNITUDES);
+  return is_seldom_used ? clb_min(pieces, (int64_t)FEW_GROUPS * device->compute_units) : pieces;
+}
+
+clb_status clb_pack_operands(clb_call *call, const clb_gemm_problem *gemm, const clb_guard *guard,
+                             int step, clb_packed *packed) {
+  const int64_t depth = depth_of(gemm, step);
+  const int64_t across = clb_ceil_div(depth, PACK_TILE);
+  const int64_t a_pieces = packed->a_count * clb_ceil_div(gemm->c.rows, PACK_TILE) * across;
+  const int64_t pieces =
+      a_pieces + packed->b_count * clb_ceil_div(gemm->c.cols, PACK_TILE) * across;
+  if (pieces == 0) return CLB_OK;
+  lay_out(&packed->a, gemm, packed->a_count, gemm->c.rows, depth);
+  lay_out(&packed->b_turned, gemm, packed->b_count, clb_parts(gemm) * gemm->c.cols, depth);
 
   clb_kernel kernel;
   clb_kernel_init(&kernel, "gemm/matrix/pack.cl", "pack", gemm->a.dtype, gemm->a.dtype);
-  clb_define(&kernel, "SPLIT", is_split);
-  clb_pass_int(&kernel, gemm->a.cols);
+  clb_pass_operands(&kernel, gemm, a_pieces);
+  clb_pass_guard(&kernel, gemm->method, guard);
+  clb_pass_int(&kernel, pieces);
   clb_pass_int(&kernel, depth);
   clb_pass_int(&kernel, step);
-  clb_pass_int(&kernel, a_groups);
-  pass_operand(&kernel, &gemm->a, &packed->a);
-  pass_operand(&kernel, &b_turned, &packed->b_turned);
-  clb_pass_buffer(&kernel, packed->scratch);
-  clb_pass_long(&kernel, packed->serial);
-  return clb_launch(call, &kernel, a_groups + b_groups, PACK_GROUP_SIZE);
+  clb_pass_buffer(&kernel, packed->a.buffer);
+  clb_pass_buffer(&kernel, packed->b_turned.buffer);
+  const int64_t groups = clb_packing_groups(call->queue->device, gemm->method, guard, pieces);
+  return clb_launch(call, &kernel, groups, PACK_GROUP_SIZE);
 }

@@ -4,15 +4,23 @@
 #include "ops/gemm/split_k.h"
 
 enum {
-  LEAST_SPLIT_K = 64,     // a shorter sum has a smaller error than a split can promise
+  LEAST_EMULATED_K = 64,  // a shorter sum has a smaller error than emulation can promise
   LONGEST_SIDE = 1 << 28  // kernels count stored elements in 32 bits
 };
 
-bool clb_matrix_units_allowed(const clb_gemm_problem *gemm) {
-  const int64_t k = gemm->a.cols;
-  if (clb_max(clb_max(gemm->c.rows, gemm->c.cols), k) > LONGEST_SIDE) return false;
-  if (!clb_is_split(gemm)) return true;
-  return gemm->base.math == CLB_MATH_ACCURATE && k >= LEAST_SPLIT_K;
+static bool is_countable(const clb_gemm_problem *gemm) {
+  return clb_max(clb_max(gemm->c.rows, gemm->c.cols), gemm->a.cols) <= LONGEST_SIDE;
+}
+
+bool clb_allows_direct(const clb_gemm_problem *gemm) {
+  return is_countable(gemm) &&
+         (clb_dtype_real(gemm->a.dtype) != CLB_FLOAT32 || gemm->base.math == CLB_MATH_FAST);
+}
+
+bool clb_allows_emulation(const clb_gemm_problem *gemm) {
+  if (!is_countable(gemm) || gemm->a.cols < LEAST_EMULATED_K) return false;
+  if (clb_is_double(gemm)) return gemm->base.math != CLB_MATH_IEEE;
+  return clb_dtype_real(gemm->a.dtype) == CLB_FLOAT32 && gemm->base.math == CLB_MATH_ACCURATE;
 }
 
 // The longest vector, of up to 16 bytes, with which every row of c can be written; or 0.
@@ -23,26 +31,25 @@ static int alignment_of(const clb_view *c) {
   return width;
 }
 
-// GEMM_ARGUMENTS of product.cl.
-static void pass_arguments(clb_kernel *kernel, const clb_gemm_problem *gemm,
-                           const clb_packed *packed, int64_t slice_depth) {
+// GEMM_ARGUMENTS of product.cl, up to those for merging.
+static void pass_arguments(clb_kernel *kernel, const clb_matrix_job *job) {
+  const clb_gemm_problem *gemm = &job->sliced;
   clb_pass_int(kernel, gemm->c.rows);
   clb_pass_int(kernel, gemm->c.cols);
   clb_pass_int(kernel, gemm->a.cols);
   clb_pass_int(kernel, gemm->a.batch);
   clb_pass_epilogue(kernel, gemm);
-  clb_pass_view(kernel, &packed->a);
-  clb_pass_view(kernel, &packed->b_turned);
+  clb_pass_view(kernel, &job->packed.a);
+  clb_pass_view(kernel, &job->packed.b_turned);
   clb_pass_view(kernel, &gemm->c);
   clb_pass_int(kernel, alignment_of(&gemm->c));
-  clb_pass_int(kernel, slice_depth);
-  clb_pass_buffer(kernel, packed->scratch);
-  if (!clb_is_split(gemm)) return;
+  clb_pass_int(kernel, job->slicing.depth);
+  clb_pass_guard(kernel, job->whole->method, &job->guard);
+  if (job->whole->method != CLB_BFLOAT16_SPLIT) return;
   const clb_view b_turned = clb_view_transpose(gemm->b);
   clb_pass_view(kernel, &gemm->a);
   clb_pass_view(kernel, &b_turned);
   clb_pass_int_pair(kernel, gemm->a.conjugate, gemm->b.conjugate);
-  clb_pass_long(kernel, packed->serial);
 }
 
 // See triangle.cl.
@@ -56,41 +63,66 @@ static void define_triangle(clb_kernel *kernel, const clb_gemm_problem *gemm, in
   clb_define(kernel, "UNIT_DIAGONAL", gemm->has_unit_diagonal);
 }
 
-clb_status clb_matrix_begin(clb_call *call, const clb_gemm_problem *whole,
-                            const clb_schedule *schedule, const char *file, int64_t scratch_bytes,
-                            clb_matrix_launch *launch) {
-  const clb_device *device = call->queue->device;
-  const clb_slicing slicing = clb_best_slicing(device, whole, schedule);
-  const int64_t slices = clb_ceil_div(whole->a.cols, slicing.depth);
-  const bool merges = slicing.merges && slices > 1;
-  const clb_gemm_problem *gemm = &launch->sliced;
-  const clb_packed *packed = &launch->packed;
-  CLB_TRY(clb_pack_operands(call, whole, schedule->tile_k, schedule->realigns, scratch_bytes,
-                            &launch->packed));
-  CLB_TRY(clb_slices_begin(call, whole, merges ? 1 : slices, &launch->sliced));
-  launch->tasks = slices * clb_schedule_tiles(whole, schedule);
-
-  clb_kernel *kernel = &launch->kernel;
-  clb_product_kernel_init(kernel, file, "gemm", gemm);
-  clb_define(kernel, "SPLIT", clb_is_split(gemm));
-  clb_define(kernel, "TILE_M", schedule->tile_m);
-  clb_define(kernel, "TILE_N", schedule->tile_n);
-  clb_define(kernel, "TILE_K", schedule->tile_k);
-  clb_define(kernel, "A_ALONG_K", clb_runs_along_k(&packed->a));
-  clb_define(kernel, "B_ALONG_K", clb_runs_along_k(&packed->b_turned));
-  if (clb_is_double(gemm)) {
-    clb_define(kernel, "CONJUGATE_A", gemm->a.conjugate);
-    clb_define(kernel, "CONJUGATE_B", gemm->b.conjugate);
+static void define_operands(clb_kernel *kernel, const clb_matrix_job *job) {
+  clb_define(kernel, "A_ALONG_K", clb_runs_along_k(&job->packed.a));
+  clb_define(kernel, "B_ALONG_K", clb_runs_along_k(&job->packed.b_turned));
+  if (clb_is_double(job->whole)) {
+    clb_define(kernel, "CONJUGATE_A", job->whole->a.conjugate);
+    clb_define(kernel, "CONJUGATE_B", job->whole->b.conjugate);
   }
-  define_triangle(kernel, gemm, slices);
-  pass_arguments(kernel, gemm, packed, slicing.depth);
-  const int64_t task_bytes =
-      clb_accumulator_size(whole) / clb_parts(whole) * schedule->tile_m * schedule->tile_n;
-  return clb_pass_merging(call, kernel, merges ? launch->tasks * task_bytes : 0);
+  if (job->products_each) {
+    clb_define(kernel, "PRODUCTS_EACH", job->products_each);
+    clb_define(kernel, "GAUSSIAN", job->is_gaussian);
+  }
 }
 
-clb_status clb_matrix_end(clb_call *call, const clb_gemm_problem *whole, clb_matrix_launch *launch,
-                          int64_t groups, int group_size) {
-  CLB_TRY(clb_launch(call, &launch->kernel, groups, group_size));
-  return clb_slices_end(call, whole, &launch->sliced);
+static int64_t count_slices(const clb_matrix_job *job) {
+  return clb_ceil_div(job->whole->a.cols, job->slicing.depth);
+}
+
+static bool merges(const clb_matrix_job *job) {
+  return job->slicing.merges && count_slices(job) > 1;
+}
+
+clb_status clb_matrix_launch(clb_call *call, const clb_mainloop *loop, clb_matrix_job *job,
+                             const int *v) {
+  const clb_gemm_problem *whole = job->whole;
+  const clb_schedule schedule = loop->schedule(call->queue->device, whole, v);
+  CLB_TRY(clb_pack_operands(call, whole, &job->guard, schedule.tile_k, &job->packed));
+  clb_kernel kernel;
+  clb_product_kernel_init(&kernel, loop->file, "gemm", &job->sliced);
+  clb_define(&kernel, "TILE_M", schedule.tile_m);
+  clb_define(&kernel, "TILE_N", schedule.tile_n);
+  clb_define(&kernel, "TILE_K", schedule.tile_k);
+  define_operands(&kernel, job);
+  define_triangle(&kernel, &job->sliced, count_slices(job));
+  pass_arguments(&kernel, job);
+  const int64_t tasks = count_slices(job) * clb_schedule_tiles(whole, &schedule);
+  const int64_t task_bytes =
+      clb_accumulator_size(whole) / clb_parts(whole) * schedule.tile_m * schedule.tile_n;
+  // What this launch takes is given back at once, so a fallback that follows finds it free.
+  const int kept = call->temporary_count;
+  CLB_TRY(clb_pass_merging(call, &kernel, merges(job) ? tasks * task_bytes : 0));
+  CLB_TRY(loop->launch(call, &kernel, job, tasks, v));
+  clb_release_temporaries(call, kept);
+  return CLB_OK;
+}
+
+clb_status clb_matrix_prepare(clb_call *call, const clb_mainloop *loop, clb_matrix_job *job,
+                              const int *v) {
+  const clb_device *device = call->queue->device;
+  const clb_schedule schedule = loop->schedule(device, job->whole, v);
+  job->slicing = clb_best_slicing(device, job->whole, &schedule);
+  CLB_TRY(clb_take_packed(call, job->whole, &job->guard, schedule.tile_k, schedule.realigns,
+                          &job->packed));
+  return clb_slices_begin(call, job->whole, merges(job) ? 1 : count_slices(job), &job->sliced);
+}
+
+clb_status clb_matrix_multiply(clb_call *call, const clb_mainloop *loop,
+                               const clb_gemm_problem *gemm, const int *v) {
+  clb_matrix_job job = {.whole = gemm};
+  if (clb_is_split(gemm)) CLB_TRY(clb_guard_whole(call, &job.guard));
+  CLB_TRY(clb_matrix_prepare(call, loop, &job, v));
+  CLB_TRY(clb_matrix_launch(call, loop, &job, v));
+  return clb_slices_end(call, gemm, &job.sliced);
 }

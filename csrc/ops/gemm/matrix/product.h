@@ -4,20 +4,42 @@
 
 #include "ops/gemm/matrix/estimate.h"
 
-// Whether the problem's sizes and math allow matrix units.
-bool clb_matrix_units_allowed(const clb_gemm_problem *gemm);
+// Whether matrix units may take the operands' own dtype, or tf32.
+bool clb_allows_direct(const clb_gemm_problem *gemm);
+// Whether they may emulate it.
+bool clb_allows_emulation(const clb_gemm_problem *gemm);
 
-// A launch of a kernel that takes GEMM_ARGUMENTS, between clb_matrix_begin and clb_matrix_end.
+// One launch of a kernel that takes GEMM_ARGUMENTS.
 typedef struct {
-  clb_kernel kernel;
-  clb_gemm_problem sliced;
+  const clb_gemm_problem *whole;
+  clb_gemm_problem sliced;  // see clb_slices_begin
+  clb_slicing slicing;
   clb_packed packed;
-  int64_t tasks;
-} clb_matrix_launch;
+  clb_guard guard;
+  // For int8 products: how many of their batch emulate one, and whether that is complex.
+  int products_each;
+  bool is_gaussian;
+} clb_matrix_job;
 
-// Packs the operands, and describes the kernel but for the family's own defines.
-clb_status clb_matrix_begin(clb_call *call, const clb_gemm_problem *whole,
-                            const clb_schedule *schedule, const char *file, int64_t scratch_bytes,
-                            clb_matrix_launch *launch);
-clb_status clb_matrix_end(clb_call *call, const clb_gemm_problem *whole, clb_matrix_launch *launch,
-                          int64_t groups, int group_size);
+// A vendor's kernel: the loop that feeds its instructions.
+typedef struct clb_mainloop {
+  const char *file;
+  const clb_family *family;  // for direct products. Its hooks serve a problem of any method
+  int tile_n, stages, slices, scaled;      // the places of these parameters
+  const struct clb_mainloop *for_doubles;  // on the units' own float64
+
+  clb_schedule (*schedule)(const clb_device *device, const clb_gemm_problem *gemm, const int *v);
+  // Adds its own defines and arguments, and launches.
+  clb_status (*launch)(clb_call *call, clb_kernel *kernel, const clb_matrix_job *job, int64_t tasks,
+                       const int *v);
+} clb_mainloop;
+
+// Settles a job's slices, and takes room for them and for its packed operands.
+clb_status clb_matrix_prepare(clb_call *call, const clb_mainloop *loop, clb_matrix_job *job,
+                              const int *v);
+// Packs what has such room, and multiplies.
+clb_status clb_matrix_launch(clb_call *call, const clb_mainloop *loop, clb_matrix_job *job,
+                             const int *v);
+// A product that takes one method: a direct one, or a bfloat16 split.
+clb_status clb_matrix_multiply(clb_call *call, const clb_mainloop *loop,
+                               const clb_gemm_problem *gemm, const int *v);

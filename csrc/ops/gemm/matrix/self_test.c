@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "dispatch/dispatch.h"
+#include "ops/gemm/matrix/guard.h"
 #include "runtime/call/queues.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/transfer.h"
@@ -14,7 +15,7 @@
 
 // Several tiles and steps, with an edge on every side. Every sum is an integer that even bfloat16
 // holds, so the result must be exact.
-enum { M = 264, N = 280, K = 136 };
+enum { M = 264, N = 280, K = 200 };
 // A float32 with bits in all three of its bfloat16 parts.
 enum { THREE_PARTS = 0x10101 };
 
@@ -27,6 +28,7 @@ typedef struct verdict {
   clb_dtype dtype, output;
   clb_math math;
   bool trans_a, trans_b;
+  bool has_option;  // an optional parameter brings other kernels
 } verdict;
 
 // Of families that passed. The database remembers those that failed.
@@ -37,6 +39,11 @@ static clb_mutex list_lock = CLB_MUTEX_INIT;
 static int entry(int matrix, int64_t row, int64_t col, int64_t part) {
   const int64_t key[] = {matrix, row, col, part};
   return (int)(clb_hash(CLB_HASH_START, key, sizeof key) >> 20U & 0xffffU) % 3 - 1;
+}
+
+// The rows of a thin out from cell to cell, so that a guard gives them to different methods.
+static bool is_zero(int row, int p) {
+  return row >= 2 * CLB_CELL_M ? p != row % K : row >= CLB_CELL_M && p % 3 != 0;
 }
 
 static void put(void *parts, clb_dtype dtype, int64_t index, int value) {
@@ -64,7 +71,9 @@ typedef struct {
 static void multiply(known_product *known, int parts, int a_scale) {
   for (int p = 0; p < K; p++) {
     for (int part = 0; part < parts; part++) {
-      for (int i = 0; i < M; i++) known->a[i][p][part] = a_scale * entry(0, i, p, part);
+      for (int i = 0; i < M; i++) {
+        known->a[i][p][part] = is_zero(i, p) ? 0 : a_scale * entry(0, i, p, part);
+      }
       for (int j = 0; j < N; j++) known->b[p][j][part] = entry(1, p, j, part);
     }
     for (int i = 0; i < M; i++) {
@@ -135,9 +144,10 @@ static void make_key(char key[CLB_NAME_SIZE], const verdict *subject) {
     hash = clb_hash(hash, file->text, strlen(file->text));
   }
   const char layout[] = {subject->trans_a ? 'T' : 'N', subject->trans_b ? 'T' : 'N', '\0'};
-  (void)snprintf(key, CLB_NAME_SIZE, "verdict %s %s %s %s %s %d %016" PRIx64, subject->family->name,
-                 clb_dtype_name(subject->dtype), clb_dtype_name(subject->output),
-                 clb_math_name(subject->math), layout, subject->device->nvidia_sm, hash);
+  (void)snprintf(key, CLB_NAME_SIZE, "verdict %s %s %s %s %s %d %d %016" PRIx64,
+                 subject->family->name, clb_dtype_name(subject->dtype),
+                 clb_dtype_name(subject->output), clb_math_name(subject->math), layout,
+                 subject->has_option, subject->device->nvidia_sm, hash);
 }
 
 static clb_status judge(clb_queue *queue, const verdict *subject, const clb_problem *problem,
@@ -167,7 +177,7 @@ static clb_status judge(clb_queue *queue, const verdict *subject, const clb_prob
 static bool is_same_subject(const verdict *x, const verdict *y) {
   return x->device == y->device && x->family == y->family && x->dtype == y->dtype &&
          x->output == y->output && x->math == y->math && x->trans_a == y->trans_a &&
-         x->trans_b == y->trans_b;
+         x->trans_b == y->trans_b && x->has_option == y->has_option;
 }
 
 static bool has_passed(const verdict *subject) {
@@ -192,6 +202,7 @@ clb_status clb_matrix_self_test(const clb_call *call, const clb_problem *problem
                                 const clb_choice *choice) {
   const clb_dtype dtype = clb_dtype_of(problem);
   const clb_shape shape = clb_shape_of(problem);
+  const int last = choice->family->parameter_count - 1;
   const verdict subject = {
       .device = call->queue->device,
       .family = choice->family,
@@ -200,6 +211,7 @@ clb_status clb_matrix_self_test(const clb_call *call, const clb_problem *problem
       .math = clb_dtype_real(dtype) == CLB_FLOAT32 ? problem->math : CLB_MATH_IEEE,
       .trans_a = shape.trans_a,
       .trans_b = shape.trans_b,
+      .has_option = choice->family->parameters[last].optional && choice->parameters.values[last],
   };
   if (call->mode == CLB_PLAN || has_passed(&subject)) return CLB_OK;
   CLB_TRY(judge(call->queue, &subject, problem, choice));

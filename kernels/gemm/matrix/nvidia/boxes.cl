@@ -3,6 +3,11 @@
 #include "gemm/matrix/nvidia/strips.cl"
 
 #define BOX_SIZE (16 * LINE_SIZE)
+
+#if INPUT == UINT8
+#include "gemm/matrix/nvidia/residue_strips.cl"
+#else
+
 #define PART_SIZE (int)sizeof(OUTPUT_PART)
 #define BOX_PAIRS MIN(PAIRS, LINE_SIZE / PART_SIZE / 4)
 #define BOX_COLS (2 * BOX_PAIRS * PAIR)
@@ -98,3 +103,5 @@ INLINE void store_strip(const real *sums, const strip *to, local uchar *box) {
     }
   }
 }
+
+#endif

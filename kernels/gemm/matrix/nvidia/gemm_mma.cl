@@ -11,7 +11,7 @@
 #include "gemm/matrix/plain.cl"
 
 #define LAST_STAGE ((STAGES - 1) * STAGE_SIZE)
-#define LOCAL_SIZE MAX(MAX(STAGES *STAGE_SIZE, GROUP_SIZE / 32 * BOX_SIZE), SPLIT ? PLAIN_SIZE : 0)
+#define LOCAL_SIZE MAX(MAX(STAGES *STAGE_SIZE, GROUP_SIZE / 32 * BOX_SIZE), PLAIN_SIZE)
 
 // All that passes from step to step, but for the sums.
 typedef struct {
@@ -66,17 +66,18 @@ INLINE void multiply_task(real sums[DOWN][2 * PAIRS], pipeline *line, int k_left
 }
 
 KERNEL(GROUP_SIZE)
-gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
+gemm(GEMM_ARGUMENTS) {
   local uchar memory[LOCAL_SIZE] __attribute__((aligned(LINE_SIZE)));
-#if SPLIT
-  if (*scratch == serial) {
-    DO_TASK_PLAINLY(get_group_id(0), memory);
+#if METHOD == BFLOAT16_SPLIT
+  task plain = FIND_TASK(get_group_id(0), DIRECT);
+  if (is_used(GIVEN_GUARD, DIRECT) && plain.depth > 0) {
+    DO_TASK_PLAINLY(plain, get_group_id(0), memory);
     return;
   }
 #endif
 
-  task mine = find_cut_task(get_group_id(0), m, n, k, batches, slice_depth);
-  if (IN_C && mine.depth == 0) return;
+  task mine = FIND_TASK(get_group_id(0), METHOD);
+  if (IS_EMPTY(mine)) return;
   real sums[DOWN][2 * PAIRS] = {0};
   pipeline line = {memory, 0, LAST_STAGE, open_cursor(A_FORM, a, a_at, mine, mine.row, m),
                    open_cursor(B_FORM, b, b_at, mine, N_SCALE * mine.col, N_SCALE * n)};
@@ -86,7 +87,12 @@ gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
   UNROLL
   for (int i = 0; i < DOWN; i++) {
     const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, i);
+#if INPUT == UINT8
+    finish_int8_strip(sums[i], &to, GIVEN_GUARD, k);
+#else
+    unscale_strip(sums[i], &to, GIVEN_GUARD, mine.batch);
     finish_strip(sums[i], &to, GIVEN_EPILOGUE);
     store_strip(sums[i], &to, memory + warp_id() * BOX_SIZE);
+#endif
   }
 }

@@ -20,7 +20,7 @@ enum { MAP_A, MAP_B, MAP_C, MAPS };
 // Local memory, from a multiple of the swizzle's period.
 #define PERIOD 1024
 #define BOXES RING_SIZE
-#define DRAFTS (BOXES + WARPS * STORE_BOXES * BOX_SIZE)
+#define DRAFTS (BOXES + (INPUT == UINT8 ? 0 : WARPS * STORE_BOXES * BOX_SIZE))
 #define BARRIERS (DRAFTS + MAPS * MAP_SIZE)
 #define LOCAL_SIZE (BARRIERS + 2 * STAGES * BARRIER_SIZE)
 
@@ -36,6 +36,8 @@ INLINE void give_registers(void) {
   if (TRADES_REGISTERS) PTX(SM_90A_ENTRY ".maxnreg 168");
   if (TRADES_REGISTERS) PTX(SM_90A "setmaxnreg.dec.sync.aligned.u32 40;");
 }
+
+#if INPUT != UINT8
 
 INLINE tensor output_tensor(global output *c, const layout at, const int m, const int n,
                             const int batches) {
@@ -71,47 +73,53 @@ INLINE void store_in_bulk(const real *sums, const strip *to, local uchar *boxes,
   }
 }
 
+#endif
+
 #define FOR_EACH_TASK(index) \
   for (uint index = get_group_id(0); index < task_count; index = next_task(index))
 
+// `all_maps` has room for each work-group's tensor maps.
 KERNEL(GROUP_SIZE)
-gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
+gemm(GEMM_ARGUMENTS, global uchar *all_maps) {
   local uchar room[LOCAL_SIZE + PERIOD] __attribute__((aligned(16)));
   local uchar *memory = room + (-shared_address(room) & (PERIOD - 1));
   const int c_batches = batches * CEIL_DIV(k, slice_depth);
   const uint task_count = count_tiles(m, n) * c_batches;
-#if SPLIT
-  if (*scratch == serial) {
-    FOR_EACH_TASK(index) DO_TASK_PLAINLY(index, room);
-    return;
+#if METHOD == BFLOAT16_SPLIT
+  if (is_used(GIVEN_GUARD, DIRECT)) {
+    FOR_EACH_TASK(index) {
+      task mine = FIND_TASK(index, DIRECT);
+      if (!IS_EMPTY(mine)) DO_TASK_PLAINLY(mine, index, room);
+    }
+    publish_local_writes();  // the copy engine is next to write there
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
 #endif
+  if (!is_used(GIVEN_GUARD, METHOD)) return;
 
   ring at = {memory, shared_address(memory + BARRIERS), 0, 0};
   const int warp = warp_id();
+  global uchar *maps = all_maps + MAPS * get_group_id(0) * MAP_SIZE;
+  global uchar *map = maps + warp * MAP_SIZE;
+  local uchar *draft = memory + DRAFTS + warp * MAP_SIZE;
+  if (warp == MAP_A) make_map(map, draft, operand_tensor(A_FORM, a, a_at, m, k, batches));
+  if (warp == MAP_B) make_map(map, draft, operand_tensor(B_FORM, b, b_at, N_SCALE * n, k, batches));
+#if INPUT != UINT8
   // A bulk copy writes whole chunks, also past the end of a row.
   const bool stores_in_bulk =
       c_alignment == CHUNK_SIZE / sizeof(output) && n % (CHUNK_SIZE / sizeof(output)) == 0;
-  // The scratch memory starts with the split's mark.
-  global uchar *maps = (global uchar *)scratch + (1 + MAPS * get_group_id(0)) * MAP_SIZE;
-  global uchar *map = maps + warp * MAP_SIZE;
-  local uchar *draft = memory + DRAFTS + warp * MAP_SIZE;
-  if (warp == MAP_A) {
-    make_map(map, draft, operand_tensor(A_FORM, a, a_at, m, k, batches));
-  } else if (warp == MAP_B) {
-    make_map(map, draft, operand_tensor(B_FORM, b, b_at, N_SCALE * n, k, batches));
-  } else if (warp == MAP_C && stores_in_bulk) {
+  if (warp == MAP_C && stores_in_bulk) {
     make_map(map, draft, output_tensor(c, c_at, m, n, MERGES ? batches : c_batches));
-  } else if (warp == MAPS) {
-    init_ring(at);
   }
+#endif
+  if (warp == MAPS) init_ring(at);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (warp >= WARPS) {
     give_registers();
     if (get_local_id(0) != WORKERS) return;
     FOR_EACH_TASK(index) {
-      const task mine = find_cut_task(index, m, n, k, batches, slice_depth);
+      const task mine = FIND_TASK(index, METHOD);
       fetch_task(mine, &at, maps + MAP_A * MAP_SIZE, maps + MAP_B * MAP_SIZE,
                  mine.batch * (int2)(a_at.batch_stride != 0, b_at.batch_stride != 0));
     }
@@ -120,17 +128,26 @@ gemm(GEMM_ARGUMENTS MERGE_ARGUMENTS) {
     local uchar *boxes = memory + BOXES + warp * STORE_BOXES * BOX_SIZE;
     uint turn = 0;
     FOR_EACH_TASK(index) {
-      task mine = find_cut_task(index, m, n, k, batches, slice_depth);
-      if (IN_C && mine.depth == 0) continue;
-      float sums[2 * PAIRS];
+      task mine = FIND_TASK(index, METHOD);
+      if (IS_EMPTY(mine)) continue;
+      real sums[OWN_SUMS];
       multiply_task(sums, mine, &at);
       if (!HAS_WHOLE_SUMS(sums, mine, index)) continue;
-      const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, 0);
-      finish_strip(sums, &to, GIVEN_EPILOGUE);
-      if (stores_in_bulk) {
-        store_in_bulk(sums, &to, boxes, &turn, maps + MAP_C * MAP_SIZE);
-      } else {
-        store_strip(sums, &to, boxes);
+      UNROLL
+      for (int i = 0; i < STRIPS; i++, mine.col += WGMMA_N / PARTS) {
+        real *own = sums + i * 2 * PAIRS;
+        const strip to = find_strip(c, c_at, (int2)(m, n), c_alignment, mine, 0);
+#if INPUT == UINT8
+        finish_int8_strip(own, &to, GIVEN_GUARD, k);
+#else
+        unscale_strip(own, &to, GIVEN_GUARD, mine.batch);
+        finish_strip(own, &to, GIVEN_EPILOGUE);
+        if (stores_in_bulk) {
+          store_in_bulk(own, &to, boxes, &turn, maps + MAP_C * MAP_SIZE);
+        } else {
+          store_strip(own, &to, boxes);
+        }
+#endif
       }
     }
     AWAIT_STORES(0);

@@ -1,10 +1,12 @@
-// Fragments of 16-bit or tf32 tiles, as warp_tile.cl uses them.
+// Fragments of int8, 16-bit or tf32 tiles, as warp_tile.cl uses them.
 
 #define FRAGMENT_K (32 / STORED_SIZE)
 
 #if STORED_SIZE == 4
 #define MMA_TYPES "k8.row.col.f32.tf32.tf32.f32"
-#elif INPUT == FLOAT16
+#elif STORED_SIZE == 1
+#define MMA_TYPES "k32.row.col.s32.u8.u8.s32"
+#elif STORES_FLOAT16
 #define MMA_TYPES "k16.row.col.f32.f16.f16.f32"
 #else
 #define MMA_TYPES "k16.row.col.f32.bf16.bf16.f32"
@@ -46,13 +48,13 @@ INLINE mma_fragment load_fragment(const tile_form form, local const uchar *tile,
 }
 
 // Adds a b to the eight sums of two blocks.
-INLINE void add_product(float *sums, const mma_fragment *a, const mma_fragment *b) {
+INLINE void add_product(real *sums, const mma_fragment *a, const mma_fragment *b) {
   const uint *x = a->quarters, *y = b->quarters;
   UNROLL
   for (int block = 0; block < 2; block++, sums += 4, y += 2) {
     __asm__("mma.sync.aligned.m16n8" MMA_TYPES
             " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-            : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+            : FOUR_SUMS(0)
             : "r"(x[0]), "r"(x[1]), "r"(x[2]), "r"(x[3]), "r"(y[0]), "r"(y[1]));
   }
 }

@@ -1,9 +1,11 @@
 // Fragments in plain OpenCL, with which tests run all the rest of GemmMma on a CPU.
 
-#define FRAGMENT_K 8
+#define FRAGMENT_K (STORED_SIZE == 1 ? 32 : 8)
 
 #if IS_DOUBLE(INPUT)
 typedef number entry;
+#elif INPUT == UINT8
+typedef uchar entry;
 #else
 typedef float entry;
 #endif
@@ -17,10 +19,12 @@ entry read_entry(const tile_form form, local const uchar *tile, const int row, c
   const stored x = *(local const stored *)(tile + tile_offset(form, 0, row, p));
 #if IS_DOUBLE(INPUT)
   return conjugate_if(form.is_b ? CONJUGATE_B : CONJUGATE_A, x);
+#elif INPUT == UINT8
+  return x;
 #elif STORED_SIZE == 4
   return as_float((as_uint(x) + 0x1000) & ~0x1fff);
 #else
-  return INPUT == FLOAT16 ? from_float16(x) : from_bfloat16(x);
+  return STORES_FLOAT16 ? from_float16(x) : from_bfloat16(x);
 #endif
 }
 
@@ -45,6 +49,8 @@ void add_product(real *sums, const mma_fragment *a, const mma_fragment *b) {
 #if INPUT == COMPLEX128
       const number sum = multiply_add(x, y, sums[i]);
       sums[i] = i % 2 ? sum.y : sum.x;
+#elif INPUT == UINT8
+      sums[i] += x * y;
 #else
       sums[i] = MULTIPLY_ADD(x, y, sums[i]);
 #endif

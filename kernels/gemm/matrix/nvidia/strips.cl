@@ -61,6 +61,35 @@ INLINE void set_element(real *sums, const int i, const number x) {
 #endif
 }
 
+#if SPLIT && GUARDED
+INLINE int2 halves_of(const int shift) {
+  return (int2)(shift >> 1, shift - (shift >> 1)) << 23;
+}
+
+// Undoes the scaling of the lines, in two steps since one factor could be out of range.
+INLINE void unscale_strip(float *sums, const strip *of, const guard by, const int batch) {
+  const int2 own = of->place.xy + lane_place();
+  global const short *rows = shifts_from(by, METHOD, false, batch, own.x);
+  global const short *cols = shifts_from(by, METHOD, true, batch, own.y);
+  UNROLL
+  for (int pair = 0; pair < PAIRS; pair++) {
+    const int2 at = pair_place(pair), row = as_int(1.0f) - halves_of(rows[at.x]);
+    const short2 shifts = COMPLEX ? (short2)cols[at.y] : *(global const short2 *)(cols + at.y);
+    const float2 first = as_float2(row - halves_of(shifts.x));
+    const float2 second = as_float2(row - halves_of(shifts.y));
+    sums[2 * pair] = sums[2 * pair] * first.x * first.y;
+    sums[2 * pair + 1] = sums[2 * pair + 1] * second.x * second.y;
+  }
+}
+#elif SPLIT
+INLINE void unscale_strip(float *sums, const strip *of, const guard by, const int batch) {
+  UNROLL
+  for (int i = 0; i < 2 * PAIRS; i++) sums[i] *= power_of_two(-2 * FIXED_SHIFT);
+}
+#else
+#define unscale_strip(sums, of, by, batch)
+#endif
+
 INLINE void add_old_values(real *sums, const int first, const strip *of, const epilogue e,
                            const bool is_whole) {
   const long stride = is_whole ? 1 : of->col_stride;

@@ -43,6 +43,7 @@ INLINE void fill_map(const uint draft, const tensor of) {
   REPLACE("element_stride", "b32", "1, ", "r"(1));
   REPLACE("element_stride", "b32", "2, ", "r"(1));
   REPLACE("swizzle_mode", "b32", "", "n"(MAP_SWIZZLE));
+  if (of.size == 1) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(1)));
   if (of.size == 2) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(2)));
   if (of.size == 4) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(4)));
   if (of.is_tf32) REPLACE("elemtype", "b32", "", "n"(MAP_TF32));

@@ -4,6 +4,14 @@
 
 #define PTX __asm__ volatile
 
+// Operands of an instruction that adds to `sums`.
+#if INPUT == UINT8
+#define SUM(i) "+r"(sums[i])
+#else
+#define SUM(i) "+f"(sums[i])
+#endif
+#define FOUR_SUMS(i) SUM(i), SUM(i + 1), SUM(i + 2), SUM(i + 3)
+
 INLINE uint shared_address(local const void *pointer) {
   return (uint)(size_t)pointer;
 }

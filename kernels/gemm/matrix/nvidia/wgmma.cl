@@ -2,8 +2,16 @@
 
 #include "gemm/matrix/nvidia/mask.cl"
 
-// A warp holds one strip, as wide as the tile.
-#define PAIRS (TILE_N / 4)
+// The columns of one instruction. A split holds its sums twice, and has no registers for more.
+#if SPLIT && TILE_N > 128
+#define WGMMA_N 128
+#else
+#define WGMMA_N TILE_N
+#endif
+
+// A warp holds strips of that width, side by side.
+#define PAIRS (WGMMA_N / 4)
+#define STRIPS (TILE_N / WGMMA_N)
 
 INLINE int2 warp_corner(void) {
   return (int2)(16 * warp_id(), 0);
@@ -31,22 +39,25 @@ INLINE int2 warp_corner(void) {
   ", %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, " \
   "%130"
 
-#define FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define SIXTEEN(i) FOUR(i), FOUR(i + 4), FOUR(i + 8), FOUR(i + 12)
+#define SIXTEEN(i) FOUR_SUMS(i), FOUR_SUMS(i + 4), FOUR_SUMS(i + 8), FOUR_SUMS(i + 12)
 #define SUMS_64 SIXTEEN(0), SIXTEEN(16)
 #define SUMS_128 SUMS_64, SIXTEEN(32), SIXTEEN(48)
 #define SUMS_192 SUMS_128, SIXTEEN(64), SIXTEEN(80)
 #define SUMS_256 SUMS_192, SIXTEEN(96), SIXTEEN(112)
-#define SUMS JOIN(SUMS_, TILE_N)
 
-#if STORED_SIZE == 4
+#define SUMS JOIN(SUMS_, WGMMA_N)
+
+#if STORED_SIZE == 1
+#define WGMMA_TYPES "k32.s32.u8.u8"
+#define WGMMA_OPTIONS ""
+#elif STORED_SIZE == 4
 #define WGMMA_TYPES "k8.f32.tf32.tf32"
-#define WGMMA_LAYOUTS ""
+#define WGMMA_OPTIONS ", 1, 1"
 #else
 #define TRANSPOSED_0 ", 1"
 #define TRANSPOSED_1 ", 0"
-#define WGMMA_LAYOUTS JOIN(TRANSPOSED_, A_ALONG_K) JOIN(TRANSPOSED_, B_ALONG_K)
-#if INPUT == FLOAT16
+#define WGMMA_OPTIONS ", 1, 1" JOIN(TRANSPOSED_, A_ALONG_K) JOIN(TRANSPOSED_, B_ALONG_K)
+#if STORES_FLOAT16
 #define WGMMA_TYPES "k16.f32.f16.f16"
 #else
 #define WGMMA_TYPES "k16.f32.bf16.bf16"
@@ -64,16 +75,16 @@ INLINE ulong describe(const uint tile, const int quarter, const bool along_k) {
 }
 
 // Starts sums = a b, or with `adds` sums += a b.
-INLINE void start_product(float *sums, ulong a, ulong b, int adds) {
-  PTX(SM_90A "{.reg .pred p; setp.ne.b32 p, %2, 0; wgmma.mma_async.sync.aligned.m64n" QUOTE(TILE_N)
-          WGMMA_TYPES " {" JOIN(NAMES_, TILE_N) "}, %0, %1, p, 1, 1" WGMMA_LAYOUTS ";}"
+INLINE void start_product(real *sums, ulong a, ulong b, int adds) {
+  PTX(SM_90A "{.reg .pred p; setp.ne.b32 p, %2, 0; wgmma.mma_async.sync.aligned.m64n" QUOTE(WGMMA_N)
+          WGMMA_TYPES " {" JOIN(NAMES_, WGMMA_N) "}, %0, %1, p" WGMMA_OPTIONS ";}"
       : "+l"(a), "+l"(b), "+r"(adds), SUMS);
 }
 
-// Starts the products of `count` quarters of a full stage.
-INLINE void start_quarters(float *sums, const uint stage, const int first, const int count,
-                           const bool adds) {
-  const uint a = stage + warp_id() / 4 * BLOCK_SIZE, b = stage + A_SIZE;
+// Starts the products of `count` quarters of a full stage, from column `col` on.
+INLINE void start_quarters(real *sums, const uint stage, const int col, const int first,
+                           const int count, const bool adds) {
+  const uint a = stage + warp_id() / 4 * BLOCK_SIZE, b = stage + A_SIZE + col * LINE_SIZE;
   PTX(SM_90A "wgmma.fence.sync.aligned;" : SUMS::"memory");
   UNROLL
   for (int i = 0; i < PRODUCTS * count; i++) {
@@ -89,41 +100,47 @@ INLINE void await_earlier_steps(void) {
   PTX(SM_90A "wgmma.wait_group.sync.aligned 1;" ::: "memory");
 }
 
-INLINE void await_sums(float *sums) {
+INLINE void await_sums(real *sums) {
   PTX(SM_90A "wgmma.wait_group.sync.aligned 0;" : SUMS::"memory");
 }
 
 #if SPLIT
 // The units truncate as they add, so the sum of every SUMMED_QUARTERS moves to ordinary registers,
 // which round.
-INLINE void multiply_task(float *sums, const task mine, ring *at) {
+INLINE void multiply_task(real *sums, const task mine, ring *at) {
   float part[2 * PAIRS];
   UNROLL
-  for (int i = 0; i < 2 * PAIRS; i++) sums[i] = 0;
+  for (int i = 0; i < OWN_SUMS; i++) sums[i] = 0;
   UNROLL_BY(1)
   for (int left = mine.depth; left > 0; left -= STEP_K, advance(at)) {
     const uint stage = await_stage(*at);
     UNROLL
-    for (int first = 0; first < QUARTERS; first += SUMMED_QUARTERS) {
-      start_quarters(part, stage, first, SUMMED_QUARTERS, false);
-      await_sums(part);
-      if (first + SUMMED_QUARTERS == QUARTERS) release_stage(*at);
+    for (int col = 0; col < TILE_N; col += WGMMA_N) {
       UNROLL
-      for (int i = 0; i < 2 * PAIRS; i++) sums[i] += part[i];
+      for (int first = 0; first < QUARTERS; first += SUMMED_QUARTERS) {
+        start_quarters(part, stage, col, first, SUMMED_QUARTERS, false);
+        await_sums(part);
+        if (col + WGMMA_N == TILE_N && first + SUMMED_QUARTERS == QUARTERS) release_stage(*at);
+        UNROLL
+        for (int i = 0; i < 2 * PAIRS; i++) {
+          sums[col / 2 + i] += part[i];
+          PTX("" : SUM(col / 2 + i));  // or the compiler adds later, from a copy
+        }
+      }
     }
   }
 }
 #else
 // Only products may write the sums while any is under way, or the assembler runs them one by one.
 // So the first step clears them, and the loop cannot be skipped.
-INLINE void multiply_task(float *sums, const task mine, ring *at) {
+INLINE void multiply_task(real *sums, const task mine, ring *at) {
   ring last = *at;
   int done = 0;
   UNROLL_BY(1)
   do {
     const uint stage = await_stage(*at);
     mask_stage(*at, mine, done);
-    start_quarters(sums, stage, 0, QUARTERS, done > 0);
+    start_quarters(sums, stage, 0, 0, QUARTERS, done > 0);
     await_earlier_steps();
     if (done > 0) release_stage(last);
     last = *at;

@@ -4,19 +4,22 @@
 
 #include <math.h>
 
-enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES, REALIGN };
+enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES, REALIGN, SCALED = REALIGN };
 enum { MOST_REGISTERS = 208 };  // of a lane's 255, for sums and fragments
 
+#define SHARED_PARAMETERS                                           \
+  [TILE_M] = {"TILE_M", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)}, \
+  [TILE_N] = {"TILE_N", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)}, \
+  [TILE_K] = {"TILE_K", 16, 256, CLB_VALUES(16, 32, 64, 128)},      \
+  [WARPS_M] = {"WARPS_M", 1, 8, CLB_VALUES(1, 2, 4)},               \
+  [WARPS_N] = {"WARPS_N", 1, 8, CLB_VALUES(1, 2, 4)},               \
+  [STAGES] = {"STAGES", 2, 8, CLB_VALUES(2, 3, 4, 6)},              \
+  [SLICES] = {"SLICES", 0, CLB_MOST_SLICES, CLB_VALUES(0, 1)}
+
 static const clb_parameter parameters[] = {
-    [TILE_M] = {"TILE_M", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},
-    [TILE_N] = {"TILE_N", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},
-    [TILE_K] = {"TILE_K", 16, 256, CLB_VALUES(16, 32, 64, 128)},
-    [WARPS_M] = {"WARPS_M", 1, 8, CLB_VALUES(1, 2, 4)},
-    [WARPS_N] = {"WARPS_N", 1, 8, CLB_VALUES(1, 2, 4)},
-    [STAGES] = {"STAGES", 2, 8, CLB_VALUES(2, 3, 4, 6)},
-    [SLICES] = {"SLICES", 0, CLB_MOST_SLICES, CLB_VALUES(0, 1)},
-    [REALIGN] = {"REALIGN", 0, 1, CLB_VALUES(0, 1), .optional = true},  // not for a split
-};
+    SHARED_PARAMETERS, [REALIGN] = {"REALIGN", 0, 1, CLB_VALUES(0, 1), .optional = true}};
+static const clb_parameter emulated_parameters[] = {
+    SHARED_PARAMETERS, [SCALED] = CLB_SCALED_PARAMETER};
 
 // The driver reports 48 KiB, but on an H100 lets a kernel declare all that the hardware has.
 static int64_t hardware_local_bytes(const clb_device *device) {
@@ -33,11 +36,13 @@ static int64_t stage_bytes(const clb_gemm_problem *gemm, const int *v) {
   return clb_planes(gemm) * lines * v[TILE_K] * clb_packed_size(gemm);
 }
 
-// A lane's share of the sums and of two sets of fragments.
+// A lane's share of the sums and of two sets of fragments. Either split may fall back on three
+// planes.
 static int64_t register_count(const clb_gemm_problem *gemm, const int *v) {
   const int64_t down = v[TILE_M] / v[WARPS_M];
   const int64_t across = v[TILE_N] / v[WARPS_N];
-  return down * across / (clb_is_double(gemm) ? 16 : 32) + clb_planes(gemm) * (down + across) / 2;
+  return down * across / (clb_is_double(gemm) ? 16 : 32) +
+         (clb_is_split(gemm) ? 3 : 1) * (down + across) / 2;
 }
 
 static const char *violation(const clb_device *device, const clb_problem *problem, const int *v) {
@@ -47,6 +52,9 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   }
   if (v[TILE_M] % (16 * v[WARPS_M])) return "16 x WARPS_M must divide TILE_M";
   if (v[TILE_N] % (16 * v[WARPS_N])) return "16 x WARPS_N must divide TILE_N";
+  if (gemm->a.dtype == CLB_UINT8 && (v[TILE_N] % (64 * v[WARPS_N]) || v[TILE_K] < 32)) {
+    return "in double precision, 64 x WARPS_N must divide TILE_N, and 32 TILE_K";
+  }
   const int warps = v[WARPS_M] * v[WARPS_N];
   if (v[REALIGN] && !clb_dtype_is_16_bit(gemm->a.dtype)) return "REALIGN needs a 16-bit dtype";
   if (v[REALIGN] && clb_max(v[TILE_M], v[TILE_N]) * v[TILE_K] > 2048L * warps) {
@@ -73,9 +81,9 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
 static double efficiency_of(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
   // Each fragment is loaded from local memory for as many products as the warp's other side has.
   const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
-  const bool is_hopper = device->nvidia_sm == 90;
-  if (clb_is_double(gemm)) return (is_hopper ? 1 : 0.4) / (1 + 0.1 * loads);
-  return (is_hopper ? 0.57 : 0.35) / (1 + (clb_is_split(gemm) ? 0.3 : 0.7) * loads);
+  if (clb_is_double(gemm)) return 1 / (1 + 0.1 * loads);
+  // Only wgmma reaches the full rate of Hopper's units.
+  return (device->nvidia_sm == 90 ? 0.57 : 0.95) / (1 + (clb_is_split(gemm) ? 0.3 : 0.7) * loads);
 }
 
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
@@ -86,7 +94,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .tile_k = v[TILE_K],
       .slices = v[SLICES],
       .realigns = v[REALIGN],
-      .rates = &clb_nvidia_rates,
+      .rates = clb_nvidia_rates(device),
       .efficiency = efficiency_of(device, gemm, v),
       .cache_rate = 9e4,
       .start_time = 1.7,
@@ -118,12 +126,14 @@ static clb_parameters complete(const clb_device *device, const clb_gemm_problem 
   // Two work-groups of four warps should share a compute unit.
   const int64_t room =
       clb_min(trusted_local_bytes(device), (28L << 10) * clb_max(4, v[WARPS_M] * v[WARPS_N]));
-  const int least_stages = clb_is_split(gemm) ? 2 : 3;
+  const int least_stages = gemm->method == CLB_BFLOAT16_SPLIT ? 2 : 3;
   while (least_stages * stage_bytes(gemm, v) > room && v[TILE_K] > 16 &&
          v[TILE_K] * clb_planes(gemm) > 32) {
     v[TILE_K] /= 2;
   }
   v[STAGES] = (int)clb_min(lines <= 48 ? 6 : 4, room / stage_bytes(gemm, v));
+  // Two stages of its fallback take the room of three.
+  if (gemm->method == CLB_FLOAT16_SPLIT && v[STAGES] < 3) v[STAGES] = 0;
   return chosen;
 }
 
@@ -158,28 +168,32 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   return best;
 }
 
-double clb_estimate_mma(const clb_device *device, const clb_gemm_problem *gemm) {
-  return time_of(device, &gemm->base, defaults(device, &gemm->base).values);
+static double plain_time(const clb_device *device, const clb_gemm_problem *gemm) {
+  return clb_estimate_plain(device, clb_nvidia_rates(device), gemm);
+}
+
+// On multiply-adds or GemmMma.
+static double direct_time(const clb_device *device, const clb_gemm_problem *gemm) {
+  if (!clb_allows_direct(gemm)) return plain_time(device, gemm);
+  return fmin(plain_time(device, gemm),
+              time_of(device, &gemm->base, defaults(device, &gemm->base).values));
+}
+
+double clb_estimate_without_wgmma(const clb_device *device, const clb_gemm_problem *gemm) {
+  return fmin(direct_time(device, gemm), clb_emulated_time(&clb_mma_loop, device, gemm));
 }
 
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
-  if (device->nvidia_sm < 80 || !clb_matrix_units_allowed(gemm)) return CLB_DECLINES;
-  const bool needs_strong_units = clb_is_split(gemm) || clb_is_double(gemm);
-  if (needs_strong_units && !clb_is_nvidia_for_data_centres(device)) return CLB_POOR_FIT;
-  return clb_estimate_mma(device, gemm) < clb_estimate_plain(device, &clb_nvidia_rates, gemm)
-             ? CLB_BEST_FIT
-             : CLB_POOR_FIT;
+  if (device->nvidia_sm < 80 || !clb_allows_direct(gemm)) return CLB_DECLINES;
+  return direct_time(device, gemm) < plain_time(device, gemm) ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
-static clb_fit fit_whole(const clb_device *device, const clb_problem *problem) {
+static clb_fit emulated_fit(const clb_device *device, const clb_problem *problem) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
-  return clb_is_split(gemm) ? CLB_DECLINES : fit(device, problem);
-}
-
-static clb_fit fit_split(const clb_device *device, const clb_problem *problem) {
-  const clb_gemm_problem *gemm = clb_as_gemm(problem);
-  return clb_is_split(gemm) ? fit(device, problem) : CLB_DECLINES;
+  if (device->nvidia_sm < 80 || !clb_allows_emulation(gemm)) return CLB_DECLINES;
+  const double time = clb_emulated_time(&clb_mma_loop, device, gemm);
+  return time < direct_time(device, gemm) ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
 static bool needs_realigning(const clb_view *operand) {
@@ -196,29 +210,56 @@ static bool accepts(const clb_problem *problem) {
   return gemm->triangle == CLB_OUTPUT_TRIANGLE;
 }
 
-static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
-  const clb_gemm_problem *gemm = clb_as_gemm(problem);
-  const clb_schedule schedule = schedule_of(call->queue->device, gemm, v);
-  clb_matrix_launch launch;
-  CLB_TRY(clb_matrix_begin(call, gemm, &schedule, "gemm/matrix/nvidia/gemm_mma.cl", 0, &launch));
-  clb_define(&launch.kernel, "WARPS_M", v[WARPS_M]);
-  clb_define(&launch.kernel, "WARPS_N", v[WARPS_N]);
-  clb_define(&launch.kernel, "STAGES", v[STAGES]);
-  clb_define(&launch.kernel, "A_CHUNK", chunk_of(&launch.packed.a));
-  clb_define(&launch.kernel, "B_CHUNK", chunk_of(&launch.packed.b_turned));
-  clb_define(&launch.kernel, "A_REALIGNS", needs_realigning(&launch.packed.a));
-  clb_define(&launch.kernel, "B_REALIGNS", needs_realigning(&launch.packed.b_turned));
-  return clb_matrix_end(call, gemm, &launch, launch.tasks, 32 * v[WARPS_M] * v[WARPS_N]);
+static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_job *job,
+                         int64_t tasks, const int *v) {
+  clb_define(kernel, "WARPS_M", v[WARPS_M]);
+  clb_define(kernel, "WARPS_N", v[WARPS_N]);
+  clb_define(kernel, "STAGES", v[STAGES]);
+  clb_define(kernel, "A_CHUNK", chunk_of(&job->packed.a));
+  clb_define(kernel, "B_CHUNK", chunk_of(&job->packed.b_turned));
+  clb_define(kernel, "A_REALIGNS", needs_realigning(&job->packed.a));
+  clb_define(kernel, "B_REALIGNS", needs_realigning(&job->packed.b_turned));
+  return clb_launch(call, kernel, tasks, 32 * v[WARPS_M] * v[WARPS_N]);
 }
 
-#define MMA_FAMILY(family_name, family_fit, count)                                             \
-  {                                                                                            \
-    .name = (family_name), .operation = &clb_gemm_operation, .parameters = parameters,         \
-    .parameter_count = (count), .tuning_shape = {.m = 2048, .n = 2048, .k = 2048, .batch = 1}, \
-    .is_vendor = true, .self_test = clb_matrix_self_test, .follows_shape = true,               \
-    .fit = (family_fit), .defaults = defaults, .violation = violation, .estimate = time_of,    \
-    .is_pointless = is_pointless, .accepts = accepts, .run = run,                              \
-  }
+static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
+  return clb_matrix_multiply(call, &clb_mma_loop, clb_as_gemm(problem), v);
+}
 
-const clb_family clb_gemm_mma = MMA_FAMILY("GemmMma", fit_whole, CLB_COUNT(parameters));
-const clb_family clb_gemm_mma_split = MMA_FAMILY("GemmMmaSplit", fit_split, REALIGN);
+CLB_EMULATED_HOOKS(&clb_mma_loop)
+
+#define SHARED_TRAITS                                                               \
+  .operation = &clb_gemm_operation, .parameter_count = CLB_COUNT(parameters),       \
+  .tuning_shape = {.m = 2048, .n = 2048, .k = 2048, .batch = 1}, .is_vendor = true, \
+  .self_test = clb_matrix_self_test, .follows_shape = true, .accepts = accepts
+
+const clb_family clb_gemm_mma = {
+    .name = "GemmMma",
+    .parameters = parameters,
+    SHARED_TRAITS,
+    .fit = fit,
+    .defaults = defaults,
+    .violation = violation,
+    .is_pointless = is_pointless,
+    .estimate = time_of,
+    .run = run,
+};
+
+const clb_family clb_gemm_mma_split = {
+    .name = "GemmMmaSplit",
+    .parameters = emulated_parameters,
+    SHARED_TRAITS,
+    CLB_EMULATED_TRAITS,
+};
+
+const clb_mainloop clb_mma_loop = {
+    .file = "gemm/matrix/nvidia/gemm_mma.cl",
+    .family = &clb_gemm_mma,
+    .tile_n = TILE_N,
+    .stages = STAGES,
+    .slices = SLICES,
+    .scaled = SCALED,
+    .for_doubles = &clb_mma_loop,
+    .schedule = schedule_of,
+    .launch = launch,
+};

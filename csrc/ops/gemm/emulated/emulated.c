@@ -1,0 +1,114 @@
+#include "ops/gemm/emulated/emulated.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "ops/gemm/emulated/residues.h"
+#include "ops/gemm/emulated/split.h"
+
+// A float16 split gains nothing on shorter sums, and the guard refuses it to most of their data.
+enum { LEAST_SCALED_DEPTH = 512 };
+
+// A scaled product must promise this gain, as it loses time wherever it falls back.
+static const double least_gain = 1.06;
+
+// What the main loop computes, and its own parameters.
+typedef struct {
+  clb_gemm_problem gemm;
+  clb_parameters parameters;
+} loop_work;
+
+static clb_gemm_problem product_of(const clb_gemm_problem *gemm, bool is_scaled) {
+  if (clb_is_double(gemm)) return clb_int8_products(gemm, CLB_RESIDUES);
+  clb_gemm_problem split = *gemm;
+  split.method = is_scaled ? CLB_FLOAT16_SPLIT : CLB_BFLOAT16_SPLIT;
+  return split;
+}
+
+static loop_work work_of(const clb_mainloop *loop, const clb_gemm_problem *gemm, const int *v) {
+  loop_work work = {.gemm = product_of(gemm, v[loop->scaled])};
+  memcpy(work.parameters.values, v, (size_t)loop->scaled * sizeof *v);
+  return work;
+}
+
+const char *clb_emulated_violation(const clb_mainloop *loop, const clb_device *device,
+                                   const clb_gemm_problem *gemm, const int *v) {
+  if (clb_is_double(gemm) && !v[loop->scaled]) return "SCALED must be 1 in double precision";
+  if (clb_is_double(gemm) && v[loop->slices] > 1) return "double precision takes no SLICES";
+  const loop_work work = work_of(loop, gemm, v);
+  const int *own = work.parameters.values;
+  const char *violation = loop->family->violation(device, &work.gemm.base, own);
+  if (violation || !v[loop->scaled]) return violation;
+  const clb_schedule schedule = loop->schedule(device, &work.gemm, own);
+  if (CLB_CELL_M % schedule.tile_m || CLB_CELL_N % schedule.tile_n) {
+    return "with SCALED, TILE_M must divide 128 and TILE_N 256";
+  }
+  if (clb_is_double(gemm)) return NULL;
+  const clb_gemm_problem fallback = product_of(gemm, false);
+  return loop->family->violation(device, &fallback.base, clb_fallback_parameters(loop, own).values);
+}
+
+bool clb_emulated_is_pointless(const clb_mainloop *loop, const clb_gemm_problem *gemm,
+                               const int *v) {
+  if (clb_is_double(gemm) && v[loop->slices] == 0) return true;
+  const loop_work work = work_of(loop, gemm, v);
+  return loop->family->is_pointless(&work.gemm.base, work.parameters.values);
+}
+
+// The scan is slow where there are too few lines for every compute unit to have some.
+static double guard_time(const clb_device *device, const clb_rates *rates,
+                         const clb_gemm_problem *gemm) {
+  const double idleness = fmax(1, 2.0 * device->compute_units / (double)clb_scan_groups(gemm));
+  const double bytes = clb_view_bytes(&gemm->a) + clb_view_bytes(&gemm->b);
+  return 8 * rates->kernel_time + 1.4 * idleness * clb_memory_time(device, rates, bytes);
+}
+
+double clb_emulated_estimate(const clb_mainloop *loop, const clb_device *device,
+                             const clb_gemm_problem *gemm, const int *v) {
+  const loop_work work = work_of(loop, gemm, v);
+  const clb_schedule schedule = loop->schedule(device, &work.gemm, work.parameters.values);
+  const clb_rates *rates = schedule.rates;
+  double time = clb_estimate(device, &work.gemm, &schedule);
+  if (!v[loop->scaled]) return time;
+  time += guard_time(device, rates, gemm);
+  // A triangle's short lines make the guard multiply magnitudes too.
+  if (clb_is_double(gemm)) {
+    time += (clb_has_input_triangle(gemm) ? 1.4 : 1) * clb_conversion_time(device, rates, gemm);
+  }
+  return least_gain * clb_with_launches(rates, time, clb_is_double(gemm) ? 8 : 6);
+}
+
+static clb_parameters defaults_of(const clb_mainloop *loop, const clb_device *device,
+                                  const clb_gemm_problem *gemm, bool is_scaled) {
+  const clb_gemm_problem product = product_of(gemm, is_scaled);
+  clb_parameters chosen = loop->family->defaults(device, &product.base);
+  chosen.values[loop->scaled] = is_scaled;
+  return chosen;
+}
+
+clb_parameters clb_emulated_defaults(const clb_mainloop *loop, const clb_device *device,
+                                     const clb_gemm_problem *gemm) {
+  const clb_parameters usual = defaults_of(loop, device, gemm, clb_is_double(gemm));
+  if (clb_is_double(gemm) || clb_parts(gemm) * gemm->a.cols < LEAST_SCALED_DEPTH) return usual;
+  const clb_parameters scaled = defaults_of(loop, device, gemm, true);
+  return clb_emulated_estimate(loop, device, gemm, scaled.values) <
+                 clb_emulated_estimate(loop, device, gemm, usual.values)
+             ? scaled
+             : usual;
+}
+
+double clb_emulated_time(const clb_mainloop *loop, const clb_device *device,
+                         const clb_gemm_problem *gemm) {
+  if (!clb_allows_emulation(gemm)) return INFINITY;
+  return clb_emulated_estimate(loop, device, gemm,
+                               clb_emulated_defaults(loop, device, gemm).values);
+}
+
+clb_status clb_emulated_run(const clb_mainloop *loop, clb_call *call, const clb_gemm_problem *gemm,
+                            const int *v) {
+  const loop_work work = work_of(loop, gemm, v);
+  const int *own = work.parameters.values;
+  if (clb_is_double(gemm)) return clb_multiply_residues(call, loop, gemm, own);
+  if (v[loop->scaled]) return clb_multiply_halves(call, loop, &work.gemm, own);
+  return clb_matrix_multiply(call, loop, &work.gemm, own);
+}

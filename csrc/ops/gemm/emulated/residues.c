@@ -1,0 +1,182 @@
+#include "ops/gemm/emulated/residues.h"
+
+#include "ops/gemm/portable/tiling.h"
+
+enum {
+  REAL_PRODUCTS = 15,  // as in moduli.cl
+  COMPLEX_PRODUCTS = 32,
+  LONGEST_SUM = 1 << 15,  // that int32 holds
+  GROUP_SIZE = 256,
+  TILE_BYTES = 128,  // of a line, and the reals in a tile, as in residues.cl
+  TILE_REALS = 4096,
+  COMBINED_ROWS = 32,
+};
+
+static int products_each(const clb_gemm_problem *gemm, clb_gemm_method method) {
+  if (method == CLB_MAGNITUDES) return clb_parts(gemm);
+  return clb_parts(gemm) == 2 ? COMPLEX_PRODUCTS : REAL_PRODUCTS;
+}
+
+clb_gemm_problem clb_int8_products(const clb_gemm_problem *gemm, clb_gemm_method method) {
+  const int64_t m = gemm->c.rows;
+  const int64_t n = gemm->c.cols;
+  const int64_t batch = gemm->c.batch * products_each(gemm, method);
+  const int64_t reals = method == CLB_MAGNITUDES ? clb_parts(gemm) : 1;
+  const int64_t depth = clb_round_up(reals * gemm->a.cols, TILE_BYTES);
+  clb_gemm_problem products = clb_gemm_problem_of(
+      (clb_scalar){1, 0}, clb_view_dense(CLB_UINT8, batch, m, depth),
+      clb_view_matrix(CLB_UINT8, batch, depth, n, true), (clb_scalar){0, 0},
+      clb_view_dense(CLB_UINT8, batch, clb_round_up(m, CLB_CELL_M), clb_round_up(n, CLB_CELL_N)),
+      gemm->base.math);
+  products.method = method;
+  products.triangle = gemm->triangle;
+  products.c.rows = m;
+  products.c.cols = n;
+  products.c.triangle = gemm->c.triangle;
+  if (method == CLB_RESIDUES) {  // a line of zeros has magnitudes that are not
+    products.a.triangle = gemm->a.triangle;
+    products.b.triangle = gemm->b.triangle;
+  }
+  return products;
+}
+
+double clb_conversion_time(const clb_device *device, const clb_rates *rates,
+                           const clb_gemm_problem *gemm) {
+  const double bytes =
+      clb_view_bytes(&gemm->a) + clb_view_bytes(&gemm->b) + clb_view_bytes(&gemm->c);
+  const double residues = products_each(gemm, CLB_RESIDUES) / (8.0 * clb_parts(gemm));
+  const double combining = 80.0 * (double)clb_view_size(&gemm->c) * clb_parts(gemm) /
+                           (rates->plain_double * device->compute_units);
+  return 8 * rates->kernel_time + 1.4 * clb_memory_time(device, rates, bytes * (1 + residues)) +
+         combining / 2;
+}
+
+// What the steps of one product share.
+typedef struct {
+  clb_call *call;
+  const clb_mainloop *loop;
+  const int *parameters;
+  clb_gemm_problem gemm;
+  clb_guard guard;
+  clb_buffer a, b, c;  // for the residues, and before that for the magnitudes
+} emulation;
+
+static void init_kernel(clb_kernel *kernel, const emulation *job, const char *file,
+                        const char *entry) {
+  clb_product_kernel_init(kernel, file, entry, &job->gemm);
+  clb_define(kernel, "STAND_IN", job->call->queue->device->type == CLB_CPU);
+}
+
+static clb_status pack(const emulation *job, const clb_gemm_problem *products) {
+  const clb_gemm_problem *gemm = &job->gemm;
+  const int64_t depth = products->a.cols;
+  const int lines =
+      TILE_REALS / TILE_BYTES / (products->method == CLB_RESIDUES ? clb_parts(gemm) : 1);
+  const int64_t across = gemm->c.batch * (depth / TILE_BYTES);
+  const int64_t a_pieces = clb_ceil_div(gemm->c.rows, lines) * across;
+  const int64_t pieces = a_pieces + clb_ceil_div(gemm->c.cols, lines) * across;
+  clb_kernel kernel;
+  init_kernel(&kernel, job, "gemm/emulated/residues.cl", "residues");
+  clb_pass_operands(&kernel, gemm, a_pieces);
+  clb_pass_guard(&kernel, products->method, &job->guard);
+  clb_pass_int(&kernel, pieces);
+  clb_pass_int(&kernel, depth);
+  clb_pass_buffer(&kernel, job->a);
+  clb_pass_buffer(&kernel, job->b);
+  const int64_t groups =
+      clb_packing_groups(job->call->queue->device, products->method, &job->guard, pieces);
+  return clb_launch(job->call, &kernel, groups, GROUP_SIZE);
+}
+
+// In one slice, on operands that need no packing.
+static clb_matrix_job job_of(const clb_gemm_problem *gemm, clb_guard guard) {
+  return (clb_matrix_job){.whole = gemm,
+                          .sliced = *gemm,
+                          .slicing = {.slices = 1, .depth = gemm->a.cols},
+                          .packed = {.a = gemm->a, .b_turned = clb_view_transpose(gemm->b)},
+                          .guard = guard};
+}
+
+static clb_status multiply_bytes(const emulation *job, clb_gemm_method method) {
+  clb_gemm_problem products = clb_int8_products(&job->gemm, method);
+  products.a.buffer = job->a;
+  products.b.buffer = job->b;
+  products.c.buffer = job->c;
+  CLB_TRY(pack(job, &products));
+  clb_matrix_job launch = job_of(&products, job->guard);
+  launch.products_each = products_each(&job->gemm, method);
+  launch.is_gaussian = clb_parts(&job->gemm) == 2;
+  return clb_matrix_launch(job->call, job->loop, &launch, job->parameters);
+}
+
+static clb_status combine(const emulation *job) {
+  const clb_view *c = &job->gemm.c;
+  clb_view residues = clb_int8_products(&job->gemm, CLB_RESIDUES).c;
+  residues.buffer = job->c;
+  clb_kernel kernel;
+  init_kernel(&kernel, job, "gemm/emulated/combine.cl", "combine");
+  clb_define(&kernel, "GROUP_SIZE", GROUP_SIZE);
+  clb_define(&kernel, "ROWS", COMBINED_ROWS);
+  clb_pass_int(&kernel, c->rows);
+  clb_pass_int(&kernel, c->cols);
+  clb_pass_int(&kernel, c->batch);
+  clb_pass_guard(&kernel, CLB_RESIDUES, &job->guard);
+  clb_pass_epilogue(&kernel, &job->gemm);
+  clb_pass_view(&kernel, &residues);
+  clb_pass_view(&kernel, c);
+  clb_pass_int(&kernel, clb_view_rows_are_aligned(c, 2));
+  clb_pass_int(&kernel, c->triangle);
+  return clb_launch(job->call, &kernel, clb_tile_count(c, COMBINED_ROWS, CLB_CELL_N), GROUP_SIZE);
+}
+
+// With a guard, only the cells that it refused.
+static clb_status multiply_directly(const emulation *job, const clb_guard *guard) {
+  const clb_mainloop *loop = job->loop->for_doubles;
+  clb_gemm_problem gemm = job->gemm;
+  gemm.method = CLB_DIRECT;
+  const clb_parameters chosen = loop->family->defaults(job->call->queue->device, &gemm.base);
+  if (!guard) return clb_matrix_multiply(job->call, loop, &gemm, chosen.values);
+  clb_matrix_job launch = job_of(&gemm, *guard);
+  return clb_matrix_launch(job->call, loop, &launch, chosen.values);
+}
+
+static clb_status prepare(emulation *job) {
+  const clb_gemm_problem products = clb_int8_products(&job->gemm, CLB_RESIDUES);
+  const int64_t c_bytes = products.c.batch * clb_round_up(products.c.rows, CLB_CELL_M) *
+                          clb_round_up(products.c.cols, CLB_CELL_N);
+  CLB_TRY(clb_take_temporary(job->call, clb_view_size(&products.a), &job->a));
+  CLB_TRY(clb_take_temporary(job->call, clb_view_size(&products.b), &job->b));
+  CLB_TRY(clb_take_temporary(job->call, c_bytes, &job->c));
+  return clb_guard_cells(job->call, &job->gemm, &job->guard);
+}
+
+static clb_status multiply_panel(emulation *job) {
+  const clb_status status = prepare(job);
+  if (status == CLB_NO_MEMORY) return multiply_directly(job, NULL);
+  CLB_TRY(status);
+  CLB_TRY(multiply_bytes(job, CLB_MAGNITUDES));
+  CLB_TRY(multiply_bytes(job, CLB_RESIDUES));
+  CLB_TRY(combine(job));
+  job->call->has_written = job->call->mode == CLB_RUN;
+  return multiply_directly(job, &job->guard);
+}
+
+clb_status clb_multiply_residues(clb_call *call, const clb_mainloop *loop,
+                                 const clb_gemm_problem *gemm, const int *v) {
+  const int64_t k = gemm->a.cols;
+  const int64_t panels = clb_ceil_div(k, LONGEST_SUM);
+  const int kept = call->temporary_count;
+  for (int64_t i = 0; i < panels; i++) {
+    const int64_t first = i * k / panels;
+    const int64_t depth = (i + 1) * k / panels - first;
+    emulation job = {call, loop, v, .gemm = *gemm};
+    job.gemm.method = CLB_RESIDUES;
+    if (panels > 1) job.gemm.a = clb_view_cols(gemm->a, first, depth);
+    if (panels > 1) job.gemm.b = clb_view_rows(gemm->b, first, depth);
+    if (i > 0) job.gemm.beta = (clb_scalar){1, 0};
+    CLB_TRY(multiply_panel(&job));
+    call->has_written = call->mode == CLB_RUN;
+    clb_release_temporaries(call, kept);
+  }
+  return CLB_OK;
+}

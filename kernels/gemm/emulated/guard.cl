@@ -1,0 +1,170 @@
+// What the kernels of an emulated product ask of its guard: how each line is scaled, and which
+// method computes each cell of c. docs/emulation.md has the reasons.
+//
+// A line is a row of a or a column of b. With GUARDED, scan.cl has summed up each line and judge.cl
+// has given each cell its verdict. A bfloat16 split can do without: it scales all lines alike, and
+// only watches for overflow.
+
+#include "gemm/matrix/packed.cl"
+
+INLINE float power_of_two(const int exponent) {
+  return as_float((127 + exponent) << 23);
+}
+
+#if IS_DOUBLE(INPUT)
+INLINE double double_power_of_two(const int exponent) {
+  return as_double((long)(1023 + exponent) << 52);
+}
+#endif
+
+// No sum of `depth` products overflows, if their factors' exponents add up to at most twice this.
+INLINE int safe_exponent(const int depth) {
+  return ((IS_DOUBLE(INPUT) ? 1021 : 125) - (32 - clz(depth - 1))) / 2;
+}
+
+#if GUARDED
+
+// As in guard.h. Every tile of a guarded product lies within one cell.
+#define CELL_M 128
+#define CELL_N 256
+
+// Of a line's finite reals.
+typedef struct {
+  uint4 large;    // a bit for each sample that is near the largest: see scan.cl
+  short most;     // the exponent of the largest
+  short spread;   // how far that lies above the exponent of the smallest but zero
+  float density;  // the 1-norm, over the 2-norm and the root of the depth; 0 if it is unfit
+  float norm;     // the 2-norm, once it is scaled
+  int is_integer;
+  uchar is_wanted[8];  // by each method. Only a cell's first line says so, for all of them
+} line_summary;
+
+typedef struct {
+  int method;
+  int is_refuted;  // by the product of MAGNITUDES
+} verdict;
+
+typedef struct {
+  global int *is_used;         // by any cell, for each method
+  global line_summary *lines;  // a's, then b's
+  global verdict *verdicts;
+  global short *shifts;  // that scale each line: for its first method, and then for bfloat16
+  long a_lines, all_lines;
+  int down, across;  // cells in a matrix of c
+} guard;
+
+#define HEADER_SIZE 64
+
+// Lines are padded to whole cells.
+INLINE guard open_guard(global uchar *memory, const int m, const int n, const long batches) {
+  const int down = CEIL_DIV(m, CELL_M), across = CEIL_DIV(n, CELL_N);
+  const long a_lines = batches * down * CELL_M, all_lines = a_lines + batches * across * CELL_N;
+  global line_summary *lines = (global line_summary *)(memory + HEADER_SIZE);
+  global short *shifts = (global short *)(lines + all_lines);
+  global verdict *verdicts = (global verdict *)(shifts + 2 * all_lines);
+  return (guard){(global int *)memory, lines, verdicts, shifts, a_lines, all_lines, down, across};
+}
+
+// The int8 products of one matrix are so many of their kernel's batch.
+#ifndef PRODUCTS_EACH
+#define PRODUCTS_EACH 1
+#endif
+
+#define GUARD_ARGUMENTS , global uchar *guard_memory
+#define GIVEN_GUARD open_guard(guard_memory, m, n, batches / PRODUCTS_EACH)
+
+INLINE long index_of(const guard by, const bool is_b, const long batch, const int line) {
+  return (is_b ? by.a_lines + batch * by.across * CELL_N : batch * by.down * CELL_M) + line;
+}
+
+INLINE global line_summary *summary_of(const guard by, const bool is_b, const int batch,
+                                       const int line) {
+  return by.lines + index_of(by, is_b, batch, line);
+}
+
+// Those of the following lines follow it.
+INLINE global short *shifts_from(const guard by, const int method, const bool is_b, const int batch,
+                                 const int line) {
+  return by.shifts + (method == BFLOAT16_SPLIT) * by.all_lines + index_of(by, is_b, batch, line);
+}
+
+INLINE global verdict *verdict_of(const guard by, const long batch, const int row, const int col) {
+  return by.verdicts + (batch * by.down + row / CELL_M) * by.across + col / CELL_N;
+}
+
+INLINE int shift_of(const guard by, const int method, const bool is_b, const int batch,
+                    const int line) {
+  return *shifts_from(by, method, is_b, batch, line);
+}
+
+// Whether a line has to be packed for a method.
+INLINE bool is_wanted(const guard by, const int method, const bool is_b, const int batch,
+                      const int line) {
+  return summary_of(by, is_b, batch, line & -(is_b ? CELL_N : CELL_M))->is_wanted[method];
+}
+
+INLINE bool is_used(const guard by, const int method) {
+  return by.is_used[method];
+}
+
+// Asks for all that a cell's method needs.
+INLINE void want(const guard by, const int method, const int batch, const int row, const int col) {
+  by.is_used[method] = true;
+  summary_of(by, false, batch, row & -CELL_M)->is_wanted[method] = true;
+  summary_of(by, true, batch, col & -CELL_N)->is_wanted[method] = true;
+}
+
+// Whether a method works on this element of c.
+INLINE bool computes(const guard by, const int method, const int batch, const int row,
+                     const int col) {
+  global const verdict *cell = verdict_of(by, batch, row, col);
+  if (cell->method != MAGNITUDES || method == MAGNITUDES) return cell->method == method;
+  return method == (cell->is_refuted ? DIRECT : RESIDUES);
+}
+
+#else
+
+// This lifts the last bit of the smallest float32 to that of the smallest bfloat16.
+#define FIXED_SHIFT 16
+
+// Each operand has a mark for each level that a value exceeds. The middle one is safe_exponent().
+#define LEVELS 7
+#define LEVEL_BITS 8
+
+// The memory is never cleared, so a mark counts only if it holds this call's serial number.
+typedef struct {
+  global long *marks;
+  long serial;
+} guard;
+
+#if SPLIT
+#define GUARD_ARGUMENTS , global long *marks, const long serial
+#define GIVEN_GUARD ((guard){marks, serial})
+#else
+#define GUARD_ARGUMENTS
+#define GIVEN_GUARD ((guard){0})
+#endif
+
+INLINE int shift_of(const guard by, const int method, const bool is_b, const int batch,
+                    const int line) {
+  return FIXED_SHIFT;
+}
+
+INLINE bool is_wanted(const guard by, const int method, const bool is_b, const int batch,
+                      const int line) {
+  return true;
+}
+
+INLINE bool is_used(const guard by, const int method) {
+  int levels = 0;
+  UNROLL
+  for (int i = 0; i < 2 * LEVELS && SPLIT; i++) levels += by.marks[i] == by.serial;
+  return method == (levels < LEVELS ? METHOD : DIRECT);
+}
+
+INLINE bool computes(const guard by, const int method, const int batch, const int row,
+                     const int col) {
+  return is_used(by, method);
+}
+
+#endif

@@ -1,0 +1,133 @@
+// Packs float64 or complex128 operands as int8 matrices: their RESIDUES, or their MAGNITUDES. Each
+// matrix of a batch becomes PLANE_COUNT of those, whose lines have `depth` bytes and end in zeros.
+
+#define RUN 4  // the bytes that a work-item writes at once
+#define TILE_REALS (METHOD == RESIDUES ? 128 * PARTS : 128)
+#define TILE_LINES (4096 / TILE_REALS)
+#define PLANE_COUNT (METHOD == RESIDUES ? MODULUS_COUNT * PARTS : PARTS)
+
+#include "gemm/emulated/guard.cl"
+#include "gemm/emulated/moduli.cl"
+#include "gemm/matrix/pack_tile.cl"
+
+#define RUN_REALS (RUN * TILE_REALS / 128)
+
+INLINE uint join_bytes(const uint *x) {
+  return as_uint((uchar4)((uchar)x[0], (uchar)x[1], (uchar)x[2], (uchar)x[3]));
+}
+
+#if METHOD == RESIDUES
+
+#define OFFSET (1UL << 62)  // lifts the integers above zero, so that their bytes are digits
+
+INLINE uint add_byte_products(uint sum, const uint x, const uint y) {
+#if STAND_IN
+  const uint4 products = convert_uint4(as_uchar4(x)) * convert_uint4(as_uchar4(y));
+  return sum + products.x + products.y + products.z + products.w;
+#else
+  __asm__("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(x), "r"(y));
+  return sum;
+#endif
+}
+
+#define WORD(bytes) ((bytes)[0] | (bytes)[1] << 8 | (bytes)[2] << 16 | (bytes)[3] << 24)
+
+// A number under 2^20 that is congruent to `start` + `factor` (x - OFFSET). All but x are
+// constants.
+INLINE uint fold(const ulong x, const uint factor, const uint start, const uint modulus) {
+  uint weights[8];
+  UNROLL
+  for (int i = 0; i < 8; i++) weights[i] = (uint)((1UL << 8 * i) % modulus) * factor % modulus;
+  const uint sum = start + (modulus - (uint)(OFFSET % modulus)) * factor % modulus;
+  return add_byte_products(add_byte_products(sum, x, WORD(weights)), x >> 32, WORD(weights + 4));
+}
+
+// The floats near this one are the integers, which their low bits hold.
+#define BIAS 0x1.8p23f
+
+// `x` holds the bits of BIAS plus an integer. The low byte of the result is that one's residue. The
+// quotient is found in floats, as the integer units are busy.
+INLINE uint modulo(const uint x, const uint modulus) {
+  const float quotient = fma(as_float(x) - (BIAS + modulus / 2), 1.0f / modulus, BIAS);
+  return x - as_uint(quotient) * modulus;
+}
+
+// Residues are not negative, which costs the units less power and so lets them run faster.
+INLINE void write_run(global uint *place, const long plane_stride, const double *run,
+                      const float norm, const bool is_b, const int depth) {
+  ulong x[RUN_REALS];
+  UNROLL
+  for (int j = 0; j < RUN_REALS; j++) x[j] = convert_long_sat_rte(run[j]) + OFFSET;
+  UNROLL
+  for (int i = 0; i < MODULUS_COUNT; i++) {
+    const uint modulus = MODULI[i];
+    uint residues[PARTS][RUN];
+    UNROLL
+    for (int j = 0; j < RUN; j++) {
+      const uint re = fold(x[PARTS * j], 1, as_uint(BIAS), modulus);
+#if COMPLEX
+      const uint im = fold(x[2 * j + 1], ROOTS[i], 0, modulus);
+      residues[0][j] = modulo(re + im, modulus);
+      residues[1][j] = modulo(re - im, modulus);
+#else
+      residues[0][j] = modulo(re, modulus);
+#endif
+    }
+    UNROLL
+    for (int part = 0; part < PARTS; part++, place += plane_stride) {
+      *place = join_bytes(residues[part]);
+    }
+  }
+}
+
+#else
+
+// Magnitudes are rounded down. Those of a line of zeros pass, since its sums are exact. A complex
+// product's imaginary part pairs each part of a with the other part of b.
+INLINE void write_run(global uint *place, const long plane_stride, const double *run,
+                      const float norm, const bool is_b, const int depth) {
+  const float factor = MAGNITUDE_STEPS * sqrt((float)depth) / norm;
+  uint sizes[RUN], swapped[RUN];
+  UNROLL
+  for (int j = 0; j < RUN; j++) {
+    sizes[j] = norm == 0 ? CHAR_MAX : (uint)fmin(fabs((float)run[j]) * factor, CHAR_MAX);
+    swapped[j ^ 1] = sizes[j];
+  }
+  *place = join_bytes(sizes);
+  if (COMPLEX) place[plane_stride] = is_b ? join_bytes(swapped) : join_bytes(sizes);
+}
+
+#endif
+
+INLINE void write_tile(global uint *packed, local const tile_line *tile, const piece own,
+                       const guard by, const int depth) {
+  const int runs = TILE_REALS / RUN_REALS, in_line = get_local_id(0) % runs;
+  const long pitch = depth / RUN, plane_stride = own.side * pitch;
+  global uint *corner = packed + own.batch * PLANE_COUNT * plane_stride + own.first_line * pitch +
+                        own.first_k * PARTS / RUN_REALS;
+  UNROLL_BY(1)
+  for (int row = get_local_id(0) / runs; row < min(TILE_LINES, own.left.x);
+       row += GROUP_SIZE / runs) {
+    const int line = own.first_line + row;
+    const double factor = double_power_of_two(shift_of(by, METHOD, own.is_b, own.batch, line));
+    double run[RUN_REALS];
+    UNROLL
+    for (int j = 0; j < RUN_REALS; j++) run[j] = factor * tile[row][in_line * RUN_REALS + j];
+    write_run(corner + row * pitch + in_line, plane_stride, run,
+              summary_of(by, own.is_b, own.batch, line)->norm, own.is_b, depth);
+  }
+}
+
+KERNEL(GROUP_SIZE)
+residues(OPERAND_ARGUMENTS GUARD_ARGUMENTS, const int pieces, const int depth,
+         global uint *restrict packed_a, global uint *restrict packed_b) {
+  local tile_line tile[TILE_LINES];
+  const guard by = GIVEN_GUARD;
+  FOR_EACH_TURN(turn) {
+    const piece own = FIND_TILE(turn, depth * (TILE_REALS / 128));
+    if (!is_wanted(by, METHOD, own.is_b, own.batch, own.first_line)) continue;
+    read_tile(tile, own);
+    write_tile(own.is_b ? packed_b : packed_a, tile, own, by, depth);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
