@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
+import awkward
 import ml_dtypes
 import numpy as np
 from peers import CuBlas, OpenBlas, Tensor, numpy_dtype
@@ -46,6 +47,18 @@ def normal(name: str, count: int, dtype: str) -> Operand:
     return Operand.of(PEER.normal(count, dtype))
 
 
+@lru_cache(maxsize=1)
+def awkward_operands(kind: str, dtype: str, m: int, n: int, k: int) -> tuple[Tensor, Tensor]:
+    a, b = awkward.operands(kind, dtype, m, n, k)
+    return PEER.from_host(a), PEER.from_host(b)
+
+
+def stored(matrix: Tensor, trans: str) -> Operand:
+    """The matrix, column-major if `trans` is "T"."""
+    in_memory = matrix if trans == "N" else matrix.mT
+    return Operand.of(in_memory.reshape(-1)).shaped(tuple(matrix.shape), trans)
+
+
 def tolerance(dtype: str, terms: int, math: str | None = None) -> float:
     """A bound on the norm-wise error of random sums: rounding errors add up as a random walk."""
     stored = TF32_EPSILON if math == "fast" else float(ml_dtypes.finfo(numpy_dtype(dtype)).eps)
@@ -54,7 +67,13 @@ def tolerance(dtype: str, terms: int, math: str | None = None) -> float:
 
 
 def error(result: Tensor, reference: Tensor) -> float:
-    return PEER.norm(PEER.widen(result) - reference) / PEER.norm(reference)
+    """Over the finite elements. Where the reference has none but zeros, the error is absolute."""
+    result = PEER.widen(result)
+    if not np.isfinite(size := PEER.norm(reference)):
+        is_finite = abs(reference) < np.inf
+        assert not (abs(result[~is_finite]) < np.inf).any(), "an Inf or NaN is missing"
+        return error(result[is_finite], reference[is_finite])
+    return PEER.norm(result - reference) / (size or 1)
 
 
 def sampled_errors(a: np.ndarray, b: np.ndarray, results: list[Tensor]) -> list[float]:
@@ -63,10 +82,8 @@ def sampled_errors(a: np.ndarray, b: np.ndarray, results: list[Tensor]) -> list[
     cols = (slice(None, None, max(1, b.shape[1] // SAMPLE)),) if b.ndim == 2 else ()
     wide = np.promote_types(a.dtype, np.longdouble)
     reference = a[rows].astype(wide) @ b[:, *cols].astype(wide)
-    return [
-        float(np.linalg.norm(PEER.to_host(c[rows, *cols]) - reference) / np.linalg.norm(reference))
-        for c in results
-    ]
+    size = np.linalg.norm(reference) or 1
+    return [float(np.linalg.norm(PEER.to_host(c[rows, *cols]) - reference) / size) for c in results]
 
 
 def check_product(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from math import nan, prod
 
-from operands import ON_CPU, PEER, Operand, check_product, normal
+from operands import ON_CPU, PEER, Operand, awkward_operands, check_product, normal, stored
 from original import original
 from peers import numpy_dtype
 from report import Row
@@ -81,13 +81,17 @@ class Gemm:
     math: str | None = None
     target: float | None = None
     with_original: bool = False
+    data: str | None = None  # one of the kinds in awkward.py; by default normal
 
     def __str__(self) -> str:
         sides = f"{self.m}^3" if self.m == self.n == self.k else f"{self.m}x{self.n}x{self.k}"
         batches = f" x {self.batch}" if self.batch > 1 else ""
-        return f"gemm {self.dtype} {sides}{batches} {self.math or ''}".strip()
+        return f"gemm {self.dtype} {sides}{batches} {self.math or self.data or ''}".strip()
 
     def operands(self, layout: str) -> tuple[Operand, Operand]:
+        if self.data:
+            a, b = awkward_operands(self.data, self.dtype, self.m, self.n, self.k)
+            return stored(a, layout[0]), stored(b, layout[1])
         batch = (self.batch,) if self.batch > 1 else ()
         a_shape, b_shape = (*batch, self.m, self.k), (*batch, self.k, self.n)
         return (

@@ -1,6 +1,7 @@
 """gemm against its targets: large products, awkward shapes, random shapes, and accuracy."""
 
 import statistics
+import warnings
 
 import numpy as np
 import pytest
@@ -42,22 +43,44 @@ CPU_CASES = [
     *TINY,
 ]
 
+ORDINARY = ["RBF", "softmax", "scale 1e18", "a few NaN and Inf"]
+FALLING_BACK = [
+    "disjoint",
+    "graded",
+    "rotations",
+    "identity",
+    "triangle",
+    "huge column",
+    "lognormal 2",
+]
+
 GPU_CASES = [
     cube("float32", 512, None),
     cube("float32", 1024, 0.7, math="ieee", with_original=True),
     cube("float32", 1024, 1.0),
-    cube("float32", 2048, 1.5),
+    cube("float32", 2048, 2.7),
+    cube("float32", 3001, 2.7),
     cube("float32", 4096, 0.85, math="ieee", with_original=True),
-    cube("float32", 4096, 2.0),
+    cube("float32", 4096, 3.3),
     cube("float32", 4096, 0.85, math="fast"),
     cube("float32", 4097, 0.8, math="ieee", with_original=True),
-    cube("float32", 4097, 1.5),
-    cube("float32", 8192, 2.0),
+    cube("float32", 4097, 2.7),
+    cube("float32", 8192, 3.3),
     cube("complex64", 4096, 0.8, math="ieee", with_original=True),
-    cube("complex64", 4096, 1.8),
+    cube("complex64", 4096, 3.3),
     *(cube(dtype, side, 0.95) for dtype in ("float16", "bfloat16") for side in (4096, 8192)),
-    cube("float64", 4096, 0.9),
-    cube("complex128", 2048, 0.9),
+    cube("float64", 4096, 0.9, math="ieee"),
+    cube("float64", 4096, 1.25),
+    cube("float64", 8192, 1.45),
+    cube("float64", 16384, 1.65),
+    cube("complex128", 2048, 0.9, math="ieee"),
+    cube("complex128", 4096, 1.4),
+    *(cube("float32", 4096, 3.3, data=kind) for kind in ("uniform", "ReLU")),
+    *(cube("float32", 4096, 2.0, data=kind) for kind in [*ORDINARY, *FALLING_BACK]),
+    cube("float32", 4096, None, data="graded to the limits"),
+    cube("float64", 4096, 1.25, data="uniform"),
+    *(cube("float64", 8192, 1.25, data=kind) for kind in ("ReLU", "scaled lines")),
+    *(cube("float64", 4096, 0.85, data=kind) for kind in FALLING_BACK),
     *awkward("float32", 0.85),
     *awkward("float16", 0.85),
     *TINY,
@@ -65,7 +88,7 @@ GPU_CASES = [
 
 RANDOM_SHAPES = 60
 RANDOM_SIDES = (64, 2048) if ON_CPU else (16, 8192)
-MEAN_TARGETS = {"float32": 0.8} if ON_CPU else {"float32": 1.1, "float16": 0.8}
+MEAN_TARGETS = {"float32": 0.8} if ON_CPU else {"float32": 1.5, "float64": 1.33, "float16": 0.8}
 MINIMUM_TARGET = None if ON_CPU else 0.5
 
 ACCURACY_SIDE = 2048 if ON_CPU else 4096
@@ -81,12 +104,27 @@ DATA = {
 def name_of(case):
     """As in "float32-4096x4096x4096-ieee", for pytest's -k."""
     batches = f"-batch{case.batch}" if case.batch > 1 else ""
-    return f"{case.dtype}-{case.m}x{case.n}x{case.k}{batches}-{case.math or 'default'}"
+    return f"{case.dtype}-{case.m}x{case.n}x{case.k}{batches}-{case.math or case.data or 'default'}"
 
 
 @pytest.mark.parametrize("case", CPU_CASES if ON_CPU else GPU_CASES, ids=name_of)
 def test_gemm(table, case):
     table.add(case.row())
+
+
+@pytest.mark.skipif(ON_CPU, reason="a CPU has no matrix units")
+@pytest.mark.parametrize(("dtype", "side"), [("float32", 4096), ("float64", 8192)])
+def test_emulation_without_wgmma(table, dtype, side):
+    """This family serves every card from sm_80 on but Hopper."""
+    kernel, case = "GemmMmaSplit", cube(dtype, side, 1.8 if dtype == "float32" else None)
+    parameters = clblast.retrieve_parameters(kernel, dtype=dtype, m=side, n=side, k=side)
+    with warnings.catch_warnings(), clblast.override_parameters(kernel, parameters, dtype=dtype):
+        warnings.filterwarnings("ignore", "the override pins")
+        row = case.row()
+    row.work += f", {kernel}"
+    if dtype == "float64":
+        row.target, row.met = ">= 35 TFLOP/s", row.ours >= 35
+    table.add(row)
 
 
 @pytest.mark.parametrize("dtype", MEAN_TARGETS)
