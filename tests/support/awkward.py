@@ -45,7 +45,7 @@ def softmax(s):
 
 def scaled_lines(s):
     a, b = s.normal()
-    bound = s.limits.maxexp // 3
+    bound = min(s.limits.maxexp // 3, 200)
     return a * s.powers(bound, (s.m, 1)), b * s.powers(bound, s.n)
 
 
