@@ -4,8 +4,8 @@
 // in. Of those that hold the same results, the last to come adds all of them up, in the slices'
 // order. MERGE_TEAM work-items, one or a warp, share a counter.
 
-#include "gemm/tasks.cl"
 #include "common/vectors.cl"
+#include "gemm/tasks.cl"
 
 #if MERGES
 

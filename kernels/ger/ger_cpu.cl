@@ -1,8 +1,8 @@
 // GerCpu: an update of rank one or two. A task takes a run of lines, and goes through all of them
 // for one piece of the vectors along them, which stays in the cache.
 
-#include "lines/cpu_lines.cl"
 #include "ger/ger.cl"
+#include "lines/cpu_lines.cl"
 
 #define PIECE_SIZE (int)(32768 / sizeof(number))
 

@@ -1,8 +1,8 @@
 // Xger: an update of rank one or two. WGS1 x WGS2 work-items take WPT places of WPT lines each,
 // the places in vectors of WIDTH.
 
-#include "ger/ger.cl"
 #include "common/vectors.cl"
+#include "ger/ger.cl"
 
 #define VECTORS (WPT / WIDTH)
 #define LINES_IN_FLIGHT (WPT % 4 == 0 ? 4 : WPT % 2 == 0 ? 2 : 1)

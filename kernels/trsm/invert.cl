@@ -12,8 +12,8 @@
 #define CORNER_SIDE ROWS
 #define CORNER_PITCH PITCH
 
-#include "trsm/trsm.cl"
 #include "common/substitution.cl"
+#include "trsm/trsm.cl"
 
 // A lone work-item has nobody to wait for, and PoCL 3's compiler crashes on its barriers.
 #if GROUP_SIZE == 1

@@ -16,8 +16,8 @@
 
 #include "lines/lines.cl"
 #define HAS_LONG_SUMS 0
-#include "lines/teams.cl"
 #include "common/substitution.cl"
+#include "lines/teams.cl"
 
 #define FOR_EACH_COLUMN(j) UNROLL_ON_GPU for (int j = 0; j < PANEL; j++)
 

@@ -40,6 +40,8 @@ typedef struct {
 
 #define CLB_BLAS1 (CLB_MOSTLY_FLAT | CLB_SIMD)
 
+// swap's alpha is zero. Testing it makes each store wait for both loads, since a GPU is slow to
+// store to an address that it is still loading from.
 // clang-format off
 #define CLB_FUNCTIONS(ROW) \
   ROW(CLB_MAP_ADD, "add", 2, CLB_NUMBERS("x + y"), .traits = CLB_SIMD) \
@@ -47,8 +49,8 @@ typedef struct {
   ROW(CLB_MAP_MULTIPLY, "multiply", 2, CLB_NUMBERS("times(y, x)"), .traits = CLB_SIMD) \
   ROW(CLB_MAP_DIVIDE, "divide", 2, CLB_FLOATS("quotient(x, y)"), .traits = CLB_SIMD) \
   ROW(CLB_MAP_COPY, "copy", 1, CLB_NUMBERS("x"), .traits = CLB_BLAS1 | CLB_MOVES) \
-  ROW(CLB_MAP_SWAP, "swap", 1, CLB_FLOATS("x"), .x = "z", \
-      .traits = CLB_BLAS1 | CLB_READS_Z | CLB_MOVES) \
+  ROW(CLB_MAP_SWAP, "swap", 1, CLB_FLOATS("equals(alpha, 0) ? x : z"), \
+      .x = "equals(alpha, 0) ? z : x", .traits = CLB_BLAS1 | CLB_READS_Z | CLB_MOVES) \
   ROW(CLB_MAP_SCAL, "scal", 1, CLB_FLOATS("scale(alpha, x)"), .traits = CLB_BLAS1) \
   ROW(CLB_MAP_SCAL_BY, "scal_by", 1, CLB_FLOATS("scale(alpha, x)"), .traits = CLB_BLAS1, \
       .scalars = CLB_ALPHA_IN_W) \
