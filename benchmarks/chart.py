@@ -14,12 +14,12 @@ LABELS = {
     "gemm float32 4096^3": "float32 4096³",
     "gemm float32 1024^3": "float32 1024³",
     "gemm complex64 4096^3": "complex64 4096³",
+    "gemm complex128 4096^3": "complex128 4096³",
+    "gemm float64 8192^3": "float64 8192³",
     "60 random shapes, float32: geometric mean": "float32, random shapes",
     "60 random shapes, float16: geometric mean": "float16, random shapes",
     "gemm float32 4096^3 ieee": 'float32 4096³, math="ieee"',
     "gemm float16 4096^3": "float16 4096³",
-    "gemm float64 4096^3": "float64 4096³",
-    "gemm float32 4096^3 fast": 'float32 4096³, math="fast"',
 }
 
 

@@ -9,7 +9,7 @@ from operands import ON_CPU, PEER, Operand, awkward_operands, check_product, nor
 from original import original
 from peers import numpy_dtype
 from report import Row
-from timing import ROUND_SECONDS, race
+from timing import ROUND_SECONDS, time_both
 
 import clblast
 
@@ -36,7 +36,7 @@ def measure_product(
     dtype, math = a.host.dtype, options.get("math")
     ours, peers = clblast.empty(shape, dtype), PEER.empty(shape, dtype.name)
     ours[...] = nan  # the pool may hand back a buffer that holds the right answer
-    our_seconds, peer_seconds = race(
+    our_seconds, peer_seconds = time_both(
         partial(getattr(clblast, routine), a.ours, b.ours, ours, **options),
         PEER.matmul(a.peer, b.peer, peers, math),
         seconds,

@@ -21,10 +21,10 @@ TARGET = 0.95
 # On a CPU, a launch's cost swings threefold with the scheduler's mood. Many short rounds see both
 # programs through the same swings. Slow calls, and a clear lead, get the least number.
 ROUND_SECONDS = 0.002
-RACE_SECONDS = 0.25 if ON_CPU else 0.03
+TIMING_SECONDS = 0.25 if ON_CPU else 0.03
 LEAST_ROUNDS, CLEAR_LEAD = 3, 3
-# Where a buffer's pages fall moves a result by a tenth, so a close race is run on several sets.
-CLOSE, CLOSE_RACES = 1.25, 5 if ON_CPU else 3
+# Where a buffer's pages fall moves a result by a tenth, so close times are taken on several sets.
+CLOSE, CLOSE_SETS = 1.25, 5 if ON_CPU else 3
 LACKING = "rotg rotmg rot rotm tbsv tpsv"  # in the original
 
 
@@ -106,17 +106,17 @@ def take_turns(contenders):
     if max(calls) < 2 * min(calls):  # so that both share the final wait among as many
         calls = [max(calls)] * len(calls)
     times = []
-    for _ in range(max(LEAST_ROUNDS, round(RACE_SECONDS / sum(durations)))):
+    for _ in range(max(LEAST_ROUNDS, round(TIMING_SECONDS / sum(durations)))):
         times.append([each.seconds_per_call(n) for each, n in zip(contenders, calls, strict=True)])
         if len(times) == LEAST_ROUNDS and all(theirs > CLEAR_LEAD * mine for mine, theirs in times):
             break
     return np.median(times, axis=0).tolist()
 
 
-def race(contenders, function, n):
-    """The microseconds of each one's call, in the race whose ratio is the median."""
+def time_both(contenders, function, n):
+    """The microseconds of each one's call, on the set whose ratio is the median."""
     races = [take_turns(contenders)]
-    while races[0][1] < CLOSE * races[0][0] and len(races) < CLOSE_RACES:
+    while races[0][1] < CLOSE * races[0][0] and len(races) < CLOSE_SETS:
         for each in contenders:
             each.start(function, n)
         races.append(take_turns(contenders))
@@ -132,7 +132,7 @@ def against_clblast(ours, original, function, n):
     # Both results have errors, and in a sum of squares those do not cancel.
     bound = 8 * tolerance(dtype.name, min(max(n, 144), 4096)) * size
     assert np.linalg.norm(mine - theirs) <= bound, "the results differ"
-    mine, theirs = race([ours, original], function, n)
+    mine, theirs = time_both([ours, original], function, n)
     work = f"C: {function} {n} against CLBlast"
     return Row(work, "us", mine, ratio=theirs / mine, original=theirs)
 
@@ -162,6 +162,6 @@ def test_c_against_python(table, ours, python, function, n, target):
     """A small call shows the interface's cost. A large one differs by noise alone."""
     for each in (ours, python):
         each.start(function, n)
-    mine, theirs = race([ours, python], function, n)
+    mine, theirs = time_both([ours, python], function, n)
     row = Row(f"C: {function} {n} against Python", "us", mine, theirs, theirs / mine)
     table.add(row.aim_at_ratio(target))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from operands import ON_CPU, PEER, error, normal, tolerance
 from products import Measurement, summarise
-from timing import race
+from timing import time_both
 
 import clblast
 
@@ -40,7 +40,7 @@ def test_convgemm(table, dtype, channels, side, count, taps, stride):
     a, b = filters.peer.reshape(count, -1), PEER.from_host(unfolded(images.host, taps, stride))
     c = PEER.empty((count, b.shape[1]), dtype)
     ours = partial(clblast.convgemm, images.ours, filters.ours, out, **window)
-    seconds = race(ours, PEER.matmul(a, b, c))
+    seconds = time_both(ours, PEER.matmul(a, b, c))
 
     result = PEER.from_host(out.numpy().swapaxes(0, 1).reshape(count, -1))
     errors = [error(x, PEER.widen(a) @ PEER.widen(b)) for x in (result, c)]

@@ -11,7 +11,7 @@ import scipy.linalg.blas
 from operands import ON_CPU, PEER, error, normal, tolerance
 from original import PREFIXES, check
 from report import Row
-from timing import race
+from timing import time_both
 
 import clblast
 
@@ -117,6 +117,6 @@ def test_long(table, dtype, routine):
     peers = [x.peer * 1 if routine in UPDATES else x.peer for x in vectors]
     peer_call = (openblas_call if ON_CPU else cublas_call)(KIN.get(routine, routine), dtype, peers)
     gigabytes = ROUTINES[routine][1] * vectors[0].host.nbytes / 1e9
-    ours, peer = (gigabytes / seconds for seconds in race(call, peer_call))
+    ours, peer = (gigabytes / seconds for seconds in time_both(call, peer_call))
     work = f"{routine} {dtype} 2^{COUNT.bit_length() - 1}"
     table.add(Row(work, "GB/s", ours, peer, ours / peer, kernel=kernel).aim_at_ratio(TARGET))

@@ -17,7 +17,7 @@ from operands import ON_CPU, PEER, Operand, error, normal, tolerance
 from original import ONE, PREFIXES, ZERO, check, original, scalar
 from products import Measurement, summarise
 from test_level1_speed import cublas
-from timing import race
+from timing import time_both
 
 import clblast
 
@@ -175,7 +175,7 @@ def measure(work):
     call(), peer_call()
     distance = error(PEER.from_host(ours.numpy()), PEER.widen(peers))
     assert distance <= tolerance(work.dtype, work.n), "the result is wrong"
-    return Measurement(*race(call, peer_call, rounds=ROUNDS), distance, None, kernel)
+    return Measurement(*time_both(call, peer_call, rounds=ROUNDS), distance, None, kernel)
 
 
 def layouts(routine, order):

@@ -18,7 +18,7 @@ from original import PREFIXES, ZERO, original, scalar
 from peers import Call, Tensor
 from products import Measurement, summarise
 from test_level1_speed import cublas as open_cublas
-from timing import ROUND_SECONDS, race
+from timing import ROUND_SECONDS, time_both
 
 import clblast
 
@@ -185,7 +185,7 @@ def measure(name: str, layout: str, n: int, other: int, dtype: str) -> Measureme
 
     # A triangle is applied in place again and again, so it must stay near the identity.
     timed = make_operands(name, layout, n, other, dtype, spread=n * 2.0**-25)
-    seconds, peer_seconds = race(
+    seconds, peer_seconds = time_both(
         *calls_on(name, layout, timed), ROUND_SECONDS / (1 if ON_CPU else 2)
     )
     if dtype == "float16":

@@ -8,7 +8,7 @@ from operands import ON_CPU, PEER, error, normal, tolerance
 from original import original
 from products import Measurement, measure_product, summarise
 from report import Row
-from timing import race
+from timing import time_both
 
 import clblast
 
@@ -54,7 +54,7 @@ def test_axpy(table, dtype):
     kernel = clblast.explain("axpy", x.ours, ours, alpha=ALPHA).kernel
     rate = bandwidth(3 * COUNT, dtype)
     work = f"axpy {dtype} 2^{COUNT.bit_length() - 1}"
-    row = summarise(work, "GB/s", rate, {"": Measurement(*race(*calls), *errors, kernel)})
+    row = summarise(work, "GB/s", rate, {"": Measurement(*time_both(*calls), *errors, kernel)})
     if library := original():
         row.original = rate(library.axpy(x.host, x.host, ALPHA))
     table.add(row.aim_at_ratio(TARGET))
@@ -71,7 +71,7 @@ def test_transfer(table, direction):
     else:
         peers = partial(PEER.to_host, x.peer)
     ours = partial(clblast.asarray, x.host) if direction == "upload" else x.ours.numpy
-    our_rate, peer_rate = (TRANSFER_BYTES / seconds / 1e9 for seconds in race(ours, peers))
+    our_rate, peer_rate = (TRANSFER_BYTES / seconds / 1e9 for seconds in time_both(ours, peers))
     work = f"{direction} {TRANSFER_BYTES >> 20} MiB"
     row = Row(work, "GB/s", our_rate, peer_rate, our_rate / peer_rate)
     table.add(row.aim_at_ratio(None if ON_CPU else 1))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from operands import DEVICE, ON_CPU, PEER, error, normal, tolerance
 from report import Row
-from timing import Contender, medians, race
+from timing import Contender, medians, time_both
 
 import clblast
 
@@ -105,7 +105,7 @@ def test_conjugate_gradients(table):
     solutions = [PEER.from_host(calls[0]().numpy()), calls[1]()]
     errors = [error(a @ x, PEER.widen(b.peer)) for x in solutions]
     assert errors[0] <= tolerance("float32", n), "the solution is wrong"
-    ours, peers = (1e6 * seconds / ITERATIONS for seconds in race(*calls))
+    ours, peers = (1e6 * seconds / ITERATIONS for seconds in time_both(*calls))
     work = f"conjugate gradients, float32 {n}x{n}, an iteration"
     row = Row(work, "us", ours, peers, peers / ours, error=errors[0], peer_error=errors[1])
     table.add(row.aim_at_ratio(None if ON_CPU else 1))
@@ -115,7 +115,7 @@ def test_operator(table):
     count = 1 << (24 if ON_CPU else 26)
     a, b = (normal(name, count, "float32") for name in "ab")
     assert np.array_equal((a.ours + b.ours).numpy(), a.host + b.host)
-    seconds = race(lambda: a.ours + b.ours, lambda: a.peer + b.peer)
+    seconds = time_both(lambda: a.ours + b.ours, lambda: a.peer + b.peer)
     ours, peers = (3 * a.host.nbytes / each / 1e9 for each in seconds)
     table.add(Row(f"a + b, float32 2^{count.bit_length() - 1}", "GB/s", ours, peers, ours / peers))
 

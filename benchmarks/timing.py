@@ -40,7 +40,7 @@ def medians(contenders: list[Contender], rounds: int, seconds: float) -> list[fl
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def race(
+def time_both(
     ours: Call, peers: Call, seconds: float = ROUND_SECONDS, rounds: int = ROUNDS
 ) -> list[float]:
     """The seconds that one of our calls takes, and one of the peer's."""

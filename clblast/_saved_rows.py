@@ -157,6 +157,7 @@ def save_row(device: Device | None, line: str) -> Path:
 
 
 def drop_rows(device: Device, drops: Callable[[Row], bool]) -> int:
-    """Returns how many went. The user's other files keep theirs."""
+    """Returns how many went. The user's other files stay, as does an unreadable one."""
     path = Path(_core._own_file(device))
-    return _edit(path, device, drops, []) if path.is_file() else 0
+    is_in_force = any(path == file for file, _ in rows_in_force(device))
+    return _edit(path, device, drops, []) if is_in_force else 0

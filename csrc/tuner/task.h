@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/space.h"
-#include "tuner/tuner.h"
+#include "tuner/tuning.h"
 
 enum { CLB_MAX_TASK_FAMILIES = 32 };
 

@@ -41,7 +41,7 @@ recompute_nans(const int m, const int n, const number alpha, const global input 
       }
     }
     // The other work-items may not have looked at the fullest row yet.
-    const output mended = narrow(scale(alpha, sum));
-    if (row != fullest || !IS_FINITE(widen(mended))) *result = mended;
+    const output recomputed = narrow(scale(alpha, sum));
+    if (row != fullest || !IS_FINITE(widen(recomputed))) *result = recomputed;
   }
 }

@@ -176,7 +176,7 @@ def test_saved_tuning_results_serve_c_too(library, database):
 
 
 def test_even_a_first_product_does_not_wait_for_the_queue(library, tmp_path, monkeypatch):
-    """A vendor's kernel first proves itself, and the host waits for that result."""
+    """A vendor's kernel first tests itself, and the host waits for that result."""
     monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path / "cache"))
     call = Call("Sgemm", m=1024, n=1024, k=256, tight=True)
     queue = cl.CommandQueue(default_queue().context)

@@ -62,6 +62,14 @@ def test_a_backup_displaces_nothing_and_outlives_a_reset(name, own, device, tmp_
     assert len(reset(device, families(), "float64")) == 1
 
 
+@pytest.mark.parametrize("text", ["# a note\n", "format: 2\n", "format: 1\ndevice: Another\n"])
+def test_a_reset_leaves_a_file_that_serves_nothing(text, own):
+    own.write_text(text)
+    process = run_module("clblast.tune", "--reset", "all")
+    assert process.returncode == 0 and "forgot 0 rows" in process.stdout, process.stderr
+    assert own.read_text() == text
+
+
 def test_a_replaced_row_no_longer_chooses_the_family(database, gpu):
     a = clblast.empty((64, 64), "float32", device=gpu)
     usual = clblast.explain("gemv", a, a[0]).kernel

@@ -175,7 +175,7 @@ def test_no_binary_is_asked_for_where_none_can_be_kept(monkeypatch):
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("file", ["self_test.c", "pool.c", "transfer.c"])
-def test_the_proof_of_a_vendors_family(file, tmp_path, monkeypatch):
+def test_the_self_test_of_a_vendors_family(file, tmp_path, monkeypatch):
     monkeypatch.setattr(LAYER, "within", file.encode())  # each trial takes a second
     monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path))
     device, a = stand_in(90), random((64, 64), "float64")

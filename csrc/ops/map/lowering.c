@@ -67,6 +67,17 @@ static clb_status dispatch_loops(clb_call *call, clb_map_problem *map, const clb
   return CLB_OK;
 }
 
+// A CPU pays more for finding a short line than for striding along the longest loop.
+static void prefer_long_lines(clb_loop *loops, int count) {
+  enum { SHORTEST_LINE = 16 };
+  if (loops->size >= SHORTEST_LINE) return;
+  clb_loop *longest = loops;
+  for (int i = 1; i < count; i++) longest = loops[i].size > longest->size ? &loops[i] : longest;
+  const clb_loop line = *longest;
+  *longest = *loops;
+  *loops = line;
+}
+
 static clb_status dispatch(clb_call *call, const clb_mapping *mapping) {
   const clb_tensor *const *operands = mapping->operands;
   const clb_tensor *w = operands[CLB_W];
@@ -74,6 +85,7 @@ static clb_status dispatch(clb_call *call, const clb_mapping *mapping) {
                                       is_mapped(mapping, CLB_W) ? w : NULL, operands[CLB_Z]};
   clb_loop loops[CLB_MAX_AXES];
   const int count = clb_merge_axes(mapped, CLB_Z, UINT32_MAX, loops);
+  if (count > 1 && call->queue->device->type == CLB_CPU) prefer_long_lines(loops, count);
   clb_map_problem map = {{.operation = &clb_map_operation},
                          row_of(mapping),
                          mapping->dtype,

@@ -6,6 +6,8 @@
 #include "python/array/walk.h"
 
 #include "ops/conv/window.h"
+#include "ops/reduce/reduce.h"
+#include "problem/structure.h"
 
 // A routine's signature has its operands first, the output last of them, and then those options
 // that it takes, in these places.
@@ -73,8 +75,13 @@ typedef struct {
   // For a routine on numbers, not arrays: does the whole call, in the place of those two.
   PyObject *(*call_on_numbers)(clb_call *core, const clbpy_signature *signature,
                                PyObject *const *values);
-  const char *returns;   // for such a routine: "number", "real" or "array" for each value
-  int variant;           // tells apart routines that share a check and a run
+  const char *returns;  // for such a routine: "number", "real" or "array" for each value
+  struct {              // tell apart routines that share a check and a run
+    clb_form form;
+    clb_storage storage;
+    clb_reduction reduction;
+    bool conjugates;
+  };
   const char *tuned_as;  // the operation or family that does its work; NULL if none has parameters
   const char *doc;       // "name(signature)\n--\n\n", a paragraph with the formula, and an example
   PyMethodDef method;    // private

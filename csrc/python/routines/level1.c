@@ -208,7 +208,7 @@ static bool check_dot(clbpy_call *call) {
 
 static clb_status run_dot(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  const bool conjugates = call->routine->variant;
+  const bool conjugates = call->routine->conjugates;
   clb_view x = column_of(call, 0);
   x.conjugate = x.conjugate != conjugates;
   return clb_reduce(core, CLB_DOT, x, column_of(call, 1), column_of(call, 2));
@@ -218,7 +218,7 @@ static clb_status run_dot(clb_call *core, const clb_view *v, const clbpy_call *c
   "\n\nReturns a NumPy scalar; or writes and returns out, and does not wait if that is an " \
   "Array.\n\n"
 
-#define DOT(name, conjugates, formula, example)                                           \
+#define DOT(name, conjugated, formula, example)                                           \
   static clbpy_routine name = {                                                           \
       {#name, 2, 2, .names = {"x", "y", "out", [CLBPY_DEVICE] = "device"}},               \
       .grain = CLBPY_WHOLE,                                                               \
@@ -226,7 +226,7 @@ static clb_status run_dot(clb_call *core, const clb_view *v, const clbpy_call *c
       .check = check_dot,                                                                 \
       .run = run_dot,                                                                     \
       .tuned_as = "dot",                                                                  \
-      .variant = (conjugates),                                                            \
+      .conjugates = (conjugated),                                                         \
       .doc = #name "(x, y, *, out=None, device=None)\n--\n\n" formula RESULT_DOC example, \
   }
 
@@ -242,11 +242,11 @@ static bool check_reduction(clbpy_call *call) {
 
 static clb_status run_reduction(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  return clb_reduce(core, (clb_reduction)call->routine->variant, column_of(call, 0), (clb_view){0},
+  return clb_reduce(core, call->routine->reduction, column_of(call, 0), (clb_view){0},
                     column_of(call, 1));
 }
 
-#define REDUCTION(name, reduction, result, formula, example)                           \
+#define REDUCTION(name, row, result, formula, example)                                 \
   static clbpy_routine name = {                                                        \
       {#name, 1, 1, .names = {"x", "out", [CLBPY_DEVICE] = "device"}},                 \
       .grain = CLBPY_WHOLE,                                                            \
@@ -254,7 +254,7 @@ static clb_status run_reduction(clb_call *core, const clb_view *v, const clbpy_c
       .check = check_reduction,                                                        \
       .run = run_reduction,                                                            \
       .tuned_as = "dot",                                                               \
-      .variant = (reduction),                                                          \
+      .reduction = (row),                                                              \
       .doc = #name "(x, *, out=None, device=None)\n--\n\n" formula RESULT_DOC example, \
   }
 

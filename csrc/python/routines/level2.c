@@ -1,19 +1,11 @@
-// The routines of level 2. Each one's variant is the form and the storage of its matrix.
+// The routines of level 2.
 #include "python/routines/call.h"
 
 #include "routines/blas/blas.h"
 
-#define VARIANT(form, storage) (CLB_##form << 2 | CLB_##storage)
+#define STRUCTURE(its_form, its_storage) .form = CLB_##its_form, .storage = CLB_##its_storage
 
 enum { OPTION_K = CLBPY_OWN, OPTION_KL = CLBPY_OWN, OPTION_KU, OPTION_M };
-
-static clb_form form_of(const clbpy_call *call) {
-  return (clb_form)(call->routine->variant >> 2);
-}
-
-static clb_storage storage_of(const clbpy_call *call) {
-  return (clb_storage)(call->routine->variant & 3);
-}
 
 static int64_t size_of(const clbpy_operand *operand, int axis) {
   return operand->tensor.shape.sizes[axis];
@@ -23,7 +15,7 @@ static clb_matrix matrix_of(const clbpy_call *call, clb_view stored) {
   stored.conjugate ^= call->trans == CLBPY_ADJOINT;
   return (clb_matrix){
       .stored = stored,
-      .structure = {form_of(call), storage_of(call), call->lower, call->unit_diagonal,
+      .structure = {call->routine->form, call->routine->storage, call->lower, call->unit_diagonal,
                     call->own.matrix.below, call->own.matrix.above},
       .rows = call->own.matrix.rows,
       .is_transposed = call->trans != CLBPY_PLAIN,
@@ -47,14 +39,14 @@ static bool check_half_band(clbpy_call *call, const clbpy_operand *a) {
 static bool check_square(clbpy_call *call, clbpy_operand *a, const clbpy_operand *x) {
   if (!clbpy_expect_vector(x)) return false;
   const int64_t n = call->own.matrix.rows = size_of(x, 0);
-  if (storage_of(call) == CLB_PACKED) {
+  if (call->routine->storage == CLB_PACKED) {
     if (!clbpy_expect_axes(a, 1, 1, "a vector that holds a packed triangle")) return false;
     clbpy_make_column(a);
     return (n <= CLB_MAX_SIDE && size_of(a, 0) == n * (n + 1) / 2) ||
            clbpy_refuse_pair(a, x, "a packed triangle of side n must have n (n + 1) / 2 elements");
   }
   if (!clbpy_expect_matrix(a)) return false;
-  if (storage_of(call) == CLB_BAND) {
+  if (call->routine->storage == CLB_BAND) {
     if (!check_half_band(call, a)) return false;
   } else if (size_of(a, 0) != size_of(a, 1)) {
     return clbpy_refuse_shape(a, "a square matrix");
@@ -180,7 +172,7 @@ static clb_status run_update(clb_call *core, const clb_view *v, const clbpy_call
       .grain = CLBPY_MATRICES,                                                                 \
       .check = check_product,                                                                  \
       .run = run_product,                                                                      \
-      .variant = VARIANT(form, storage),                                                       \
+      STRUCTURE(form, storage),                                                                \
       .tuned_as = KERNEL_##storage,                                                            \
       .doc = #name "(" NAME_##storage ", x, y=None, *, " KEYWORD_##storage                     \
       "alpha=1, beta=0, lower=False, device=None)\n--\n\n"                                     \
@@ -199,7 +191,7 @@ static clb_status run_update(clb_call *core, const clb_view *v, const clbpy_call
       .check = check_product,                                                                  \
       .run = (runner),                                                                         \
       .tuned_as = (tuned),                                                                     \
-      .variant = VARIANT(TRIANGULAR, storage),                                                 \
+      STRUCTURE(TRIANGULAR, storage),                                                          \
       .doc = #name "(" NAME_##storage ", x, *, " KEYWORD_##storage                             \
       "lower=False, trans=False, unit_diagonal=False, out=None, device=None)\n--\n\n" formula  \
       ", with A triangular. Returns x; with out, x is left alone.\n\n" ABOUT_##storage         \
@@ -232,7 +224,7 @@ static clb_status run_update(clb_call *core, const clb_view *v, const clbpy_call
       .check = check_update,                                                                     \
       .run = run_update,                                                                         \
       .tuned_as = "ger",                                                                         \
-      .variant = VARIANT(form, storage),                                                         \
+      STRUCTURE(form, storage),                                                                  \
       .doc = #name "(" VECTORS_##rank NAME_##storage                                             \
       ", *, alpha=1, lower=False, device=None)\n--\n\n" formula ". Returns " NAME_##storage      \
       ".\n\n" ABOUT_##storage ABOUT_##form "\n>>> " #name example}
@@ -247,7 +239,7 @@ static clbpy_routine gbmv_routine = {
     .traits = CLBPY_OWN_TRANS,
     .check = check_gbmv,
     .run = run_product,
-    .variant = VARIANT(GENERAL, BAND),
+    STRUCTURE(GENERAL, BAND),
     .tuned_as = KERNEL_BAND,
     .doc =
         "gbmv(a, x, y=None, *, kl, ku, m=None, alpha=1, beta=0, trans=False, device=None)\n--\n\n"

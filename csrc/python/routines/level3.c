@@ -1,10 +1,10 @@
-// The routines of level 3. A routine's variant is the form of its structured matrix.
+// The routines of level 3.
 #include "python/routines/call.h"
 
 #include "routines/blas/blas.h"
 
 static clb_structure structure_of(const clbpy_call *call) {
-  return (clb_structure){(clb_form)call->routine->variant, .lower = call->lower,
+  return (clb_structure){call->routine->form, .lower = call->lower,
                          .unit_diagonal = call->unit_diagonal};
 }
 
@@ -52,7 +52,7 @@ static clb_status run_trsm(clb_call *core, const clb_view *v, const clbpy_call *
 static bool settle_trans(const clbpy_call *call, clbpy_trans *trans) {
   *trans = call->trans;
   if (*trans == CLBPY_PLAIN || !clb_dtype_is_complex(call->input_dtype)) return true;
-  const bool is_hermitian = call->routine->variant == CLB_HERMITIAN;
+  const bool is_hermitian = call->routine->form == CLB_HERMITIAN;
   *trans = is_hermitian ? CLBPY_ADJOINT : CLBPY_TRANSPOSE;
   PyObject *given = call->values[CLBPY_TRANS];
   const bool is_true = call->trans == CLBPY_TRANSPOSE && !PyUnicode_Check(given);
@@ -99,7 +99,7 @@ static clbpy_routine symm_routine = {
     .check = check_product,
     .run = run_symm,
     .tuned_as = "gemm",
-    .variant = CLB_SYMMETRIC,
+    .form = CLB_SYMMETRIC,
     .doc =
         "symm(a, b, c=None, *, alpha=1, beta=0, side='left', lower=False, "
         "math=None, device=None)\n--\n\n"
@@ -116,7 +116,7 @@ static clbpy_routine hemm_routine = {
     .check = check_product,
     .run = run_symm,
     .tuned_as = "gemm",
-    .variant = CLB_HERMITIAN,
+    .form = CLB_HERMITIAN,
     .doc =
         "hemm(a, b, c=None, *, alpha=1, beta=0, side='left', lower=False, "
         "math=None, device=None)\n--\n\n"
@@ -134,7 +134,7 @@ static clbpy_routine syrk_routine = {
     .check = check_update,
     .run = run_syrk,
     .tuned_as = "gemm",
-    .variant = CLB_SYMMETRIC,
+    .form = CLB_SYMMETRIC,
     .doc =
         "syrk(a, c=None, *, alpha=1, beta=0, lower=False, trans=False, "
         "math=None, device=None)\n--\n\n"
@@ -152,7 +152,7 @@ static clbpy_routine herk_routine = {
     .check = check_update,
     .run = run_syrk,
     .tuned_as = "gemm",
-    .variant = CLB_HERMITIAN,
+    .form = CLB_HERMITIAN,
     .doc =
         "herk(a, c=None, *, alpha=1, beta=0, lower=False, trans=False, "
         "math=None, device=None)\n--\n\n"
@@ -170,7 +170,7 @@ static clbpy_routine syr2k_routine = {
     .check = check_update,
     .run = run_syr2k,
     .tuned_as = "gemm",
-    .variant = CLB_SYMMETRIC,
+    .form = CLB_SYMMETRIC,
     .doc =
         "syr2k(a, b, c=None, *, alpha=1, beta=0, lower=False, trans=False, "
         "math=None, device=None)\n--\n\n"
@@ -189,7 +189,7 @@ static clbpy_routine her2k_routine = {
     .check = check_update,
     .run = run_syr2k,
     .tuned_as = "gemm",
-    .variant = CLB_HERMITIAN,
+    .form = CLB_HERMITIAN,
     .doc =
         "her2k(a, b, c=None, *, alpha=1, beta=0, lower=False, trans=False, "
         "math=None, device=None)\n--\n\n"
@@ -207,7 +207,7 @@ static clbpy_routine trmm_routine = {
     .check = check_product,
     .run = run_trmm,
     .tuned_as = "gemm",
-    .variant = CLB_TRIANGULAR,
+    .form = CLB_TRIANGULAR,
     .doc =
         "trmm(a, b, *, alpha=1, side='left', lower=False, trans=False, unit_diagonal=False, "
         "out=None, math=None, device=None)\n--\n\n"
@@ -226,7 +226,7 @@ static clbpy_routine trsm_routine = {
     .check = check_product,
     .run = run_trsm,
     .tuned_as = "trsm",
-    .variant = CLB_TRIANGULAR,
+    .form = CLB_TRIANGULAR,
     .doc =
         "trsm(a, b, *, alpha=1, side='left', lower=False, trans=False, unit_diagonal=False, "
         "out=None, math=None, device=None)\n--\n\n"

@@ -3,7 +3,7 @@
 // The driver compiles for sm_90, which lacks wgmma and the like. But a program's binary is PTX
 // text, and the driver loads such text for sm_90a. So a kernel writes each such instruction as a
 // comment behind a marker, and the text is built a second time with the markers removed. Nothing
-// documents this, so a family that relies on it must prove itself on the device.
+// documents this, so a family that relies on it must test itself on the device.
 #pragma once
 
 #include "runtime/system/text.h"

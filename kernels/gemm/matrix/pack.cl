@@ -13,7 +13,7 @@ typedef struct {
 } target;
 
 #if SPLIT
-#include "gemm/emulated/split.cl"
+#include "gemm/matrix/split.cl"
 #else
 INLINE void write_run(const target to, const long line, const int first, const part *run,
                       const int shift) {

@@ -2,7 +2,7 @@
 // TILE_LINES lines of TILE_REALS reals.
 
 #include "gemm/matrix/operands.cl"
-#include "gemm/emulated/guard.cl"
+#include "gemm/matrix/guard.cl"
 
 #define GROUP_SIZE 256
 #define TILE_K (TILE_REALS / PARTS)

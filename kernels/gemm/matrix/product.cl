@@ -5,7 +5,7 @@
 #define TASK_N (TILE_N / PARTS)
 #define STEP_K (TILE_K / PARTS)
 
-#include "gemm/emulated/guard.cl"
+#include "gemm/matrix/guard.cl"
 #include "gemm/epilogue.cl"
 
 #define OWN_SUMS (TILE_M * TILE_N / WORKERS)

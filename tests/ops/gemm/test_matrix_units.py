@@ -264,7 +264,7 @@ def test_operands_that_fill_most_of_the_device_go_in_panels(kernel, dtype):
     memory = int(3 * side**2 * np.dtype(dtype).itemsize / 0.7)
     device = DEVICE._twin(global_bytes=memory, max_buffer_bytes=memory // 4)
     pin(kernel, dtype)
-    check(kernel, dtype, 8, 8, 64)  # proves the family, for which so small a twin has no room
+    check(kernel, dtype, 8, 8, 64)  # tests the family, for which so small a twin has no room
     parameters = clblast.retrieve_parameters(kernel, dtype=dtype, device=DEVICE)
     clblast.override_parameters(kernel, parameters, dtype=dtype, device=device)
     planned = plan(device, dtype, side, side, side)
@@ -273,7 +273,7 @@ def test_operands_that_fill_most_of_the_device_go_in_panels(kernel, dtype):
     assert_product(clblast.gemm(a, b, device=device), a, b)
 
 
-def test_a_family_with_no_room_for_its_proof_gives_way_for_that_call(tmp_path, monkeypatch):
+def test_a_family_with_no_room_for_its_self_test_gives_way_for_that_call(tmp_path, monkeypatch):
     monkeypatch.setenv("CLBLAST_CACHE", str(tmp_path))
     device = DEVICE._twin(shares_host_memory=False)
     pin("GemmMma", "float16")

@@ -128,7 +128,7 @@ def test_a_family_that_fails_gives_way_with_one_warning():
     assert plan(device, "float32", 70, 80, 90).kernel != "GemmWgmmaSplit"
 
 
-def test_a_family_proves_itself_once_and_the_verdict_is_kept(tmp_path):
+def test_a_family_tests_itself_once_and_the_verdict_is_kept(tmp_path):
     require("float64")
     code = """
         import clblast, numpy as np

@@ -42,7 +42,7 @@ def test_any_layouts_take_one_launch(place, shape):
 def test_the_host_loops_only_beyond_seven_axes(place):
     layouts = ("padded", "F", "C")
     assert check_had((2,) * 7, layouts, place) == 1
-    assert check_had((3, *(2,) * 7), layouts, place) == 3
+    assert check_had((3, 3, *(2,) * 6), layouts, place) == 3
     assert check_had((2,) * 12, ("F", "F", "F"), place) == 1
 
 

@@ -45,7 +45,7 @@ int64_t clb_scan_groups(const clb_gemm_problem *gemm) {
 
 static clb_status scan(clb_call *call, const clb_gemm_problem *gemm, const clb_guard *guard) {
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "gemm/emulated/scan.cl", "scan", gemm->a.dtype, gemm->a.dtype);
+  clb_kernel_init(&kernel, "gemm/matrix/scan.cl", "scan", gemm->a.dtype, gemm->a.dtype);
   clb_define(&kernel, "GROUP_SIZE", SCAN_GROUP_SIZE);
   clb_define(&kernel, "LINES", SCANNED_LINES);
   clb_pass_operands(&kernel, gemm, scan_groups_of(gemm, gemm->c.rows));
@@ -65,7 +65,7 @@ clb_status clb_guard_cells(clb_call *call, const clb_gemm_problem *gemm, clb_gua
   CLB_TRY(scan(call, gemm, guard));
 
   clb_kernel kernel;
-  clb_kernel_init(&kernel, "gemm/emulated/judge.cl", "judge", gemm->a.dtype, gemm->a.dtype);
+  clb_kernel_init(&kernel, "gemm/matrix/judge.cl", "judge", gemm->a.dtype, gemm->a.dtype);
   pass_sizes(&kernel, gemm);
   clb_pass_guard(&kernel, gemm->method, guard);
   return clb_launch(call, &kernel, cells, CLB_CELL_N);

@@ -1,6 +1,6 @@
 // What becomes of a strip of an int8 product's sums.
 
-#include "gemm/emulated/moduli.cl"
+#include "gemm/matrix/moduli.cl"
 
 INLINE uint residue_of(const uint sum, const uint modulus) {
   const uint nearly = sum - mul_hi(sum, UINT_MAX / modulus) * modulus;

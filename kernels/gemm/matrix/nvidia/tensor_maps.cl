@@ -1,4 +1,4 @@
-// Bulk copies of boxes between a batch of matrices and local memory.
+// Bulk copies (TMA) of boxes between a batch of matrices and local memory.
 //
 // A box has swizzled lines of LINE_SIZE bytes. Past the matrix's edges it reads zeros. The copy
 // engine learns of a matrix from a tensor map, which only CUDA could make on the host. So each

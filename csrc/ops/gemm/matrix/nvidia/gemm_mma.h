@@ -1,7 +1,7 @@
 // What Hopper's families take from GemmMma.
 #pragma once
 
-#include "ops/gemm/emulated/emulated.h"
+#include "ops/gemm/matrix/emulated/emulated.h"
 #include "ops/gemm/matrix/nvidia/rates.h"
 #include "ops/gemm/matrix/self_test.h"
 

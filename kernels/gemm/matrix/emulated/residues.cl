@@ -6,8 +6,8 @@
 #define TILE_LINES (4096 / TILE_REALS)
 #define PLANE_COUNT (METHOD == RESIDUES ? MODULUS_COUNT * PARTS : PARTS)
 
-#include "gemm/emulated/guard.cl"
-#include "gemm/emulated/moduli.cl"
+#include "gemm/matrix/guard.cl"
+#include "gemm/matrix/moduli.cl"
 #include "gemm/matrix/pack_tile.cl"
 
 #define RUN_REALS (RUN * TILE_REALS / 128)

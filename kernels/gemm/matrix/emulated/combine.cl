@@ -2,8 +2,8 @@
 // the epilogue. A work-group takes ROWS rows of a cell, and a work-item the four columns whose
 // residues share a word: two pairs, which lie 8 apart.
 
-#include "gemm/emulated/guard.cl"
-#include "gemm/emulated/moduli.cl"
+#include "gemm/matrix/guard.cl"
+#include "gemm/matrix/moduli.cl"
 #include "gemm/epilogue_vectors.cl"
 
 #define WORDS (CELL_N / 4)

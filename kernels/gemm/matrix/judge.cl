@@ -2,8 +2,8 @@
 // work-group takes a cell, and each work-item holds one column against the worst of the rows.
 // docs/emulation.md derives the tests.
 
-#include "gemm/emulated/guard.cl"
-#include "gemm/emulated/moduli.cl"
+#include "gemm/matrix/guard.cl"
+#include "gemm/matrix/moduli.cl"
 
 // The extremes among a cell's rows.
 typedef struct {

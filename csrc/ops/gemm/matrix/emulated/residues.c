@@ -1,4 +1,4 @@
-#include "ops/gemm/emulated/residues.h"
+#include "ops/gemm/matrix/emulated/residues.h"
 
 #include "ops/gemm/portable/tiling.h"
 
@@ -76,7 +76,7 @@ static clb_status pack(const emulation *job, const clb_gemm_problem *products) {
   const int64_t a_pieces = clb_ceil_div(gemm->c.rows, lines) * across;
   const int64_t pieces = a_pieces + clb_ceil_div(gemm->c.cols, lines) * across;
   clb_kernel kernel;
-  init_kernel(&kernel, job, "gemm/emulated/residues.cl", "residues");
+  init_kernel(&kernel, job, "gemm/matrix/emulated/residues.cl", "residues");
   clb_pass_operands(&kernel, gemm, a_pieces);
   clb_pass_guard(&kernel, products->method, &job->guard);
   clb_pass_int(&kernel, pieces);
@@ -114,7 +114,7 @@ static clb_status combine(const emulation *job) {
   clb_view residues = clb_int8_products(&job->gemm, CLB_RESIDUES).c;
   residues.buffer = job->c;
   clb_kernel kernel;
-  init_kernel(&kernel, job, "gemm/emulated/combine.cl", "combine");
+  init_kernel(&kernel, job, "gemm/matrix/emulated/combine.cl", "combine");
   clb_define(&kernel, "GROUP_SIZE", GROUP_SIZE);
   clb_define(&kernel, "ROWS", COMBINED_ROWS);
   clb_pass_int(&kernel, c->rows);

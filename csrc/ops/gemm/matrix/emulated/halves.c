@@ -1,4 +1,4 @@
-#include "ops/gemm/emulated/split.h"
+#include "ops/gemm/matrix/emulated/halves.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
-#include "ops/gemm/emulated/emulated.h"
+#include "ops/gemm/matrix/emulated/emulated.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "ops/gemm/emulated/residues.h"
-#include "ops/gemm/emulated/split.h"
+#include "ops/gemm/matrix/emulated/halves.h"
+#include "ops/gemm/matrix/emulated/residues.h"
 
 // A float16 split gains nothing on shorter sums, and the guard refuses it to most of their data.
 enum { LEAST_SCALED_DEPTH = 512 };

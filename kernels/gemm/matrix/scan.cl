@@ -1,8 +1,8 @@
 // Sums up each row of a and each column of b for the guard. A work-group takes LINES whole lines,
 // which a TEAM of work-items shares.
 
-#include "gemm/emulated/guard.cl"
-#include "gemm/emulated/moduli.cl"
+#include "gemm/matrix/guard.cl"
+#include "gemm/matrix/moduli.cl"
 #include "gemm/matrix/operands.cl"
 
 #define TEAM (GROUP_SIZE / LINES)
