@@ -191,11 +191,15 @@ clb_status clb_try_gemm(clb_call *call, clb_gemm_problem gemm, bool *is_done) {
   return clb_try_dispatch(call, &gemm.base, is_done);
 }
 
-void clb_pass_gemm(clb_kernel *kernel, const clb_gemm_problem *gemm) {
+void clb_pass_sizes(clb_kernel *kernel, const clb_gemm_problem *gemm) {
   clb_pass_int(kernel, gemm->c.rows);
   clb_pass_int(kernel, gemm->c.cols);
   clb_pass_int(kernel, gemm->a.cols);
   clb_pass_int(kernel, gemm->a.batch);
+}
+
+void clb_pass_gemm(clb_kernel *kernel, const clb_gemm_problem *gemm) {
+  clb_pass_sizes(kernel, gemm);
   clb_pass_product(kernel, gemm);
 }
 

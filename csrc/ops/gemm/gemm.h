@@ -74,7 +74,8 @@ double clb_product_flops(clb_dtype dtype, const clb_view *c, int64_t k);
 void clb_product_kernel_init(clb_kernel *kernel, const char *file, const char *entry,
                              const clb_gemm_problem *gemm);
 void clb_pass_epilogue(clb_kernel *kernel, const clb_gemm_problem *gemm);  // EPILOGUE_ARGUMENTS
-// Passes int m, n, k and batch, then the epilogue and the three views.
+void clb_pass_sizes(clb_kernel *kernel, const clb_gemm_problem *gemm);     // int m, n, k and batch
+// Passes the sizes, then the epilogue and the three views.
 void clb_pass_gemm(clb_kernel *kernel, const clb_gemm_problem *gemm);
 
 // The rest are also steps of the operations that start with a product.

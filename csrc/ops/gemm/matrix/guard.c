@@ -19,20 +19,17 @@ void clb_pass_guard(clb_kernel *kernel, clb_gemm_method method, const clb_guard 
   if (guard->serial) clb_pass_long(kernel, guard->serial);
 }
 
-static void pass_sizes(clb_kernel *kernel, const clb_gemm_problem *gemm) {
-  clb_pass_int(kernel, gemm->c.rows);
-  clb_pass_int(kernel, gemm->c.cols);
-  clb_pass_int(kernel, gemm->a.cols);
-  clb_pass_int(kernel, gemm->a.batch);
-}
-
-void clb_pass_operands(clb_kernel *kernel, const clb_gemm_problem *gemm, int64_t a_pieces) {
+void clb_pass_inputs(clb_kernel *kernel, const clb_gemm_problem *gemm) {
   const clb_view b_turned = clb_view_transpose(gemm->b);
-  pass_sizes(kernel, gemm);
-  clb_pass_int(kernel, a_pieces);
   clb_pass_view(kernel, &gemm->a);
   clb_pass_view(kernel, &b_turned);
   clb_pass_int_pair(kernel, gemm->a.conjugate, gemm->b.conjugate);
+}
+
+void clb_pass_operands(clb_kernel *kernel, const clb_gemm_problem *gemm, int64_t a_pieces) {
+  clb_pass_sizes(kernel, gemm);
+  clb_pass_int(kernel, a_pieces);
+  clb_pass_inputs(kernel, gemm);
 }
 
 static int64_t scan_groups_of(const clb_gemm_problem *gemm, int64_t side) {
@@ -66,7 +63,7 @@ clb_status clb_guard_cells(clb_call *call, const clb_gemm_problem *gemm, clb_gua
 
   clb_kernel kernel;
   clb_kernel_init(&kernel, "gemm/matrix/judge.cl", "judge", gemm->a.dtype, gemm->a.dtype);
-  pass_sizes(&kernel, gemm);
+  clb_pass_sizes(&kernel, gemm);
   clb_pass_guard(&kernel, gemm->method, guard);
   return clb_launch(call, &kernel, cells, CLB_CELL_N);
 }

@@ -22,4 +22,7 @@ int64_t clb_scan_groups(const clb_gemm_problem *gemm);
 
 // Defines METHOD and GUARDED, and passes GUARD_ARGUMENTS.
 void clb_pass_guard(clb_kernel *kernel, clb_gemm_method method, const clb_guard *guard);
+// Passes a, the transpose of b, and whether each is conjugated.
+void clb_pass_inputs(clb_kernel *kernel, const clb_gemm_problem *gemm);
+// Passes OPERAND_ARGUMENTS of operands.cl.
 void clb_pass_operands(clb_kernel *kernel, const clb_gemm_problem *gemm, int64_t a_pieces);

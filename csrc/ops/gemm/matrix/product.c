@@ -34,10 +34,7 @@ static int alignment_of(const clb_view *c) {
 // GEMM_ARGUMENTS of product.cl, up to those for merging.
 static void pass_arguments(clb_kernel *kernel, const clb_matrix_job *job) {
   const clb_gemm_problem *gemm = &job->sliced;
-  clb_pass_int(kernel, gemm->c.rows);
-  clb_pass_int(kernel, gemm->c.cols);
-  clb_pass_int(kernel, gemm->a.cols);
-  clb_pass_int(kernel, gemm->a.batch);
+  clb_pass_sizes(kernel, gemm);
   clb_pass_epilogue(kernel, gemm);
   clb_pass_view(kernel, &job->packed.a);
   clb_pass_view(kernel, &job->packed.b_turned);
@@ -45,11 +42,7 @@ static void pass_arguments(clb_kernel *kernel, const clb_matrix_job *job) {
   clb_pass_int(kernel, alignment_of(&gemm->c));
   clb_pass_int(kernel, job->slicing.depth);
   clb_pass_guard(kernel, job->whole->method, &job->guard);
-  if (job->whole->method != CLB_BFLOAT16_SPLIT) return;
-  const clb_view b_turned = clb_view_transpose(gemm->b);
-  clb_pass_view(kernel, &gemm->a);
-  clb_pass_view(kernel, &b_turned);
-  clb_pass_int_pair(kernel, gemm->a.conjugate, gemm->b.conjugate);
+  if (job->whole->method == CLB_BFLOAT16_SPLIT) clb_pass_inputs(kernel, gemm);
 }
 
 // See triangle.cl.

@@ -61,12 +61,6 @@ typedef struct {
   clb_buffer a, b, c;  // for the residues, and before that for the magnitudes
 } emulation;
 
-static void init_kernel(clb_kernel *kernel, const emulation *job, const char *file,
-                        const char *entry) {
-  clb_product_kernel_init(kernel, file, entry, &job->gemm);
-  clb_define(kernel, "STAND_IN", job->call->queue->device->type == CLB_CPU);
-}
-
 static clb_status pack(const emulation *job, const clb_gemm_problem *products) {
   const clb_gemm_problem *gemm = &job->gemm;
   const int64_t depth = products->a.cols;
@@ -76,7 +70,8 @@ static clb_status pack(const emulation *job, const clb_gemm_problem *products) {
   const int64_t a_pieces = clb_ceil_div(gemm->c.rows, lines) * across;
   const int64_t pieces = a_pieces + clb_ceil_div(gemm->c.cols, lines) * across;
   clb_kernel kernel;
-  init_kernel(&kernel, job, "gemm/matrix/emulated/residues.cl", "residues");
+  clb_product_kernel_init(&kernel, "gemm/matrix/emulated/residues.cl", "residues", gemm);
+  clb_define(&kernel, "STAND_IN", job->call->queue->device->type == CLB_CPU);
   clb_pass_operands(&kernel, gemm, a_pieces);
   clb_pass_guard(&kernel, products->method, &job->guard);
   clb_pass_int(&kernel, pieces);
@@ -114,7 +109,7 @@ static clb_status combine(const emulation *job) {
   clb_view residues = clb_int8_products(&job->gemm, CLB_RESIDUES).c;
   residues.buffer = job->c;
   clb_kernel kernel;
-  init_kernel(&kernel, job, "gemm/matrix/emulated/combine.cl", "combine");
+  clb_product_kernel_init(&kernel, "gemm/matrix/emulated/combine.cl", "combine", &job->gemm);
   clb_define(&kernel, "GROUP_SIZE", GROUP_SIZE);
   clb_define(&kernel, "ROWS", COMBINED_ROWS);
   clb_pass_int(&kernel, c->rows);
@@ -142,11 +137,9 @@ static clb_status multiply_directly(const emulation *job, const clb_guard *guard
 
 static clb_status prepare(emulation *job) {
   const clb_gemm_problem products = clb_int8_products(&job->gemm, CLB_RESIDUES);
-  const int64_t c_bytes = products.c.batch * clb_round_up(products.c.rows, CLB_CELL_M) *
-                          clb_round_up(products.c.cols, CLB_CELL_N);
   CLB_TRY(clb_take_temporary(job->call, clb_view_size(&products.a), &job->a));
   CLB_TRY(clb_take_temporary(job->call, clb_view_size(&products.b), &job->b));
-  CLB_TRY(clb_take_temporary(job->call, c_bytes, &job->c));
+  CLB_TRY(clb_take_temporary(job->call, products.c.batch * products.c.batch_stride, &job->c));
   return clb_guard_cells(job->call, &job->gemm, &job->guard);
 }
 
