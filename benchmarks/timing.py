@@ -4,8 +4,10 @@ import statistics
 import time
 from dataclasses import dataclass
 
-from operands import DEVICE, ON_CPU, PEER
+from operands import ON_CPU, PEER
 from peers import Call
+
+import clblast
 
 # A CPU is shared with the rest of the system, so its timings need more rounds.
 ROUNDS = 15 if ON_CPU else 9
@@ -51,5 +53,8 @@ def time_both(
 ) -> list[float]:
     """The seconds that one of our calls takes, and one of the peer's."""
     PEER.synchronize()
-    contenders = [Contender(ours, DEVICE.synchronize), Contender(peers, PEER.synchronize)]
+    contenders = [
+        Contender(ours, clblast.default_device().synchronize),
+        Contender(peers, PEER.synchronize),
+    ]
     return medians(contenders, rounds, seconds)

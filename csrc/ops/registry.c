@@ -56,7 +56,9 @@
   X(clb_xger)                   \
   X(clb_trsv_cpu)               \
   X(clb_xtrsv)                  \
-  X(clb_panel)
+  X(clb_panel)                  \
+  X(clb_panel_strips)           \
+  X(clb_panel_rows)
 
 #define DECLARE_OPERATION(name) extern const clb_operation name;
 #define DECLARE_FAMILY(name) extern const clb_family name;

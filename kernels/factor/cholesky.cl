@@ -12,5 +12,7 @@ static void factorise(const panel p) {
     SHARED_FOR(i, j, p.rows) AT(p.a, i, j) = i == j ? from_real(root) : AT(p.a, i, j) / root;
     SYNC;
   }
-  store_matrix(p, p.a);
+  SHARED_FOR(i, 0, p.rows) {
+    for (int j = 0; j < p.cols; j++) STORED_AT(p.factors, i, j) = j <= i ? AT(p.a, i, j) : 0;
+  }
 }

@@ -7,75 +7,101 @@
 
 // Each pair has these in the spare numbers.
 enum { COSINE, SINE, NEW_FIRST, NEW_SECOND, FIELDS };
-#define ROTATION(p, i, field) (p).spare[(i) / 2 * FIELDS + (field)]
+#define ROTATION(p, pair, field) (p).spare[(field)*CEIL_DIV((p).cols, 2) + (pair)]
 
-#define SHARED_FOR_PAIRS(i, first, end) \
-  for (int i = (first) + 2 * ITEM; i + 1 < (end); i += 2 * GROUP_SIZE)
+#define LANES (GROUP_SIZE % 32 ? 1 : GROUP_SIZE >= 1024 ? 32 : GROUP_SIZE >= 256 ? 16 : 4)
 
+// In a large group, loops mostly have one turn.
 #if GROUP_SIZE > 1
+#define UNROLL_LITTLE UNROLL_BY(1)
 #define RAISE(flag) atomic_or(flag, 1)
 #else
+#define UNROLL_LITTLE
 #define RAISE(flag) *(flag) = 1
 #endif
 
-// For the pair from i on. False if its coupling is already lost beside its diagonal.
-INLINE bool plan_rotation(const panel p, const int i) {
-  const real a = real_part(AT(p.a, i, i)), d = real_part(AT(p.a, i + 1, i + 1));
-  const number coupling = AT(p.a, i + 1, i);
+// A pair's two columns. Those that have no neighbour in this step make a last pair, which may have
+// one column twice. Its rotation undoes the swap.
+INLINE int2 columns_of(const int pair, const int first, const int n) {
+  const int i = first + 2 * pair;
+  return i + 1 < n ? (int2)(i, i + 1) : (int2)(i < n ? i : 0, i < n && n % 2 ? i : 0);
+}
+
+// False if the pair's coupling is already lost beside its diagonal.
+INLINE bool plan_rotation(const panel p, const int pair, const int2 at) {
+  const bool are_neighbours = at.y == at.x + 1;
+  const real a = real_part(AT(p.a, at.x, at.x)), d = real_part(AT(p.a, at.y, at.y));
+  const number coupling = are_neighbours ? AT(p.a, at.y, at.x) : 0;
   const real size = modulus(coupling), slope = (d - a) / (2 * size);
   const bool rotates = size > LIMIT(EPSILON) * sqrt(fabs(a)) * sqrt(fabs(d)) + LIMIT(MIN);
   const real tangent = rotates ? copysign(1 / (fabs(slope) + sqrt(1 + slope * slope)), slope) : 0;
-  const real cosine = rotates ? 1 / sqrt(1 + tangent * tangent) : 1;
-  ROTATION(p, i, COSINE) = from_real(cosine);
-  ROTATION(p, i, SINE) = rotates ? tangent * cosine * (coupling / size) : 0;
-  ROTATION(p, i, NEW_FIRST) = from_real(d + tangent * size);
-  ROTATION(p, i, NEW_SECOND) = from_real(a - tangent * size);
+  const real cosine = rotates ? 1 / sqrt(1 + tangent * tangent) : are_neighbours;
+  const number phase =
+      COMPLEX ? coupling / size : from_real(copysign((real)1, real_part(coupling)));
+  ROTATION(p, pair, COSINE) = from_real(cosine);
+  ROTATION(p, pair, SINE) = rotates ? tangent * cosine * phase : from_real(!are_neighbours);
+  ROTATION(p, pair, NEW_FIRST) = from_real(d + tangent * size);
+  ROTATION(p, pair, NEW_SECOND) = from_real(a - tangent * size);
   return rotates;
 }
 
-INLINE void rotate_and_swap(SPACE number *first, SPACE number *second, const real cosine,
-                            const number sine) {
+INLINE void rotate_and_swap(number *first, number *second, const real cosine, const number sine) {
   const number x = *first, y = *second;
   *first = multiply_add(conjugate(sine), x, cosine * y);
   *second = multiply_add(-sine, y, cosine * x);
 }
 
-// Work-items take whole pairs side by side, as many as fit.
-INLINE void rotate_all(const panel p, const int first) {
-  const int n = p.cols, lanes = GROUP_SIZE > 1 ? min(n, GROUP_SIZE) : 1, teams = GROUP_SIZE / lanes;
-  const int lane = ITEM % lanes, start = ITEM < teams * lanes ? first + ITEM / lanes * 2 : n;
-  for (int i = start; i + 1 < n; i += 2 * teams) {
-    const real cosine = real_part(ROTATION(p, i, COSINE));
-    const number sine = ROTATION(p, i, SINE);
-    for (int k = lane; k < n; k += lanes) {
-      rotate_and_swap(&AT(p.a, k, i), &AT(p.a, k, i + 1), cosine, sine);
-    }
-    for (int k = lane; k < n; k += lanes) {
-      rotate_and_swap(&AT(p.square, k, i), &AT(p.square, k, i + 1), cosine, sine);
-    }
+// The four elements where the rows of one pair meet the columns of another. A pair's own are known
+// more exactly.
+INLINE void rotate_block(const panel p, const int down, const int across, const int first) {
+  const int2 i = columns_of(down, first, p.cols), j = columns_of(across, first, p.cols);
+  number x[2][2] = {{AT(p.a, i.x, j.x), AT(p.a, i.x, j.y)}, {AT(p.a, i.y, j.x), AT(p.a, i.y, j.y)}};
+  UNROLL
+  for (int k = 0; k < 2; k++) {
+    rotate_and_swap(&x[k][0], &x[k][1], real_part(ROTATION(p, across, COSINE)),
+                    ROTATION(p, across, SINE));
   }
-  SYNC;
-  for (int i = start; i + 1 < n; i += 2 * teams) {
-    const real cosine = real_part(ROTATION(p, i, COSINE));
-    const number sine = conjugate(ROTATION(p, i, SINE));
-    for (int k = lane; k < n; k += lanes) {
-      rotate_and_swap(&AT(p.a, i, k), &AT(p.a, i + 1, k), cosine, sine);
-    }
+  UNROLL
+  for (int k = 0; k < 2; k++) {
+    rotate_and_swap(&x[0][k], &x[1][k], real_part(ROTATION(p, down, COSINE)),
+                    conjugate(ROTATION(p, down, SINE)));
+  }
+  if (down == across && i.y == i.x + 1) {
+    x[0][0] = ROTATION(p, down, NEW_FIRST), x[1][1] = ROTATION(p, down, NEW_SECOND);
+    x[0][1] = x[1][0] = 0;
+  }
+  // In this order, as a column that is there twice has the right sign only as the first.
+  AT(p.a, i.y, j.y) = x[1][1], AT(p.a, i.y, j.x) = x[1][0];
+  AT(p.a, i.x, j.y) = x[0][1], AT(p.a, i.x, j.x) = x[0][0];
+}
+
+// In z's rows from `lane` on, `lanes` apart.
+INLINE void rotate_vectors(const panel p, const int pair, const int first, const int lane,
+                           const int lanes) {
+  const int2 j = columns_of(pair, first, p.cols);
+  const real cosine = real_part(ROTATION(p, pair, COSINE));
+  const number sine = ROTATION(p, pair, SINE);
+  UNROLL_LITTLE
+  for (int k = lane; k < p.cols; k += lanes) {
+    number x = AT(p.square, k, j.x), y = AT(p.square, k, j.y);
+    rotate_and_swap(&x, &y, cosine, sine);
+    AT(p.square, k, j.y) = y, AT(p.square, k, j.x) = x;
   }
 }
 
-// Sets places[0] if it rotates anything. A pair's own four elements are known more exactly.
+// Sets places[0] if it rotates anything. A team of LANES work-items takes a pair of columns.
 INLINE void take_step(const panel p, const int first) {
-  SHARED_FOR_PAIRS(i, first, p.cols) {
-    if (plan_rotation(p, i)) RAISE(p.places);
+  const int pairs = CEIL_DIV(p.cols, 2), lane = ITEM % LANES;
+  UNROLL_LITTLE
+  SHARED_FOR(pair, 0, pairs) {
+    if (plan_rotation(p, pair, columns_of(pair, first, p.cols))) RAISE(p.places);
   }
   SYNC;
-  rotate_all(p, first);
-  SYNC;
-  SHARED_FOR_PAIRS(i, first, p.cols) {
-    AT(p.a, i, i) = ROTATION(p, i, NEW_FIRST);
-    AT(p.a, i + 1, i + 1) = ROTATION(p, i, NEW_SECOND);
-    AT(p.a, i + 1, i) = AT(p.a, i, i + 1) = 0;
+  UNROLL_LITTLE
+  for (int across = ITEM / LANES; across < pairs; across += GROUP_SIZE / LANES) {
+    UNROLL_LITTLE
+    for (int down = lane; down < pairs; down += LANES) rotate_block(p, down, across, first);
+    rotate_vectors(p, across, first, lane, LANES);
   }
   SYNC;
 }

@@ -1,70 +1,29 @@
 // Panel. A work-group copies a narrow matrix to a workspace, where its columns lie along memory,
 // factorises it there, and takes the next of the batch. Each method's file defines `factorise`.
 
-#include "common/divide.cl"
+#include "factor/common.cl"
 
 #if LOCAL_NUMBERS
 #define SPACE local
+typedef int stride;
 #else
 #define SPACE global
+typedef long stride;
 #endif
-
-// On a CPU a group is one work-item, and the compiler makes vectors of the shared loops.
-#if GROUP_SIZE > 1
-#define ITEM (int)get_local_id(0)
-#define SYNC barrier(CLK_LOCAL_MEM_FENCE | (LOCAL_NUMBERS ? 0 : CLK_GLOBAL_MEM_FENCE))
-#else
-#define ITEM 0
-#define SYNC
-#endif
-#define SHARED_FOR(i, first, end) for (int i = (first) + ITEM; i < (end); i += GROUP_SIZE)
-
-#if IS_DOUBLE(INPUT)
-#define LIMIT(name) DBL_##name
-#else
-#define LIMIT(name) FLT_##name
-#endif
-
-#if COMPLEX
-#define real_part(z) (z).x
-#define imaginary_part(z) (z).y
-#define times(a, b) multiply_add(a, b, 0)
-#else
-#define real_part(z) (z)
-#define imaginary_part(z) (real)0
-#define times(a, b) ((a) * (b))
-#endif
-#define conjugate(z) conjugate_if(true, z)
-
-INLINE real modulus(const number z) {
-  return COMPLEX ? hypot(real_part(z), imaginary_part(z)) : fabs(real_part(z));
-}
-
-// What LAPACK chooses pivots by.
-INLINE real magnitude(const number z) {
-  return fabs(real_part(z)) + fabs(imaginary_part(z));
-}
+#define SYNC GROUP_BARRIER(CLK_LOCAL_MEM_FENCE | (LOCAL_NUMBERS ? 0 : CLK_GLOBAL_MEM_FENCE))
 
 // Column-major.
 typedef struct {
   SPACE number *start;
-  long pitch;
+  stride pitch;
 } matrix;
 
 #define AT(m, row, col) (m).start[(row) + (col) * (m).pitch]
 
-// One matrix of a view.
-typedef struct {
-  global number *start;
-  long row_stride, col_stride;
-} stored;
-
-#define STORED_AT(m, row, col) (m).start[(row) * (m).row_stride + (col) * (m).col_stride]
-
 typedef struct {
   int rows, cols;
   matrix a, square;     // the second has `cols` rows too
-  SPACE number *spare;  // a number for each work-item, and two for each column
+  SPACE number *spare;  // a number for each work-item, and four for each pair of columns
   local real *keys;     // one for each work-item
   local int *places;    // the same
   stored factors, v, t;
@@ -80,36 +39,13 @@ INLINE int find_largest(const panel p, const int col, const int first) {
     const real size = magnitude(AT(p.a, i, col));
     if (size > key) key = size, place = i;
   }
-#if GROUP_SIZE > 1
-  // Barriers are dear, so each step takes eight values.
-  p.keys[ITEM] = key, p.places[ITEM] = place;
-  SYNC;
-  for (int count = GROUP_SIZE; count > 1; count = CEIL_DIV(count, 8)) {
-    const int left = CEIL_DIV(count, 8);
-    if (ITEM < left) {
-      for (int i = ITEM + left; i < count; i += left) {
-        const bool wins = p.keys[i] > key || (p.keys[i] == key && p.places[i] < place);
-        if (wins) key = p.keys[i], place = p.places[i];
-      }
-      p.keys[ITEM] = key, p.places[ITEM] = place;
-    }
-    SYNC;
-  }
-  place = p.places[0];
-#endif
-  return place;
-}
-
-// The product is rounded first, or the pivot of [[3, 3], [1, 1]] would not be zero.
-INLINE number add_product(const number sum, const number x, const number y) {
-  const number product = multiply_add(x, y, 0);
-  return sum + product;
+  return place_of_greatest(key, place, p.keys, p.places);
 }
 
 // From row j down, column j loses the columns before it, each times a factor that lies in a row or
 // a column of the panel. Four at a time keep the loads ahead of the stores.
 INLINE void subtract_earlier(const panel p, const int j, const SPACE number *factors,
-                             const long step, const bool conjugates) {
+                             const stride step, const bool conjugates) {
   SPACE number *y = &AT(p.a, 0, j);
   for (int c = 0; c < j; c += 4) {
     const SPACE number *x[4];
@@ -135,11 +71,6 @@ INLINE void store_matrix(const panel p, const matrix from) {
 }
 
 static void factorise(const panel p);
-
-INLINE stored member(global number *start, const layout at, const long index) {
-  const stored one = {start + position(at, index, 0, 0), at.row_stride, at.col_stride};
-  return one;
-}
 
 // `pitch` is that of the panel's copy, and `share` the numbers in one group's workspace.
 KERNEL(GROUP_SIZE)

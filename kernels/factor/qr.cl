@@ -1,9 +1,10 @@
-// a = (1 - v t v^H) r, by Householder's reflections, with LAPACK's signs.
+// a = (1 - v t v^H) r, by Householder's reflections.
 //
 // Row j of the square holds column j's products with all columns. Those left of its diagonal end as
 // v^H v, from which t is made in the rest.
 
 #include "factor/panel.cl"
+#include "factor/reflection.cl"
 
 // Scales column j by a power of two, which it returns, so that its squares stay in range.
 INLINE real normalise(const panel p, const int j) {
@@ -37,23 +38,6 @@ INLINE void multiply_columns(const panel p, const int j) {
     AT(p.square, j, col) = sum;
   }
   SYNC;
-}
-
-// 1 - tau v v^H, where v is 1 and then `gain` times the column. Its adjoint leaves only beta.
-typedef struct {
-  number tau, gain;
-  real beta;
-} reflection;
-
-INLINE reflection reflection_for(const number alpha, const real squares_below) {
-  const real re = real_part(alpha);
-  const bool is_needed = squares_below != 0 || imaginary_part(alpha) != 0;
-  const real length = sqrt(real_part(times(conjugate(alpha), alpha)) + squares_below);
-  const real beta = is_needed ? -copysign(length, re) : re;
-  const number step = alpha - from_real(beta);
-  const reflection found = {is_needed ? divide(-step, from_real(beta)) : 0,
-                            is_needed ? divide(from_real(1), step) : 0, beta};
-  return found;
 }
 
 // v^H times a column.

@@ -74,15 +74,8 @@ INLINE void finish(const line of, const partial a, const long count) {
 
 #elif METHOD == NORM
 
-// Blue's three sums of squares, but a whole piece goes to one of them. A piece whose plain sum is
-// beyond EDGE or 1 / EDGE is summed again, scaled by FACTOR.
-#if IS_DOUBLE(INPUT)
-#define EDGE 0x1p600
-#define FACTOR 0x1p600
-#else
-#define EDGE 0x1p80f
-#define FACTOR 0x1p85f
-#endif
+// Blue's three sums of squares, but a whole piece goes to one of them.
+#include "common/squares.cl"
 
 typedef struct {
   real small, medium, large;
@@ -96,10 +89,6 @@ INLINE partial nothing(void) {
 INLINE partial combine(const partial a, const partial b) {
   const partial sums = {a.small + b.small, a.medium + b.medium, a.large + b.large};
   return sums;
-}
-
-INLINE real factor_for(const real squares) {
-  return squares > EDGE ? 1 / FACTOR : squares < 1 / EDGE ? FACTOR : 1;
 }
 
 INLINE partial from_squares(const real squares, const real factor) {

@@ -12,17 +12,28 @@
   2  // neighbouring work-items take neighbouring results, which lie closer than a line's elements
 #define OF_PARTIALS 3
 
-// A work-item's pieces lie `gap` apart.
-INLINE partial reduce_tile(const line of, const long first, const int gap) {
+INLINE void load_piece(number to[VW], const global input *from, const long stride,
+                       const bool in_vectors) {
+  if (in_vectors) {
+    load_numbers(to, from, VW);
+  } else {
+    UNROLL
+    for (int j = 0; j < VW; j++) to[j] = widen(from[j * stride]);
+  }
+}
+
+// A work-item's pieces lie `gap` apart. With no edge to look for, all loads are under way at once.
+INLINE partial reduce_tile(const line of, const long first, const int gap, const bool in_vectors) {
+  const long x_stride = in_vectors ? 1 : of.x_stride, y_stride = in_vectors ? 1 : of.y_stride;
   number xs[PIECES][VW], ys[PIECES][VW];
   UNROLL
   for (int i = 0; i < PIECES; i++) {
-    load_numbers(xs[i], of.x + first + i * gap, VW);
+    load_piece(xs[i], of.x + first * x_stride + i * (gap * x_stride), x_stride, in_vectors);
     if (REPEATS_Y(of)) {
       UNROLL
       for (int j = 0; j < VW; j++) ys[i][j] = widen(*of.y);
     } else if (ARITY == 2) {
-      load_numbers(ys[i], of.y + first + i * gap, VW);
+      load_piece(ys[i], of.y + first * y_stride + i * (gap * y_stride), y_stride, in_vectors);
     }
   }
   partial total = reduce_piece(of, xs[0], ys[0], VW, VW, first);
@@ -81,9 +92,11 @@ reduce(REDUCE_ARGUMENTS, const int2 form) {
       const ulong down = SIZE_OF(reduced) == 1 ? 0 : tile / across;
       const line of = LINE_AT(LOCATE(start, reduced, down));
       const long corner = (tile - down * across) * (PIECES * gap), first = corner + lane * VW;
-      const bool is_whole = form.x == IN_VECTORS && n - corner >= PIECES * gap;
-      total = combine(total,
-                      is_whole ? reduce_tile(of, first, gap) : reduce_loose_tile(of, first, gap));
+      const bool is_whole = n - corner >= PIECES * gap;
+      total = combine(total, is_whole && form.x == IN_VECTORS ? reduce_tile(of, first, gap, true)
+                             : is_whole && !FLAT && form.x == ACROSS
+                                 ? reduce_tile(of, first, gap, false)
+                                 : reduce_loose_tile(of, first, gap));
     }
   }
   total = reduce_team(total, shared + team * lanes, lane, lanes);

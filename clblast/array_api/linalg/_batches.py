@@ -55,9 +55,9 @@ def identities(like: Array, rows: int, cols: int) -> Array:
     return x
 
 
-def product(a: Array, b: Array) -> Array:
+def product(a: Array, b: Array, out: Array | None = None) -> Array:
     """As @, but never in the math "fast"."""
-    result: Array = _core.gemm(a, b, math=_core._factorisation_math())
+    result: Array = _core.gemm(a, b, out, math=_core._factorisation_math())
     return result
 
 

@@ -1,4 +1,4 @@
-"""Jacobi's method on blocks of rows. A kernel finds each pair's rotation, and products apply it.
+"""Jacobi's method on blocks of rows. A kernel finds each pair's rotation, and a product applies it.
 
 A round takes pairs of neighbouring blocks, from the first or from the second. The kernel's sweep
 also swaps each pair, so after as many rounds as there are blocks, all have met.
@@ -9,19 +9,18 @@ from abc import ABC, abstractmethod
 from clblast import _core
 from clblast._core import Array
 from clblast.array_api._axes import diagonal_of
+from clblast.array_api._contractions import vecdot
 from clblast.array_api._creation import zeros
 from clblast.array_api._dtypes import finfo
 from clblast.array_api._elementwise import maximum, sqrt
-from clblast.array_api._gathering import take_along_axis
+from clblast.array_api._manipulation import concat
 from clblast.array_api._sorting import argsort
-from clblast.array_api.linalg._batches import flat, fresh, in_order, lengths, product
+from clblast.array_api.linalg._batches import flat, fresh, identities, in_order, lengths, product
+from clblast.array_api.linalg._triangular import cholesky
 
 _MOST_SWEEPS = 60
-
-
-def _widest_pair(a: Array) -> int:
-    """On a GPU, a pair and its rotation should fit local memory."""
-    return 64 if a.device.type != "cpu" and a.itemsize == 4 else 32
+_ROUGH_EPSILONS = 64
+LOG = None
 
 
 def _rotation(a: Array, sweeps: int) -> Array:
@@ -30,100 +29,97 @@ def _rotation(a: Array, sweeps: int) -> Array:
     return a.mH
 
 
+class _Iteration(ABC):
+    """Rotates rows until the products of their leading square with its partner are diagonal.
+
+    No row may be all zeros, since such rows fill up the blocks.
+    """
+
+    def __init__(self, rows: Array) -> None:
+        count, self.size, self.width = rows.shape
+        self.blocks = 2 * -(-self.size // _core._jacobi_width(rows))
+        self.height = -(-self.size // self.blocks)
+        shape = count, self.blocks * self.height, self.width + -self.width % 8  # aligned
+        self.rows, self.spare = (zeros(shape, dtype=rows.dtype, device=rows.device) for _ in "12")
+        self.rows[:, : self.size, : self.width] = rows
+
+    @abstractmethod
+    def partner(self, rows: Array) -> Array: ...
+
+    @abstractmethod
+    def coupling(self, sizes: Array) -> Array:
+        """What is left to remove from each matrix, beside its size. It may overwrite `sizes`."""
+
+    def products(self, rows: Array) -> Array:
+        return product(rows[..., : self.size], self.partner(rows).mH)
+
+    def pairs(self, x: Array, first: int) -> Array:
+        """A view of x's rows as pairs of blocks, without `first` blocks at either end."""
+        inner = x[:, first * self.height : (self.blocks - first) * self.height]
+        return inner.reshape(len(x), -1, 2 * self.height, x.shape[-1])
+
+    def ends(self, x: Array) -> Array:
+        return x.reshape(len(x), self.blocks, -1)[:, :: self.blocks - 1]
+
+    def rotate(self, pairs: Array, to: Array, sweeps: int) -> None:
+        product(_rotation(self.products(pairs), sweeps), pairs, to)
+
+    def sweep(self) -> None:
+        if self.blocks == 2:
+            self.rotate(self.pairs(self.rows, 0), self.pairs(self.spare, 0), _MOST_SWEEPS)
+            self.rows, self.spare = self.spare, self.rows
+            return
+        # While equal values are apart, convergence is only linear.
+        diagonal = vecdot(self.partner(self.rows), self.rows[..., : self.size]).real
+        self.rows[...] = in_order(self.rows, argsort(diagonal, descending=True))
+        both = self.rows, self.spare
+        even, odd = ([self.pairs(x, first) for x in both] for first in (0, 1))
+        ends, spare_ends = map(self.ends, both)
+        for _ in range(self.blocks // 2):
+            self.rotate(even[0], even[1], 1)
+            self.rotate(odd[1], odd[0], 1)
+            ends[...] = spare_ends
+
+    def run(self, epsilons: int = 4) -> tuple[Array, Array]:
+        """The rows, and which matrices failed to converge. It waits after each sweep."""
+        for count in range(_MOST_SWEEPS):
+            self.sweep()
+            # Rounding sets a floor that depends on the spectrum, so the bound slowly gives way.
+            bound = finfo(self.rows).eps * max(epsilons, count)
+            failed = (c := self.coupling(abs(self.products(self.rows)))) > bound
+            if LOG is not None:
+                LOG.append(f"{type(self).__name__[1]}{float(c.max()):.0e}")
+            if not failed.any():
+                break
+        kept = argsort((self.rows == 0).all(axis=-1))[:, : self.size]
+        return in_order(self.rows[..., : self.width], kept), failed
+
+
 def _off_diagonal(sizes: Array) -> Array:
     diagonal_of(sizes, 0)[...] = 0
     return sizes.max(axis=(-2, -1))
 
 
-class _Iteration(ABC):
-    """Square matrices, each beside the rotation of its rows so far, and filled up with zeros."""
-
-    def __init__(self, a: Array) -> None:
-        count, self.size = len(a), a.shape[-1]
-        self.blocks = max(2, -(-2 * self.size // _widest_pair(a)))
-        self.height = -(-self.size // self.blocks)
-        side = self.blocks * self.height
-        self.both = zeros((count, side, 2 * side), dtype=a.dtype, device=a.device)
-        self.matrix, self.rotation = self.both[..., :side], self.both[..., side:]
-        self.matrix[:, : self.size, : self.size] = a
-        diagonal_of(self.rotation, 0)[:, : self.size] = 1
-
-    @abstractmethod
-    def sort(self) -> None:
-        """Brings equal values together. While they are apart, convergence is only linear."""
-
-    @abstractmethod
-    def rotate(self, first: int, sweeps: int) -> None:
-        """Takes a round, from block 0 or 1."""
-
-    @abstractmethod
-    def coupling(self) -> Array:
-        """What is left to remove from each matrix, beside its size."""
-
-    def pairs(self, x: Array, first: int) -> Array:
-        """A view of x's rows as pairs of blocks."""
-        count = (self.blocks - first) // 2
-        rows = x[:, first * self.height : (first + 2 * count) * self.height]
-        return rows.reshape(len(x), count, 2 * self.height, x.shape[-1])
-
-    def apply(self, z: Array, first: int) -> None:
-        rows = self.pairs(self.both, first)
-        rows[...] = product(z, rows)
-
-    def sweep(self) -> None:
-        if self.blocks == 2:
-            self.rotate(0, _MOST_SWEEPS)
-            return
-        self.sort()
-        for turn in range(self.blocks):
-            self.rotate(turn % 2, 1)
-
-    def run(self) -> tuple[Array, Array]:
-        """The rotation, and which matrices failed to converge. It waits after each sweep."""
-        for count in range(_MOST_SWEEPS):
-            self.sweep()
-            # Rounding sets a floor that depends on the spectrum, so the bound slowly gives way.
-            failed = self.coupling() > finfo(self.matrix).eps * max(4, count)
-            if not failed.any():
-                break
-        is_filling = (self.rotation == 0).all(axis=-1)
-        kept = argsort(is_filling)[:, : self.size]
-        return _polished(in_order(self.rotation[..., : self.size], kept)), failed
-
-
 class _OneSided(_Iteration):
-    def sort(self) -> None:
-        self.both[...] = in_order(self.both, argsort(lengths(self.matrix), descending=True))
+    """The square's rows become orthogonal."""
 
-    def rotate(self, first: int, sweeps: int) -> None:
-        rows = self.pairs(self.matrix, first)
-        self.apply(_rotation(product(rows, rows.mH), sweeps), first)
+    def partner(self, rows: Array) -> Array:
+        return rows[..., : self.size]
 
-    def coupling(self) -> Array:
+    def coupling(self, sizes: Array) -> Array:
         """How far a row reaches along a longer one, beside the longest."""
-        sizes = abs(product(self.matrix, self.matrix.mH))
         own = sqrt(diagonal_of(sizes, 0))
         longer = maximum(maximum(own[:, None], own[..., None]), finfo(own).eps)
         return _off_diagonal(sizes / longer) / own.max(axis=-1)
 
 
 class _TwoSided(_Iteration):
-    def sort(self) -> None:
-        order = argsort(diagonal_of(self.matrix, 0).real, descending=True)
-        self.both[...] = in_order(self.both, order)
-        self.matrix[...] = take_along_axis(self.matrix, order[:, None], axis=-1)
+    """The rows are those of z a beside those of z, and z a z^H becomes diagonal."""
 
-    def rotate(self, first: int, sweeps: int) -> None:
-        rows = self.pairs(self.matrix[..., first * self.height :], first)
-        strides = list(rows.strides)
-        strides[1] += rows.shape[2] * rows.itemsize  # from one diagonal block to the next
-        z = _rotation(fresh(rows._view((*rows.shape[:3], rows.shape[2]), strides)), sweeps)
-        self.apply(z, first)
-        columns = self.pairs(self.matrix.mT, first).mT
-        columns[...] = product(columns, z.mH)
+    def partner(self, rows: Array) -> Array:
+        return rows[..., self.size : 2 * self.size]
 
-    def coupling(self) -> Array:
-        sizes = abs(self.matrix)
+    def coupling(self, sizes: Array) -> Array:
         largest = sizes.max(axis=(-2, -1))
         return _off_diagonal(sizes) / largest
 
@@ -135,14 +131,41 @@ def _polished(z: Array) -> Array:
     return z - product(error, z) / 2
 
 
+def _shifted(a: Array) -> Array:
+    """A definite matrix with a's eigenvectors. A fourth power's norm bounds the spectrum closely."""
+    square = product(a, a)
+    bound = sqrt(sqrt(lengths(product(square, square).reshape(len(a), -1))))
+    shifted = fresh(a)
+    diagonal_of(shifted, 0)[...] += 1.125 * maximum(bound, 1)[:, None]
+    return shifted
+
+
+def _rough_eigenvectors(a: Array) -> Array:
+    """Once the rows of r are orthogonal, they are the eigenvectors of r^H r.
+
+    Its sweeps move half of the data, in single precision. But the shift costs some digits.
+    """
+    single = a.astype("complex64" if a.dtype.kind == "c" else "float32", copy=False)
+    rows, _ = _OneSided(cholesky(_shifted(single), check=False).mH).run(_ROUGH_EPSILONS)
+    z = (rows / lengths(rows)[..., None]).astype(a.dtype, copy=False)
+    for _ in range(2 if a.dtype == single.dtype else 3):
+        z = _polished(z)
+    return z
+
+
 def diagonalise(a: Array) -> tuple[Array, Array]:
     """The z that makes z a z^H diagonal, and the failures. a is a batch of Hermitian matrices."""
-    if a.shape[-1] <= _widest_pair(a):
+    size = a.shape[-1]
+    if size <= _core._jacobi_width(a):
         never = zeros(len(a), dtype="bool", device=a.device)
         return _polished(_rotation(fresh(a), _MOST_SWEEPS)), never
-    return _TwoSided(a).run()
+    z = _rough_eigenvectors(a)
+    rows, failed = _TwoSided(concat([product(z, a), z], axis=-1)).run()
+    return _polished(rows[..., size:]), failed
 
 
 def orthogonalise(a: Array) -> tuple[Array, Array]:
     """The z that makes the rows of z a orthogonal, and the failures, for a batch of squares."""
-    return _OneSided(a).run()
+    size = a.shape[-1]
+    rows, failed = _OneSided(concat([a, identities(a, size, size)], axis=-1)).run()
+    return _polished(rows[..., size:]), failed

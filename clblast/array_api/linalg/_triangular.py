@@ -5,12 +5,10 @@ from typing import Any, Literal, TypeAlias
 from clblast import _core
 from clblast._core import Array
 from clblast.array_api._axes import diagonal_of
-from clblast.array_api._creation import tril, triu
 from clblast.array_api._elementwise import isnan
 from clblast.array_api.linalg._batches import (
     checked,
     flat,
-    fresh,
     like_side,
     over,
     read,
@@ -60,10 +58,11 @@ def cholesky(a: Array, *, upper: bool = False, check: bool = True) -> Array:
     """The lower triangle l of a = l l^H, or with `upper` its adjoint. It reads that triangle."""
     [a] = read(a)
     require_square(a)
-    factor = fresh(a.mT if upper else a)
-    _core._potrf(flat(factor))
-    failed = isnan(diagonal_of(factor, 0)).any(axis=-1)
-    return checked(triu(factor.mT) if upper else tril(factor), failed, _NOT_DEFINITE, check)
+    factor = _core.empty(a.shape, a.dtype, device=a.device)
+    _core._potrf(flat(a.mT if upper else a), flat(factor))
+    if a.shape[-1] == 0:
+        return factor
+    return checked(factor.mT if upper else factor, isnan(factor[..., -1, -1]), _NOT_DEFINITE, check)
 
 
 def cho_factor(a: Array, lower: bool = False, *, check: bool = True) -> tuple[Array, bool]:

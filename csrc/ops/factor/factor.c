@@ -84,3 +84,23 @@ const clb_operation clb_factor_operation = {
     .tuning_shape = {.m = 2048, .n = 16, .k = 1, .batch = 1},
     .cut = cut,
 };
+
+// Without strips, a tall panel is one core's or one compute unit's work, so it is narrow. A short
+// one is wider, as launches are then most of the time.
+int64_t clb_panel_width(const clb_device *device, clb_factorisation method, const clb_view *a) {
+  if (method == CLB_CHOLESKY) {
+    const int64_t in_registers = clb_rows_width(device, a->dtype);
+    return in_registers ? in_registers : 64;
+  }
+  const int64_t strip = clb_strip_width(device, a);
+  if (strip) return strip >= KNOB("WIDE", 2) ? CLB_WIDEST_PANEL : CLB_WIDEST_PANEL / 2;
+  return a->rows <= 256 ? 32 : 16;
+}
+
+void clb_pass_factor(clb_kernel *kernel, const clb_factor_problem *factor) {
+  const clb_view *views[] = {&factor->a, &factor->factors, &factor->v, &factor->t, &factor->pivots};
+  clb_pass_int(kernel, factor->a.rows);
+  clb_pass_int(kernel, factor->a.cols);
+  clb_pass_int(kernel, factor->a.batch);
+  for (int i = 0; i < CLB_COUNT(views); i++) clb_pass_view(kernel, views[i]);
+}

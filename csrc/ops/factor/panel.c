@@ -6,7 +6,7 @@ enum { GROUP_SIZE, LOCAL_KIB };
 
 static const clb_parameter parameters[] = {
     [GROUP_SIZE] = {"GROUP_SIZE", 1, 1024, CLB_VALUES(1, 32, 64, 128, 256, 512, 1024)},
-    [LOCAL_KIB] = {"LOCAL_KIB", 0, 44, CLB_VALUES(0, 2, 10, 40)},
+    [LOCAL_KIB] = {"LOCAL_KIB", 0, 96, CLB_VALUES(0, 2, 10, 40, 80)},
 };
 
 enum {
@@ -17,14 +17,14 @@ enum {
 
 // Odd, and for long columns more than a cache line past a power of two.
 static int64_t pitch_of(const clb_view *a) {
-  return (a->rows + (a->rows > CLB_WIDEST_PANEL ? 16 : 0)) | 1;
+  return (a->rows + (a->rows > 64 ? 16 : 0)) | 1;
 }
 
 // The numbers that a group works in: the panel, a square and the spare ones.
 static int64_t share_of(const clb_factor_problem *factor, int group_size) {
   const int64_t cols = factor->a.cols;
   const bool has_square = factor->method == CLB_QR || factor->method == CLB_JACOBI;
-  return pitch_of(&factor->a) * cols + (has_square ? ((cols | 1) + 2) * cols + group_size : 0);
+  return pitch_of(&factor->a) * cols + (has_square ? ((cols | 1) + 2) * cols + 2 + group_size : 0);
 }
 
 static int64_t number_size(const clb_problem *problem) {
@@ -38,7 +38,7 @@ static const char *violation(const clb_device *device, const clb_problem *proble
     return "GROUP_SIZE exceeds the device's work-group size";
   }
   const int64_t bytes = 1024L * values[LOCAL_KIB] + (int64_t)SEARCH_BYTES * values[GROUP_SIZE];
-  if (bytes <= clb_min(device->local_bytes, 47 << 10)) return NULL;
+  if (bytes <= clb_usable_local_bytes(device)) return NULL;
   return "LOCAL_KIB and the search of GROUP_SIZE work-items exceed the device's local memory";
 }
 
@@ -61,18 +61,16 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   return (clb_parameters){{[GROUP_SIZE] = size}};
 }
 
+// On a GPU, the matrix and its vectors should fit local memory.
+int64_t clb_jacobi_width(const clb_device *device, clb_dtype dtype) {
+  const int64_t bytes = 2 * 64 * 64 * (int64_t)clb_dtype_size(dtype);
+  const bool fits = bytes <= clb_min(clb_usable_local_bytes(device), 64 << 10);
+  return device->type != CLB_CPU && fits ? 64 : 32;
+}
+
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   (void)device;
   return clb_dtype_is_16_bit(clb_dtype_of(problem)) ? CLB_DECLINES : CLB_FAIR_FIT;
-}
-
-static void pass_operands(clb_kernel *kernel, const clb_factor_problem *factor) {
-  const clb_view *views[] = {&factor->a, &factor->factors, &factor->v, &factor->t, &factor->pivots};
-  clb_pass_int(kernel, factor->a.rows);
-  clb_pass_int(kernel, factor->a.cols);
-  clb_pass_int(kernel, factor->a.batch);
-  for (int i = 0; i < CLB_COUNT(views); i++) clb_pass_view(kernel, views[i]);
-  clb_pass_int_pair(kernel, factor->first_row, factor->sweeps);
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
@@ -97,7 +95,8 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
                   factor->a.dtype);
   clb_define(&kernel, "GROUP_SIZE", values[GROUP_SIZE]);
   clb_define(&kernel, "LOCAL_NUMBERS", is_local ? 1024 * values[LOCAL_KIB] / (int)size : 0);
-  pass_operands(&kernel, factor);
+  clb_pass_factor(&kernel, factor);
+  clb_pass_int_pair(&kernel, factor->first_row, factor->sweeps);
   clb_pass_buffer(&kernel, workspace);
   clb_pass_long(&kernel, pitch_of(&factor->a));
   clb_pass_long(&kernel, share);

@@ -66,7 +66,8 @@ typedef struct {
 static pass plan_pass(const clb_reduce_problem *reduce, reading reads, int group_size,
                       int64_t items) {
   if (reads == ACROSS)
-    items = clb_min(items, group_size / clb_min(reduce->kept.at->size, NEIGHBOURS));
+    items =
+        clb_min(items, group_size / clb_min(reduce->kept.at->size, KNOB("NEIGHBOURS", NEIGHBOURS)));
   const int team_size = reduce->is_flat ? group_size : clb_team_for(group_size, items);
   return (pass){reads, group_size, team_size,
                 clb_ceil_div(reduce->kept.size, group_size / team_size)};
@@ -77,7 +78,8 @@ static int64_t count_parts(const clb_device *device, const clb_reduce_problem *r
                            int64_t items) {
   const int64_t tiles = reduce->reduced.size * clb_ceil_div(items, first.team_size);
   if (tiles <= FEW_TILES) return 1;
-  const int64_t groups = (int64_t)device->compute_units * (ITEMS_PER_UNIT / first.group_size);
+  const int64_t groups =
+      (int64_t)device->compute_units * (KNOB("ITEMS", ITEMS_PER_UNIT) / first.group_size);
   // The second pass must not have long sums either.
   const int64_t wanted =
       clb_min(clb_ceil_div(groups, first.blocks), (int64_t)MOST_TILES * first.group_size);

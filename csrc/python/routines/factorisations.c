@@ -4,7 +4,7 @@
 
 #include "dispatch/dispatch.h"
 #include "ops/factor/factor.h"
-#include "ops/factor/rows.h"
+#include "ops/factor/whole_rows.h"
 #include "routines/lapack/lapack.h"
 
 typedef struct {
@@ -39,9 +39,11 @@ static PyObject *end_factorisation(job *work, const char *name, bool ok) {
 
 static PyObject *potrf(PyObject *Py_UNUSED(module), PyObject *arguments) {
   job work = {0};
-  if (!PyArg_ParseTuple(arguments, "O!", CLBPY_ARRAY(work.step, 2)) || !begin(&work)) return NULL;
-  return end_factorisation(&work, "potrf",
-                           CLBPY_CORE(clb_potrf(&work.step.core, work.views[2], work.math)));
+  if (!PyArg_ParseTuple(arguments, "O!O!", CLBPY_ARRAY(work.step, 0), CLBPY_ARRAY(work.step, 2)) ||
+      !begin(&work))
+    return NULL;
+  const bool ok = CLBPY_CORE(clb_potrf(&work.step.core, work.views[0], work.views[2], work.math));
+  return clbpy_end_step(&work.step, "potrf", ok);
 }
 
 static PyObject *getrf(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -117,6 +119,12 @@ static PyObject *jacobi(PyObject *Py_UNUSED(module), PyObject *arguments) {
                         CLBPY_CORE(clb_solve(&work.step.core, &problem.base)));
 }
 
+static PyObject *jacobi_width(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  clbpy_array *a = NULL;
+  if (!PyArg_ParseTuple(arguments, "O!", &clbpy_array_type, &a)) return NULL;
+  return PyLong_FromLongLong(clb_jacobi_width(a->queue->device, a->tensor.dtype));
+}
+
 static PyObject *factorisation_math(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
   clb_math math = CLB_MATH_ACCURATE;
   return read_math(&math) ? PyUnicode_FromString(clb_math_name(math)) : NULL;
@@ -130,6 +138,7 @@ bool clbpy_add_factorisations(PyObject *module) {
                                     {"_trtrs", trtrs, METH_VARARGS, NULL},
                                     {"_laswp", laswp, METH_VARARGS, NULL},
                                     {"_jacobi", jacobi, METH_VARARGS, NULL},
+                                    {"_jacobi_width", jacobi_width, METH_VARARGS, NULL},
                                     {"_factorisation_math", factorisation_math, METH_NOARGS, NULL},
                                     {0}};
   return PyModule_AddFunctions(module, functions) == 0;

@@ -43,12 +43,13 @@ static clb_reflectors block_of(clb_reflectors q, int64_t first, int64_t count, i
 }
 
 static clb_status factorise_block(clb_call *call, clb_view a, clb_reflectors q, clb_math math) {
-  if (a.cols <= clb_panel_width(&a)) {
+  const int64_t width = clb_panel_width(call->queue->device, CLB_QR, &a);
+  if (a.cols <= width) {
     clb_factor_problem panel = clb_factor_in_place(CLB_QR, a);
-    panel.v = q.v, panel.t = q.t;
+    panel.v = q.v, panel.t = q.t, panel.base.math = math;
     return clb_solve(call, &panel.base);
   }
-  const int64_t half = clb_cut_at(a.cols);
+  const int64_t half = clb_cut_at(a.cols, width);
   const clb_reflectors early = block_of(q, 0, half, 0);
   const clb_reflectors late = block_of(q, half, a.cols - half, half);
   CLB_TRY(factorise_block(call, clb_view_cols(a, 0, half), early, math));

@@ -1,5 +1,5 @@
 // The LU factorisation. A panel's swaps are made in whole rows at once, so the recursion has none.
-#include "ops/factor/rows.h"
+#include "ops/factor/whole_rows.h"
 #include "routines/lapack/halving.h"
 
 static const clb_structure unit_triangle = {CLB_TRIANGULAR, .lower = true, .unit_diagonal = true};
@@ -34,8 +34,9 @@ static clb_status update(const job *lu, clb_view block, int64_t done) {
 
 static clb_status factorise(const job *lu, int64_t first, int64_t count) {
   const clb_view block = columns(lu, first, count);
-  if (count <= clb_panel_width(&block)) return factorise_panel(lu, first, count);
-  const int64_t half = clb_cut_at(count);
+  const int64_t width = clb_panel_width(lu->call->queue->device, CLB_LU, &block);
+  if (count <= width) return factorise_panel(lu, first, count);
+  const int64_t half = clb_cut_at(count, width);
   CLB_TRY(factorise(lu, first, half));
   CLB_TRY(update(lu, block, half));
   return factorise(lu, first + half, count - half);

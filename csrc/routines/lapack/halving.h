@@ -6,20 +6,10 @@
 #include "routines/blas/blocked.h"
 #include "routines/lapack/lapack.h"
 
-// A tall panel is one core's or one compute unit's work, so it is narrow. A short one is wider, as
-// launches are then most of the time.
-static inline int64_t clb_panel_width(const clb_view *a) {
-  return a->rows <= 256 ? 32 : 16;
-}
-
-// The size of the first half: a multiple of 16, and of 128 where that is near, to keep tiles whole.
-static inline int64_t clb_cut_at(int64_t size) {
-  return clb_round_up(size / 2, size > 512 ? 128 : 16);
-}
-
-static inline clb_view clb_adjoint(clb_view view) {
-  view.conjugate = clb_dtype_is_complex(view.dtype) && !view.conjugate;
-  return clb_view_transpose(view);
+// The size of the first half: a multiple of the width at which halving ends, and of 128 where that
+// is near, to keep tiles whole.
+static inline int64_t clb_cut_at(int64_t size, int64_t width) {
+  return clb_round_up(size / 2, size > 512 ? 128 : width);
 }
 
 // All from an element on.

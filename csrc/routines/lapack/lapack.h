@@ -1,5 +1,6 @@
-// Factorisations and solves on batches, in place and with LAPACK's names. Each halves its matrix
-// until a panel is left, so nearly all of the work is in products. None waits for the device.
+// Factorisations and solves on batches, mostly in place, and with LAPACK's names. Each halves its
+// matrix until a panel is left, so nearly all of the work is in products. None waits for the
+// device.
 //
 // The caller sees that shapes and dtypes match, and that outputs are apart and not conjugated.
 #pragma once
@@ -7,9 +8,9 @@
 #include "problem/problem.h"
 #include "problem/structure.h"
 
-// The lower triangle becomes l, where a = l l^H. The other is overwritten. The diagonal is NaN from
-// the first pivot that is not positive.
-clb_status clb_potrf(clb_call *call, clb_view a, clb_math math);
+// a = l l^H, from a's lower triangle. l is apart from a, and gets its zeros. Its diagonal is NaN
+// from the first pivot that is not positive.
+clb_status clb_potrf(clb_call *call, clb_view a, clb_view l, clb_math math);
 
 // a becomes l and u, with partial pivoting. `pivots` has an int32 for each element of the diagonal.
 clb_status clb_getrf(clb_call *call, clb_view a, clb_view pivots, clb_math math);

@@ -1,28 +1,67 @@
-// Cholesky's factorisation.
+// Cholesky's factorisation. The recursion takes some columns from the diagonal down. It updates a
+// copy of a and writes to l, since many work-groups read the top of a panel.
 #include "routines/lapack/halving.h"
 
 static const clb_structure triangle = {CLB_TRIANGULAR, .lower = true};
 
-// c -= a a^H. A batch has no herk, and so computes both triangles.
-static clb_status downdate(clb_call *call, clb_view a, clb_view c, clb_math math) {
-  if (c.batch > 1) return clb_gemm(call, minus_one, a, clb_adjoint(a), one, c, math);
-  const clb_form form = clb_dtype_is_complex(c.dtype) ? CLB_HERMITIAN : CLB_SYMMETRIC;
-  return clb_syrk(call, minus_one, a, one, c, (clb_structure){form, .lower = true}, math);
+enum { LARGEST_SQUARE = 512 };  // in which a GPU would save less than a launch costs
+
+static bool is_on_cpu(const clb_call *call) {
+  return call->queue->device->type == CLB_CPU;
 }
 
-clb_status clb_potrf(clb_call *call, clb_view a, clb_math math) {
-  if (clb_view_is_empty(&a)) return CLB_OK;
-  if (a.rows <= CLB_WIDEST_PANEL) {
-    clb_factor_problem block = clb_factor_in_place(CLB_CHOLESKY, a);
-    return clb_solve(call, &block.base);
+// c -= l top^H, where `top` is l's first rows, as many as c has columns. A batch has no herk, and
+// so computes both triangles.
+static clb_status downdate(clb_call *call, clb_view l, clb_view c, clb_math math) {
+  const clb_view top = clb_view_rows(l, 0, c.cols);
+  if (c.batch == 1 && (is_on_cpu(call) || c.cols > KNOB("SQUARE", LARGEST_SQUARE))) {
+    const clb_form form = clb_dtype_is_complex(c.dtype) ? CLB_HERMITIAN : CLB_SYMMETRIC;
+    CLB_TRY(clb_syrk(call, minus_one, top, one, clb_view_rows(c, 0, c.cols),
+                     (clb_structure){form, .lower = true}, math));
+    l = clb_corner(l, c.cols, 0);
+    c = clb_corner(c, c.cols, 0);
   }
-  const int64_t half = clb_cut_at(a.rows);
-  const clb_view first = clb_block(a, 0, 0, half, half);
-  const clb_view below = clb_block(a, half, 0, a.rows - half, half);
-  CLB_TRY(clb_potrf(call, first, math));
-  // below = below first^-H, transposed.
-  CLB_TRY(clb_trtrs(call, clb_view_transpose(clb_adjoint(first)), triangle,
-                    clb_view_transpose(below), math));
-  CLB_TRY(downdate(call, below, clb_corner(a, half, half), math));
-  return clb_potrf(call, clb_corner(a, half, half), math);
+  return clb_gemm(call, minus_one, l, clb_adjoint(top), one, c, math);
+}
+
+// Without PanelRows a panel is one work-group's, so that takes only the top.
+static clb_status factorise_panel(clb_call *call, clb_view a, clb_view l, clb_math math) {
+  const int64_t rows = clb_rows_width(call->queue->device, a.dtype) ? a.rows : a.cols;
+  clb_factor_problem panel = clb_factor_in_place(CLB_CHOLESKY, clb_view_rows(a, 0, rows));
+  panel.factors = clb_view_rows(l, 0, rows);
+  CLB_TRY(clb_solve(call, &panel.base));
+  // below = below top^-H, transposed.
+  const clb_view below = clb_corner(l, rows, 0);
+  CLB_TRY(clb_copy(call, clb_corner(a, rows, 0), below));
+  return clb_trtrs(call, clb_view_transpose(clb_adjoint(panel.factors)), triangle,
+                   clb_view_transpose(below), math);
+}
+
+static clb_status factorise(clb_call *call, clb_view a, clb_view l, clb_math math) {
+  const int64_t width = clb_panel_width(call->queue->device, CLB_CHOLESKY, &a);
+  if (a.cols <= width) return factorise_panel(call, a, l, math);
+  const int64_t half = clb_cut_at(a.cols, width);
+  const clb_view early = clb_view_cols(l, 0, half);
+  CLB_TRY(factorise(call, clb_view_cols(a, 0, half), early, math));
+  CLB_TRY(downdate(call, clb_corner(early, half, 0), clb_corner(a, half, half), math));
+  return factorise(call, clb_corner(a, half, half), clb_corner(l, half, half), math);
+}
+
+static clb_status factorise_copy(clb_call *call, clb_view a, clb_view l, clb_math math) {
+  clb_view copy = clb_view_dense(a.dtype, a.batch, a.rows, a.cols);
+  CLB_TRY(clb_take_temporary_view(call, &copy));
+  CLB_TRY(clb_copy(call, a, copy));
+  CLB_TRY(clb_scaled_copy(call, zero, l, l));
+  return factorise(call, copy, l, math);
+}
+
+clb_status clb_potrf(clb_call *call, clb_view a, clb_view l, clb_math math) {
+  if (clb_view_is_empty(&a)) return CLB_OK;
+  if (!a.conjugate && a.cols <= clb_panel_width(call->queue->device, CLB_CHOLESKY, &a)) {
+    return factorise_panel(call, a, l, math);
+  }
+  const int kept = call->temporary_count;
+  const clb_status status = factorise_copy(call, a, l, math);
+  clb_release_temporaries(call, kept);
+  return status;
 }

@@ -1,13 +1,12 @@
 // Triangular solves in batches, which BLAS lacks.
-#include "ops/factor/rows.h"
+#include "ops/factor/whole_rows.h"
 #include "routines/blas/level2.h"
 #include "routines/lapack/halving.h"
 
-enum { LARGEST_BLOCK = 16 };
-
 static clb_status solve_lower(clb_call *call, clb_view a, bool is_unit, clb_view x, clb_math math) {
-  if (a.rows <= LARGEST_BLOCK) return clb_substitute(call, a, is_unit, x);
-  const int64_t half = clb_cut_at(a.rows);
+  const int64_t side = clb_substitution_side(call, &x);
+  if (a.rows <= side) return clb_substitute(call, a, is_unit, x);
+  const int64_t half = clb_cut_at(a.rows, side);
   const clb_view early = clb_view_rows(x, 0, half);
   const clb_view late = clb_corner(x, half, 0);
   CLB_TRY(solve_lower(call, clb_block(a, 0, 0, half, half), is_unit, early, math));

@@ -55,6 +55,13 @@ static inline bool clb_is_nvidia_for_data_centres(const clb_device *device) {
   return device->nvidia_sm == 80 || device->nvidia_sm == 90 || device->nvidia_sm == 100;
 }
 
+// What a kernel may declare. NVIDIA's driver reports 48 KiB and needs a little of that, but on an
+// H100 it allows all that the hardware has.
+static inline int64_t clb_usable_local_bytes(const clb_device *device) {
+  if (device->nvidia_sm == 90) return 225 << 10;
+  return device->local_bytes < 47 << 10 ? device->local_bytes : 47 << 10;
+}
+
 // Refuses a device that cannot build or run our kernels, with the reason.
 clb_status clb_device_check_usable(const clb_device *device);
 

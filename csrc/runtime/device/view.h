@@ -58,6 +58,10 @@ clb_view clb_view_dense(clb_dtype dtype, int64_t batch, int64_t rows, int64_t co
 // The same, but column-major if `trans`.
 clb_view clb_view_matrix(clb_dtype dtype, int64_t batch, int64_t m, int64_t n, bool trans);
 clb_view clb_view_transpose(clb_view view);
+static inline clb_view clb_adjoint(clb_view view) {
+  view.conjugate = clb_dtype_is_complex(view.dtype) && !view.conjugate;
+  return clb_view_transpose(view);
+}
 clb_view clb_view_rows(clb_view view, int64_t first, int64_t count);
 clb_view clb_view_cols(clb_view view, int64_t first, int64_t count);
 clb_view clb_view_batches(clb_view view, int64_t first, int64_t count);

@@ -24,14 +24,10 @@ const clb_parameter clb_mma_parameters[] = {
 static const clb_parameter emulated_parameters[] = {
     SHARED_PARAMETERS, [SCALED] = CLB_SCALED_PARAMETER};
 
-// The driver reports 48 KiB, but on an H100 lets a kernel declare all that the hardware has.
+// An override may ask for this much, though only on an H100 is the driver known to allow it.
 static int64_t hardware_local_bytes(const clb_device *device) {
   if (!clb_is_nvidia_for_data_centres(device)) return 98 << 10;
   return (device->nvidia_sm == 80 ? 162 : 225) << 10;
-}
-
-static int64_t trusted_local_bytes(const clb_device *device) {
-  return device->nvidia_sm == 90 ? hardware_local_bytes(device) : 47 << 10;
 }
 
 int clb_places_bytes(const clb_gemm_problem *gemm, int tile_m, int tile_n) {
@@ -177,7 +173,7 @@ static clb_parameters complete(const clb_device *device, const clb_gemm_problem 
   if (gemm->implicit) shape_for_gathering(gemm, v);
   // Two work-groups of four warps should share a compute unit.
   const int64_t room =
-      clb_min(trusted_local_bytes(device), (28L << 10) * clb_max(4, v[WARPS_M] * v[WARPS_N])) -
+      clb_min(clb_usable_local_bytes(device), (28L << 10) * clb_max(4, v[WARPS_M] * v[WARPS_N])) -
       clb_places_bytes(gemm, tile_m, tile_n);
   const int least_stages = gemm->method == CLB_BFLOAT16_SPLIT ? 2 : 3;
   while (least_stages * stage_bytes(gemm, v) > room && v[TILE_K] > 16 &&

@@ -16,3 +16,5 @@ clb_status clb_swap_rows(clb_call *call, const clb_swaps *swaps, clb_view x);
 
 // x = a^-1 x, for a batch of lower triangles of a few rows. x is not conjugated.
 clb_status clb_substitute(clb_call *call, clb_view a, bool has_unit_diagonal, clb_view x);
+// The most rows for which that beats halving the triangle.
+int64_t clb_substitution_side(const clb_call *call, const clb_view *x);

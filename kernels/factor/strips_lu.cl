@@ -1,0 +1,78 @@
+// LU with partial pivoting, in strips. As in LINPACK, a column of l stays as its own step left it.
+// strips_unpack.cl makes the later swaps.
+
+#define SHARED_NUMBERS (4 * COLS + GROUP_SIZE)
+
+#include "common/quotient.cl"
+#include "common/squares.cl"
+#include "factor/panel_strips.cl"
+
+// The row is among a work-item's first `count`. It is chosen by value, as an index that varies
+// would move the strip out of the registers.
+INLINE void publish_row(local number *to, strip x, const uint row, const int count) {
+  if (ITEM != row % GROUP_SIZE) return;
+  EACH_COL(c) {
+    number chosen = x[0][c];
+    EACH_ROW(r) chosen = choose(r < count && r == row / GROUP_SIZE, x[r][c], chosen);
+    to[c] = chosen;
+  }
+}
+
+INLINE void replace_row(strip x, const uint row, const int count, const local number *from) {
+  if (ITEM != row % GROUP_SIZE) return;
+  EACH_COL(c) {
+    const number value = from[c];
+    EACH_ROW(r) x[r][c] = choose(r < count && r == row / GROUP_SIZE, value, x[r][c]);
+  }
+}
+
+// All work-items get the pivot's row as u. Steps take turns with two places, to save a barrier.
+INLINE void swap_rows(const panel p, strip x, const int j, const int pivot, number u[COLS]) {
+  local number *upper = p.shared + j % 2 * 2 * COLS, *lower = upper + COLS;
+  publish_row(upper, x, j, TOP_ROWS);
+  publish_row(lower, x, pivot, ROWS);
+  GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
+  replace_row(x, j, TOP_ROWS, lower);
+  replace_row(x, pivot, ROWS, upper);
+  EACH_COL(c) u[c] = lower[c];
+}
+
+INLINE void follow(const panel p, strip x, const int j) {
+  number l[ROWS], u[COLS];
+  if (HAS_SPARE_COLUMN) load_below(l, p, j, 0);
+  swap_rows(p, x, j, p.pivots[j] - p.first_row, u);
+  if (!HAS_SPARE_COLUMN) load_below(l, p, j, 0);
+  subtract_outer(x, l, u, COLS);
+}
+
+INLINE int find_pivot(const panel p, strip x, const int j) {
+  real key = 0;
+  int offset = j - ITEM;
+  EACH_ROW(r) {
+    const real size = IS_BELOW(r, j - 1) ? magnitude(x[r][0]) : 0;
+    if (size > key) key = size, offset = r * GROUP_SIZE;
+  }
+  return place_of_greatest(key, offset + ITEM, (local real *)(p.shared + 4 * COLS), p.places);
+}
+
+// Both sides are scaled, so that the pivot's inverse is in range. Zeros are left as they are.
+INLINE void divide_below(number l[ROWS], strip x, const int j, const number pivot) {
+  const real size = magnitude(pivot), factor = isinf(size) ? 0 : factor_for(size);
+  const number by = size == 0 || isinf(size) ? from_real(1) : factor * pivot;
+  const number prepared = prepare_divisor(by);
+  EACH_ROW(r) {
+    l[r] = IS_BELOW(r, j) ? quick_quotient(factor * x[r][0], by, prepared) : 0;
+    x[r][0] = choose(IS_BELOW(r, j), l[r], x[r][0]);
+  }
+}
+
+INLINE void lead(const panel p, strip x, const int j) {
+  number l[ROWS], u[COLS];
+  const int pivot = find_pivot(p, x, j);
+  if (ITEM == 0) p.pivots[j] = p.first_row + pivot;
+  swap_rows(p, x, j, pivot, u);
+  divide_below(l, x, j, u[0]);
+  retire_column(p, x, j);
+  EACH_COL(c) u[c] = u[(c + 1) % COLS];
+  subtract_outer(x, l, u, COLS - 1);
+}
