@@ -6,8 +6,8 @@ enum {
   VIEW_WORDS = 8,
   VIEWS_AT = 3 + CLB_KEY_WORDS,
   KEY_WORDS = VIEWS_AT + (1 + CLB_MAX_INPUTS) * VIEW_WORDS,
-  SET_BITS = 8,
-  WAYS = 2,
+  SET_BITS = 10,  // a large factorisation has a thousand different steps
+  WAYS = 4,
 };
 
 // All that a family's hooks may look at.

@@ -10,6 +10,7 @@
 #define ITEM 0
 #define GROUP_BARRIER(fence)
 #endif
+#define VW (16 / (int)sizeof(number))
 #define SHARED_FOR(i, first, end) for (int i = (first) + ITEM; i < (end); i += GROUP_SIZE)
 
 #if IS_DOUBLE(INPUT)

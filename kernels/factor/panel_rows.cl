@@ -5,8 +5,6 @@
 #include "common/vectors.cl"
 #include "factor/common.cl"
 
-#define VW (16 / (int)sizeof(number))
-
 typedef struct {
   int cols, lane;
   int count;  // of the elements to store: `cols`, or 0 if the row is another's or nobody's

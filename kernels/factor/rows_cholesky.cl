@@ -9,6 +9,18 @@
 
 #define STEPS MIN(WIDTH, KSTEPS)
 
+// One reciprocal root serves both the pivot's root and the quotients, each corrected by its
+// remainder. A root and a division would set the pace of the whole panel.
+INLINE real root_of(const real pivot, const real inverse) {
+  const real guess = pivot * inverse;
+  return isinf(pivot) ? pivot : fma(fma(-guess, guess, pivot), inverse / 2, guess);
+}
+
+INLINE number quotient_of(const number x, const real pivot, const real inverse) {
+  const number guess = x * inverse * inverse;
+  return isinf(pivot) ? guess : guess + fma(-guess, (number)pivot, x) * inverse * inverse;
+}
+
 // Steps take turns with two places for their column, to save a barrier.
 INLINE void take_step(const team t, number *x, const int length, const int j) {
   local number *column = t.shared + j % 2 * GROUP_SIZE;
@@ -17,8 +29,9 @@ INLINE void take_step(const team t, number *x, const int length, const int j) {
     column[t.lane - j + (t.lane < j ? length : 0)] = takes_part ? conjugate(x[0]) : 0;
   }
   GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
-  const real pivot = real_part(column[0]) > 0 ? real_part(column[0]) : NAN, root = sqrt(pivot);
-  const number quotient = divide(x[0], from_real(pivot)), ratio = takes_part ? quotient : 0;
+  const real pivot = real_part(column[0]) > 0 ? real_part(column[0]) : NAN;
+  const real inverse = rsqrt(pivot), root = root_of(pivot, inverse);
+  const number quotient = quotient_of(x[0], pivot, inverse), ratio = takes_part ? quotient : 0;
   const number finished = !takes_part ? 0 : t.lane == j ? from_real(root) : ratio * root;
   UNROLL_ON_GPU
   for (int c = 0; c < length; c += VW) {

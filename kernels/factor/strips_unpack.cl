@@ -1,8 +1,9 @@
-// From the workspace of PanelStrips to the results. A work-item takes SPAN columns of one row.
+// From the workspace of PanelStrips to the results. A work-item takes SPAN elements.
 
+#include "common/vectors.cl"
 #include "factor/common.cl"
 
-// Each column of l is read where its rows were before the later swaps.
+// Those of one row. Each column of l is read where its rows were before the later swaps.
 INLINE void unpack_lu(const stored from, const int cols, const int row, const int first,
                       const global int *pivots, const int first_row, const stored factors) {
   int source = row;
@@ -22,24 +23,27 @@ INLINE void unpack_lu(const stored from, const int cols, const int row, const in
   }
 }
 
-// t gets only its diagonal, d. The workspace is left with v d.
-INLINE void unpack_qr(const stored from, const int rows, const int cols, const int row,
-                      const int first, const stored factors, const stored v, const stored t) {
-  number x[SPAN], taus[SPAN];
+// Those of one column, whose last ones may be padding. t gets only its diagonal, d. The workspace
+// is left with v d.
+INLINE void unpack_qr(const stored from, const int rows, const int cols, const int first,
+                      const int j, const stored factors, const stored v, const stored t) {
+  global number *column = &STORED_AT(from, 0, j);
+  const number tau = column[rows];
+  number x[SPAN], scaled[SPAN];
   UNROLL
-  for (int c = 0; c < SPAN; c++) {
-    const int j = min(first + c, cols - 1);
-    x[c] = STORED_AT(from, row, j), taus[c] = STORED_AT(from, rows, j);
+  for (int i = 0; i < SPAN; i += VW) gather(x + i, column + first + i, 1, VW, true, VW);
+  UNROLL
+  for (int i = 0; i < SPAN; i++) {
+    const int row = first + i;
+    const number reflector = row > j ? x[i] : from_real(row == j);
+    scaled[i] = times(reflector, tau);
+    if (row < rows)
+      STORED_AT(factors, row, j) = row > j ? 0 : x[i], STORED_AT(v, row, j) = reflector;
+    if (row < cols) STORED_AT(t, row, j) = row == j ? tau : 0;
   }
   UNROLL
-  for (int c = 0; c < SPAN; c++) {
-    const int j = first + c;
-    if (j >= cols) break;
-    const number reflector = row > j ? x[c] : from_real(row == j);
-    STORED_AT(factors, row, j) = row > j ? 0 : x[c];
-    STORED_AT(v, row, j) = reflector;
-    STORED_AT(from, row, j) = times(reflector, taus[c]);
-    if (row < cols) STORED_AT(t, row, j) = row == j ? taus[c] : 0;
+  for (int i = 0; i < SPAN; i += VW) {
+    scatter(column + first + i, 1, scaled + i, rows - first - i, true, VW);
   }
 }
 
@@ -48,14 +52,15 @@ unpack(const int rows, const int cols, const int batch, global number *a, const 
        global number *factors, const layout factors_at, global number *v, const layout v_at,
        global number *t, const layout t_at, global int *pivots, const layout pivots_at,
        const int first_row, const int is_lu) {
-  const long line = get_global_id(0) / rows, index = line / CEIL_DIV(cols, SPAN);
-  const int row = get_global_id(0) - line * rows;
-  const int first = (line - index * CEIL_DIV(cols, SPAN)) * SPAN;
+  // Neighbouring work-items lie across the spans.
+  const int across = is_lu ? rows : cols, spans = CEIL_DIV(is_lu ? cols : rows, SPAN);
+  const long line = get_global_id(0) / across, index = line / spans;
+  const int own = get_global_id(0) - line * across, first = (line - index * spans) * SPAN;
   if (index >= batch) return;
   const stored from = member(a, a_at, index), to = member(factors, factors_at, index);
   if (is_lu) {
-    unpack_lu(from, cols, row, first, pivots + position(pivots_at, index, 0, 0), first_row, to);
+    unpack_lu(from, cols, own, first, pivots + position(pivots_at, index, 0, 0), first_row, to);
   } else {
-    unpack_qr(from, rows, cols, row, first, to, member(v, v_at, index), member(t, t_at, index));
+    unpack_qr(from, rows, cols, first, own, to, member(v, v_at, index), member(t, t_at, index));
   }
 }

@@ -8,7 +8,6 @@ from clblast.array_api._axes import diagonal_of
 from clblast.array_api._creation import tril
 from clblast.array_api.linalg._batches import blanks, flat, fresh, identities, read
 
-_BLOCK = 128  # reflections that are applied at once
 _SLAB_ROWS = 1024
 
 
@@ -17,12 +16,19 @@ class QRResult(NamedTuple):
     R: Array
 
 
+def _block(count: int) -> int:
+    """How many reflections are applied at once. More make deeper products, but a larger t."""
+    import os
+
+    return min(count, int(os.environ.get("K_BLOCK", 0)) or (128 if count <= 4096 else 512))
+
+
 class Householder:
     """The factors of a new array, in which it works. r has all of its rows."""
 
     def __init__(self, a: Array) -> None:
         rows, count = a.shape[-2], min(a.shape[-2:])
-        self.r, self.v, self.t = a, blanks(a, rows, count), blanks(a, min(count, _BLOCK), count)
+        self.r, self.v, self.t = a, blanks(a, rows, count), blanks(a, _block(count), count)
         _core._geqrt(flat(self.v), flat(self.t), flat(a))
 
     def q_times(self, c: Array, *, is_upper: bool = False) -> Array:
@@ -35,10 +41,10 @@ class Householder:
 
     def raw(self) -> tuple[Array, Array]:
         """As LAPACK stores it, transposed."""
-        count = self.v.shape[-1]
+        block, count = self.t.shape[-2:]
         tau = _core.empty((*self.v.shape[:-2], count), self.v.dtype, device=self.v.device)
-        for first in range(0, count, _BLOCK):
-            tau[..., first : first + _BLOCK] = diagonal_of(self.t[..., first : first + _BLOCK], 0)
+        for first in range(0, count, max(block, 1)):
+            tau[..., first : first + block] = diagonal_of(self.t[..., first : first + block], 0)
         self.r[..., :count] += tril(self.v, k=-1)
         return self.r.mT, tau
 
@@ -52,7 +58,9 @@ class ThinQR:
 
     def __init__(self, a: Array) -> None:
         *batch, self._rows, cols = a.shape
-        slabs = self._rows // max(_SLAB_ROWS, 8 * cols)
+        slabs = self._rows // max(
+            int(__import__("os").environ.get("K_SLAB", 0)) or _SLAB_ROWS, 8 * cols
+        )
         self._stack: ThinQR | None = None
         if slabs < 4 or cols == 0:
             self._own = Householder(fresh(a))

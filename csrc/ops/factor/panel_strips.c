@@ -14,9 +14,9 @@ static const clb_parameter parameters[] = {
 
 enum {
   MOST_COLS = 8,
-  ROW_BYTES = 64,    // at most. The sums of QR take that much local memory for each work-item
-  SHORT_ROWS = 256,  // which take a small group, so that a compute unit holds many of a batch
-  UNPACKED_COLS = 8,
+  ROW_BYTES = 64,  // at most. The sums of QR take that much local memory for each work-item
+  DEFAULT_BYTES = 256,
+  SPAN = 8,  // elements that a work-item unpacks
 };
 
 static int64_t size_of(const clb_view *a) {
@@ -30,7 +30,7 @@ static int64_t rows_of(const clb_view *a, const int *values) {
 
 static int64_t cols_of(const clb_view *a, const int *values) {
   const int64_t bytes = clb_min(ROW_BYTES, values[STRIP_BYTES] / rows_of(a, values));
-  return clb_min(KNOB("COLS", MOST_COLS), bytes / size_of(a));
+  return clb_min(MOST_COLS, bytes / size_of(a));
 }
 
 static const char *violation_for(const clb_device *device, const clb_view *a, const int *values) {
@@ -50,11 +50,17 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   return violation_for(device, &clb_as_factor(problem)->a, values);
 }
 
+// A lone panel waits for each step, which many work-items shorten. In a large batch their sums and
+// searches would be most of the work, so there a group is as small as can hold a whole strip.
+static int wanted_size(const clb_device *device, const clb_view *a) {
+  if (a->batch < KNOB("BATCH", device->compute_units / 4)) return a->rows <= 256 ? 128 : 512;
+  const int64_t bytes = a->rows * clb_min(ROW_BYTES, MOST_COLS * size_of(a));
+  return (int)clb_clamp(clb_ceil_power_of_two(clb_ceil_div(bytes, KNOB("BYTES", DEFAULT_BYTES))),
+                        32, 512);
+}
+
 static clb_parameters defaults_for(const clb_device *device, const clb_view *a) {
-  clb_parameters chosen = {{clb_group_size(device, a->rows <= SHORT_ROWS       ? 128
-                                                   : a->rows <= KNOB("MID", 0) ? 256
-                                                                               : 512),
-                            256}};
+  clb_parameters chosen = {{clb_group_size(device, wanted_size(device, a)), DEFAULT_BYTES}};
   if (violation_for(device, a, chosen.values)) chosen.values[GROUP_SIZE] /= 2;
   return chosen;
 }
@@ -104,12 +110,13 @@ static clb_status unpack(clb_call *call, const clb_factor_problem *work, int gro
   clb_kernel kernel;
   clb_kernel_init(&kernel, "factor/strips_unpack.cl", "unpack", a->dtype, a->dtype);
   clb_define(&kernel, "GROUP_SIZE", group_size);
-  clb_define(&kernel, "SPAN", UNPACKED_COLS);
+  clb_define(&kernel, "SPAN", SPAN);
   clb_pass_factor(&kernel, work);
   clb_pass_int(&kernel, work->first_row);
   clb_pass_int(&kernel, work->method == CLB_LU);
-  const int64_t items = a->batch * a->rows * clb_ceil_div(a->cols, UNPACKED_COLS);
-  return clb_launch(call, &kernel, clb_ceil_div(items, group_size), group_size);
+  const int64_t spans = work->method == CLB_LU ? a->rows * clb_ceil_div(a->cols, SPAN)
+                                               : a->cols * clb_ceil_div(a->rows, SPAN);
+  return clb_launch(call, &kernel, clb_ceil_div(a->batch * spans, group_size), group_size);
 }
 
 // t (1 + u) = d, where d is t's diagonal, and u is v^H v d above its own.

@@ -82,7 +82,7 @@ static int64_t count_parts(const clb_device *device, const clb_reduce_problem *r
       (int64_t)device->compute_units * (KNOB("ITEMS", ITEMS_PER_UNIT) / first.group_size);
   // The second pass must not have long sums either.
   const int64_t wanted =
-      clb_min(clb_ceil_div(groups, first.blocks), (int64_t)MOST_TILES * first.group_size);
+      clb_clamp(groups / first.blocks, 1, (int64_t)MOST_TILES * first.group_size);
   return clb_ceil_div(tiles, clb_min(clb_ceil_div(tiles, wanted), MOST_TILES));
 }
 

@@ -35,6 +35,11 @@ typedef enum {
   CLB_PLAN,     // touches no driver
 } clb_mode;
 
+typedef struct {
+  clb_buffer buffer;
+  int64_t counted_bytes;  // as asked for, so that how work is cut never depends on the pool
+} clb_temporary;
+
 struct clb_kernel;
 
 // An ordinary call sets the queue, and leaves the rest zero.
@@ -66,6 +71,6 @@ typedef struct {
   cl_event last_launch;
   int group_limit;  // see clb_launch
   int temporary_count;
-  clb_buffer temporaries[CLB_MAX_TEMPORARIES];
+  clb_temporary temporaries[CLB_MAX_TEMPORARIES];
   int64_t workspace_bytes, peak_workspace_bytes, largest_temporary;
 } clb_call;

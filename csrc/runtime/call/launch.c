@@ -103,7 +103,11 @@ static cl_int set_arguments(clb_built *built, const clb_kernel *kernel) {
 static cl_int enqueue(const clb_call *call, clb_built *built, const clb_kernel *kernel,
                       cl_event *event) {
   clb_queue *queue = call->queue;
+  static int skip = -1;
+  if (skip < 0) skip = KNOB("SKIP", 0);
+  if (skip == 2 && !event) return CL_SUCCESS;
   const cl_int code = set_arguments(built, kernel);
+  if (skip == 1 && !event) return CL_SUCCESS;
   if (code != CL_SUCCESS) return code;
   const size_t local = (size_t)kernel->group_size;
   size_t global = 0;
@@ -194,7 +198,7 @@ clb_status clb_flush(clb_call *call) {
 static bool can_use_given(const clb_call *call, size_t bytes) {
   if (!call->given_workspace.handle || bytes != call->given_workspace.bytes) return false;
   for (int i = 0; i < call->temporary_count; i++) {
-    if (call->temporaries[i].handle == call->given_workspace.handle) return false;
+    if (call->temporaries[i].buffer.handle == call->given_workspace.handle) return false;
   }
   return true;
 }
@@ -202,12 +206,14 @@ static bool can_use_given(const clb_call *call, size_t bytes) {
 clb_status clb_take_temporary(clb_call *call, int64_t bytes, clb_buffer *buffer) {
   assert(call->temporary_count < CLB_MAX_TEMPORARIES);
   *buffer = (clb_buffer){.bytes = clb_pool_size_class(call->queue->device, (size_t)bytes)};
+  clb_buffer taken = *buffer;
   if (can_use_given(call, buffer->bytes)) {
-    *buffer = call->given_workspace;
+    taken = call->given_workspace;
   } else if (call->mode == CLB_RUN && bytes > 0) {
-    CLB_TRY(clb_pool_take(call->queue, buffer->bytes, buffer));
+    CLB_TRY(clb_pool_take(call->queue, clb_pool_workspace_size(call->queue, taken.bytes), &taken));
   }
-  call->temporaries[call->temporary_count++] = *buffer;
+  buffer->handle = taken.handle;
+  call->temporaries[call->temporary_count++] = (clb_temporary){taken, (int64_t)buffer->bytes};
   call->workspace_bytes += (int64_t)buffer->bytes;
   call->peak_workspace_bytes = clb_max(call->peak_workspace_bytes, call->workspace_bytes);
   call->largest_temporary = clb_max(call->largest_temporary, (int64_t)buffer->bytes);
@@ -221,9 +227,9 @@ clb_status clb_take_temporary_view(clb_call *call, clb_view *view) {
 
 void clb_release_temporaries(clb_call *call, int keep) {
   while (call->temporary_count > keep) {
-    const clb_buffer buffer = call->temporaries[--call->temporary_count];
-    call->workspace_bytes -= (int64_t)buffer.bytes;
-    if (buffer.handle != call->given_workspace.handle) clb_pool_give(call->queue, buffer);
+    const clb_temporary last = call->temporaries[--call->temporary_count];
+    call->workspace_bytes -= last.counted_bytes;
+    if (last.buffer.handle != call->given_workspace.handle) clb_pool_give(call->queue, last.buffer);
   }
 }
 

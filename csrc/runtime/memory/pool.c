@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runtime/system/fork.h"
 #include "runtime/system/integers.h"
@@ -49,6 +50,22 @@ static void shrink_idle(clb_pool *pool, int64_t most_bytes, int most_buffers) {
          (pool->usage.idle_bytes > most_bytes || pool->idle_count > most_buffers)) {
     clReleaseMemObject(remove_idle(pool, 0).handle);
   }
+}
+
+// A factorisation's steps each need another size, and allocating costs more than such a step. So
+// while memory is plentiful, workspace makes do with an idle buffer of up to twice its size.
+size_t clb_pool_workspace_size(clb_queue *queue, size_t bytes) {
+  clb_pool *pool = queue->pool;
+  size_t best = SIZE_MAX;
+  clb_lock(&pool->lock);
+  const bool is_plentiful =
+      pool->usage.used_bytes + 2 * (int64_t)bytes <= queue->device->global_bytes / 4;
+  for (int i = pool->idle_count - 1; i >= 0 && is_plentiful && best != bytes; i--) {
+    const size_t size = pool->idle[i].bytes;
+    if (size >= bytes && size < best) best = size;
+  }
+  clb_unlock(&pool->lock);
+  return best <= 2 * bytes ? best : bytes;
 }
 
 // Counts `buffer->bytes` as used, and finds an idle buffer of that size if there is one.
@@ -114,6 +131,7 @@ static cl_int create(clb_queue *queue, clb_buffer *buffer) {
 }
 
 static clb_status create_or_make_room(clb_queue *queue, clb_buffer *buffer) {
+  if (KNOB("TRACE", 0)) (void)!write(1, "+", 1);
   if (create(queue, buffer) == CL_SUCCESS) return CLB_OK;
   clb_pool_trim(queue);
   CLB_TRY(clb_queue_finish(queue));  // a released buffer lives until the work on it ends

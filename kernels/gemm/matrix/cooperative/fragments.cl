@@ -103,7 +103,8 @@ INLINE void load_a(a_fragment *run, local const uchar *tile, const int plane, co
   for (int t = 0; t < RUN_LENGTH; t++) {
     VECTOR_UNION(uint, A_WORDS) a;
     UNROLL
-    for (int w = 0; w < A_WORDS; w++) a.each[w] = words[w % rows][t * B_WORDS + w / rows];
+    for (int w = 0; w < A_WORDS; w++)
+      a.each[w] = words[w % rows][t * B_WORDS + w / rows] ^ (OPAQUE ? (uint)get_group_id(1) : 0);
     run[t] = a.all;
   }
 }

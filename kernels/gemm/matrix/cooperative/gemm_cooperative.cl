@@ -12,6 +12,55 @@
 
 #define LOCAL_SIZE MAX(MAX(STAGES *STAGE_SIZE, BOX_SIZE), PLAIN_SIZE)
 
+#if ORDER >= 0
+INLINE void refill(const tile_form form, local uchar *tile, chunks *next, const cursor *from,
+                   const int step, const int last) {
+  stage_chunks(form, tile, next);
+  if (step < last) fetch(form, next, from, step, STEP_K);
+}
+INLINE void multiply_task(warp_sums *sums, const cursor *ca, const cursor *cb, const int depth,
+                          local uchar *stages, local uint *exchange) {
+  const int last = (depth - 1) / STEP_K;
+  chunks next_a, next_b;
+  fetch(A_FORM, &next_a, ca, last, depth - last * STEP_K);
+  fetch(B_FORM, &next_b, cb, last, depth - last * STEP_K);
+  refill(A_FORM, stages, &next_a, ca, 0, last);
+  refill(B_FORM, stages + A_SIZE, &next_b, cb, 0, last);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  int step = 0, offset = 0;
+  UNROLL_BY(1)
+  do {
+    step++;
+    local uchar *stage = stages + offset;
+    offset = STAGE_SIZE - offset;
+    UNROLL
+    for (int read = 0; read < READS; read++) {
+      b_fragment b[ACROSS][PLANES][RUN_LENGTH];
+      if (ORDER == 99 && read == 0) {
+        refill(A_FORM, stages + offset, &next_a, ca, step, last);
+        refill(B_FORM, stages + offset + A_SIZE, &next_b, cb, step, last);
+      }
+      UNROLL
+      for (int j = 0; j < ACROSS * PLANES; j++) {
+        load_b(b[j / PLANES][j % PLANES], stage + A_SIZE, j % PLANES, j / PLANES, read);
+      }
+      a_fragment a[2][PLANES][RUN_LENGTH];
+      load_a(a[0][0], stage, 0, 0, read);
+      UNROLL
+      for (int i = 0; i < DOWN; i++) {
+        if (i + 1 < DOWN) load_a(a[(i + 1) % 2][0], stage, 0, i + 1, read);
+        if (read * DOWN + i == ORDER / 10) refill(A_FORM, stages + offset, &next_a, ca, step, last);
+        if (read * DOWN + i == ORDER % 10)
+          refill(B_FORM, stages + offset + A_SIZE, &next_b, cb, step, last);
+        if (EARLY && read * DOWN + i == READS * DOWN - 1) barrier(CLK_LOCAL_MEM_FENCE);
+        UNROLL
+        for (int j = 0; j < ACROSS; j++) add_run(&sums->of[i][j], a[i % 2], b[j], exchange);
+      }
+    }
+    if (!EARLY) barrier(CLK_LOCAL_MEM_FENCE);
+  } while (step <= last);
+}
+#else
 // The last step comes first, as only that one can be short. So the loop tests no edge.
 INLINE void multiply_task(warp_sums *to, const cursor *a, const cursor *b, const int depth,
                           local uchar *stages, local uint *exchange) {
@@ -37,6 +86,7 @@ INLINE void multiply_task(warp_sums *to, const cursor *a, const cursor *b, const
     barrier(CLK_LOCAL_MEM_FENCE);
   } while (step++ < last);
 }
+#endif
 
 KERNEL(GROUP_SIZE)
 gemm(GEMM_ARGUMENTS) {

@@ -122,6 +122,7 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   if (group_size(instruction, v) > clb_min(device->max_group_size, MOST_ITEMS)) {
     return "WARPS_M x WARPS_N warps exceed the device's work-groups";
   }
+  if (KNOB("LAX", 0)) return NULL;
   if (register_count(instruction, gemm, v) > most_values(device, gemm)) {
     return "TILE_M / WARPS_M x TILE_N / WARPS_N results, with TILE_K, exceed a warp's registers";
   }
@@ -291,6 +292,9 @@ static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_jo
   clb_define(kernel, "WARPS_M", v[WARPS_M]);
   clb_define(kernel, "WARPS_N", v[WARPS_N]);
   clb_define(kernel, "STAGES", v[STAGES]);
+  clb_define(kernel, "ORDER", KNOB("ORDER", -1));
+  clb_define(kernel, "EARLY", KNOB("EARLY", 0));
+  clb_define(kernel, "OPAQUE", KNOB("OPAQUE", 1));
   clb_define_instruction(kernel, instruction);
   // Intel's default is half as many, with twice the warps. Then the epilogue would spill.
   if (call->queue->device->xmx_lanes) clb_define(kernel, "MAX_REGISTERS", REGISTERS);
