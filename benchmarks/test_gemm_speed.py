@@ -9,6 +9,8 @@ from timing import ROUND_SECONDS
 
 import clblast
 
+SM = DEVICE._facts()["nvidia_sm"]
+
 
 def cube(dtype, side, target, **options):
     return Gemm(dtype, side, side, side, target=target, **options)
@@ -117,8 +119,8 @@ def test_emulation_without_wgmma(table, dtype, side):
     table.add(row.aim_at_rate(35 if dtype == "float64" else None))
 
 
-@pytest.mark.skipif(DEVICE._facts()["nvidia_sm"] < 80, reason="needs both rows' instructions")
-@pytest.mark.parametrize(("row", "sm", "target"), [("Ampere", 80, 0.45), ("Turing", 75, 0.3)])
+@pytest.mark.skipif(SM < 80, reason="needs both rows' instructions")
+@pytest.mark.parametrize(("row", "sm", "target"), [("Ampere", SM, 0.45), ("Turing", 75, 0.3)])
 def test_the_kernel_for_every_vendor(table, row, sm, target):
     """Its structure is all that can be timed without AMD's or Intel's cards."""
     normal.cache_clear()  # operands belong to one device

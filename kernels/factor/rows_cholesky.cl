@@ -7,7 +7,7 @@
 
 #include "factor/panel_rows.cl"
 
-#define STEPS MIN(WIDTH, KSTEPS)
+#define STEPS MIN(WIDTH, 8)
 
 // One reciprocal root serves both the pivot's root and the quotients, each corrected by its
 // remainder. A root and a division would set the pace of the whole panel.

@@ -7,6 +7,7 @@
 INLINE void unpack_lu(const stored from, const int cols, const int row, const int first,
                       const global int *pivots, const int first_row, const stored factors) {
   int source = row;
+  UNROLL_BY(8)
   for (int j = cols - 1; j >= first + SPAN; j--) {
     source = swapped(source, j, pivots[j] - first_row);
   }

@@ -20,7 +20,7 @@ def at_the_end(data, device):
 
 
 def run_row(gpu, kernel, dtype, stages):
-    """Several warps, steps and strips, with an edge on every side. Both operands lie along k."""
+    """Several warps, steps and strips, with an edge on every side. 16 bits lie across k too."""
     warnings.filterwarnings("ignore", "the override pins")
     device, math = stand_in(gpu, shares_host_memory=True), math_for(gpu, dtype)
     is_bytes = dtype == "int8" or (kernel, dtype) == (SPLIT, "float64")
@@ -41,3 +41,7 @@ def run_row(gpu, kernel, dtype, stages):
         clblast.gemm(x, y.T, z, math=math)
     assert calls[0].kernel == kernel
     assert_layer(z.numpy(), *exact_product(as_floats(a), as_floats(b.T)), k)
+    if dtype == "float16":
+        a, b = values((k, 24), dtype), values((k, 40), dtype, 1)
+        z = clblast.gemm(at_the_end(a, device).T, at_the_end(b, device), math=math)
+        assert_layer(z.numpy(), *exact_product(as_floats(a.T), as_floats(b)), k)

@@ -20,7 +20,6 @@ from clblast.array_api.linalg._triangular import cholesky
 
 _MOST_SWEEPS = 60
 _ROUGH_EPSILONS = 64
-LOG = None
 
 
 def _rotation(a: Array, sweeps: int) -> Array:
@@ -86,9 +85,7 @@ class _Iteration(ABC):
             self.sweep()
             # Rounding sets a floor that depends on the spectrum, so the bound slowly gives way.
             bound = finfo(self.rows).eps * max(epsilons, count)
-            failed = (c := self.coupling(abs(self.products(self.rows)))) > bound
-            if LOG is not None:
-                LOG.append(f"{type(self).__name__[1]}{float(c.max()):.0e}")
+            failed = self.coupling(abs(self.products(self.rows))) > bound
             if not failed.any():
                 break
         kept = argsort((self.rows == 0).all(axis=-1))[:, : self.size]

@@ -18,9 +18,7 @@ class QRResult(NamedTuple):
 
 def _block(count: int) -> int:
     """How many reflections are applied at once. More make deeper products, but a larger t."""
-    import os
-
-    return min(count, int(os.environ.get("K_BLOCK", 0)) or (128 if count <= 4096 else 512))
+    return min(count, 128 if count <= 4096 else 512)
 
 
 class Householder:
@@ -58,9 +56,7 @@ class ThinQR:
 
     def __init__(self, a: Array) -> None:
         *batch, self._rows, cols = a.shape
-        slabs = self._rows // max(
-            int(__import__("os").environ.get("K_SLAB", 0)) or _SLAB_ROWS, 8 * cols
-        )
+        slabs = self._rows // max(_SLAB_ROWS, 8 * cols)
         self._stack: ThinQR | None = None
         if slabs < 4 or cols == 0:
             self._own = Householder(fresh(a))

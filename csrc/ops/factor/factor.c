@@ -93,7 +93,7 @@ int64_t clb_panel_width(const clb_device *device, clb_factorisation method, cons
     return in_registers ? in_registers : 64;
   }
   const int64_t strip = clb_strip_width(device, a);
-  if (strip) return strip >= KNOB("WIDE", 2) ? CLB_WIDEST_PANEL : CLB_WIDEST_PANEL / 2;
+  if (strip) return clb_min(CLB_WIDEST_PANEL, 64 * strip);
   return a->rows <= 256 ? 32 : 16;
 }
 

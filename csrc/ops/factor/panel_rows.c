@@ -17,7 +17,7 @@ int64_t clb_rows_width(const clb_device *device, clb_dtype dtype) {
   const bool has_room =
       device->max_group_size >= DEFAULT_SIZE && device->local_bytes >= 2 * DEFAULT_SIZE * size;
   if (device->type == CLB_CPU || !has_room) return 0;
-  return clb_min(KNOB("WIDEST", WIDEST), (device->nvidia_sm ? 512 : 256) / size);
+  return clb_min(WIDEST, (device->nvidia_sm ? 512 : 256) / size);
 }
 
 // A team has as many work-items. One for a tall matrix has a whole group.
@@ -66,7 +66,6 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   clb_kernel_init(&kernel, file, "factorise_rows", a->dtype, a->dtype);
   clb_define(&kernel, "GROUP_SIZE", values[GROUP_SIZE]);
   clb_define(&kernel, "WIDTH", (int)width);
-  clb_define(&kernel, "KSTEPS", KNOB("STEPS", 16));
   clb_pass_int(&kernel, a->rows);
   clb_pass_int(&kernel, a->cols);
   clb_pass_int(&kernel, a->batch);

@@ -53,10 +53,9 @@ static const char *violation(const clb_device *device, const clb_problem *proble
 // A lone panel waits for each step, which many work-items shorten. In a large batch their sums and
 // searches would be most of the work, so there a group is as small as can hold a whole strip.
 static int wanted_size(const clb_device *device, const clb_view *a) {
-  if (a->batch < KNOB("BATCH", device->compute_units / 4)) return a->rows <= 256 ? 128 : 512;
+  if (a->batch < clb_max(2, device->compute_units / 4)) return a->rows <= 256 ? 128 : 512;
   const int64_t bytes = a->rows * clb_min(ROW_BYTES, MOST_COLS * size_of(a));
-  return (int)clb_clamp(clb_ceil_power_of_two(clb_ceil_div(bytes, KNOB("BYTES", DEFAULT_BYTES))),
-                        32, 512);
+  return (int)clb_clamp(clb_ceil_power_of_two(clb_ceil_div(bytes, DEFAULT_BYTES)), 32, 512);
 }
 
 static clb_parameters defaults_for(const clb_device *device, const clb_view *a) {

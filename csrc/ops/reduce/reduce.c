@@ -73,6 +73,7 @@ static clb_status lower(clb_call *call, clb_problem *problem) {
 static void key(const clb_problem *problem, int64_t words[CLB_KEY_WORDS]) {
   words[0] = (intptr_t)clb_as_reduce(problem)->row;
   words[1] = clb_as_reduce(problem)->reduced.size * clb_as_reduce(problem)->kept.size;
+  words[2] = clb_reads_across(clb_as_reduce(problem));
 }
 
 static clb_shape shape_of(const clb_problem *problem) {

@@ -13,17 +13,18 @@ enum {
   PIECE_BYTES = 16,
   MAX_PIECE = 8,          // elements
   PIECES = 4,             // that a work-item loads at once
-  ITEMS_PER_UNIT = 8192,  // several times what a unit holds, so that none idles long at the end
+  ITEMS_PER_UNIT = 1024,  // what a unit holds at once. More would add a wave, and partial results
   MOST_TILES = 1024,      // for one work-group, as long sums lose digits
   FEW_TILES = 4,          // take one work-group less time than a second launch would
-  NEIGHBOURS = 32,        // results that share the reads of lines with gaps
+  NEIGHBOURS = 256,       // results that share the reads of lines with gaps
 };
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const clb_reduce_problem *reduce = clb_as_reduce(problem);
   const int64_t room = device->local_bytes / clb_partial_bytes(reduce);
-  const int size = clb_group_size(device, (int)clb_min(256, room));
-  return (clb_parameters){{[WGS1] = size, [WGS2] = size}};
+  const int first =
+      clb_group_size(device, (int)clb_min(clb_reads_across(reduce) ? 512 : 256, room));
+  return (clb_parameters){{[WGS1] = first, [WGS2] = (int)clb_min(first, 256)}};
 }
 
 static const char *violation(const clb_device *device, const clb_problem *problem,
@@ -66,8 +67,7 @@ typedef struct {
 static pass plan_pass(const clb_reduce_problem *reduce, reading reads, int group_size,
                       int64_t items) {
   if (reads == ACROSS)
-    items =
-        clb_min(items, group_size / clb_min(reduce->kept.at->size, KNOB("NEIGHBOURS", NEIGHBOURS)));
+    items = clb_min(items, group_size / clb_min(reduce->kept.at->size, NEIGHBOURS));
   const int team_size = reduce->is_flat ? group_size : clb_team_for(group_size, items);
   return (pass){reads, group_size, team_size,
                 clb_ceil_div(reduce->kept.size, group_size / team_size)};
@@ -78,8 +78,7 @@ static int64_t count_parts(const clb_device *device, const clb_reduce_problem *r
                            int64_t items) {
   const int64_t tiles = reduce->reduced.size * clb_ceil_div(items, first.team_size);
   if (tiles <= FEW_TILES) return 1;
-  const int64_t groups =
-      (int64_t)device->compute_units * (KNOB("ITEMS", ITEMS_PER_UNIT) / first.group_size);
+  const int64_t groups = (int64_t)device->compute_units * (ITEMS_PER_UNIT / first.group_size);
   // The second pass must not have long sums either.
   const int64_t wanted =
       clb_clamp(groups / first.blocks, 1, (int64_t)MOST_TILES * first.group_size);

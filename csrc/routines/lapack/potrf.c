@@ -14,7 +14,7 @@ static bool is_on_cpu(const clb_call *call) {
 // so computes both triangles.
 static clb_status downdate(clb_call *call, clb_view l, clb_view c, clb_math math) {
   const clb_view top = clb_view_rows(l, 0, c.cols);
-  if (c.batch == 1 && (is_on_cpu(call) || c.cols > KNOB("SQUARE", LARGEST_SQUARE))) {
+  if (c.batch == 1 && (is_on_cpu(call) || c.cols > LARGEST_SQUARE)) {
     const clb_form form = clb_dtype_is_complex(c.dtype) ? CLB_HERMITIAN : CLB_SYMMETRIC;
     CLB_TRY(clb_syrk(call, minus_one, top, one, clb_view_rows(c, 0, c.cols),
                      (clb_structure){form, .lower = true}, math));

@@ -103,11 +103,7 @@ static cl_int set_arguments(clb_built *built, const clb_kernel *kernel) {
 static cl_int enqueue(const clb_call *call, clb_built *built, const clb_kernel *kernel,
                       cl_event *event) {
   clb_queue *queue = call->queue;
-  static int skip = -1;
-  if (skip < 0) skip = KNOB("SKIP", 0);
-  if (skip == 2 && !event) return CL_SUCCESS;
   const cl_int code = set_arguments(built, kernel);
-  if (skip == 1 && !event) return CL_SUCCESS;
   if (code != CL_SUCCESS) return code;
   const size_t local = (size_t)kernel->group_size;
   size_t global = 0;

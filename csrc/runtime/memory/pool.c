@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "runtime/system/fork.h"
 #include "runtime/system/integers.h"
@@ -131,7 +130,6 @@ static cl_int create(clb_queue *queue, clb_buffer *buffer) {
 }
 
 static clb_status create_or_make_room(clb_queue *queue, clb_buffer *buffer) {
-  if (KNOB("TRACE", 0)) (void)!write(1, "+", 1);
   if (create(queue, buffer) == CL_SUCCESS) return CLB_OK;
   clb_pool_trim(queue);
   CLB_TRY(clb_queue_finish(queue));  // a released buffer lives until the work on it ends

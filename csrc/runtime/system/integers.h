@@ -47,5 +47,3 @@ static inline int64_t clb_floor_power_of_two(int64_t x) {
 static inline int64_t clb_ceil_power_of_two(int64_t x) {
   return clb_floor_power_of_two(2 * x - 1);
 }
-#include <stdlib.h>
-#define KNOB(name, value) (getenv("K_" name) ? atoi(getenv("K_" name)) : (value))

@@ -16,9 +16,8 @@
 #define DOWN (TILE_M / HOP_M)
 #define ACROSS (TILE_N / HOP_N)
 
-// A lane reads its shares of a RUN of instructions at once: 16 bytes, if the line has as many.
+// A lane reads its shares of a run of instructions at once, which take READ_SIZE bytes.
 #define SHARE_SIZE (4 * B_WORDS)
-#define READ_SIZE MAX(SHARE_SIZE, MIN(16, LINE_SIZE / SHARES))
 #define RUN_LENGTH (READ_SIZE / SHARE_SIZE)
 #define READS (LINE_SIZE / SHARES / READ_SIZE)
 
@@ -89,11 +88,13 @@ INLINE void load_b(b_fragment *run, local const uchar *tile, const int plane, co
 
 #else
 
-// The words of a lane's rows take turns.
+// The words of a lane's rows take turns. Unless they pass through some operation, here with a zero,
+// NVIDIA's compiler brings them together anew for each instruction.
 INLINE void load_a(a_fragment *run, local const uchar *tile, const int plane, const int i,
                    const int read) {
   const uint lane = lane_id(), rows = A_WORDS / B_WORDS;
   const uint2 own = (uint2)(A_PLACE) + (uint2)(warp_corner().x, 0);
+  const uint zero = rows > 1 ? get_group_id(1) : 0;
   uint words[A_WORDS / B_WORDS][READ_SIZE / 4];
   UNROLL
   for (uint row = 0; row < rows; row++) {
@@ -103,8 +104,7 @@ INLINE void load_a(a_fragment *run, local const uchar *tile, const int plane, co
   for (int t = 0; t < RUN_LENGTH; t++) {
     VECTOR_UNION(uint, A_WORDS) a;
     UNROLL
-    for (int w = 0; w < A_WORDS; w++)
-      a.each[w] = words[w % rows][t * B_WORDS + w / rows] ^ (OPAQUE ? (uint)get_group_id(1) : 0);
+    for (int w = 0; w < A_WORDS; w++) a.each[w] = words[w % rows][t * B_WORDS + w / rows] ^ zero;
     run[t] = a.all;
   }
 }

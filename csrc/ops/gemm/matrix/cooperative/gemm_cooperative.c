@@ -14,6 +14,7 @@ enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES, SCALED };
 enum { LEAST_GROUP_SIZE = 256, LEAST_LOCAL_BYTES = 32 << 10 };
 // A lane's 32-bit registers, and the largest work-group whose lanes can have so many.
 enum { REGISTERS = 256, MOST_ITEMS = 512 };
+enum { LONGEST_SIDE = 256 };                     // of a tile
 enum { CHUNK = 16, PADDING = 4, PLAIN_K = 16 };  // as in the kernel
 
 // The model has not been measured on most of these devices, so it must promise a clear gain. And a
@@ -72,20 +73,17 @@ static int64_t local_bytes(const clb_instruction *instruction, const clb_gemm_pr
 }
 
 // A lane's sums, its part of the next stage with an address for each chunk, and its fragments: all
-// of b's, and one of a's at a time.
+// of b's, and one of a's at a time, for a run of instructions.
 static int64_t register_count(const clb_instruction *instruction, const clb_gemm_problem *gemm,
-                              const int *v) {
+                              const int *v, int64_t read_bytes) {
   const int64_t items = group_size(instruction, v);
   const int64_t sums = (clb_is_double(gemm) ? 2L : 1L) * v[TILE_M] * v[TILE_N] / items;
   const int64_t fetched = clb_ceil_div(stage_bytes(gemm, v), 4 * items);
-  const int64_t addresses = fetched / (clb_is_double(gemm) ? 1 : 2 * clb_planes(gemm));
+  const int64_t addresses = fetched / (clb_is_double(gemm) ? 1 : 4 * clb_planes(gemm));
   const int share = clb_share_bytes(instruction);
-  const int64_t run =
-      clb_clamp(line_bytes(gemm, v) / instruction->layout->shares, share, clb_max(share, CHUNK)) /
-      share;
   const int across = v[TILE_N] / v[WARPS_N] / instruction->n;
-  const int64_t fragments =
-      clb_planes(gemm) * run * (clb_lane_words_of_a(instruction) + across * share / 4);
+  const int64_t fragments = clb_planes(gemm) * read_bytes / share *
+                            (clb_lane_words_of_a(instruction) + across * share / 4);
   return sums + fetched + addresses + fragments;
 }
 
@@ -95,6 +93,16 @@ static int most_values(const clb_device *device, const clb_gemm_problem *gemm) {
   if (!clb_is_split(gemm)) return 216;
   if (clb_units_of(device) == CLB_CDNA3 && clb_parts(gemm) == 2) return 120;
   return device->xmx_lanes ? 144 : 176;
+}
+
+// What a lane reads of a line at once: a chunk if the line has one and its registers allow, or else
+// half as much, but at least its share of one instruction.
+static int read_bytes(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
+  const clb_instruction *instruction = instruction_for(device, gemm);
+  const int share = clb_share_bytes(instruction);
+  const int64_t most = clb_min(line_bytes(gemm, v) / instruction->layout->shares, CHUNK);
+  const bool fits = register_count(instruction, gemm, v, most) <= most_values(device, gemm);
+  return (int)clb_max(share, fits ? most : most / 2);
 }
 
 static const char *shape_violation(const clb_instruction *instruction, const clb_gemm_problem *gemm,
@@ -122,11 +130,12 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   if (group_size(instruction, v) > clb_min(device->max_group_size, MOST_ITEMS)) {
     return "WARPS_M x WARPS_N warps exceed the device's work-groups";
   }
-  if (KNOB("LAX", 0)) return NULL;
-  if (register_count(instruction, gemm, v) > most_values(device, gemm)) {
+  if (register_count(instruction, gemm, v, read_bytes(device, gemm, v)) >
+      most_values(device, gemm)) {
     return "TILE_M / WARPS_M x TILE_N / WARPS_N results, with TILE_K, exceed a warp's registers";
   }
-  if (local_bytes(instruction, gemm, v) < device->local_bytes) return NULL;
+  const int64_t bytes = local_bytes(instruction, gemm, v);
+  if (bytes < device->local_bytes || bytes <= clb_usable_local_bytes(device)) return NULL;
   return "STAGES x TILE_K x (TILE_M + TILE_N) elements exceed the device's local memory";
 }
 
@@ -154,7 +163,9 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
                         .tile_n = v[TILE_N],
                         .tile_k = v[TILE_K],
                         .slices = v[SLICES],
-                        .loader = {.alignment = CHUNK, .only_along_k = true},
+                        .loader = {.alignment = CHUNK,
+                                   .in_whole_chunks = true,
+                                   .only_along_k = device->xmx_lanes > 0},
                         .rates = clb_rates_of(device),
                         .efficiency = efficiency_of(gemm, v),
                         .cache_rate = 7e4,
@@ -286,15 +297,21 @@ static bool accepts(const clb_problem *problem) {
   return clb_as_gemm(problem)->triangle == CLB_OUTPUT_TRIANGLE;
 }
 
+// Whether all of a tile lies within 32 bits' worth of bytes after its corner.
+static bool is_near(const clb_view *operand) {
+  const int64_t most = UINT32_MAX / (LONGEST_SIDE * (int64_t)clb_dtype_size(operand->dtype));
+  return operand->row_stride >= 0 && operand->col_stride >= 0 &&
+         operand->row_stride + operand->col_stride <= most;
+}
+
 static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_job *job,
                          int64_t tasks, const int *v) {
   const clb_instruction *instruction = instruction_for(call->queue->device, job->whole);
   clb_define(kernel, "WARPS_M", v[WARPS_M]);
   clb_define(kernel, "WARPS_N", v[WARPS_N]);
   clb_define(kernel, "STAGES", v[STAGES]);
-  clb_define(kernel, "ORDER", KNOB("ORDER", -1));
-  clb_define(kernel, "EARLY", KNOB("EARLY", 0));
-  clb_define(kernel, "OPAQUE", KNOB("OPAQUE", 1));
+  clb_define(kernel, "READ_SIZE", read_bytes(call->queue->device, job->whole, v));
+  clb_define(kernel, "ARE_NEAR", is_near(&job->packed.a) && is_near(&job->packed.b_turned));
   clb_define_instruction(kernel, instruction);
   // Intel's default is half as many, with twice the warps. Then the epilogue would spill.
   if (call->queue->device->xmx_lanes) clb_define(kernel, "MAX_REGISTERS", REGISTERS);
