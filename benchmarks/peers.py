@@ -49,6 +49,7 @@ class OpenBlas:
             qr=unchecked(scipy.linalg.qr, mode="raw"),
             lstsq=unchecked(scipy.linalg.lstsq),
             cholesky_solve=lambda a, b: scipy.linalg.cho_solve((np.linalg.cholesky(a), True), b),
+            solve=np.linalg.solve,
             eigh=unchecked(scipy.linalg.eigh, driver="evd"),
             svd=unchecked(scipy.linalg.svd),
         )
@@ -117,6 +118,7 @@ class CuBlas:
             qr=torch.geqrf,
             lstsq=torch.linalg.lstsq,
             cholesky_solve=lambda a, b: torch.cholesky_solve(b, torch.linalg.cholesky(a)),
+            solve=torch.linalg.solve,
             eigh=torch.linalg.eigh,
             svd=torch.linalg.svd,
         )

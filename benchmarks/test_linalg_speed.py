@@ -88,15 +88,20 @@ def test_least_squares(table, dtype):
     measure(table, "lstsq", linalg.lstsq, [a, b], found, on_gpu(2, 1.5))
 
 
-@pytest.mark.parametrize(("count", "n"), [(100_000, 8), (10_000, 32), (1000, 128)])
-def test_batched_solve(table, count, n, dtype):
-    def solve(a, b):
-        return linalg.cho_solve((linalg.cholesky(a), True), b)
+def solve_by_cholesky(a, b):
+    return linalg.cho_solve((linalg.cholesky(a), True), b)
 
+
+SOLVERS = dict(cholesky_solve=solve_by_cholesky, solve=linalg.solve)
+
+
+@pytest.mark.parametrize(("count", "n"), [(100_000, 8), (10_000, 32), (1000, 128)])
+@pytest.mark.parametrize("name", SOLVERS)
+def test_batched_solve(table, name, count, n, dtype):
     count //= 10 if ON_CPU else 1
     a, b = definite((count, n, n), dtype), random((count, n, 1), dtype, "b")
-    found = error(PEER.widen(a.peer) @ wide(solve(a.ours, b.ours)), PEER.widen(b.peer))
-    measure(table, "cholesky_solve", solve, [a, b], found, on_gpu(1, 1))
+    found = error(PEER.widen(a.peer) @ wide(SOLVERS[name](a.ours, b.ours)), PEER.widen(b.peer))
+    measure(table, name, SOLVERS[name], [a, b], found, on_gpu(1, 1))
 
 
 def test_eigh(table, dtype):

@@ -32,7 +32,9 @@ INLINE void take_step(const team t, number *x, const int length, const int j) {
   const real pivot = real_part(column[0]) > 0 ? real_part(column[0]) : NAN;
   const real inverse = rsqrt(pivot), root = root_of(pivot, inverse);
   const number quotient = quotient_of(x[0], pivot, inverse), ratio = takes_part ? quotient : 0;
-  const number finished = !takes_part ? 0 : t.lane == j ? from_real(root) : ratio * root;
+  const number finished = !takes_part   ? 0
+                          : t.lane == j ? from_real(root)
+                                        : ratio * fmin(root, LIMIT(MAX));
   UNROLL_ON_GPU
   for (int c = 0; c < length; c += VW) {
     number u[VW];

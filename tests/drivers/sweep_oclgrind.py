@@ -22,7 +22,7 @@ each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("parameters", ["default", "random"])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_family_is_clean(family, dtype, parameters):
-    if (family, dtype) == ("Panel", "float16"):
+    if family.startswith("Panel") and dtype == "float16":
         pytest.skip("factorisations widen it")
     check_family(family, dtype, DTYPES.index(dtype) if parameters == "random" else None)
 

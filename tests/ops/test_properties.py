@@ -22,7 +22,7 @@ from clblast._parameters import Question, families
 
 pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
 ROWS = all_rows()
-FAMILIES = {x.name: x for x in families() if x.name != "Panel"}  # which serves no routine of BLAS
+FAMILIES = {x.name: x for x in families() if x.operation != "factorise"}  # no routine of BLAS
 ANY_DTYPE = st.sampled_from(DTYPES).filter(has)
 NOT_SIZES = {"rotg", "rotmg", "rotm"}  # their rows' numbers mean something else
 

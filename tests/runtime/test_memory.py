@@ -32,6 +32,17 @@ def test_no_more_stays_idle_than_was_in_use_at_once(device):
     assert 0 < usage["idle"] <= usage["peak"] <= 20 << 20
 
 
+def test_workspace_takes_an_idle_buffer_of_a_near_size(device):
+    """The overlap needs a copy."""
+    twin = device._twin()
+    x = empty(MIB, "float32", device=twin)
+    x[...] = 0
+    x[1:] = x[:-1]
+    idle = memory_usage(twin)["idle"]
+    x[1 : MIB * 3 // 4] = x[: MIB * 3 // 4 - 1]
+    assert memory_usage(twin)["idle"] == idle >= 4 * MIB
+
+
 def test_calls_leak_no_python_objects():
     host = random((4, 4))
     a, key = asarray(host), slice(None, None, -1)

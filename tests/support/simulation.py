@@ -126,6 +126,8 @@ FAMILIES = {
     "Transpose": ("column-copy", 37),
     "Padtranspose": ("column-copy omatcopy", 37),
     "Panel": ("cholesky lu_factor", 11),
+    "PanelRows": ("cholesky lu_factor", 11),
+    "PanelStrips": ("lu_factor qr", 19),
     "GemmCpu": ("gemm layer", 21),
     "GemmCpuSmall": ("gemm layer", 21),
     "GemmCpuThin": ("long-gemm", 21),
@@ -176,7 +178,8 @@ def is_quick(parameters):
 def choose_parameters(family, dtype, seed, facts):
     if seed is None:
         return clblast.retrieve_parameters(family, dtype=dtype, device=new_device(facts))
-    device = new_device(facts | dict(max_group_size=64))  # idle work-items take time too
+    size = 128 if family == "PanelRows" else 64  # idle work-items take time too
+    device = new_device(facts | dict(max_group_size=size))
     sets = clblast._core._testing.random_sets(Question(family, device, dtype), 300, seed)
     # Oclgrind takes `x.even += x.odd` for uninitialised if x has 16 lanes.
     widest = 8 if "complex" in dtype else 16

@@ -28,7 +28,9 @@ def pinned(gpu, kernel, dtype, slices=1, stages=2, scaled=1):
     if real == np.float64:
         require("float64")
     is_bytes = dtype == "int8" or (kernel == SPLIT and real == np.float64)
-    step = 64 if is_bytes else 16 if real == np.float64 else 32
+    step = (
+        64 if is_bytes else 16 if real == np.float64 or (gpu, kernel) == ("acm-g10", SPLIT) else 32
+    )
     more = dict(SCALED=scaled) if kernel == SPLIT else {}
     warps = (4, 4) if gpu in ("acm-g10", "pvc") and (gpu != "pvc" or kernel == SPLIT) else (2, 2)
     pin(device, kernel, dtype, 64, 64, step, *warps, stages, slices, **more)

@@ -154,6 +154,56 @@ def test_other_parameters(method, group_size, local_kib):
         check(matrix("normal", (2, 70, 70), "float32"))
 
 
+@pytest.mark.filterwarnings("ignore:the override pins")
+@pytest.mark.parametrize(
+    ("method", "shape", "family", "values"),
+    [
+        ("cholesky", (2, 8, 8), "PanelRows", dict(GROUP_SIZE=32)),
+        ("lu", (70, 5), "PanelStrips", dict(GROUP_SIZE=256, STRIP_BYTES=32)),
+        ("qr", (70, 5), "PanelStrips", dict(GROUP_SIZE=256, STRIP_BYTES=32)),
+        slow("cholesky", (300, 300), "PanelRows", dict(GROUP_SIZE=256)),
+        slow("lu", (9, 20, 20), "PanelRows", dict(GROUP_SIZE=64)),
+        slow("lu", (2, 1100, 6), "PanelStrips", dict(GROUP_SIZE=256, STRIP_BYTES=32)),  # one column
+        slow("qr", (2, 1100, 6), "PanelStrips", dict(GROUP_SIZE=256, STRIP_BYTES=32)),
+    ],
+)
+def test_a_gpus_families(method, shape, family, values, device):
+    check, matrix = METHODS[method]
+    gpu = device._twin(type="gpu")
+    with clblast.override_parameters(family, values, device=gpu), clblast.profile() as calls:
+        check(matrix("normal", shape, "float32"), device=gpu)
+    assert any(f"/{family[5:].lower()}_" in x.file for call in calls for x in call.launches)
+
+
+@pytest.mark.parametrize("shape", [slow((9000, 140)), slow((40_000, 20)), slow((64, 300, 40))])
+def test_tall_panels(shape, dtype, place):
+    """A strip narrows as it grows taller, until a column no longer fits."""
+    a = normal(shape, dtype)
+    check_lu(a, device=place)
+    h, _ = linalg.qr(a, "raw", device=place)
+    r = np.triu(h.mT[..., : shape[-1], :])
+    assert_reproduces((adjoint(wide(a)) @ wide(a)).astype(dtype), adjoint(r), r)
+
+
+@pytest.mark.parametrize("side", [slow(4100)])
+def test_qr_in_wide_blocks(side):
+    a = normal((side, side), "float32")
+    check_qr(a)
+    tau, exact = linalg.qr(a, "raw")[1], scipy.linalg.qr(wide(a), mode="raw")[0][1]
+    assert_near(tau[:1100], exact[:1100])
+
+
+def test_choleskys_extreme_pivots(dtype, place):
+    limits = np.finfo(dtype)
+    for pivot in (np.inf, limits.max, limits.smallest_normal, 9):
+        a = np.diag([pivot, 4]).astype(dtype)
+        exact = np.diag([np.sqrt(np.float64(pivot)), 2])
+        np.testing.assert_allclose(linalg.cholesky(a, device=place), exact, rtol=2 * limits.eps)
+    for value in (1, 9, 49, 0.25):
+        with pytest.raises(np.linalg.LinAlgError, match="not positive definite"):
+            linalg.cholesky(np.full((2, 2), value, dtype), device=place)
+
+
 def test_a_factorisation_does_not_wait():
     a = clblast.asarray(definite("normal", (200, 200), "float32"))
     with clblast.profile() as calls:

@@ -23,11 +23,14 @@ INLINE void fetch_step(pipeline *line, const int step, const int depth) {
   fetch(B_FORM, &line->next_b, &line->b, step, depth);
 }
 
-// A fetch starts before the barrier, or a compiler would put it off to save its registers.
+// NVIDIA's compiler puts a fetch off to save its registers, unless a barrier follows it. AMD's
+// would move the products past a fetch in that place, and spill.
+#define FETCHES_EARLY (NVIDIA_SM > 0)
+
 INLINE void refill(pipeline *line, local uchar *stage, const int step, const int last) {
   stage_chunks(A_FORM, stage, &line->next_a);
   stage_chunks(B_FORM, stage + A_SIZE, &line->next_b);
-  if (step < last) fetch_step(line, step, STEP_K);
+  if (FETCHES_EARLY && step < last) fetch_step(line, step, STEP_K);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -40,6 +43,7 @@ INLINE void multiply_task(warp_sums *to, pipeline *line, const int depth, local 
   refill(line, stages, step, last);
   UNROLL_BY(1)
   do {
+    if (!FETCHES_EARLY && step < last) fetch_step(line, step, STEP_K);
     multiply_stage(to, stages + stage, exchange);
     if (STAGES == 1) barrier(CLK_LOCAL_MEM_FENCE);
     if (STAGES == 2) stage = STAGE_SIZE - stage;

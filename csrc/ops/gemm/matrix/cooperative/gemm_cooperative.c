@@ -91,7 +91,7 @@ static int64_t register_count(const clb_instruction *instruction, const clb_gemm
 // other registers, and a split's plain tasks take more.
 static int most_values(const clb_device *device, const clb_gemm_problem *gemm) {
   if (!clb_is_split(gemm)) return 216;
-  if (clb_units_of(device) == CLB_CDNA3 && clb_parts(gemm) == 2) return 120;
+  if (clb_units_of(device) == CLB_CDNA3 && clb_parts(gemm) == 2) return 104;
   return device->xmx_lanes ? 144 : 176;
 }
 
