@@ -67,9 +67,10 @@ def test_expression(table, name, dtype):
 
 
 def test_small_sum(table):
+    """Its rounds are long, as NVIDIA's driver launches more slowly for a second after a transfer."""
     a, b = (normal(name, 1024, "float32") for name in "ab")
     assert np.array_equal((a.ours + b.ours).numpy(), a.host + b.host)
-    seconds = time_both(lambda: a.ours + b.ours, lambda: a.peer + b.peer)
+    seconds = time_both(lambda: a.ours + b.ours, lambda: a.peer + b.peer, seconds=0.3)
     ours, peers = (1e6 * each for each in seconds)
     row = Row("a + b, float32 1024, queued", "us", ours, peers, peers / ours)
     table.add(row.aim_at_ratio(on_gpu(1)))

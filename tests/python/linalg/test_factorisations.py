@@ -146,12 +146,14 @@ def test_a_view_gives_what_its_copy_does(layout, dtype):
     assert operand.is_unchanged()
 
 
+@pytest.mark.filterwarnings("ignore:the override pins")
 @pytest.mark.parametrize(("group_size", "local_kib"), [slow(3, 0), slow(64, 10), slow(1, 10)])
 @each_method
-def test_other_parameters(method, group_size, local_kib):
+def test_other_parameters(method, group_size, local_kib, place):
     check, matrix = METHODS[method]
-    with clblast.override_parameters("Panel", dict(GROUP_SIZE=group_size, LOCAL_KIB=local_kib)):
-        check(matrix("normal", (2, 70, 70), "float32"))
+    values = dict(GROUP_SIZE=group_size, LOCAL_KIB=local_kib)
+    with clblast.override_parameters("Panel", values, device=place):
+        check(matrix("normal", (2, 70, 70), "float32"), device=place)
 
 
 @pytest.mark.filterwarnings("ignore:the override pins")
