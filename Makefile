@@ -120,5 +120,5 @@ $(VENV)/built: $(VENV)/created setup.py pyproject.toml $(shell find $(wildcard c
 clean:
 	rm -rf build clblast/_core.*.so clblast/lib *.egg-info
 
-include csrc/packaging/libraries.mk csrc/packaging/wheels.mk
+include csrc/packaging/libraries.mk csrc/packaging/wheels.mk csrc/packaging/windows.mk
 -include tests/checks/checks.mk tests/drivers/devices.mk  # the sdist has no tests

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from clblast import _system
 
 
 @contextmanager
@@ -20,25 +21,16 @@ def _naming(path: Path) -> Iterator[None]:
         raise OSError(f"could not write {path}: {error.strerror}") from None
 
 
-def _inherit_access(file: int, old: os.stat_result) -> None:
-    """Few users may give a file away, and some file systems have no modes. The data matter more."""
-    for owner in (-1, old.st_uid):
-        with suppress(OSError):
-            os.fchown(file, owner, old.st_gid)
-    with suppress(OSError):
-        os.fchmod(file, stat.S_IMODE(old.st_mode))
-
-
 def _replace(path: Path, old: os.stat_result, data: bytes) -> None:
     descriptor, draft = tempfile.mkstemp(prefix=f"{path.name}.", suffix="~", dir=path.parent)
     with ExitStack() as undo:
         undo.callback(Path(draft).unlink, missing_ok=True)
         with open(descriptor, "wb") as file:
-            _inherit_access(descriptor, old)
+            _system.inherit_access(descriptor, old)
             file.write(data)
             file.flush()
             os.fsync(descriptor)
-        os.replace(draft, path)
+        _system.patiently(lambda: os.replace(draft, path))
         undo.pop_all()
 
 
@@ -59,18 +51,10 @@ def save_file(path: Path, data: bytes) -> None:
         undo.pop_all()
 
 
-def _open_private(path: Path) -> int:
+def _make_private_folders(path: Path) -> None:
     for folder in reversed(path.parents):
         if not folder.exists():
             folder.mkdir(0o700, exist_ok=True)
-    return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-
-
-def _is_still_named(file: int, path: Path) -> bool:
-    try:
-        return os.path.samestat(os.fstat(file), path.stat())
-    except FileNotFoundError:
-        return False
 
 
 @contextmanager
@@ -79,16 +63,8 @@ def locked(path: Path) -> Iterator[None]:
 
     The holder may replace or remove it once.
     """
-    while True:
-        with ExitStack() as held:
-            with _naming(path):
-                file = _open_private(path)
-            held.callback(os.close, file)
-            with suppress(OSError):  # a file system that has no locks is still worth writing to
-                fcntl.flock(file, fcntl.LOCK_EX)
-                # Closing is not enough if a forked child shares the descriptor.
-                held.callback(fcntl.flock, file, fcntl.LOCK_UN)
-            # The last holder may have put another file in this one's place.
-            if _is_still_named(file, path):
-                yield
-                return
+    with ExitStack() as held:
+        with _naming(path):
+            _make_private_folders(path)
+            held.enter_context(_system.holding(path))
+        yield

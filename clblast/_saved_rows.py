@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from clblast import _core
+from clblast import _core, _system
 from clblast._files import locked, save_file
 from clblast._parameters import format_parameters
 
@@ -131,7 +131,7 @@ def _write(path: Path, lines: list[bytes]) -> None:
     if has_body or path.is_symlink():
         save_file(path, text)
     else:
-        path.unlink()
+        _system.patiently(path.unlink)
 
 
 def _edit(path: Path, device: Device, drops: Callable[[Row], bool], added: list[Row]) -> int:

@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection, wait
 import clblast
 from clblast._check.cases import Trial
 from clblast._check.trial import Outcome, run
+from clblast._system import describe_exit
 
 TRIAL_SECONDS = 300
 
@@ -41,23 +42,19 @@ class _Worker:
         self._process.join()
         self.pipe.close()
 
-    def _receive(self) -> Outcome:
+    def _receive(self) -> Outcome | None:
         try:
-            outcome: Outcome = self.pipe.recv()
-            return outcome
-        except EOFError:
+            return self.pipe.recv() if self.pipe.poll() else None
+        except (EOFError, BrokenPipeError):
             self._process.join()
-            code = self._process.exitcode or 0
-            cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+            cause = describe_exit(self._process.exitcode or 0)
             return Outcome(self.trials[0], f"the process died: {cause}")
 
     def poll(self) -> Outcome | None:
-        if self.pipe.poll():
-            outcome = self._receive()
-        elif time.monotonic() - self._last_heard > TRIAL_SECONDS:
+        if (outcome := self._receive()) is None:
+            if time.monotonic() - self._last_heard <= TRIAL_SECONDS:
+                return None
             outcome = Outcome(self.trials[0], f"no result came in {TRIAL_SECONDS} s")
-        else:
-            return None
         self.trials.popleft()
         self._last_heard = time.monotonic()
         if outcome.fault and self.trials:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
-from clblast import _core
+from clblast import _core, _system
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 DEVICE_HELP = "an index, gpu, cpu or part of a name"
@@ -24,18 +24,19 @@ class Parser(argparse.ArgumentParser):
 
 def run_command(parser: Parser, command: Callable[[], int | None]) -> int:
     """Runs a command, and returns the exit status: its own, if it gives one."""
+    _system.prepare_streams()
     warnings.showwarning = lambda message, *where, **more: parser.complain("warning", message)
     try:
         status = command()
         sys.stdout.flush()
-    except BrokenPipeError:  # as under `| head`; the flush at exit must not fail too
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return FAILED
     except (ValueError, TypeError, MemoryError) as error:
         parser.complain("error", error)
         return BAD_INPUT
     except (_core.Error, OSError, ImportError, ArithmeticError) as error:
-        parser.complain("error", error)
+        if _system.is_broken_pipe(error):  # as under `| head`; the flush at exit must not fail too
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        else:
+            parser.complain("error", error)
         return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -11,9 +11,9 @@ PACKAGE = Path(_core.__file__).resolve().parent
 INCLUDE, LIB = PACKAGE / "include", PACKAGE / "lib"
 
 # Without the run path, the loader would take the system's CLBlast, which has the same name.
-LINK_FLAGS = [f"-L{LIB}", f"-Wl,-rpath,{LIB}", "-lclblast", "-lOpenCL"]
+LINK_FLAGS = [f"-L{LIB.as_posix()}", f"-Wl,-rpath,{LIB.as_posix()}", "-lclblast", "-lOpenCL"]
 ANSWERS = {
-    "--cflags": ("the compiler's flags", shlex.quote(f"-I{INCLUDE}")),
+    "--cflags": ("the compiler's flags", shlex.quote(f"-I{INCLUDE.as_posix()}")),
     "--libs": ("the linker's flags", shlex.join(LINK_FLAGS)),
     "--includedir": ("the folder of the headers", str(INCLUDE)),
     "--libdir": ("the folder of the libraries", str(LIB)),

@@ -82,7 +82,7 @@ def _as_comments(text: str) -> str:
     """A driver's messages may name folders, which could tell who the user is."""
     if len(home := os.path.expanduser("~")) > 1:
         text = text.replace(home, "")
-    text = re.sub(r"(?<![\w.])/(?:[^\s/]+/)+", ".../", text)
+    text = re.sub(r"(?<![\w.])(?:[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+", ".../", text)
     return "".join(f"# {line}".rstrip() + "\n" for line in [*text.splitlines(), ""])
 
 

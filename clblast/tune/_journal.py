@@ -4,7 +4,6 @@ A journal is a file of JSON lines: a heading that names the search, and then one
 with all of the cache, one that cannot be read or written only costs time.
 """
 
-import fcntl
 import hashlib
 import json
 import math
@@ -12,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from clblast import _core
+from clblast import _core, _system
 from clblast._parameters import families
 from clblast.tune._result import Timed
 
@@ -65,7 +64,7 @@ class Journal:
             folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.mkdir(exist_ok=True)
             self._file = file = (folder / _file_name(self._heading)).open("a+b", buffering=0)
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _system.claim(file.fileno())
             file.seek(0)
             text = file.read()
             if not text.startswith(self._heading):
@@ -89,7 +88,8 @@ class Journal:
     def close(self, *, is_finished: bool) -> None:
         if self._file is None:
             return
-        with self._file, suppress(OSError):
+        with suppress(OSError):
+            self._file.close()  # first, as Windows removes no open file
             if is_finished:
                 Path(self._file.name).unlink()
         self._file = None
@@ -99,8 +99,9 @@ def forget_journals(device: str, names: set[str], dtype: str | None) -> None:
     """Removes the journals of these kernels and routines."""
     folder = _folder()
     for path in folder.glob("*.jsonl") if folder else []:
-        with suppress(OSError, ValueError, LookupError, TypeError), path.open("rb") as file:
-            heading = json.loads(line := file.readline())
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            with path.open("rb") as file:
+                heading = json.loads(line := file.readline())
             is_ours = heading["format"] == FORMAT and path.name == _file_name(line)
             is_named = heading["device"]["name"] == device and heading["kernel"] in names
             if is_ours and is_named and dtype in (None, heading["dtype"]):

@@ -7,7 +7,6 @@ time limit fails its job, and is replaced.
 import math
 import operator
 import os
-import signal
 import sys
 import threading
 import time
@@ -19,9 +18,9 @@ from typing import Any, SupportsIndex
 
 from clblast import _core
 from clblast._parameters import Question
+from clblast._system import MOST_WORKERS, describe_exit
 from clblast.tune._worker import LOST, Job, Reply, Setting, start
 
-MOST_WORKERS = 64
 USUAL_MOST_WORKERS = 14
 MOST_OPENING = 4  # drivers open a device for one process at a time
 MOST_FAILED_STARTS = 3
@@ -97,9 +96,9 @@ class Worker:
     def __init__(self) -> None:
         self.pipe, theirs = connection.Pipe()
         with theirs:
-            self._process = start(theirs)
+            self._group = start(theirs.fileno())
         # A GPU's driver can hold a killed process for seconds, so a thread waits for it.
-        self.reaper = threading.Thread(target=self._process.wait, daemon=True)
+        self.reaper = threading.Thread(target=self._group.leader.wait, daemon=True)
         self.state = State.IDLE
         self.setting: Setting | None = None  # of the operands that it has, or is making
         self.job: Job | None = None
@@ -128,30 +127,24 @@ class Worker:
 
     def set_paused(self, pauses: bool) -> None:
         if pauses and self._paused_at is None:
-            self._signal(signal.SIGSTOP)
+            self._group.pause()
             self._paused_at = time.monotonic()
         elif not pauses and self._paused_at is not None:
-            self._signal(signal.SIGCONT)
+            self._group.resume()
             self._deadline += time.monotonic() - max(self._paused_at, self.started)
             self._paused_at = None
 
     def kill(self) -> None:
         if not self.pipe.closed:
-            self._signal(signal.SIGKILL)
+            self._group.kill()
             self.pipe.close()
             self.reaper.start()
 
-    def _signal(self, number: int) -> None:
-        """Reaches the programs that a driver has started too, such as a linker."""
-        with suppress(ProcessLookupError, PermissionError):  # it has exited
-            os.killpg(self._process.pid, number)
-
-    def _cause_of_exit(self) -> str | None:
+    def _cause_of_exit(self) -> str:
         self.kill()
         self.reaper.join(EXIT_SECONDS)
-        if (code := self._process.returncode) is None:
-            return "cause unknown"
-        return signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        code = self._group.leader.returncode
+        return "cause unknown" if code is None else describe_exit(code)
 
 
 class WorkerPool:

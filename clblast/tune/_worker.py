@@ -3,22 +3,14 @@
 It is a fresh Python that never runs the user's script, as one from `multiprocessing` would.
 """
 
-import ctypes
 import math
-import os
-import resource
-import signal
-import subprocess
 import sys
 import warnings
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from clblast import _core
+from clblast import _core, _system
 from clblast._parameters import Question
-
-_PR_SET_PDEATHSIG = 1
 
 
 class Setting(NamedTuple):
@@ -95,28 +87,18 @@ class Server:
 
 def serve() -> None:
     """Takes steps until the parent hangs up."""
-    if sys.platform == "linux":  # even a worker that hangs or is paused then dies with its parent
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # crashes are expected
+    parent, server = _system.join_parent(), Server()
     warnings.simplefilter("ignore")  # an inherited filter could turn them into errors
-    # Through a copy, so that the parent sees the end only when there is an exit status to read.
-    parent, server = Connection(os.dup(0)), Server()
     while True:
         step, argument = parent.recv()
         parent.send(getattr(server, step)(argument))
 
 
-def start(connection: Connection) -> subprocess.Popen[bytes]:
-    """Starts a worker that finds the same packages, and gets no signal from the terminal."""
+def start(pipe: int) -> _system.Group:
+    """Starts a worker that finds the same packages."""
     path = [entry for entry in sys.path if isinstance(entry, str)]
     home = str(Path(_core.__file__).parents[1])
     if home not in path:
         path.insert(0, home)
     code = f"import sys; sys.path[:] = {path!a}; from {__name__} import serve; serve()"
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", code],
-        stdin=connection.fileno(),
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        process_group=0,
-    )
+    return _system.Group([sys.executable, "-P", "-c", code], pipe)

@@ -19,19 +19,17 @@ static PyModuleDef definition = {
     .m_size = -1,
 };
 
-static bool name_spare_folder(void) {
-  PyObject *folder = PyUnicode_FromFormat("%S/lib", PySys_GetObject("prefix"));
-  PyObject *bytes = folder ? PyUnicode_EncodeFSDefault(folder) : NULL;
-  const bool ok = bytes != NULL;
-  if (ok) clb_set_spare_folder(PyBytes_AS_STRING(bytes));
-  Py_XDECREF(folder);
-  Py_XDECREF(bytes);
-  return ok;
+static bool name_spare_prefix(void) {
+  PyObject *prefix = NULL;
+  if (!PyUnicode_FSConverter(PySys_GetObject("prefix"), &prefix)) return false;
+  clb_set_spare_prefix(PyBytes_AS_STRING(prefix));
+  Py_DECREF(prefix);
+  return true;
 }
 
 PyMODINIT_FUNC PyInit__core(void) {
   import_array();
-  if (!name_spare_folder()) return NULL;
+  if (!name_spare_prefix()) return NULL;
   PyObject *module = PyModule_Create(&definition);
   for (int i = 0; module && i < CLB_COUNT(parts); i++) {
     if (!parts[i](module)) Py_CLEAR(module);

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 
 #include "api/cblas/entry.h"
-#include "api/cblas/signals.h"
 #include "runtime/device/rates.h"
 #include "runtime/system/integers.h"
+#include "runtime/system/signals.h"
 #include "runtime/system/system.h"
 
 enum { ROUTINES = CLB_BLAS_TRSM - CLB_BLAS_GEMM + 1, INTENSITIES = 16, TRIES = 2 };

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "runtime/call/queues.h"
 #include "runtime/queue/backlog.h"
 #include "runtime/system/events.h"
 #include "runtime/system/fork.h"
@@ -11,8 +12,6 @@
 #ifdef __GLIBC__
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#include "runtime/call/queues.h"
 #endif
 
 // The work may be endless, or wait for an event that nobody sets. So after the first of these, the
@@ -42,6 +41,19 @@ static void wait_for_all(void) {
   clb_queues_visit(wait_for);
 }
 
+#ifdef _WIN32
+
+// A DLL's exit handlers run after the driver's threads have been ended, and would wait in vain.
+void clb_wait_at_exit(void) {
+  has_built = true;
+}
+
+void clb_expect_exit_of_this_thread(void) {
+  wait_for_all();
+}
+
+#else
+
 void clb_wait_at_exit(void) {
   if (!has_built && !atomic_exchange(&has_built, true)) (void)atexit(wait_for_all);
 }
@@ -70,4 +82,5 @@ void clb_expect_exit_of_this_thread(void) {
   (void)atexit(wait_for_all);
 }
 
+#endif
 #endif

@@ -7,5 +7,5 @@ void clb_wait_at_exit(void);
 
 // The compiler adds exit handlers whenever it first uses a part of itself, and the latest run
 // first. If this thread is the one that exits, the wait now comes before them all. The thread that
-// loads the library is taken for that one, if it is the main thread.
+// loads the library is taken for that one, if it is the main thread. On Windows it waits at once.
 void clb_expect_exit_of_this_thread(void);

@@ -77,10 +77,7 @@ static clb_status explain_absence(void) {
                     "Check that it is the one for your device, and that you may use the device",
                     idle_driver);
   }
-  return clb_fail(CL_DEVICE_NOT_FOUND,
-                  "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to use "
-                  "the CPU: `sudo apt install pocl-opencl-icd` on Debian and Ubuntu, or `conda "
-                  "install -c conda-forge pocl`. `pip install 'clblast[cpu]'` brings Intel's");
+  return clb_refuse_without_driver();
 }
 
 // A search that finds nothing is made again, since the driver may only have lacked memory.

@@ -92,7 +92,7 @@ static void sweep_file(void *context, const char *path) {
   int64_t used = 0;
   if (!is_ours(path) || !clb_file_measure(path, &bytes, &used)) return;
   if (used < pass->earliest) {
-    (void)remove(path);
+    clb_file_remove(path);
     return;
   }
   pass->bytes += bytes;

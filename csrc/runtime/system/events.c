@@ -1,7 +1,6 @@
 #include "runtime/system/events.h"
 
-#include <time.h>
-
+#include "runtime/system/posix.h"
 #include "runtime/system/system.h"
 
 cl_int clb_event_state(cl_event event) {

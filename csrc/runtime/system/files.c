@@ -3,9 +3,8 @@
 #include "runtime/system/posix.h"
 #include "runtime/system/system.h"
 
-static const char *environment(const char *variable) {
-  const char *value = getenv(variable);
-  return value && *value ? value : NULL;
+static bool is_set(const char *value) {
+  return value && *value;
 }
 
 static bool fits(int length) {
@@ -14,12 +13,12 @@ static bool fits(int length) {
 
 bool clb_user_folder(char path[CLB_PATH_SIZE], const char *variable, const char *xdg_variable,
                      const char *under_home) {
-  const char *named = environment(variable);
-  if (named) return fits(snprintf(path, CLB_PATH_SIZE, "%s", named));
-  const char *xdg = environment(xdg_variable);
-  if (xdg) return clb_path_join(path, xdg, "clblast");
-  const char *home = environment(CLB_HOME_VARIABLE);
-  return home && fits(snprintf(path, CLB_PATH_SIZE, "%s/%s/clblast", home, under_home));
+  const char *named = clb_path_variable(variable);
+  if (is_set(named)) return fits(snprintf(path, CLB_PATH_SIZE, "%s", named));
+  const char *xdg = clb_path_variable(xdg_variable);
+  if (is_set(xdg)) return clb_path_join(path, xdg, "clblast");
+  const char *home = clb_path_variable(CLB_HOME_VARIABLE);
+  return is_set(home) && fits(snprintf(path, CLB_PATH_SIZE, "%s/%s/clblast", home, under_home));
 }
 
 bool clb_path_join(char path[CLB_PATH_SIZE], const char *folder, const char *name) {
@@ -37,7 +36,7 @@ void clb_folder_visit(const char *folder, const char *suffix,
   if (!listing) return;
   for (const struct dirent *entry = NULL; (entry = readdir(listing));) {
     char path[CLB_PATH_SIZE];
-    const char *name = entry->d_name;
+    const char *name = clb_entry_name(entry);
     if (ends_with(name, suffix) && clb_path_join(path, folder, name)) visit(context, path);
   }
   closedir(listing);
@@ -103,24 +102,32 @@ void clb_file_touch(const char *path) {
   utime(path, NULL);
 }
 
-static bool make_folders_above(char *path) {
-  for (char *slash = path; (slash = strpbrk(slash + 1, CLB_SEPARATORS));) {
-    *slash = '\0';
-    if (mkdir(path, S_IRWXU) != 0 && access(path, F_OK) != 0) return false;
-    *slash = '/';
+void clb_file_remove(const char *path) {
+  unlink(path);
+}
+
+// It goes on after a failure, since the start of a Windows path, such as a server, is no folder.
+static void make_folders_above(char *path) {
+  for (char *end = path; (end = strpbrk(end + 1, CLB_SEPARATORS));) {
+    const char separator = *end;
+    *end = '\0';
+    (void)mkdir(path, S_IRWXU);
+    *end = separator;
   }
-  return true;
 }
 
 bool clb_folder_prepare(const char *folder) {
-  char inside[CLB_PATH_SIZE];  // which a plain file does not have
-  return clb_path_join(inside, folder, ".") && make_folders_above(inside) &&
-         access(inside, W_OK) == 0;
+  char inside[CLB_PATH_SIZE];
+  if (!clb_path_join(inside, folder, ".")) return false;
+  make_folders_above(inside);
+  struct stat facts;
+  return stat(inside, &facts) == 0 && S_ISDIR(facts.st_mode) && access(inside, W_OK) == 0;
 }
 
 void clb_file_write(const char *path, const void *data, size_t size) {
   char draft[CLB_PATH_SIZE];
-  if (!fits(snprintf(draft, sizeof draft, "%s.XXXXXX", path)) || !make_folders_above(draft)) return;
+  if (!fits(snprintf(draft, sizeof draft, "%s.XXXXXX", path))) return;
+  make_folders_above(draft);
   const int file = mkstemp(draft);
   if (file < 0) return;
   const bool is_written = write(file, data, size) == (ssize_t)size;  // less, on a full disk

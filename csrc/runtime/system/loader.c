@@ -4,21 +4,31 @@
 #include "runtime/system/symbols.h"
 #include "runtime/system/system.h"
 
-#if defined(_WIN32)
+#ifdef _WIN32
 #define LOADER "OpenCL.dll"
-#elif defined(__APPLE__)
+#define LOADER_PACKAGE ""
+#define CPU_PACKAGES ""
+#define SPARE_FOLDER "Library/bin"
+#define SPARE_DRIVER "intelocl64.dll"
+#else
+#ifdef __APPLE__
 #define LOADER "/System/Library/Frameworks/OpenCL.framework/OpenCL"
 #else
 #define LOADER "libOpenCL.so.1"
 #endif
-
+#define LOADER_PACKAGE ", or with `sudo apt install ocl-icd-libopencl1`"
+#define CPU_PACKAGES                                                                              \
+  ", or PoCL to use the CPU: `sudo apt install pocl-opencl-icd` on Debian and Ubuntu, or `conda " \
+  "install -c conda-forge pocl`"
+#define SPARE_FOLDER "lib"
 #define SPARE_DRIVER "libintelocl.so"
+#endif
 
 static char spare_folder[CLB_PATH_SIZE];
 static void *_Atomic loader;
 
-void clb_set_spare_folder(const char *folder) {
-  (void)snprintf(spare_folder, sizeof spare_folder, "%s", folder);
+void clb_set_spare_prefix(const char *prefix) {
+  (void)clb_path_join(spare_folder, prefix, SPARE_FOLDER);
 }
 
 static void *open_spare(const char *name) {
@@ -33,9 +43,14 @@ clb_status clb_open_loader(void) {
   if (loader) return CLB_OK;
   return clb_fail(CL_DEVICE_NOT_FOUND,
                   "no OpenCL device was found, since the loader " LOADER
-                  " is missing. It comes "
-                  "with your GPU's OpenCL driver, or with `sudo apt install ocl-icd-libopencl1`. "
-                  "To use the CPU, `pip install 'clblast[cpu]'` brings both");
+                  " is missing. It comes with your GPU's OpenCL driver" LOADER_PACKAGE
+                  ". To use the CPU, `pip install \"clblast[cpu]\"` brings both");
+}
+
+clb_status clb_refuse_without_driver(void) {
+  return clb_fail(CL_DEVICE_NOT_FOUND,
+                  "no OpenCL device was found. Install your GPU's OpenCL driver" CPU_PACKAGES
+                  ". `pip install \"clblast[cpu]\"` brings Intel's for the CPU");
 }
 
 void *clb_opencl_function(const char *name) {

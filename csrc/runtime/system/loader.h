@@ -4,10 +4,12 @@
 #include "runtime/system/opencl.h"
 #include "runtime/system/status.h"
 
-// The folder in which pip may have put Intel's loader and driver. It is set before any other call.
-void clb_set_spare_folder(const char *folder);
+// Python's prefix, where pip may have put Intel's loader and driver. It is set before other calls.
+void clb_set_spare_prefix(const char *prefix);
 
 clb_status clb_open_loader(void);
+// Fails, and says what to install on this system.
+clb_status clb_refuse_without_driver(void);
 
 // That driver's, which no loader knows of, or NULL.
 cl_platform_id clb_spare_platform(void);

@@ -1,4 +1,4 @@
-// The POSIX calls that this folder makes. MinGW-w64 lacks a few, which are made here.
+// The POSIX calls that this folder makes.
 #pragma once
 
 #include <dirent.h>
@@ -13,7 +13,9 @@
 #include <unistd.h>
 #include <utime.h>
 
-#ifndef _WIN32
+#ifdef _WIN32
+#include "runtime/system/on_windows.h"
+#else
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -21,26 +23,11 @@
 #define CLB_HOME_VARIABLE "HOME"
 #define CLB_SEPARATORS "/"
 #define CLB_OPEN_TO_READ (O_RDONLY | O_CLOEXEC | O_NONBLOCK)  // a pipe would wait for a writer
+#define clb_path_variable(name) getenv(name)
+#define clb_entry_name(entry) (entry)->d_name
 
 static inline bool clb_is_own(const struct stat *file) {
   return (file->st_uid == geteuid() || file->st_uid == 0) && !(file->st_mode & (S_IWGRP | S_IWOTH));
 }
-
-#else
-
-#define WIN32_LEAN_AND_MEAN
-#include <malloc.h>
-#include <windows.h>
-
-#define CLB_HOME_VARIABLE "USERPROFILE"
-#define CLB_SEPARATORS "/\\"
-#define CLB_OPEN_TO_READ (O_RDONLY | O_BINARY | O_NOINHERIT)
-#define clb_is_own(file) true  // stat does not tell; a user's profile is private
-
-#define pthread_atfork(prepare, parent, child) ((void)(child))
-#define dlopen(name, mode) (void *)LoadLibraryA(name)
-#define dlsym(library, name) (void *)GetProcAddress(library, name)
-#define mkdir(path, mode) mkdir(path)
-#define rename(from, to) (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ? 0 : (errno = EACCES))
 
 #endif

@@ -34,14 +34,6 @@ void clb_in_parallel(int count, void (*work)(void *context, int index), void *co
   }
 }
 
-int64_t clb_processor_cache_bytes(int level) {
-#ifdef _SC_LEVEL1_DCACHE_SIZE
-  const long bytes = sysconf(level == 1 ? _SC_LEVEL1_DCACHE_SIZE : _SC_LEVEL2_CACHE_SIZE);
-  if (bytes > 0) return bytes;
-#endif
-  return level == 1 ? 32 << 10 : 512 << 10;
-}
-
 double clb_seconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -49,6 +41,21 @@ double clb_seconds(void) {
 }
 
 #ifdef _WIN32
+
+static int64_t reported_cache_bytes(int level) {
+  DWORD size = 0;
+  GetLogicalProcessorInformation(NULL, &size);
+  SYSTEM_LOGICAL_PROCESSOR_INFORMATION *parts = malloc(size);
+  if (!parts || !GetLogicalProcessorInformation(parts, &size)) size = 0;
+  int64_t bytes = 0;
+  for (size_t i = 0; i < size / sizeof *parts && bytes == 0; i++) {
+    const CACHE_DESCRIPTOR *cache = &parts[i].Cache;
+    const bool is_data = parts[i].Relationship == RelationCache && cache->Type != CacheInstruction;
+    if (is_data && cache->Level == level) bytes = cache->Size;
+  }
+  free(parts);
+  return bytes;
+}
 
 int clb_processor_count(void) {
   return (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
@@ -67,6 +74,14 @@ bool clb_library_lies_unused(const char *name) {
 }
 
 #else
+
+static int64_t reported_cache_bytes(int level) {
+#ifdef _SC_LEVEL1_DCACHE_SIZE
+  return sysconf(level == 1 ? _SC_LEVEL1_DCACHE_SIZE : _SC_LEVEL2_CACHE_SIZE);
+#else
+  return (void)level, 0;
+#endif
+}
 
 int clb_processor_count(void) {
 #ifdef CPU_COUNT
@@ -99,3 +114,9 @@ bool clb_library_lies_unused(const char *name) {
 }
 
 #endif
+
+int64_t clb_processor_cache_bytes(int level) {
+  const int64_t bytes = reported_cache_bytes(level);
+  if (bytes > 0) return bytes;
+  return level == 1 ? 32 << 10 : 512 << 10;
+}

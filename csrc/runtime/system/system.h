@@ -30,7 +30,7 @@ bool clb_library_lies_unused(const char *name);
 
 double clb_seconds(void);  // from a monotonic clock
 
-enum { CLB_PATH_SIZE = 4096 };
+enum { CLB_PATH_SIZE = 4096 };  // on Windows, paths are UTF-8
 // The folder that `variable` names, else "clblast" under the XDG folder `xdg_variable`, whose
 // default is `under_home`. False where there is none.
 bool clb_user_folder(char path[CLB_PATH_SIZE], const char *variable, const char *xdg_variable,
@@ -46,6 +46,7 @@ clb_status clb_file_read(const char *path, size_t limit, bool must_be_own, char 
 // A file's size, and the second of its last change or clb_file_touch. False if it is no file.
 bool clb_file_measure(const char *path, int64_t *bytes, int64_t *changed);
 void clb_file_touch(const char *path);
+void clb_file_remove(const char *path);
 // Makes a folder as clb_file_write would, and says whether files may be written in it.
 bool clb_folder_prepare(const char *folder);
 // For a cache: atomically replaces whatever has the name, even a link, with a private file, or

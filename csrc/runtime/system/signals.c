@@ -1,7 +1,19 @@
-#include "api/cblas/signals.h"
+#include "runtime/system/signals.h"
 
 #include <pthread.h>
 #include <stdbool.h>
+
+#ifdef _WIN32
+
+void clb_shield_signals(clb_signals *saved) {
+  saved->interrupt = signal(SIGINT, SIG_GET);
+}
+
+void clb_restore_signals(const clb_signals *saved) {
+  (void)signal(SIGINT, saved->interrupt);
+}
+
+#else
 
 void clb_shield_signals(clb_signals *saved) {
   static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
@@ -21,3 +33,5 @@ void clb_restore_signals(const clb_signals *saved) {
   }
   pthread_sigmask(SIG_SETMASK, &saved->mask, NULL);
 }
+
+#endif
