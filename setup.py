@@ -148,8 +148,8 @@ class BuildForWindows(BuildCore):
 
     def link_extension(self, extension: Extension, objects: list[str]) -> None:
         python = [f"-L{folder}" for folder in self.compiler.library_dirs]
-        python.append(f"-lpython{sys.version_info.major}{sys.version_info.minor}")
-        self.link_dll("CC", objects, Path(self.get_ext_fullpath(extension.name)), *python)
+        path = Path(self.get_ext_fullpath(extension.name))
+        self.link_dll("CC", objects, path, *python, "-lpython3")
 
     def link_libraries(self, folder: Path, clblast: list[str], cblas: list[str]) -> None:
         for driver, objects, name in (("CXX", clblast, "clblast"), ("CC", cblas, "clblast_cblas")):

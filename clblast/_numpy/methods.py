@@ -1,4 +1,4 @@
-"""The methods of Array that csrc/python/array/methods.c names. Most are NumPy's functions."""
+"""The methods of Array that csrc/python/array/methods.h names. Most are NumPy's functions."""
 
 from collections.abc import Callable
 from functools import partial
@@ -65,8 +65,8 @@ _OWN: dict[str, Callable[..., Any]] = {
 }
 
 
-def call_method(name: str, args: tuple[Any, ...], kwargs: dict[str, Any] | None) -> Any:
-    kwargs = kwargs or {}
+def call_method(name: str, x: Array, rest: tuple[Any, ...], kwargs: dict[str, Any] | None) -> Any:
+    args, kwargs = (x, *rest), kwargs or {}
     if name in _OWN:
         return _OWN[name](*args, **kwargs)
     args, kwargs = named(getattr(np, name), args, kwargs)

@@ -22,7 +22,7 @@ static PyModuleDef definition = {
 static bool name_spare_prefix(void) {
   PyObject *prefix = NULL;
   if (!PyUnicode_FSConverter(PySys_GetObject("prefix"), &prefix)) return false;
-  clb_set_spare_prefix(PyBytes_AS_STRING(prefix));
+  clb_set_spare_prefix(PyBytes_AsString(prefix));
   Py_DECREF(prefix);
   return true;
 }

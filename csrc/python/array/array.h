@@ -22,10 +22,10 @@ typedef struct clbpy_array {
   clb_tensor tensor;  // last, since what lies before it starts as zero
 } clbpy_array;
 
-extern PyTypeObject clbpy_array_type;
+extern PyTypeObject *clbpy_array_class;
 
 static inline bool clbpy_is_array(PyObject *object) {
-  return Py_IS_TYPE(object, &clbpy_array_type);
+  return Py_IS_TYPE(object, clbpy_array_class);
 }
 
 static inline clbpy_array *clbpy_owner_of(const clbpy_array *array) {
@@ -69,9 +69,6 @@ PyObject *clbpy_array_reshape(clbpy_array *self, PyObject *arguments);
 PyObject *clbpy_array_strided_view(clbpy_array *self, PyObject *arguments);
 
 // methods.c
-
-// Gives the type those methods that are written in Python.
-bool clbpy_add_python_methods(PyTypeObject *type);
 
 // shapes.c
 
@@ -153,6 +150,6 @@ PyObject *clbpy_matmul_in_place(PyObject *a, PyObject *b);
 
 // routines/operators.c
 
-// Fills in those of the element-wise operators.
-void clbpy_set_operators(PyNumberMethods *slots);
-PyObject *clbpy_compare(PyObject *a, PyObject *b, int comparison);
+// The slots of the element-wise operators and comparisons.
+enum { CLBPY_OPERATOR_COUNT = 29 };
+void clbpy_list_operators(PyType_Slot slots[CLBPY_OPERATOR_COUNT]);

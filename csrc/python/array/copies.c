@@ -96,7 +96,7 @@ static bool assign_host(clbpy_array *target, PyArrayObject *host) {
   if (is_direct) return clbpy_upload(host, target);
   clbpy_array *value = clbpy_array_from_numpy(target->queue, host, to->dtype);
   const bool ok = value && assign_array(target, value);
-  Py_XDECREF(value);
+  Py_XDECREF((PyObject *)value);
   return ok;
 }
 
@@ -110,12 +110,12 @@ static bool assign(clbpy_array *target, PyObject *value) {
   if (!clb_dtype_is_integer(dtype) && clbpy_own_queue_of(value) == target->queue) {
     clbpy_array *copy = clbpy_array_from_pyopencl(value, NULL, "value");
     const bool ok = copy && assign_array(target, copy);
-    Py_XDECREF(copy);
+    Py_XDECREF((PyObject *)copy);
     return ok;
   }
   PyArrayObject *host = clbpy_read_host(value, "value");
   const bool ok = host && assign_host(target, host);
-  Py_XDECREF(host);
+  Py_XDECREF((PyObject *)host);
   return ok;
 }
 

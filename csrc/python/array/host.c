@@ -17,7 +17,7 @@ static bool holds_numbers(PyArrayObject *host) {
 static bool check_host(PyObject *object, PyArrayObject *host, const char *name) {
   if (!holds_numbers(host)) {
     return clbpy_fail(PyExc_TypeError, "%s must be an array of numbers, not %s of dtype %S", name,
-                      Py_TYPE(object)->tp_name, PyArray_DESCR(host));
+                      CLBPY_TYPE_NAME(object), PyArray_DESCR(host));
   }
   return PyArray_NDIM(host) <= CLB_MAX_AXES ||
          clbpy_fail(PyExc_ValueError, "%s has %d axes, but the most is %d", name,
@@ -148,7 +148,7 @@ bool clbpy_move(clb_queue *queue, clb_transfer_stream *stream, PyArrayObject *ho
                   clbpy_move(queue, stream, packed, tensor, is_download) &&
                   (!stream || CLBPY_CORE(clb_stream_await(stream, stream->sent))) &&
                   (!is_download || PyArray_CopyInto(host, packed) == 0);
-  Py_XDECREF(packed);
+  Py_XDECREF((PyObject *)packed);
   return ok;
 }
 
@@ -188,17 +188,17 @@ bool clbpy_download(const clbpy_array *from, PyArrayObject *to) {
 
 PyObject *clbpy_array_to_numpy(clbpy_array *array) {
   const bool is_ready = clbpy_tensor_is_dense(&array->tensor) && !array->tensor.conjugate;
-  clbpy_array *dense = is_ready ? (clbpy_array *)Py_NewRef(array)
+  clbpy_array *dense = is_ready ? (clbpy_array *)Py_NewRef((PyObject *)array)
                                 : clbpy_array_copy(array, array->tensor.dtype, CLBPY_SAME_ORDER);
   PyArrayObject *host = dense ? clbpy_host_like(&dense->tensor) : NULL;
   if (host && !clbpy_download(dense, host)) Py_CLEAR(host);
-  Py_XDECREF(dense);
+  Py_XDECREF((PyObject *)dense);
   return (PyObject *)host;
 }
 
 PyObject *clbpy_array_into_numpy(clbpy_array *array) {
   if (!array->shared) return clbpy_array_to_numpy(array);
-  return clbpy_download(array, array->shared) ? Py_NewRef(array->shared) : NULL;
+  return clbpy_download(array, array->shared) ? Py_NewRef((PyObject *)array->shared) : NULL;
 }
 
 clbpy_array *clbpy_array_from_numpy(clb_queue *queue, PyArrayObject *host, clb_dtype dtype) {

@@ -17,7 +17,7 @@ static PyTypeObject *find_array_type(void) {
 
 bool clbpy_is_pyopencl_array(PyObject *object) {
   static PyTypeObject *type;
-  if (!PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_HEAPTYPE)) return false;
+  if (PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_IMMUTABLETYPE)) return false;  // one from C
   if (!type) type = find_array_type();
   return type && PyObject_TypeCheck(object, type);
 }
@@ -48,7 +48,7 @@ bool clbpy_read_handle(clbpy_cl_class kind, PyObject *object, const char *name, 
   if (!type) return false;
   if (!PyObject_TypeCheck(object, (PyTypeObject *)type)) {
     return clbpy_fail(PyExc_TypeError, "%s: expected a pyopencl.%s, not %s", name,
-                      class_names[kind], Py_TYPE(object)->tp_name);
+                      class_names[kind], CLBPY_TYPE_NAME(object));
   }
   static PyObject *attribute;  // a call reads dozens, and CPython caches only interned names
   if (!attribute) attribute = PyUnicode_InternFromString("int_ptr");
@@ -97,9 +97,9 @@ static clb_status follow(clb_call *core, cl_event event) {
 }
 
 static bool follow_all(clb_call *core, PyObject *events, const char *name) {
-  for (Py_ssize_t i = 0; i < PyList_GET_SIZE(events); i++) {
+  for (Py_ssize_t i = 0; i < PyList_Size(events); i++) {
     void *event = NULL;
-    if (!clbpy_read_handle(CLBPY_CL_EVENT, PyList_GET_ITEM(events, i), name, &event)) return false;
+    if (!clbpy_read_handle(CLBPY_CL_EVENT, PyList_GetItem(events, i), name, &event)) return false;
     if (!clbpy_check(follow(core, event))) return false;
   }
   return true;
@@ -187,7 +187,7 @@ static PyObject *fields_of(PyObject *array) {
     getter = clbpy_call_python("operator", "attrgetter", "(sssssss)", "dtype", "shape", "strides",
                                "offset", "base_data", "queue", "events");
   }
-  return getter ? PyObject_CallOneArg(getter, array) : NULL;
+  return getter ? PyObject_CallFunctionObjArgs(getter, array, NULL) : NULL;
 }
 
 clbpy_borrowed *clbpy_borrow(clbpy_interop *interop, PyObject *array, const char *name) {
@@ -198,7 +198,7 @@ clbpy_borrowed *clbpy_borrow(clbpy_interop *interop, PyObject *array, const char
   if (ok) {
     Py_INCREF(borrowed->array);
     Py_INCREF(borrowed->base_data);
-    Py_INCREF(borrowed->descr);
+    Py_INCREF((PyObject *)borrowed->descr);
     interop->count++;
   }
   Py_XDECREF(fields);

@@ -5,7 +5,7 @@
 #include "runtime/queue/backlog.h"
 
 clbpy_array *clbpy_array_wrap(clb_queue *queue, const clb_tensor *tensor) {
-  clbpy_array *array = PyObject_New(clbpy_array, &clbpy_array_type);
+  clbpy_array *array = PyObject_New(clbpy_array, clbpy_array_class);
   if (!array) return NULL;
   memset(&array->ob_base + 1, 0, offsetof(clbpy_array, tensor) - sizeof array->ob_base);
   array->queue = queue;
@@ -50,7 +50,7 @@ PyObject *clbpy_array_view(clbpy_array *array, const clb_tensor *tensor) {
   view->is_read_only = array->is_read_only;
   view->is_scalar = array->is_scalar && tensor->shape.ndim == 0;
   view->owner = clbpy_owner_of(array);
-  Py_INCREF(view->owner);
+  Py_INCREF((PyObject *)view->owner);
   return (PyObject *)view;
 }
 
@@ -84,4 +84,5 @@ void clbpy_array_free(clbpy_array *self) {
     clb_pool_give(self->queue, self->tensor.buffer);
   }
   PyObject_Free(self);
+  Py_DECREF((PyObject *)clbpy_array_class);  // each instance holds its type
 }

@@ -65,7 +65,7 @@ bool clbpy_end_record(clbpy_record *record, bool ok, const char *name,
 }
 
 static PyObject *listen_to_calls(PyObject *Py_UNUSED(module), PyObject *callback) {
-  Py_XSETREF(listener, callback == Py_None ? NULL : Py_NewRef(callback));
+  CLBPY_REPLACE(listener, callback == Py_None ? NULL : Py_NewRef(callback));
   Py_RETURN_NONE;
 }
 

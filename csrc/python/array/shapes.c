@@ -3,8 +3,7 @@
 
 static bool read_size(PyObject *object, int64_t *size) {
   if (!PyIndex_Check(object) || PyBool_Check(object)) {
-    return clbpy_fail(PyExc_TypeError, "shape must hold integers, not %s",
-                      Py_TYPE(object)->tp_name);
+    return clbpy_fail(PyExc_TypeError, "shape must hold integers, not %s", CLBPY_TYPE_NAME(object));
   }
   *size = PyNumber_AsSsize_t(object, NULL);  // clamps, and the largest size is refused later
   return !PyErr_Occurred();

@@ -32,7 +32,7 @@ clbpy_array *clbpy_array_plan_over(clb_queue *queue, PyArrayObject *host, clb_dt
   clbpy_array *array = clbpy_array_wrap(queue, &tensor);
   if (!array) return NULL;
   array->is_read_only = !PyArray_ISWRITEABLE(host);
-  array->shared = (PyArrayObject *)Py_NewRef(host);
+  array->shared = (PyArrayObject *)Py_NewRef((PyObject *)host);
   return array;
 }
 

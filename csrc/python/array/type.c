@@ -1,6 +1,9 @@
 // Array's attributes, methods and operators.
 #include "python/array/array.h"
+#include "python/array/methods.h"
 #include "python/array/pyopencl.h"
+
+#include <structmember.h>
 
 static PyObject *get_shape(clbpy_array *self, void *Py_UNUSED(unused)) {
   return clbpy_tuple_of(self->tensor.shape.sizes, self->tensor.shape.ndim, 1);
@@ -54,7 +57,7 @@ static PyObject *get_extremes(clbpy_array *self, void *Py_UNUSED(unused)) {
 
 // Only an owner takes them, since a view's would say nothing of the other elements.
 static int set_extremes(clbpy_array *self, PyObject *extremes, void *Py_UNUSED(unused)) {
-  if (!self->owner) Py_XSETREF(self->extremes, Py_XNewRef(extremes));
+  if (!self->owner) CLBPY_REPLACE(self->extremes, Py_XNewRef(extremes));
   return 0;
 }
 
@@ -114,7 +117,7 @@ static PyObject *get_adjoint(clbpy_array *self, void *Py_UNUSED(unused)) {
 
 // As in NumPy, a real array is its own conjugate.
 static PyObject *array_conj(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
-  if (!clb_dtype_is_complex(self->tensor.dtype)) return Py_NewRef(self);
+  if (!clb_dtype_is_complex(self->tensor.dtype)) return Py_NewRef((PyObject *)self);
   const clb_tensor tensor = conjugated(self->tensor);
   PyObject *view = clbpy_array_view(self, &tensor);
   if (!view) return NULL;
@@ -142,7 +145,7 @@ static PyObject *array_iter(clbpy_array *self) {
 
 static PyObject *array_as_scalar(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
   clbpy_array_make_result(self);
-  return Py_NewRef(self);
+  return Py_NewRef((PyObject *)self);
 }
 
 static PyObject *array_copy(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
@@ -158,7 +161,7 @@ static PyObject *array_astype(clbpy_array *self, PyObject *const *arguments, Py_
   if (!clbpy_parse(&signature, (clbpy_arguments){arguments, count, keywords}, values)) return NULL;
   if (!clbpy_read_dtype(values[0], &dtype) || !clbpy_read_flag(values[1], "copy", &copies))
     return NULL;
-  if (!copies && dtype == self->tensor.dtype) return Py_NewRef(self);
+  if (!copies && dtype == self->tensor.dtype) return Py_NewRef((PyObject *)self);
   return (PyObject *)clbpy_array_copy(self, dtype, CLBPY_SAME_ORDER);
 }
 
@@ -199,7 +202,7 @@ static PyObject *array_only_item(clbpy_array *self, PyObject *Py_UNUSED(unused))
 
 static PyObject *convert_only_item(clbpy_array *self, PyTypeObject *type) {
   PyObject *item = array_only_item(self, NULL);
-  PyObject *converted = item ? PyObject_CallOneArg((PyObject *)type, item) : NULL;
+  PyObject *converted = item ? PyObject_CallFunctionObjArgs((PyObject *)type, item, NULL) : NULL;
   Py_XDECREF(item);
   return converted;
 }
@@ -283,7 +286,7 @@ static PyObject *array_positive(clbpy_array *self) {
 static PyObject *array_reduce(clbpy_array *self, PyObject *Py_UNUSED(unused)) {
   PyObject *host = clbpy_array_to_numpy(self);
   if (!host) return NULL;
-  PyObject *restore = PyObject_GetAttrString((PyObject *)&clbpy_array_type, "_restore");
+  PyObject *restore = PyObject_GetAttrString((PyObject *)clbpy_array_class, "_restore");
   return Py_BuildValue("N(iNs)", restore, CLBPY_PICKLE_FORMAT, host, self->queue->device->name);
 }
 
@@ -319,6 +322,8 @@ static PyGetSetDef attributes[] = {
     {0},
 };
 
+CLBPY_PYTHON_METHODS(CLBPY_DEFINE_METHOD)
+
 static PyMethodDef methods[] = {
     {"conj", CLBPY_FUNCTION(array_conj), METH_NOARGS,
      "conj($self, /)\n--\n\nThe complex conjugate: a copy, or a real array itself. mH copies "
@@ -352,28 +357,13 @@ static PyMethodDef methods[] = {
     {"__deepcopy__", CLBPY_FUNCTION(array_copy), METH_O, NULL},
     {"__reduce__", CLBPY_FUNCTION(array_reduce), METH_NOARGS, NULL},
     {"_restore", array_restore, METH_VARARGS | METH_CLASS, NULL},
+    CLBPY_PYTHON_METHODS(CLBPY_LIST_METHOD)  // each with its comma
     {0},
 };
 
-static PyNumberMethods as_number = {
-    .nb_positive = (unaryfunc)array_positive,
-    .nb_bool = (inquiry)array_bool,
-    .nb_int = (unaryfunc)array_int,
-    .nb_index = (unaryfunc)array_index,
-    .nb_float = (unaryfunc)array_float,
-    .nb_matrix_multiply = clbpy_matmul,
-    .nb_inplace_matrix_multiply = clbpy_matmul_in_place,
-};
-
-static PySequenceMethods as_sequence = {
-    .sq_length = (lenfunc)array_length,
-    .sq_item = (ssizeargfunc)array_item,
-    .sq_contains = array_contains,
-};
-
-static PyMappingMethods as_mapping = {
-    .mp_subscript = (binaryfunc)clbpy_array_subscript,
-    .mp_ass_subscript = (objobjargproc)clbpy_array_assign,
+static PyMemberDef members[] = {
+    {"__weaklistoffset__", T_PYSSIZET, offsetof(clbpy_array, weak_references), READONLY, NULL},
+    {0},
 };
 
 static const char documentation[] =
@@ -393,26 +383,34 @@ static const char documentation[] =
     ">>> b.numpy().tolist()\n"
     "[[0.0, 0.0], [12.0, 26.0]]";
 
-PyTypeObject clbpy_array_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "clblast.Array",
-    .tp_doc = documentation,
-    .tp_basicsize = sizeof(clbpy_array),
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-    .tp_dealloc = (destructor)clbpy_array_free,
-    .tp_weaklistoffset = offsetof(clbpy_array, weak_references),
-    .tp_repr = (reprfunc)array_repr,
-    .tp_richcompare = clbpy_compare,
-    .tp_iter = (getiterfunc)array_iter,
-    .tp_as_number = &as_number,
-    .tp_as_sequence = &as_sequence,
-    .tp_as_mapping = &as_mapping,
-    .tp_getset = attributes,
-    .tp_methods = methods,
+static const PyType_Slot own_slots[] = {
+    {Py_tp_doc, (void *)documentation},
+    {Py_tp_dealloc, clbpy_array_free},
+    {Py_tp_repr, array_repr},
+    {Py_tp_iter, array_iter},
+    {Py_tp_getset, attributes},
+    {Py_tp_methods, methods},
+    {Py_tp_members, members},
+    {Py_nb_positive, array_positive},
+    {Py_nb_bool, array_bool},
+    {Py_nb_int, array_int},
+    {Py_nb_index, array_index},
+    {Py_nb_float, array_float},
+    {Py_nb_matrix_multiply, clbpy_matmul},
+    {Py_nb_inplace_matrix_multiply, clbpy_matmul_in_place},
+    {Py_sq_length, array_length},
+    {Py_sq_item, array_item},
+    {Py_sq_contains, array_contains},
+    {Py_mp_subscript, clbpy_array_subscript},
+    {Py_mp_ass_subscript, clbpy_array_assign},
 };
 
+PyTypeObject *clbpy_array_class;
+
 bool clbpy_add_array(PyObject *module) {
-  clbpy_set_operators(&as_number);
-  return PyModule_AddType(module, &clbpy_array_type) == 0 &&
-         clbpy_add_python_methods(&clbpy_array_type);
+  PyType_Slot slots[CLB_COUNT(own_slots) + CLBPY_OPERATOR_COUNT + 1] = {0};
+  memcpy(slots, own_slots, sizeof own_slots);
+  clbpy_list_operators(slots + CLB_COUNT(own_slots));
+  clbpy_array_class = clbpy_add_type(module, "clblast.Array", sizeof(clbpy_array), slots);
+  return clbpy_array_class != NULL;
 }

@@ -13,23 +13,33 @@ static bool is_integer(PyObject *item) {
   return PyIndex_Check(item) && !PyBool_Check(item);
 }
 
+// A key is a tuple of indices, or one alone.
+static Py_ssize_t index_count(PyObject *key) {
+  return PyTuple_Check(key) ? PyTuple_Size(key) : 1;
+}
+
+static PyObject *index_at(PyObject *key, Py_ssize_t i) {
+  return PyTuple_Check(key) ? PyTuple_GetItem(key, i) : key;
+}
+
 // Checks the kinds of the indices, and finds how many axes an ellipsis stands for.
-static bool survey(PyObject *const *items, Py_ssize_t count, int ndim, int *skipped) {
+static bool survey(PyObject *key, int ndim, int *skipped) {
   Py_ssize_t integers = 0;
   Py_ssize_t slices = 0;
   Py_ssize_t ellipses = 0;
-  for (Py_ssize_t i = 0; i < count; i++) {
-    if (items[i] == Py_Ellipsis) {
+  for (Py_ssize_t i = 0, count = index_count(key); i < count; i++) {
+    PyObject *item = index_at(key, i);
+    if (item == Py_Ellipsis) {
       ellipses++;
-    } else if (PySlice_Check(items[i])) {
+    } else if (PySlice_Check(item)) {
       slices++;
-    } else if (is_integer(items[i])) {
+    } else if (is_integer(item)) {
       integers++;
-    } else if (items[i] != Py_None) {
+    } else if (item != Py_None) {
       return clbpy_fail(PyExc_IndexError,
                         "an Array is indexed by integers, slices, None, ... and arrays of integers "
                         "or booleans, not by %s",
-                        Py_TYPE(items[i])->tp_name);
+                        CLBPY_TYPE_NAME(item));
     }
   }
   if (ellipses > 1) return clbpy_fail(PyExc_IndexError, "an index can hold only one ellipsis");
@@ -75,16 +85,9 @@ static bool add_axis(clb_tensor *tensor, int axis) {
   return true;
 }
 
-static PyObject *const *items_of(PyObject *const *key, Py_ssize_t *count) {
-  *count = PyTuple_Check(*key) ? PyTuple_GET_SIZE(*key) : 1;
-  return PyTuple_Check(*key) ? PySequence_Fast_ITEMS(*key) : key;
-}
-
 bool clbpy_is_advanced_index(PyObject *key) {
-  Py_ssize_t count = 0;
-  PyObject *const *items = items_of(&key, &count);
-  for (Py_ssize_t i = 0; i < count; i++) {
-    PyObject *item = items[i];
+  for (Py_ssize_t i = 0, count = index_count(key); i < count; i++) {
+    PyObject *item = index_at(key, i);
     if (PyBool_Check(item) || PyArray_IsScalar(item, Bool)) return true;
     if (PySequence_Check(item) && !PyUnicode_Check(item) && !is_integer(item)) return true;
   }
@@ -92,20 +95,19 @@ bool clbpy_is_advanced_index(PyObject *key) {
 }
 
 static bool apply_index(clb_tensor *tensor, PyObject *key) {
-  Py_ssize_t count = 0;
-  PyObject *const *items = items_of(&key, &count);
   int skipped = 0;
   int axis = 0;
-  bool ok = survey(items, count, tensor->shape.ndim, &skipped);
-  for (Py_ssize_t i = 0; ok && i < count; i++) {
-    if (items[i] == Py_Ellipsis) {
+  bool ok = survey(key, tensor->shape.ndim, &skipped);
+  for (Py_ssize_t i = 0, count = index_count(key); ok && i < count; i++) {
+    PyObject *item = index_at(key, i);
+    if (item == Py_Ellipsis) {
       axis += skipped;
-    } else if (items[i] == Py_None) {
+    } else if (item == Py_None) {
       ok = add_axis(tensor, axis++);
-    } else if (PySlice_Check(items[i])) {
-      ok = take_slice(tensor, axis++, items[i]);
+    } else if (PySlice_Check(item)) {
+      ok = take_slice(tensor, axis++, item);
     } else {
-      ok = take_integer(tensor, axis, items[i]);
+      ok = take_integer(tensor, axis, item);
     }
   }
   return ok;
@@ -126,16 +128,15 @@ PyObject *clbpy_array_subscript(clbpy_array *self, PyObject *key) {
   if (!view) return NULL;
   bool is_element = view->tensor.shape.ndim == 0;
   bool has_array = false;
-  Py_ssize_t count = 0;
-  PyObject *const *items = items_of(&key, &count);
-  for (Py_ssize_t i = 0; i < count; i++) {
-    is_element = is_element && items[i] != Py_Ellipsis;
-    has_array = has_array || PyArray_Check(items[i]);
+  for (Py_ssize_t i = 0, count = index_count(key); i < count; i++) {
+    PyObject *item = index_at(key, i);
+    is_element = is_element && item != Py_Ellipsis;
+    has_array = has_array || PyArray_Check(item);
   }
   if (is_element) {
-    Py_SETREF(view, clbpy_array_copy_element(view));
+    CLBPY_REPLACE(view, clbpy_array_copy_element(view));
   } else if (has_array) {
-    Py_SETREF(view, clbpy_array_copy(view, view->tensor.dtype, CLBPY_SAME_ORDER));
+    CLBPY_REPLACE(view, clbpy_array_copy(view, view->tensor.dtype, CLBPY_SAME_ORDER));
   }
   return (PyObject *)view;
 }
@@ -160,10 +161,10 @@ static bool complete_shape(clb_extents *shape, const clb_tensor *tensor) {
 }
 
 PyObject *clbpy_array_reshape(clbpy_array *self, PyObject *arguments) {
-  const Py_ssize_t count = PyTuple_GET_SIZE(arguments);
+  const Py_ssize_t count = PyTuple_Size(arguments);
   if (count == 0) return PyErr_Format(PyExc_TypeError, "reshape() is missing the argument 'shape'");
   clb_extents asked;
-  if (!clbpy_read_shape(count == 1 ? PyTuple_GET_ITEM(arguments, 0) : arguments, &asked)) {
+  if (!clbpy_read_shape(count == 1 ? PyTuple_GetItem(arguments, 0) : arguments, &asked)) {
     return NULL;
   }
   clb_extents shape = asked;

@@ -26,7 +26,7 @@ static int find_keyword(const clbpy_signature *signature, PyObject *keyword) {
 }
 
 static bool refuse_keyword(const clbpy_signature *signature, PyObject *keyword) {
-  clb_guess guess = {.typed = PyUnicode_AsUTF8(keyword)};
+  clb_guess guess = {.typed = PyUnicode_AsUTF8AndSize(keyword, NULL)};
   if (!guess.typed) return false;
   for (int i = 0; i < CLBPY_MAX_ARGUMENTS; i++) {
     if (signature->names[i]) clb_guess_offer(&guess, signature->names[i]);
@@ -40,8 +40,8 @@ static bool refuse_keyword(const clbpy_signature *signature, PyObject *keyword) 
 static bool place_keywords(clbpy_signature *signature, clbpy_arguments arguments,
                            PyObject **values) {
   if (!signature->interned[0] && !intern_names(signature)) return false;
-  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(arguments.keywords); i++) {
-    PyObject *keyword = PyTuple_GET_ITEM(arguments.keywords, i);
+  for (Py_ssize_t i = 0; i < PyTuple_Size(arguments.keywords); i++) {
+    PyObject *keyword = PyTuple_GetItem(arguments.keywords, i);
     const int at = find_keyword(signature, keyword);
     if (at < 0) return refuse_keyword(signature, keyword);
     if (values[at]) {
@@ -73,6 +73,18 @@ bool clbpy_parse(clbpy_signature *signature, clbpy_arguments arguments,
   return true;
 }
 
+static bool convert_number(PyObject *object, clb_scalar *scalar) {
+  if (PyFloat_Check(object) || PyLong_CheckExact(object)) {
+    *scalar = (clb_scalar){PyFloat_AsDouble(object), 0};
+    return !PyErr_Occurred();
+  }
+  PyObject *number = PyObject_CallFunctionObjArgs((PyObject *)&PyComplex_Type, object, NULL);
+  if (!number) return false;
+  *scalar = (clb_scalar){PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)};
+  Py_DECREF(number);
+  return true;
+}
+
 bool clbpy_read_scalar(PyObject *object, const char *name, clb_scalar *scalar) {
   if (!object) return true;
   const bool is_array = PyArray_Check(object) && PyArray_NDIM((PyArrayObject *)object) > 0;
@@ -83,15 +95,13 @@ bool clbpy_read_scalar(PyObject *object, const char *name, clb_scalar *scalar) {
     Py_DECREF(unmasked);
   }
   if (!is_array && !is_text) {
-    const Py_complex value = PyComplex_AsCComplex(object);
-    *scalar = (clb_scalar){value.real, value.imag};
-    if (value.real != -1 || !PyErr_Occurred()) return true;
+    if (convert_number(object, scalar)) return true;
     if (PyErr_ExceptionMatches(PyExc_OverflowError)) {
       return clbpy_fail(PyExc_ValueError, "%s is too large for a float64", name);
     }
     if (!PyErr_ExceptionMatches(PyExc_TypeError)) return false;
   }
-  return clbpy_fail(PyExc_TypeError, "%s must be a number, not %s", name, Py_TYPE(object)->tp_name);
+  return clbpy_fail(PyExc_TypeError, "%s must be a number, not %s", name, CLBPY_TYPE_NAME(object));
 }
 
 bool clbpy_read_flag(PyObject *object, const char *name, bool *flag) {
@@ -130,11 +140,11 @@ bool clbpy_read_integer_pair(PyObject *object, const char *name, int64_t least, 
   const bool is_sequence = is_array || PyTuple_Check(object) || PyList_Check(object);
   PyObject *pair = is_sequence ? PySequence_Tuple(object) : PyTuple_Pack(2, object, object);
   const bool ok = pair &&
-                  (PyTuple_GET_SIZE(pair) == 2 ||
+                  (PyTuple_Size(pair) == 2 ||
                    clbpy_fail(PyExc_ValueError, "%s is %.100R, but must be one integer or two",
                               name, object)) &&
-                  read_integer(PyTuple_GET_ITEM(pair, 0), name, least, &values[0]) &&
-                  read_integer(PyTuple_GET_ITEM(pair, 1), name, least, &values[1]);
+                  read_integer(PyTuple_GetItem(pair, 0), name, least, &values[0]) &&
+                  read_integer(PyTuple_GetItem(pair, 1), name, least, &values[1]);
   Py_XDECREF(pair);
   return ok;
 }
@@ -150,7 +160,7 @@ bool clbpy_read_side(PyObject *object, bool *is_right) {
 
 bool clbpy_read_text(PyObject *object, const char *name, const char **text) {
   if (!PyUnicode_Check(object)) {
-    return clbpy_fail(PyExc_TypeError, "%s must be a str, not %s", name, Py_TYPE(object)->tp_name);
+    return clbpy_fail(PyExc_TypeError, "%s must be a str, not %s", name, CLBPY_TYPE_NAME(object));
   }
   Py_ssize_t length = 0;
   *text = PyUnicode_AsUTF8AndSize(object, &length);
@@ -178,8 +188,8 @@ bool clbpy_read_trans(PyObject *object, const char *name, clbpy_trans *trans) {
     const long code = PyLong_AsLongAndOverflow(object, &overflow);
     *trans = (clbpy_trans)clb_clamp(code, CLBPY_PLAIN, CLBPY_ADJOINT);
     if (code == (long)*trans) return true;
-  } else if (PyUnicode_Check(object) && PyUnicode_GET_LENGTH(object) == 1) {
-    const Py_UCS4 letter = Py_UNICODE_TOUPPER(PyUnicode_READ_CHAR(object, 0));
+  } else if (PyUnicode_Check(object) && PyUnicode_GetLength(object) == 1) {
+    const Py_UCS4 letter = PyUnicode_ReadChar(object, 0) & ~(Py_UCS4)('a' - 'A');  // a capital
     *trans = letter == 'T' ? CLBPY_TRANSPOSE : letter == 'C' ? CLBPY_ADJOINT : CLBPY_PLAIN;
     if (*trans != CLBPY_PLAIN || letter == 'N') return true;
   }

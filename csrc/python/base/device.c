@@ -4,18 +4,18 @@
 
 #include "routines/caches.h"
 
-static PyTypeObject device_type;
+static PyTypeObject *device_type;
 static PyObject *known_devices;  // each Device, by the address of its clb_device
 // Once the drivers have been listed, finding a device waits for nothing, so it keeps the GIL.
 static bool drivers_are_loaded;
 
 PyObject *clbpy_device_object(clb_device *device) {
   PyObject *key = PyLong_FromVoidPtr(device);
-  clbpy_device *fresh = key ? PyObject_New(clbpy_device, &device_type) : NULL;
+  clbpy_device *fresh = key ? PyObject_New(clbpy_device, device_type) : NULL;
   if (fresh) fresh->device = device;
-  PyObject *known = fresh ? PyDict_SetDefault(known_devices, key, (PyObject *)fresh) : NULL;
+  PyObject *known = fresh ? clbpy_set_default(known_devices, key, (PyObject *)fresh) : NULL;
   Py_XINCREF(known);
-  Py_XDECREF(fresh);
+  Py_XDECREF((PyObject *)fresh);
   Py_XDECREF(key);
   return known;
 }
@@ -25,7 +25,7 @@ static clb_status add_advice(clb_status status) {
   if (status != CL_DEVICE_NOT_FOUND) return status;
   clbpy_take_gil();
   PyObject *advice = clbpy_call_python("clblast._drivers", "advise_on_absence", "()");
-  const char *text = advice && advice != Py_None ? PyUnicode_AsUTF8(advice) : NULL;
+  const char *text = advice && advice != Py_None ? PyUnicode_AsUTF8AndSize(advice, NULL) : NULL;
   if (text) clb_set_error("%s", text);
   Py_XDECREF(advice);
   clbpy_drop_gil();
@@ -46,7 +46,7 @@ static bool find_device(PyObject *description, clb_device **device) {
 }
 
 bool clbpy_read_device(PyObject *object, clb_device **device) {
-  if (object && Py_IS_TYPE(object, &device_type)) {
+  if (object && Py_IS_TYPE(object, device_type)) {
     *device = ((clbpy_device *)object)->device;
     return true;
   }
@@ -58,7 +58,7 @@ bool clbpy_read_device(PyObject *object, clb_device **device) {
   if (!PyArray_IsIntegerScalar(object) || PyBool_Check(object)) {
     return clbpy_fail(PyExc_TypeError,
                       "device must be a Device, an index, 'gpu', 'cpu' or part of a name, not %s",
-                      Py_TYPE(object)->tp_name);
+                      CLBPY_TYPE_NAME(object));
   }
   const Py_ssize_t index = PyNumber_AsSsize_t(object, NULL);
   if (PyErr_Occurred() || !list_devices(&devices, &count)) return false;
@@ -126,7 +126,7 @@ static PyObject *device_html(clbpy_device *self, PyObject *Py_UNUSED(unused)) {
 
 // A Device is pickled as its name, which means more in another process than an index does.
 static PyObject *device_reduce(clbpy_device *self, PyObject *Py_UNUSED(unused)) {
-  PyObject *restore = PyObject_GetAttrString((PyObject *)&device_type, "_restore");
+  PyObject *restore = PyObject_GetAttrString((PyObject *)device_type, "_restore");
   return Py_BuildValue("N(is)", restore, CLBPY_PICKLE_FORMAT, self->device->name);
 }
 
@@ -177,15 +177,12 @@ static PyMethodDef device_methods[] = {
     {0},
 };
 
-static PyTypeObject device_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "clblast.Device",
-    .tp_doc = "An OpenCL device. Get one from devices() or default_device().",
-    .tp_basicsize = sizeof(clbpy_device),
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-    .tp_repr = (reprfunc)device_repr,
-    .tp_getset = device_attributes,
-    .tp_methods = device_methods,
+static PyType_Slot device_slots[] = {
+    {Py_tp_doc, "An OpenCL device. Get one from devices() or default_device()."},
+    {Py_tp_repr, device_repr},
+    {Py_tp_getset, device_attributes},
+    {Py_tp_methods, device_methods},
+    {0},
 };
 
 static PyObject *devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
@@ -260,6 +257,7 @@ static PyMethodDef functions[] = {
 
 bool clbpy_add_devices(PyObject *module) {
   known_devices = PyDict_New();
-  return known_devices && PyModule_AddType(module, &device_type) == 0 &&
-         PyModule_AddFunctions(module, functions) == 0;
+  if (!known_devices) return false;
+  device_type = clbpy_add_type(module, "clblast.Device", sizeof(clbpy_device), device_slots);
+  return device_type && PyModule_AddFunctions(module, functions) == 0;
 }

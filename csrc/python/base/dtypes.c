@@ -20,6 +20,15 @@ static bool find_by_name(const char *name, clb_dtype *dtype) {
   return false;
 }
 
+static bool find_by_type(PyTypeObject *type, clb_dtype *dtype) {
+  PyObject *name = PyType_GetName(type);
+  const char *text = name ? PyUnicode_AsUTF8AndSize(name, NULL) : NULL;
+  if (!text) PyErr_Clear();
+  const bool is_found = text && find_by_name(text, dtype);
+  Py_XDECREF(name);
+  return is_found;
+}
+
 // NumPy knows such a name once ml_dtypes is imported, which a user who holds such data has done.
 PyArray_Descr *clbpy_dtype_object(clb_dtype dtype) {
   if (type_numbers[dtype] != NPY_NOTYPE) return PyArray_DescrFromType(type_numbers[dtype]);
@@ -34,11 +43,7 @@ PyArray_Descr *clbpy_dtype_object(clb_dtype dtype) {
 }
 
 bool clbpy_dtype_of(PyArray_Descr *descr, clb_dtype *dtype) {
-  if (PyTypeNum_ISUSERDEF(descr->type_num)) {
-    const char *name = descr->typeobj->tp_name;
-    const char *dot = strrchr(name, '.');
-    return find_by_name(dot ? dot + 1 : name, dtype);
-  }
+  if (PyTypeNum_ISUSERDEF(descr->type_num)) return find_by_type(descr->typeobj, dtype);
   // C has several integer types of one size.
   const bool is_integer = PyTypeNum_ISINTEGER(descr->type_num);
   for (int i = 0; i < CLB_DTYPE_COUNT; i++) {
@@ -55,7 +60,7 @@ bool clbpy_dtype_of(PyArray_Descr *descr, clb_dtype *dtype) {
 
 bool clbpy_read_dtype(PyObject *object, clb_dtype *dtype) {
   if (!clbpy_is_given(object)) return true;
-  const char *name = PyUnicode_Check(object) ? PyUnicode_AsUTF8(object) : "";
+  const char *name = PyUnicode_Check(object) ? PyUnicode_AsUTF8AndSize(object, NULL) : "";
   if (!name) return false;
   if (find_by_name(name, dtype)) return true;
   PyArray_Descr *descr = NULL;
@@ -66,6 +71,6 @@ bool clbpy_read_dtype(PyObject *object, clb_dtype *dtype) {
                  "float8_e4m3fn, float8_e5m2, bool or an integer of 8 to 64 bits, not %.100S",
                  descr ? (PyObject *)descr : object);
   }
-  Py_XDECREF(descr);
+  Py_XDECREF((PyObject *)descr);
   return found;
 }

@@ -63,7 +63,7 @@ static PyObject *exception_type(clb_status status) {
 
 static void raise_status(clb_status status, PyObject *message) {
   PyObject *type = exception_type(status);
-  PyObject *error = PyObject_CallOneArg(type, message);
+  PyObject *error = PyObject_CallFunctionObjArgs(type, message, NULL);
   PyObject *code = error ? PyLong_FromLong(status) : NULL;
   if (code && (type != error_type || PyObject_SetAttrString(error, "status", code) == 0)) {
     PyErr_SetObject(type, error);

@@ -2,8 +2,17 @@
 // A function that returns false or NULL has raised an exception.
 #pragma once
 
+// The stable ABI lets one wheel serve every later Python. Free-threaded builds do not have it.
+#include <pyconfig.h>
+#ifndef Py_GIL_DISABLED
+#define Py_LIMITED_API 0x030B0000
+#endif
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #define PY_ARRAY_UNIQUE_SYMBOL clbpy_numpy_api
@@ -68,6 +77,23 @@ void clbpy_append(PyObject **list, PyObject *item);
 void clbpy_put(PyObject **dict, const char *key, PyObject *value);
 // Calls an object's close() and releases it. An exception that is on its way stays.
 void clbpy_close(PyObject *object);
+
+// As dict.setdefault; the result is borrowed.
+PyObject *clbpy_set_default(PyObject *dict, PyObject *key, PyObject *value);
+// As Py_XSETREF: the old reference is released last, since that can run any code.
+#define CLBPY_REPLACE(variable, value)           \
+  do {                                           \
+    PyObject *replaced = (PyObject *)(variable); \
+    (variable) = (value);                        \
+    Py_XDECREF(replaced);                        \
+  } while (0)
+
+// Makes a type that Python can neither change nor call, and adds it to the module.
+PyTypeObject *clbpy_add_type(PyObject *module, const char *name, int size, PyType_Slot *slots);
+// The name of an object's type, for a new error's message. It lasts until the end of the block.
+enum { CLBPY_NAME_SIZE = 128 };
+const char *clbpy_type_name(PyObject *object, char text[CLBPY_NAME_SIZE]);
+#define CLBPY_TYPE_NAME(object) clbpy_type_name(object, (char[CLBPY_NAME_SIZE]){0})
 
 // Imports a module and calls its function. The format is Py_BuildValue's, of a tuple.
 PyObject *clbpy_call_python(const char *module, const char *function, const char *format, ...);

@@ -143,7 +143,8 @@ static PyObject *deliver_new(const clbpy_call *call, clbpy_array *output) {
   if (clbpy_has_trait(call, CLBPY_SCALAR_RESULT)) {
     return PyArray_Return((PyArrayObject *)clbpy_array_into_numpy(output));
   }
-  return clbpy_has_array_input(call) ? Py_NewRef(output) : clbpy_array_into_numpy(output);
+  return clbpy_has_array_input(call) ? Py_NewRef((PyObject *)output)
+                                     : clbpy_array_into_numpy(output);
 }
 
 static PyObject *deliver(const clbpy_call *call) {
@@ -209,8 +210,8 @@ PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments, 
   const bool is_plan = core->mode == CLB_PLAN;
   PyObject *result = prepare(&call) ? (is_plan ? plan : perform)(&call) : NULL;
   for (int i = 0; i < call.held; i++) {
-    Py_XDECREF(call.operands[i].host);
-    Py_XDECREF(call.operands[i].staged);
+    Py_XDECREF((PyObject *)call.operands[i].host);
+    Py_XDECREF((PyObject *)call.operands[i].staged);
   }
   return result;
 }

@@ -83,7 +83,7 @@ static clbpy_array *from_host(PyObject *object, const clb_dtype *wanted, clb_que
 
 static clbpy_array *from_array(clbpy_array *array, clb_dtype dtype, clbpy_copying copying) {
   if (dtype == array->tensor.dtype && copying != CLBPY_COPY_ALWAYS) {
-    return (clbpy_array *)Py_NewRef(array);
+    return (clbpy_array *)Py_NewRef((PyObject *)array);
   }
   if (copying == CLBPY_COPY_NEVER) return refuse_sharing("its dtype changes");
   return clbpy_array_copy(array, dtype, CLBPY_SAME_ORDER);

@@ -192,10 +192,11 @@ static clbpy_array *compute(operation *work, clbpy_array *target, clb_extents *r
   const int losses_before = clb_loss_count();
   if (!prepare(work, target, room)) return NULL;
   const bool is_direct = target && target->tensor.dtype == work->result_dtype;
-  clbpy_array *result = is_direct ? (clbpy_array *)Py_NewRef(target) : plan_result(work);
+  clbpy_array *result =
+      is_direct ? (clbpy_array *)Py_NewRef((PyObject *)target) : plan_result(work);
   if (result && !CLBPY_CORE(run(work, result, target))) Py_CLEAR(result);
   if (!result) return NULL;
-  if (target) Py_SETREF(result, (clbpy_array *)Py_NewRef(target));
+  if (target) CLBPY_REPLACE(result, (clbpy_array *)Py_NewRef((PyObject *)target));
   if (!target) clbpy_array_make_result(result);
   clbpy_array_mark_written(result, losses_before);
   return result;
@@ -220,8 +221,8 @@ PyObject *clbpy_apply(clb_function function, PyObject *const *given, clbpy_array
   const clbpy_array *const operands[] = {inputs[0].staged, inputs[1].staged, result};
   if (!clbpy_end_record(&record, result != NULL, row->name, operands)) Py_CLEAR(result);
   for (int i = 0; i < row->arity; i++) {
-    Py_XDECREF(inputs[i].host);
-    Py_XDECREF(inputs[i].staged);
+    Py_XDECREF((PyObject *)inputs[i].host);
+    Py_XDECREF((PyObject *)inputs[i].staged);
   }
   return (PyObject *)result;
 }

@@ -18,7 +18,7 @@ static PyObject *defines_of(const clb_program *program) {
 
 static PyObject *shared_text(PyObject *known, const char *text) {
   PyObject *fresh = PyUnicode_FromString(text);
-  PyObject *shared = fresh ? Py_XNewRef(PyDict_SetDefault(known, fresh, fresh)) : NULL;
+  PyObject *shared = fresh ? Py_XNewRef(clbpy_set_default(known, fresh, fresh)) : NULL;
   Py_XDECREF(fresh);
   return shared;
 }

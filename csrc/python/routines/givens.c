@@ -71,8 +71,8 @@ static PyObject *finish(givens *call, bool ok, PyObject *(*pack)(const givens *,
   const clbpy_array *const operands[3] = {call->state};
   if (!clbpy_end_record(&call->record, result != NULL, call->name, operands)) Py_CLEAR(result);
   Py_XDECREF(host);
-  Py_XDECREF(call->state);
-  for (int i = 0; i < call->count; i++) Py_XDECREF(call->numbers[i].host);
+  Py_XDECREF((PyObject *)call->state);
+  for (int i = 0; i < call->count; i++) Py_XDECREF((PyObject *)call->numbers[i].host);
   return result;
 }
 

@@ -31,7 +31,7 @@ static bool read_list(PyObject *object, const clb_queue *queue, const int64_t *o
 
 static bool run(PyObject *inputs, clbpy_array *output, PyArrayObject *offsets,
                 PyArrayObject *scalars) {
-  const int input_count = (int)PyTuple_GET_SIZE(inputs);
+  const int input_count = (int)PyTuple_Size(inputs);
   const int64_t count = PyArray_DIM(offsets, 1);
   if ((input_count != 1 && input_count != 2) || PyArray_DIM(offsets, 0) != input_count + 1 ||
       PyArray_DIM(scalars, 0) != input_count || PyArray_DIM(scalars, 1) != count) {
@@ -39,7 +39,7 @@ static bool run(PyObject *inputs, clbpy_array *output, PyArrayObject *offsets,
   }
   clb_list lists[MOST_OPERANDS];
   for (int i = 0; i <= input_count; i++) {
-    PyObject *operand = i < input_count ? PyTuple_GET_ITEM(inputs, i) : (PyObject *)output;
+    PyObject *operand = i < input_count ? PyTuple_GetItem(inputs, i) : (PyObject *)output;
     const int64_t *row = (const int64_t *)PyArray_DATA(offsets) + i * count;
     if (!read_list(operand, output->queue, row, count, &lists[i])) return false;
   }
@@ -60,15 +60,15 @@ static PyObject *listed(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *inputs = NULL;
   clbpy_array *output = NULL;
   PyObject *given[2] = {0};
-  if (!PyArg_ParseTuple(arguments, "O!O!OO", &PyTuple_Type, &inputs, &clbpy_array_type, &output,
+  if (!PyArg_ParseTuple(arguments, "O!O!OO", &PyTuple_Type, &inputs, clbpy_array_class, &output,
                         &given[0], &given[1])) {
     return NULL;
   }
   PyArrayObject *offsets = copy_rows(given[0], NPY_INT64);
   PyArrayObject *scalars = offsets ? copy_rows(given[1], NPY_COMPLEX128) : NULL;
   const bool ok = scalars && run(inputs, output, offsets, scalars);
-  Py_XDECREF(offsets);
-  Py_XDECREF(scalars);
+  Py_XDECREF((PyObject *)offsets);
+  Py_XDECREF((PyObject *)scalars);
   return ok ? Py_NewRef(Py_None) : NULL;
 }
 

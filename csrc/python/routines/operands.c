@@ -27,7 +27,7 @@ static bool read_output(clbpy_operand *output) {
   if (!clbpy_is_host_tensor(output->given)) {
     return clbpy_fail(PyExc_TypeError,
                       "%s is updated in place, so it must be an Array or a NumPy array, not %s",
-                      output->name, Py_TYPE(output->given)->tp_name);
+                      output->name, CLBPY_TYPE_NAME(output->given));
   }
   return read_input(output) && check_host_output(output);
 }
@@ -98,7 +98,7 @@ bool clbpy_plan_operands(clbpy_call *call) {
     const clb_dtype dtype = operand->dtype;
     if (!operand->given) continue;
     if (call->is_in_place && i == call->count - 1) {
-      operand->staged = (clbpy_array *)Py_NewRef(operand[-1].staged);
+      operand->staged = (clbpy_array *)Py_NewRef((PyObject *)operand[-1].staged);
       operand->tensor = operand[-1].tensor;
     } else if (!operand->host && operand->tensor.dtype == dtype) {
       operand->staged = (clbpy_array *)Py_NewRef(operand->given);

@@ -75,19 +75,26 @@ static PyObject *invert(PyObject *a) {
   return clbpy_apply(CLB_MAP_INVERT, &a, NULL);
 }
 
-#define SET(slot, function) \
-  slots->nb_##slot = slot##_slot, slots->nb_inplace_##slot = slot##_in_place;
-
-void clbpy_set_operators(PyNumberMethods *slots) {
-  OPERATORS(SET)
-  slots->nb_power = power, slots->nb_inplace_power = power_in_place;
-  slots->nb_divmod = divmod;
-  slots->nb_negative = negative, slots->nb_absolute = absolute, slots->nb_invert = invert;
-}
-
-PyObject *clbpy_compare(PyObject *a, PyObject *b, int comparison) {
+static PyObject *compare(PyObject *a, PyObject *b, int comparison) {
   static const clb_function functions[] = {
       [Py_LT] = CLB_MAP_LESS,      [Py_LE] = CLB_MAP_LESS_EQUAL, [Py_EQ] = CLB_MAP_EQUAL,
       [Py_NE] = CLB_MAP_NOT_EQUAL, [Py_GT] = CLB_MAP_GREATER,    [Py_GE] = CLB_MAP_GREATER_EQUAL};
   return operate(functions[comparison], a, b);
+}
+
+#define LIST(slot, function) {Py_nb_##slot, slot##_slot}, {Py_nb_inplace_##slot, slot##_in_place},
+
+void clbpy_list_operators(PyType_Slot slots[CLBPY_OPERATOR_COUNT]) {
+  static const PyType_Slot operators[] = {
+      OPERATORS(LIST)  // each with its comma
+      {Py_nb_power, power},
+      {Py_nb_inplace_power, power_in_place},
+      {Py_nb_divmod, divmod},
+      {Py_nb_negative, negative},
+      {Py_nb_absolute, absolute},
+      {Py_nb_invert, invert},
+      {Py_tp_richcompare, compare},
+  };
+  _Static_assert(CLB_COUNT(operators) == CLBPY_OPERATOR_COUNT, "type.c makes room for so many");
+  memcpy(slots, operators, sizeof operators);
 }

@@ -10,7 +10,7 @@
 static int read_array(PyObject *object, void *array) {
   *(PyObject **)array = object == Py_None ? NULL : object;
   return object == Py_None || clbpy_is_array(object) ||
-         clbpy_fail(PyExc_TypeError, "expected an Array, not %s", Py_TYPE(object)->tp_name);
+         clbpy_fail(PyExc_TypeError, "expected an Array, not %s", CLBPY_TYPE_NAME(object));
 }
 
 // The same for the name of a reduction.

@@ -45,7 +45,7 @@ static bool is(const char *name, const char *other) {
 // pyclblast takes floats too, such as n / 2.
 static bool read_count(PyObject *value, const char *name, int64_t *count) {
   if (PyFloat_Check(value)) {
-    const double number = PyFloat_AS_DOUBLE(value);
+    const double number = PyFloat_AsDouble(value);
     *count = fabs(number) < 0x1p62 ? (int64_t)number : 0;
     if ((double)*count == number) return true;
   }
@@ -113,7 +113,7 @@ static bool read_arguments(py_call *call, const char *routine, PyObject *argumen
   PyObject *key = NULL;
   PyObject *value = NULL;
   for (Py_ssize_t at = 0; PyDict_Next(arguments, &at, &key, &value);) {
-    const char *name = PyUnicode_AsUTF8(key);
+    const char *name = PyUnicode_AsUTF8AndSize(key, NULL);
     if (!name || !read_argument(call, name, value)) return false;
   }
   return clbpy_read_math(NULL, &call->blas.math);
@@ -156,7 +156,7 @@ static bool borrow_operands(py_call *call) {
     if (!given->array) continue;
     if (!clbpy_is_pyopencl_array(given->array)) {
       return clbpy_fail(PyExc_ValueError, "%s must be a pyopencl array, not %s", given->name,
-                        Py_TYPE(given->array)->tp_name);
+                        CLBPY_TYPE_NAME(given->array));
     }
     if (!first) first = given;
     given->borrowed = clbpy_borrow(&call->interop, given->array, given->name);
@@ -169,9 +169,9 @@ static bool borrow_operands(py_call *call) {
 // The list's items, which must be as many as the alphas.
 static PyObject *items_of(const py_call *call, PyObject *list, const char *name) {
   PyObject *items = PySequence_Tuple(list);
-  if (!items || PyTuple_GET_SIZE(items) == call->lists.count) return items;
+  if (!items || PyTuple_Size(items) == call->lists.count) return items;
   PyErr_Format(PyExc_RuntimeError, "there are %lld alphas, but %zd %s",
-               (long long)call->lists.count, PyTuple_GET_SIZE(items), name);
+               (long long)call->lists.count, PyTuple_Size(items), name);
   Py_DECREF(items);
   return NULL;
 }
@@ -186,7 +186,7 @@ static bool read_scalars(py_call *call, PyObject *list, const char *name, const 
   clb_scalar *scalars = items ? allocate(call->lists.count, sizeof *scalars) : NULL;
   bool ok = scalars != NULL;
   for (Py_ssize_t i = 0; ok && i < call->lists.count; i++) {
-    ok = clbpy_read_scalar(PyTuple_GET_ITEM(items, i), "each alpha and beta", &scalars[i]);
+    ok = clbpy_read_scalar(PyTuple_GetItem(items, i), "each alpha and beta", &scalars[i]);
   }
   Py_XDECREF(items);
   *read = scalars;
@@ -200,7 +200,7 @@ static bool read_offsets(py_call *call, int operand) {
   int64_t *offsets = items ? allocate(call->lists.count, sizeof *offsets) : NULL;
   bool ok = offsets != NULL;
   for (Py_ssize_t i = 0; ok && i < call->lists.count; i++) {
-    ok = read_count(PyTuple_GET_ITEM(items, i), "each offset", &offsets[i]);
+    ok = read_count(PyTuple_GetItem(items, i), "each offset", &offsets[i]);
   }
   Py_XDECREF(items);
   call->lists.offsets[operand] = offsets;

@@ -4,7 +4,7 @@
 #include "python/routines/call.h"
 
 static Py_ssize_t count_of(clbpy_arguments arguments) {
-  return arguments.positional + (arguments.keywords ? PyTuple_GET_SIZE(arguments.keywords) : 0);
+  return arguments.positional + (arguments.keywords ? PyTuple_Size(arguments.keywords) : 0);
 }
 
 bool clbpy_has_pyopencl_argument(clbpy_arguments arguments) {
@@ -17,10 +17,10 @@ bool clbpy_has_pyopencl_argument(clbpy_arguments arguments) {
 // A routine returns what it wrote: an array or a NumPy scalar, or a tuple of them.
 static PyObject *translate(clbpy_interop *interop, PyObject *result, PyObject *const *values) {
   if (PyTuple_CheckExact(result)) {
-    PyObject *tuple = PyTuple_New(PyTuple_GET_SIZE(result));
-    for (Py_ssize_t i = 0; tuple && i < PyTuple_GET_SIZE(result); i++) {
-      PyObject *item = translate(interop, PyTuple_GET_ITEM(result, i), values);
-      PyTuple_SET_ITEM(tuple, i, item);
+    PyObject *tuple = PyTuple_New(PyTuple_Size(result));
+    for (Py_ssize_t i = 0; tuple && i < PyTuple_Size(result); i++) {
+      PyObject *item = translate(interop, PyTuple_GetItem(result, i), values);
+      PyTuple_SetItem(tuple, i, item);
       if (!item) Py_CLEAR(tuple);
     }
     return tuple;

@@ -121,10 +121,10 @@ PyObject *clbpy_result_type(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return NULL;
   }
   promotion all = nothing;
-  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(items); i++) {
+  for (Py_ssize_t i = 0; i < PyTuple_Size(items); i++) {
     clbpy_operand item;
-    const bool ok = read_item(&item, PyTuple_GET_ITEM(items, i)) && take(&all, &item, false);
-    Py_XDECREF(item.host);
+    const bool ok = read_item(&item, PyTuple_GetItem(items, i)) && take(&all, &item, false);
+    Py_XDECREF((PyObject *)item.host);
     if (!ok) return NULL;
   }
   return (PyObject *)clbpy_dtype_object(within_device(settle(all), all, device));

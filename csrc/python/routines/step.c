@@ -22,5 +22,5 @@ PyObject *clbpy_end_step(clbpy_step *work, const char *name, bool ok) {
   if (ok) clbpy_array_mark_written(output, work->losses_before);
   if (work->core.served.family) work->record.kernel = work->core.served.family->name;
   ok = clbpy_end_record(&work->record, ok, name, (const clbpy_array *const *)work->arrays);
-  return ok ? Py_NewRef(output) : NULL;
+  return ok ? Py_NewRef((PyObject *)output) : NULL;
 }

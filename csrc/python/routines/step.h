@@ -14,7 +14,7 @@ typedef struct {
 } clbpy_step;
 
 // For "O!" in PyArg_ParseTuple.
-#define CLBPY_ARRAY(step, place) &clbpy_array_type, &(step).arrays[place]
+#define CLBPY_ARRAY(step, place) clbpy_array_class, &(step).arrays[place]
 
 // Unless this fails, clbpy_end_step must follow. That gives the output, if all went well.
 bool clbpy_begin_step(clbpy_step *work);

@@ -110,11 +110,11 @@ static bool overlaps_output(const streamed_call *job, int operand) {
 static bool take_output(streamed_call *job) {
   const clbpy_operand *output = &job->call->operands[CLB_C];
   if (output->host) {
-    job->hosts[CLB_C] = (PyArrayObject *)Py_NewRef(output->host);
+    job->hosts[CLB_C] = (PyArrayObject *)Py_NewRef((PyObject *)output->host);
   } else if (!output->given && !clbpy_has_array_input(job->call)) {
     job->hosts[CLB_C] = clbpy_host_like(&output->staged->tensor);
   } else if (output->given || clbpy_array_allocate(output->staged)) {
-    job->arrays[CLB_C] = (clbpy_array *)Py_NewRef(output->staged);
+    job->arrays[CLB_C] = (clbpy_array *)Py_NewRef((PyObject *)output->staged);
   }
   return job->hosts[CLB_C] || job->arrays[CLB_C];
 }
@@ -123,16 +123,16 @@ static bool take_output(streamed_call *job) {
 static bool take_input(streamed_call *job, int i) {
   const clbpy_operand *input = &job->call->operands[i];
   if (input->host) {
-    job->hosts[i] = (PyArrayObject *)Py_NewRef(input->host);
+    job->hosts[i] = (PyArrayObject *)Py_NewRef((PyObject *)input->host);
     if (overlaps_output(job, i)) {
-      Py_SETREF(job->hosts[i], (PyArrayObject *)PyArray_NewCopy(input->host, NPY_KEEPORDER));
+      CLBPY_REPLACE(job->hosts[i], (PyArrayObject *)PyArray_NewCopy(input->host, NPY_KEEPORDER));
     }
     return job->hosts[i] != NULL;
   }
   clbpy_array *given = (clbpy_array *)input->given;
-  job->arrays[i] = (clbpy_array *)Py_NewRef(given);
+  job->arrays[i] = (clbpy_array *)Py_NewRef((PyObject *)given);
   if (given != input->staged || overlaps_output(job, i)) {
-    Py_SETREF(job->arrays[i], clbpy_array_copy(given, input->tensor.dtype, CLBPY_SAME_ORDER));
+    CLBPY_REPLACE(job->arrays[i], clbpy_array_copy(given, input->tensor.dtype, CLBPY_SAME_ORDER));
   }
   return job->arrays[i] != NULL;
 }
@@ -180,8 +180,8 @@ static clb_status move(void *context, clb_transfer_stream *stream, int operand,
   clbpy_take_gil();
   PyArrayObject *whole = job->hosts[operand];
   PyObject *piece = PyArray_NewFromDescr(
-      &PyArray_Type, (PyArray_Descr *)Py_NewRef(PyArray_DESCR(whole)), 3, sizes, strides,
-      PyArray_BYTES(whole) + part->offset, is_download ? NPY_ARRAY_WRITEABLE : 0, NULL);
+      &PyArray_Type, (PyArray_Descr *)Py_NewRef((PyObject *)PyArray_DESCR(whole)), 3, sizes,
+      strides, PyArray_BYTES(whole) + part->offset, is_download ? NPY_ARRAY_WRITEABLE : 0, NULL);
   const bool ok = piece && clbpy_move(queue_of(job->call), stream, (PyArrayObject *)piece, &tensor,
                                       is_download);
   Py_XDECREF(piece);
@@ -245,8 +245,8 @@ PyObject *clbpy_stream(clbpy_call *call) {
   }
   if (job.bar) clbpy_close(job.bar);
   for (int i = 0; i < CLB_OPERANDS; i++) {
-    Py_XDECREF(job.hosts[i]);
-    Py_XDECREF(job.arrays[i]);
+    Py_XDECREF((PyObject *)job.hosts[i]);
+    Py_XDECREF((PyObject *)job.arrays[i]);
   }
   return result;
 }

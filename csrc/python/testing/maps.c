@@ -10,8 +10,8 @@
 static bool read_inputs(PyObject *given, const clbpy_array *z,
                         const clb_tensor *tensors[CLB_PLACES]) {
   tensors[CLB_Z] = &z->tensor;
-  for (int t = 0; t < PyTuple_GET_SIZE(given); t++) {
-    PyObject *input = PyTuple_GET_ITEM(given, t);
+  for (int t = 0; t < PyTuple_Size(given); t++) {
+    PyObject *input = PyTuple_GetItem(given, t);
     if (t == CLB_Z || (input != Py_None &&
                        (!clbpy_is_array(input) || ((clbpy_array *)input)->queue != z->queue))) {
       return clbpy_fail(PyExc_TypeError, "the inputs must be up to three Arrays on one device");
@@ -31,7 +31,7 @@ static PyObject *map(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *dtype = NULL;
   clbpy_array *z = NULL;
   clb_mapping mapping = {0};
-  if (!PyArg_ParseTuple(arguments, "sO!O!O|dd", &name, &PyTuple_Type, &inputs, &clbpy_array_type,
+  if (!PyArg_ParseTuple(arguments, "sO!O!O|dd", &name, &PyTuple_Type, &inputs, clbpy_array_class,
                         &z, &dtype, &mapping.alpha.re, &mapping.beta.re) ||
       !clbpy_read_dtype(dtype, &mapping.dtype) || !read_inputs(inputs, z, mapping.operands)) {
     return NULL;
@@ -50,7 +50,7 @@ static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *inputs = NULL;
   clbpy_array *z = NULL;
   const clb_tensor *of[CLB_PLACES] = {0};
-  if (!PyArg_ParseTuple(arguments, "sO!O!", &name, &PyTuple_Type, &inputs, &clbpy_array_type, &z) ||
+  if (!PyArg_ParseTuple(arguments, "sO!O!", &name, &PyTuple_Type, &inputs, clbpy_array_class, &z) ||
       !read_inputs(inputs, z, of)) {
     return NULL;
   }

@@ -53,8 +53,8 @@ static PyObject *nearest_name(PyObject *Py_UNUSED(module), PyObject *arguments) 
   clb_guess guess = {0};
   PyObject *names = NULL;
   if (!PyArg_ParseTuple(arguments, "sO!", &guess.typed, &PyTuple_Type, &names)) return NULL;
-  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
-    const char *name = PyUnicode_AsUTF8(PyTuple_GET_ITEM(names, i));
+  for (Py_ssize_t i = 0; i < PyTuple_Size(names); i++) {
+    const char *name = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(names, i), NULL);
     if (!name) return NULL;
     clb_guess_offer(&guess, name);
   }

@@ -34,10 +34,11 @@ static bool read_window(PyObject *object, int window[2]) {
 
 int clbpy_read_question(PyObject *question, void *tuning) {
   enum { KERNEL, DEVICE, DTYPE, M, N, K, BATCH, TRANS_A, TRANS_B, MATH, WINDOW, FIELD_COUNT };
-  if (!PyTuple_Check(question) || PyTuple_GET_SIZE(question) != FIELD_COUNT) {
+  if (!PyTuple_Check(question) || PyTuple_Size(question) != FIELD_COUNT) {
     return clbpy_fail(PyExc_TypeError, "expected a Question, not %.100R", question);
   }
-  PyObject **fields = PySequence_Fast_ITEMS(question);
+  PyObject *fields[FIELD_COUNT];
+  for (int i = 0; i < FIELD_COUNT; i++) fields[i] = PyTuple_GetItem(question, i);
   clb_tuning *asked = tuning;
   clb_sample *sample = &asked->sample;
   clb_shape *shape = &sample->shape;

@@ -111,18 +111,18 @@ static PyObject *tune(PyObject *Py_UNUSED(module), PyObject *arguments) {
       !read_limits(fraction, seconds, &asked)) {
     return NULL;
   }
-  clbpy_pool_runner runner = clbpy_pool_runner_make(pool, PyTuple_GET_ITEM(arguments, 0));
+  clbpy_pool_runner runner = clbpy_pool_runner_make(pool, PyTuple_GetItem(arguments, 0));
   tuning->runner = pool == Py_None ? NULL : &runner.base;
   tuning->listener = callback;
   tuning->seed = seed;
   tuning->space_size = space_size;
-  tuning->earlier_count = PyTuple_GET_SIZE(trials);
+  tuning->earlier_count = PyTuple_Size(trials);
   clb_timed *earlier = PyMem_Calloc(tuning->earlier_count, sizeof *earlier);
   if (!earlier) return PyErr_NoMemory();
   tuning->earlier = earlier;
   bool ok = true;
   for (int64_t i = 0; ok && i < tuning->earlier_count; i++) {
-    ok = read_trial(PyTuple_GET_ITEM(trials, i), &earlier[i]);
+    ok = read_trial(PyTuple_GetItem(trials, i), &earlier[i]);
   }
   PyObject *result = ok ? run_search(tuning) : NULL;
   PyMem_Free(earlier);
