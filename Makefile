@@ -7,7 +7,8 @@ ANALYZER_NODES ?= 225000
 
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
-PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+PYTEST_OPTIONS := --numprocesses auto --maxprocesses 8 --dist worksteal
+PYTEST := $(BIN)/python -m pytest $(PYTEST_OPTIONS)
 SOURCE_FOLDERS := $(wildcard csrc kernels clblast/include tests benchmarks examples)
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.c')
 CXX_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.cpp')

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import sys
 
 import ml_dtypes  # noqa: F401  (teaches NumPy the name "bfloat16")
 import pytest
@@ -14,6 +15,20 @@ pytest.register_assert_rewrite("reference", "table", "failing", "processes", "la
 
 # A shell's background jobs ignore Ctrl-C, and so would the processes that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# These need Linux's tools, fork, or pyopencl, whose own loader does not find Wine's driver.
+if sys.platform == "win32":
+    collect_ignore = ["api", "drivers"]
+    collect_ignore += [
+        f"python/test_{name}.py"
+        for name in ("dask", "notebooks", "packaging", "pyclblast", "pyopencl")
+    ]
+    collect_ignore += [f"runtime/test_{name}.py" for name in ("faults", "fork", "scale")]
+
+
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and item.get_closest_marker("posix"):
+        pytest.skip("needs POSIX")
 
 
 @pytest.hookimpl(wrapper=True)

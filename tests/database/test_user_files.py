@@ -2,7 +2,6 @@
 
 import errno
 import os
-import resource
 import shutil
 import stat
 import subprocess
@@ -32,9 +31,15 @@ def size_in_force(device):
     return clblast.retrieve_parameters("Xaxpy", n=1000, device=device)["WGS"]
 
 
-def run_module(*arguments, most_bytes=resource.RLIM_INFINITY, stdout=subprocess.PIPE):
+def limit_files(most_bytes):
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+
+
+def run_module(*arguments, most_bytes=None, stdout=subprocess.PIPE):
     """A process whose files cannot grow beyond a size, as on a full disk."""
-    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+    limit = None if most_bytes is None else partial(limit_files, most_bytes)
     command = [sys.executable, "-B", "-m", *map(str, arguments)]
     streams = dict(stdout=stdout, stderr=subprocess.PIPE, text=True)
     return subprocess.run(command, env=environment(), preexec_fn=limit, **streams)
@@ -90,6 +95,7 @@ def test_a_users_file_serves_where_nothing_was_saved_and_can_be_imported(own, de
     assert size_in_force(device) == 4 and theirs.read_text() == text
 
 
+@pytest.mark.posix
 def test_an_export_onto_the_devices_own_file_is_refused(own, device, tmp_path):
     own.write_text(text := own.read_text() + "# a note\n")
     (tmp_path / "link").symlink_to(own)
@@ -100,6 +106,7 @@ def test_an_export_onto_the_devices_own_file_is_refused(own, device, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "most_bytes"), [("old", 0), ("old", 20), ("new", 20)])
+@pytest.mark.posix
 def test_a_failed_export_changes_nothing(name, most_bytes, own, tmp_path):
     (tmp_path / "old").write_text("earlier")
     process = run_module("clblast.tune", "--export", tmp_path / name, most_bytes=most_bytes)
@@ -120,6 +127,7 @@ def test_a_failed_step_of_saving_loses_no_row(step, own, device, monkeypatch):
     assert save_row(device, OTHER_ROW).read_text() == before + OTHER_ROW
 
 
+@pytest.mark.posix
 def test_a_failed_write_loses_no_row(own, tmp_path):
     before = own.read_text()
     (tmp_path / "rows").write_text(before + OTHER_ROW)
@@ -128,6 +136,7 @@ def test_a_failed_write_loses_no_row(own, tmp_path):
     assert own.read_text() == before and list(own.parent.iterdir()) == [own]
 
 
+@pytest.mark.posix
 def test_a_failed_chart_changes_nothing(tmp_path):
     (chart := tmp_path / "chart.png").write_text("earlier")
     code = "import sys; from clblast._commands import bench; from pathlib import Path"
@@ -138,6 +147,7 @@ def test_a_failed_chart_changes_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == [chart] and chart.read_text() == "earlier"
 
 
+@pytest.mark.posix
 def test_permissions_stay_and_a_new_export_has_the_usual_ones(own, device, tmp_path):
     export, plain = tmp_path / "export", tmp_path / "plain"
     plain.touch()
@@ -150,6 +160,7 @@ def test_permissions_stay_and_a_new_export_has_the_usual_ones(own, device, tmp_p
     assert [stat.S_IMODE(path.stat().st_mode) for path in (own, export)] == [0o660, 0o660]
 
 
+@pytest.mark.posix
 def test_an_export_to_standard_output_is_all_of_it(own, tmp_path):
     assert run_module("clblast.tune", "--export", "/dev/stdout").stdout == own.read_text()
     (log := tmp_path / "log").write_text("earlier\n")
@@ -158,6 +169,7 @@ def test_an_export_to_standard_output_is_all_of_it(own, tmp_path):
     assert log.read_text() == "earlier\n" + own.read_text()
 
 
+@pytest.mark.posix
 def test_an_export_to_a_pipe(own, device):
     reader, writer = os.pipe()
     with open(reader) as pipe:
@@ -167,6 +179,7 @@ def test_an_export_to_a_pipe(own, device):
 
 
 @pytest.mark.parametrize("dangles", [False, True])
+@pytest.mark.posix
 def test_links_stay_and_their_targets_change(dangles, own, device, tmp_path):
     target, middle = own.rename(tmp_path / "target"), tmp_path / "middle"
     if dangles:

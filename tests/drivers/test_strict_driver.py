@@ -4,7 +4,7 @@ import sys
 import textwrap
 
 import pytest
-from c_library import compile_driver
+from preloading import compile_driver
 from processes import run_process, run_python, succeed
 from slow import slow
 

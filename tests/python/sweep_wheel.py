@@ -10,7 +10,7 @@ from processes import run_process, succeed
 
 
 def test_pip_alone_runs_the_first_example(tmp_path):
-    wheel = max((ROOT / "dist").glob("*-abi3-manylinux*.whl"), key=lambda path: path.stat().st_mtime)
+    wheel = max((ROOT / "dist").glob("*abi3-manylinux*.whl"), key=lambda path: path.stat().st_mtime)
     venv.create(tmp_path / "clean", symlinks=True)
     python = tmp_path / "clean" / "bin" / "python"
     install = [sys.executable, "-m", "pip", "--python", python, "install", "--only-binary", ":all:"]

@@ -1,8 +1,6 @@
 """python -m clblast check: its cases are right, and it reports each kind of fault."""
 
 import re
-import signal
-import subprocess
 import sys
 import textwrap
 from argparse import Namespace
@@ -11,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from lacking import has
-from processes import environment, run_process
+from processes import press_ctrl_c, run_process, start_in_terminal
 from reference import DTYPES, random, widen
 from slow import slow_if
 
@@ -107,7 +105,7 @@ def script_with_faults(folder, arguments):
     """The workers import it too, and so get routines that fail in each way."""
     script = folder / "faulty.py"
     code = f"""
-        import os, signal, sys, time, warnings
+        import os, sys, time, warnings
         import clblast
         from clblast.__main__ import main
         from clblast._check import workers
@@ -124,7 +122,7 @@ def script_with_faults(folder, arguments):
             copy(x, y)
 
         clblast.axpy = lambda x, y, alpha: None
-        clblast.dot = lambda x, y: os.kill(os.getpid(), signal.SIGKILL)
+        clblast.dot = lambda x, y: os.kill(os.getpid(), 9)
         clblast.sum, clblast.asum, clblast.copy = refuse, hang, warn
         if __name__ == "__main__":
             workers.TRIAL_SECONDS = float(os.environ.get("PATIENCE", 300))
@@ -141,7 +139,7 @@ def test_each_fault_is_reported_and_the_rest_goes_on(tmp_path):
     for expected in [
         r"FAILED: axpy in float32\n  1,369 of 1,369 elements are wrong; \[0\] is \S+, not \S+\n"
         r"  axpy\(1369, 1369, alpha=-0.75\) with gaps\n  \w+ \(\w+\): \w+=\d+.*\n  launches map",
-        r"FAILED: dot in float32\n  the process died: Killed\n",
+        r"FAILED: dot in float32\n  the process died: (Killed|exit status 9)\n",
         r"FAILED: sum in float32\n  the driver is out of resources\n",
         r"Warning: a family fell back\n",
         r"1 of 4 calls passed",
@@ -155,11 +153,9 @@ def test_a_hang_is_reported(tmp_path):
 
 
 def test_ctrl_c_prints_what_is_known(tmp_path):
-    pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-    command = script_with_faults(tmp_path, "copy asum")
-    with subprocess.Popen(command, env=environment(), **pipes) as process:
+    with start_in_terminal(script_with_faults(tmp_path, "copy asum"), text=True) as process:
         assert process.stderr.readline() == "hanging\n"
-        process.send_signal(signal.SIGINT)
+        press_ctrl_c(process)
         report, errors = process.communicate(timeout=60)  # the worker holds the pipes too
     assert (process.returncode, errors) == (130, "")
     assert re.search(r"calls passed in \d+ s\. It was interrupted with [12] to go", report)

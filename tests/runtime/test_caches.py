@@ -74,6 +74,8 @@ SPOILERS = {
     "altered": rewrite(lambda x: x[:-99] + bytes(b ^ 1 for b in x[-99:])),
     "a newer format": rewrite(lambda x: x.replace(b"cache 1", b"cache 2", 1)),
     "another driver's": replace_by_another_drivers,
+}
+POSIX_SPOILERS = {
     "another user's": give_away,
     "writable by others": lambda entry: entry.chmod(0o666),
     "a pipe": replace_by_a_pipe,
@@ -82,13 +84,12 @@ SPOILERS = {
 
 
 @pytest.mark.parametrize(
-    "damage",
-    SPOILERS,
+    "damage", [*SPOILERS, *(pytest.param(x, marks=pytest.mark.posix) for x in POSIX_SPOILERS)]
 )
 def test_a_damaged_or_foreign_entry_is_rebuilt(cache, device, damage):
     check_axpy(100, device=device._twin())
     (entry,) = entries(cache)
-    SPOILERS[damage](entry)
+    (SPOILERS | POSIX_SPOILERS)[damage](entry)
     for expected in ({"compiled": 1, "loaded": 0}, {"compiled": 0, "loaded": 1}):
         fresh = device._twin()
         check_axpy(100, device=fresh)
@@ -102,6 +103,7 @@ def test_an_unusable_folder_costs_only_the_caching(cache, device):
 
 
 @pytest.mark.parametrize("home", [None, "", "/proc"], ids=["none", "empty", "read-only"])
+@pytest.mark.posix
 def test_a_bad_home_costs_only_the_caching(home, device, tmp_path, monkeypatch):
     for name in ("CLBLAST_CACHE", "CLBLAST_DATABASE", "XDG_CACHE_HOME", "XDG_DATA_HOME", "HOME"):
         monkeypatch.delenv(name, raising=False)
@@ -115,6 +117,7 @@ def test_a_bad_home_costs_only_the_caching(home, device, tmp_path, monkeypatch):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.posix
 def test_the_cache_is_private_whatever_the_umask(cache, device):
     umask = os.umask(0)
     try:

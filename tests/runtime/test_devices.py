@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from c_calls import default_device
+from lacking import pyopencl_device
 from processes import run_python
 from reference import GEMM_DTYPES, check_axpy, check_gemm, check_gemv, random, same_bits
 
@@ -80,7 +80,7 @@ def test_the_environment_names_the_default(device, monkeypatch):
 def test_supports(device):
     full = device._twin(has_float64=True)
     assert all(full.supports(dtype) for dtype in [*GEMM_DTYPES, np.int64, float])
-    assert device.supports(float) == bool(default_device().double_fp_config)
+    assert device.supports(float) == bool(pyopencl_device().double_fp_config)
     assert device.supports("int8") and not device.supports("float128")
     assert not device._twin(has_float64=False).supports(np.complex128)
     with pytest.raises(TypeError):
@@ -92,6 +92,7 @@ def test_a_device_copies_and_pickles_as_itself(device):
     assert pickle.loads(pickle.dumps(device)).name == device.name
 
 
+@pytest.mark.posix
 def test_with_no_driver_the_first_use_says_what_to_install(tmp_path):
     run_python(
         """
@@ -115,6 +116,7 @@ FIRST_ERROR = """
 """
 
 
+@pytest.mark.posix
 def test_a_driver_inside_a_wheel_is_named(tmp_path):
     libraries = tmp_path / "pyopencl" / ".libs"
     libraries.mkdir(parents=True)
@@ -125,6 +127,7 @@ def test_a_driver_inside_a_wheel_is_named(tmp_path):
     assert f"OCL_ICD_VENDORS={libraries / 'libpocl-1.so'} " in error
 
 
+@pytest.mark.posix
 def test_a_home_that_pocl_cannot_write_to_is_named(device):
     if "Portable Computing Language" not in device.driver:
         pytest.skip("needs PoCL")
@@ -133,6 +136,7 @@ def test_a_home_that_pocl_cannot_write_to_is_named(device):
     assert "/dev/null/.cache/pocl" in error and "Set POCL_CACHE_DIR" in error
 
 
+@pytest.mark.posix
 def test_an_unregistered_nvidia_driver_is_reported_once(tmp_path):
     stand_in = tmp_path / "libnvidia-opencl.so.1"
     subprocess.run(["cc", "-shared", "-x", "c", os.devnull, "-o", stand_in], check=True)
@@ -151,6 +155,7 @@ def test_an_unregistered_nvidia_driver_is_reported_once(tmp_path):
     )
 
 
+@pytest.mark.posix
 def test_importing_loads_no_driver_and_nothing_heavy():
     run_python("""
         import pathlib, sys

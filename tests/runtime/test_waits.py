@@ -13,6 +13,7 @@ import clblast
 from clblast import _notice
 
 
+@pytest.mark.posix
 def test_small_transfers_and_copies_do_not_wait_for_queued_work():
     """The queue is held up until all is queued, so a wait would never end."""
     run_python("""
@@ -41,6 +42,7 @@ def test_small_transfers_and_copies_do_not_wait_for_queued_work():
     """)
 
 
+@pytest.mark.posix
 def test_a_batch_by_lists_does_not_wait_for_its_callers_queue():
     run_python("""
         import signal, pyopencl as cl
@@ -69,6 +71,7 @@ def test_a_batch_by_lists_does_not_wait_for_its_callers_queue():
         slow("with clblast.profile(): clblast.gemm(host, host, c)"),
     ],
 )
+@pytest.mark.posix
 def test_ctrl_c_ends_a_long_call_long_before_its_work_would(call):
     run_python(f"""
         import signal, numpy as np, clblast, pytest, pyopencl.array

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checkout import ROOT
 from processes import succeed
 
 from clblast._commands.config import INCLUDE, LIB, LINK_FLAGS
@@ -138,14 +137,6 @@ def compile_program(source, output, *flags, include=INCLUDE, link=LINK_FLAGS):
     strict = ["-Wall", "-Wextra", "-Werror", "-pthread", OPENCL_VERSION, f"-I{include}"]
     succeed(*compiler, *strict, *flags, source, *link, "-o", output)
     return output
-
-
-def compile_driver(name, folder):
-    """A library for LD_PRELOAD, which stands between the core and the real driver."""
-    flags = ["-shared", "-fPIC", f"-I{ROOT / 'csrc'}", ROOT / "tests" / "drivers" / name]
-    links = ["-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"]
-    succeed("cc", *flags, *links, "-o", folder / "driver.so")
-    return str(folder / "driver.so")
 
 
 def exported(library):

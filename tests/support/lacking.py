@@ -20,12 +20,17 @@ def widest(dtype):
     return dtype if has(dtype) else {"float64": "float32", "complex128": "complex64"}[dtype]
 
 
+def pyopencl_device():
+    pytest.importorskip("pyopencl")
+    from c_calls import default_device  # not every process of a test should load pyopencl
+
+    return default_device()
+
+
 def keeps_subnormals(dtype):
     """OpenCL lets a device flush those of single precision only."""
-    from c_calls import cl, default_device  # not every process of a test should load pyopencl
-
-    is_single = np.finfo(dtype).bits == 32
-    return not is_single or bool(default_device().single_fp_config & cl.device_fp_config.DENORM)
+    denorm = 1  # CL_FP_DENORM
+    return np.finfo(dtype).bits != 32 or bool(pyopencl_device().single_fp_config & denorm)
 
 
 def require_range(size, dtype):

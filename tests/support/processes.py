@@ -1,6 +1,7 @@
 """Running commands that find this clblast and these tests."""
 
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -22,7 +23,7 @@ def environment(**changes):
 
 def run_process(command, timeout=300, **changes):
     command, env = list(map(str, command)), environment(**changes)
-    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=timeout)
+    return subprocess.run(command, env=env, capture_output=True, encoding="utf-8", timeout=timeout)
 
 
 def succeed(*command, **changes):
@@ -37,6 +38,27 @@ def run_python(code, **changes):
     process = run_process([sys.executable, "-c", textwrap.dedent(code)], **changes)
     assert process.returncode == 0, process.stderr
     return process
+
+
+def start_in_terminal(command, **options):
+    """A process that has a process group to itself, or on Windows a hidden console."""
+    flags = subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0
+    apart = dict(start_new_session=True, creationflags=flags)
+    streams = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    return subprocess.Popen(command, env=environment(), **apart, **streams, **options)
+
+
+def press_ctrl_c(process):
+    """In that terminal. On Windows only a process that has joined a console can do so."""
+    if sys.platform != "win32":
+        return os.killpg(process.pid, signal.SIGINT)
+    run_python(f"""
+        from ctypes import windll
+        windll.kernel32.FreeConsole()
+        assert windll.kernel32.AttachConsole({process.pid})
+        windll.kernel32.SetConsoleCtrlHandler(None, True)
+        assert windll.kernel32.GenerateConsoleCtrlEvent({signal.CTRL_C_EVENT:d}, 0)
+    """)
 
 
 def wait_until(condition, seconds=120):

@@ -2,11 +2,9 @@
 
 import json
 import os
-import pty
 import re
 import subprocess
 import sys
-import termios
 from contextlib import suppress
 
 import pytest
@@ -112,8 +110,11 @@ def test_a_result_that_cannot_be_saved_is_still_printed(database):
     assert "could not write" in process.stderr
 
 
+@pytest.mark.posix
 def test_a_terminal_gets_a_bar_with_the_best_and_the_time_left():
-    reader, terminal = pty.openpty()
+    import termios
+
+    reader, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
     line = [sys.executable, "-m", "clblast.tune", *QUICK.split()]
     subprocess.run(line, stderr=terminal, stdout=subprocess.DEVNULL, env=environment(), check=True)

@@ -10,12 +10,13 @@ import signal
 import subprocess
 import sys
 import types
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pytest
-from c_library import compile_driver
-from processes import environment, run_process, wait_until
+from preloading import compile_driver
+from processes import environment, press_ctrl_c, run_process, start_in_terminal, wait_until
 
 import clblast
 from clblast import tune
@@ -40,32 +41,24 @@ def journal_lines(journals):
     return [line for path in journals.glob("*") for line in path.read_bytes().split(b"\n")[1:-1]]
 
 
-def state_and_parent(process):
-    try:
-        state, parent = (process / "stat").read_text().rpartition(")")[2].split()[:2]
-    except OSError:
-        return "X", 0
-    return state, int(parent)
-
-
 def children(parent):
-    return [each for each in Path("/proc").glob("[0-9]*") if state_and_parent(each)[1] == parent]
+    return psutil.Process(parent).children(recursive=True)
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 def are_gone(processes):
-    return all(state_and_parent(process)[0] in "XZ" for process in processes)
+    return all(map(is_gone, processes))
 
 
 @contextmanager
 def search_under_way(arguments, journals):
-    """A process that has made two trials. It has a terminal's process group to itself."""
-    with subprocess.Popen(
-        [sys.executable, *arguments],
-        env=environment(),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-    ) as process:
+    """A process that has made two trials."""
+    with start_in_terminal([sys.executable, *arguments]) as process:
         try:
             wait_until(lambda: len(journal_lines(journals)) >= 2 or process.poll() is not None)
             yield process
@@ -102,6 +95,7 @@ def test_trial_seconds_end_a_hang(faulty_driver, monkeypatch):
         tune("Xtrsv", 1000, fraction=1e-9, trial_seconds=0.5, workers=1)
 
 
+@pytest.mark.posix
 def test_a_worker_that_cannot_start_is_an_error(monkeypatch):
     monkeypatch.setattr(sys, "executable", "/bin/false")
     with pytest.raises(clblast.Error, match=r"could not begin.*exit status 1"):
@@ -134,6 +128,7 @@ def signalling_worker(tmp_path, monkeypatch):
     signal.signal(signal.SIGUSR1, previous)
 
 
+@pytest.mark.posix
 def test_an_exception_from_a_signal_ends_the_search_and_its_worker(signalling_worker):
     others = children(os.getpid())
     signal.signal(signal.SIGUSR1, lambda *_: sys.exit("ended"))
@@ -180,7 +175,7 @@ def test_a_pipe_gets_ever_rarer_lines(capsys, monkeypatch):
 def test_ctrl_c_saves_the_best_so_far_and_the_search_resumes(journals, database):
     with search_under_way(LONG_COMMAND, journals) as process:
         workers = children(process.pid)
-        os.killpg(process.pid, signal.SIGINT)
+        press_ctrl_c(process)
         output, notes = process.communicate(timeout=30)
     assert process.returncode == 130 and b"saved in" in notes and b"Traceback" not in notes
     wait_until(lambda: are_gone(workers))
@@ -224,6 +219,7 @@ def test_reset_forgets_an_unfinished_search(journals):
 
 
 @pytest.mark.parametrize("kernel", ["Xaxpy", "GemmRoutine", "all"])
+@pytest.mark.posix
 def test_ctrl_c_before_any_timing_saves_nothing(kernel, database, signalling_worker):
     signal.signal(signal.SIGUSR1, signal.default_int_handler)
     result = tune(kernel, save=True, workers=1)

@@ -106,7 +106,8 @@ static cl_int create_on_device(clb_queue *queue, clb_buffer *buffer) {
 }
 
 static cl_int create(clb_queue *queue, clb_buffer *buffer) {
-  const bool wants_huge_pages = queue->device->type == CLB_CPU && buffer->bytes >= HUGE_PAGE;
+  const bool wants_huge_pages =
+      queue->device->type == CLB_CPU && buffer->bytes >= HUGE_PAGE && clb_has_huge_pages();
   const cl_int code =
       wants_huge_pages ? create_in_huge_pages(queue, buffer) : create_on_device(queue, buffer);
   if (code != CL_SUCCESS) drop_handle(buffer);

@@ -61,8 +61,12 @@ int clb_processor_count(void) {
   return (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
 }
 
+bool clb_has_huge_pages(void) {
+  return false;  // they need a privilege
+}
+
 void *clb_allocate_pages(size_t bytes) {
-  return _aligned_malloc(bytes, 4096);  // huge pages need a privilege here
+  return _aligned_malloc(bytes, 4096);
 }
 
 void clb_free_pages(void *memory) {
@@ -90,6 +94,10 @@ int clb_processor_count(void) {
 #endif
   const long count = sysconf(_SC_NPROCESSORS_ONLN);
   return count > 0 ? (int)count : 1;
+}
+
+bool clb_has_huge_pages(void) {
+  return true;
 }
 
 void *clb_allocate_pages(size_t bytes) {

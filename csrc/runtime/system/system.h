@@ -23,6 +23,7 @@ int clb_processor_count(void);
 int64_t clb_processor_cache_bytes(int level);
 
 // Memory in huge pages where the system has them.
+bool clb_has_huge_pages(void);
 void *clb_allocate_pages(size_t bytes);
 void clb_free_pages(void *memory);
 // Whether a shared library is installed, and not yet loaded into this process.

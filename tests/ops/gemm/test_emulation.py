@@ -8,10 +8,10 @@ import itertools
 import numpy as np
 import pytest
 from awkward import TAME, WILD, operands
-from c_library import compile_driver
 from hypothesis import HealthCheck, given, settings, strategies as st
 from lacking import require
 from nvidia import parameters_of, plan, stand_in
+from preloading import compile_driver
 from processes import run_python
 from reference import LAYOUTS, assert_product, check_gemm, epsilon, is_complex, same_bits, widen
 from slow import slow

@@ -8,8 +8,8 @@ import textwrap
 from contextlib import nullcontext
 
 import pytest
-from c_library import compile_driver
 from nvidia import plan
+from preloading import compile_driver
 from processes import run_python
 from reference import assert_product, random, same_bits
 from slow import slow_if
