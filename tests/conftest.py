@@ -18,7 +18,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These need Linux's tools, fork, or pyopencl, whose own loader does not find Wine's driver.
 if sys.platform == "win32":
-    collect_ignore = ["api", "drivers"]
+    collect_ignore = ["api", "drivers", "ops/gemm/test_matrix_units.py"]
     collect_ignore += [
         f"python/test_{name}.py"
         for name in ("dask", "notebooks", "packaging", "pyclblast", "pyopencl")

@@ -38,7 +38,9 @@ _Outcome = tuple[Job | None, int, float, str, float]
 
 
 def _core_count() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class PoolOptions:

@@ -20,7 +20,7 @@ WINDOWS_PACKAGE := $(WINDOWS_HOME)/Lib/site-packages/clblast
 WINDOWS_TEST_PACKAGES := array-api-strict colorama hypothesis matplotlib ml_dtypes pandas psutil pytest \
   pytest-xdist scikit-learn tqdm tzdata
 
-.PHONY: wheel-windows test-windows windows-install windows-examples wine
+.PHONY: wheel-windows test-windows lint-windows windows-install windows-examples wine
 
 $(WINDOWS)/tools/ready: | compiler
 	$(CREATE) --prefix $(@D) gxx_impl_win-64=14
@@ -67,3 +67,11 @@ test-windows: export OPENBLAS_NUM_THREADS = 1
 test-windows: windows-examples driver
 	$(WINDOWS_PYTHON) -m clblast check --small
 	$(WINDOWS_PYTHON) -m pytest $(PYTEST_OPTIONS) -o pythonpath=tests/support -o 'python_files=test_*.py sweep_windows.py' $(ARGS)
+
+# CI's share: the code that calls the system, as Windows would see it. Debian's headers are quick to install.
+lint-windows: build lint-tools
+	@$(call install,$(call need,test -f /usr/x86_64-w64-mingw32/include/windows.h,mingw-w64-x86-64-dev))
+	@mkdir -p $(WINDOWS)/include && ln -sfn /usr/include/CL $(WINDOWS)/include/CL
+	@echo clang for Windows; clang --target=x86_64-w64-mingw32 -fsyntax-only -std=c11 -D_UCRT $(WARNINGS) $(INCLUDES) \
+	  -Wno-ignored-attributes -isystem $(WINDOWS)/include $$(grep -lE '_WIN32|posix\.h' $(C_FILES))
+	$(BIN)/mypy --platform win32 --cache-dir $(WINDOWS)/mypy

@@ -33,7 +33,7 @@ def test_dask_multiplies_float8_into_gemms_dtype(dtypes):
     assert np.array_equal(product, A @ A)
 
 
-@pytest.mark.filterwarnings("ignore::pyopencl.CompilerWarning")
+@pytest.mark.filterwarnings("ignore:Non-empty compiler output")
 def test_a_term_may_be_the_only_pyopencl_array():
     pytest.importorskip("pyopencl")
     from interop import new_queue, to_device
