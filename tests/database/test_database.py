@@ -298,7 +298,7 @@ def test_the_folder_defaults_to_xdgs(gpu, tmp_path, monkeypatch, database):
     with monkeypatch.context() as patch:
         patch.delenv("CLBLAST_DATABASE")
         patch.setenv("XDG_DATA_HOME", str(tmp_path / "xdg"))
-        patch.setenv("HOME", str(tmp_path))
+        patch.setenv("USERPROFILE" if sys.platform == "win32" else "HOME", str(tmp_path))
         assert save_row(gpu, axpy_row()).parent == tmp_path / "xdg/clblast"
         patch.delenv("XDG_DATA_HOME")
         assert save_row(gpu, axpy_row()).parent == tmp_path / ".local/share/clblast"

@@ -142,7 +142,7 @@ def test_results_open_with_no_driver(tmp_path):
     code = f"""
         import pickle
         for name in {["device", *RESULTS]}:
-            with open(f"{STORED}/{{name}}.pickle", "rb") as file:
+            with open(f"{STORED.as_posix()}/{{name}}.pickle", "rb") as file:
                 assert "Rocket 9" in repr(pickle.loads(pickle.dumps(pickle.load(file))))
     """
     assert run_python(code, OCL_ICD_VENDORS=tmp_path, OCL_ICD_FILENAMES=None).returncode == 0

@@ -136,6 +136,7 @@ def test_a_pipe_gets_no_such_line(slow_build, capsys):
 
 
 def test_asarray_keeps_a_pyopencl_array_of_our_queue_on_the_device():
+    pytest.importorskip("pyopencl")
     theirs = clblast.asarray(np.float32([1, 2, 3])).to_pyopencl()
     with clblast.profile() as calls:
         ours = clblast.asarray(theirs[::-1], "float16")
