@@ -80,6 +80,10 @@ def test_asarray_chooses_dtypes(device):
     ]
     assert same_bits(asarray([1, 2], "float16").numpy(), np.array([1, 2], "float16"))
     assert asarray(np.ones(2, ">f4")).numpy().tolist() == [1, 1]
+
+
+@pytest.mark.skipif(not hasattr(np, "float128"), reason="NumPy has no float128 here")
+def test_asarray_refuses_float128():
     with pytest.raises(TypeError, match=r"float128.*dtype="):
         asarray(np.ones(2, "float128"))
     with pytest.raises(TypeError, match=r"dtype must be.*not float128"):

@@ -46,5 +46,5 @@ def test_a_term_may_be_the_only_pyopencl_array():
 
 
 def test_the_pages_examples():
-    page = (ROOT / "docs" / "networks.md").read_text()
+    page = (ROOT / "docs" / "networks.md").read_text("utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})

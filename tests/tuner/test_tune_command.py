@@ -89,7 +89,7 @@ def test_show_agrees_with_retrieve_parameters():
         ("xgemm --dtype float16 --precision 32", "--precision 32 is float32"),
         ("--show --device abacus", "abacus"),
         ("all --workers -1", "workers is -1"),
-        ("--import /no/such/file", "could not read /no/such/file"),
+        ("--import no-such-file", "could not read no-such-file"),
         ("--import /dev/zero", "larger than the limit"),
         ("--export /no/such/file", "no saved results"),
     ],
@@ -151,7 +151,8 @@ def test_export_and_import_move_the_rows(saved, tmp_path):
     assert "exported 2 rows" in command(f"--export {file}").stdout
     assert file.read_text() == text
     saved.unlink()
-    file.write_text("\ufeff" + text.upper().replace("\n", " \r\n\r\n") + "Xaxpy damaged")
+    edited = text.upper().replace("\n", " \r\n\r\n") + "Xaxpy damaged"
+    file.write_bytes(edited.encode("utf-8-sig"))
     for _ in range(2):
         process = command(f"--import {file}", warnings="default")
         assert saved.read_text() == text
