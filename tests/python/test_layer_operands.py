@@ -33,7 +33,7 @@ def test_dask_multiplies_float8_into_gemms_dtype(dtypes):
     assert np.array_equal(product, A @ A)
 
 
-@pytest.mark.filterwarnings("ignore::pyopencl.CompilerWarning")
+@pytest.mark.filterwarnings("ignore:Non-empty compiler output")
 def test_a_term_may_be_the_only_pyopencl_array():
     pytest.importorskip("pyopencl")
     from interop import new_queue, to_device
@@ -46,5 +46,5 @@ def test_a_term_may_be_the_only_pyopencl_array():
 
 
 def test_the_pages_examples():
-    page = (ROOT / "docs" / "networks.md").read_text()
+    page = (ROOT / "docs" / "networks.md").read_text("utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})

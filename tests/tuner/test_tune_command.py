@@ -2,11 +2,9 @@
 
 import json
 import os
-import pty
 import re
 import subprocess
 import sys
-import termios
 from contextlib import suppress
 
 import pytest
@@ -91,7 +89,7 @@ def test_show_agrees_with_retrieve_parameters():
         ("xgemm --dtype float16 --precision 32", "--precision 32 is float32"),
         ("--show --device abacus", "abacus"),
         ("all --workers -1", "workers is -1"),
-        ("--import /no/such/file", "could not read /no/such/file"),
+        ("--import no-such-file", "could not read no-such-file"),
         ("--import /dev/zero", "larger than the limit"),
         ("--export /no/such/file", "no saved results"),
     ],
@@ -112,8 +110,11 @@ def test_a_result_that_cannot_be_saved_is_still_printed(database):
     assert "could not write" in process.stderr
 
 
+@pytest.mark.posix
 def test_a_terminal_gets_a_bar_with_the_best_and_the_time_left():
-    reader, terminal = pty.openpty()
+    import termios
+
+    reader, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
     line = [sys.executable, "-m", "clblast.tune", *QUICK.split()]
     subprocess.run(line, stderr=terminal, stdout=subprocess.DEVNULL, env=environment(), check=True)
@@ -150,7 +151,8 @@ def test_export_and_import_move_the_rows(saved, tmp_path):
     assert "exported 2 rows" in command(f"--export {file}").stdout
     assert file.read_text() == text
     saved.unlink()
-    file.write_text("\ufeff" + text.upper().replace("\n", " \r\n\r\n") + "Xaxpy damaged")
+    edited = text.upper().replace("\n", " \r\n\r\n") + "Xaxpy damaged"
+    file.write_bytes(edited.encode("utf-8-sig"))
     for _ in range(2):
         process = command(f"--import {file}", warnings="default")
         assert saved.read_text() == text
