@@ -121,7 +121,7 @@ static PyObject *jacobi(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *jacobi_width(PyObject *Py_UNUSED(module), PyObject *arguments) {
   clbpy_array *a = NULL;
-  if (!PyArg_ParseTuple(arguments, "O!", &clbpy_array_type, &a)) return NULL;
+  if (!PyArg_ParseTuple(arguments, "O!", clbpy_array_class, &a)) return NULL;
   return PyLong_FromLongLong(clb_jacobi_width(a->queue->device, a->tensor.dtype));
 }
 
