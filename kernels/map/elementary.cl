@@ -54,6 +54,16 @@ INLINE real integer_pow(const real x, const long exponent) {
 #define truncated_remainder fmod
 #define CIRCULAR(function) function(x)
 
+#if USES_NATIVE
+INLINE float quick_tanh(const float x) {
+  const float far = fma(-2, native_recip(native_exp2(2 * M_LOG2E_F * x) + 1), 1);
+  return fabs(x) < 0x1p-7f ? x : far;
+}
+#define TANH quick_tanh
+#else
+#define TANH tanh
+#endif
+
 // These roots are rounded correctly as they are.
 #if IS_DOUBLE(INPUT) || defined(__x86_64__) || defined(__aarch64__)
 #define ROUNDED_SQRT sqrt

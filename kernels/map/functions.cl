@@ -37,10 +37,20 @@
 #if !IS_INTEGER(INPUT)
 #include "common/divide.cl"
 
-// The correction in divide() loses the sign of a zero.
+// Arithmetic, not memory, bounds some functions of float16. NVIDIA's native functions are within
+// two units of a float, and float16 never reaches the ends of their range.
+#ifdef __NV_CL_C_VERSION
+#define USES_NATIVE (INPUT == FLOAT16)
+#endif
+
+// The corrections lose the sign of a zero.
 INLINE number quotient(const number x, const number y) {
 #if COMPLEX
   return divide(x, y);
+#elif USES_NATIVE
+  const float inverse = native_recip(y), guess = x * inverse;
+  const float better = fma(fma(-guess, y, x), inverse, guess);
+  return fabs(better) > 0 ? better : guess;
 #else
   return copysign(divide(x, y), x / y);
 #endif

@@ -13,8 +13,7 @@ from numpy.linalg import LinAlgError
 from clblast import _core
 from clblast._core import Array
 from clblast.array_api._dtypes import finfo
-from clblast.array_api._elementwise import select, sqrt
-from clblast.array_api._manipulation import concat
+from clblast.array_api._elementwise import divide, select, sqrt
 from clblast.array_api._statistics import count_nonzero
 from clblast.array_api.linalg._batches import (
     lengths,
@@ -105,14 +104,14 @@ def pinv(a: Array, rcond: Any = None, *, rtol: Any = None) -> Array:
     return inverse.astype(a.dtype, copy=False)
 
 
-def _fit(a: Array, b: Array, share: float | None, epsilon: float) -> tuple[Array, ...]:
-    """x, the residuals' lengths, which singular values were kept, and all of those."""
-    cols = a.shape[-1]
+def _fit(both: Array, cols: int, share: float | None, epsilon: float) -> tuple[Array, ...]:
+    """For a beside b: x, the residuals' lengths, which singular values were kept, and all."""
+    a = both[..., :cols]
     # The triangle of both holds a's, and q^H b beside it, so q is never made.
-    r = ThinQR(concat([a, b], axis=-1)).r
+    r = ThinQR(both).r
     factors = svd(r[..., :cols, :cols], full_matrices=False)
     if _needs_widening(factors.S):
-        return _fit(_widened(a), _widened(b), share, epsilon)
+        return _fit(_widened(both), cols, share, epsilon)
     is_kept = _above_rounding(a, factors.S, epsilon) if share is None else _above(factors.S, share)
     x = _apply_inverse(factors, is_kept, product(factors.U.mH, r[..., :cols, cols:]))
     return x, lengths(r[..., cols:, cols:].mT), is_kept, factors.S
@@ -135,7 +134,10 @@ def lstsq(a: Array, b: Array, rcond: float | None = None) -> tuple[Array, Array,
     a = over(a, sides.shape[:-2])
     of_a, of_b = _scale(a, (-2, -1)), _scale(sides, (-2,))
     share = epsilon if rcond is not None and rcond <= 0 else rcond  # as in LAPACK
-    x, misses, is_kept, values = _fit(a / of_a, sides / of_b, share, epsilon)
+    both = _core.empty((*a.shape[:-1], cols + sides.shape[-1]), a.dtype, device=a.device)
+    divide(a, of_a, both[..., :cols])
+    divide(sides, of_b, both[..., cols:])
+    x, misses, is_kept, values = _fit(both, cols, share, epsilon)
     residuals = (misses * of_b[..., 0, :]).astype(of_b.dtype) ** 2
     root = sqrt(of_b) / sqrt(of_a)  # the whole ratio may be out of range where x is not
     return (

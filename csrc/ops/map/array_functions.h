@@ -47,7 +47,7 @@
   ROW(CLB_MAP_TAN, "tan", 1, {"CIRCULAR(tan)", "complex_tanh(x.yx).yx", NULL}, .traits = CLB_REAL_SIMD) \
   ROW(CLB_MAP_SINH, "sinh", 1, {"sinh(x)", "complex_sinh(x)", NULL}, .traits = CLB_REAL_SIMD) \
   ROW(CLB_MAP_COSH, "cosh", 1, {"cosh(x)", "complex_cosh(x)", NULL}, .traits = CLB_REAL_SIMD) \
-  ROW(CLB_MAP_TANH, "tanh", 1, {"tanh(x)", "complex_tanh(x)", NULL}, .traits = CLB_REAL_SIMD) \
+  ROW(CLB_MAP_TANH, "tanh", 1, {"TANH(x)", "complex_tanh(x)", NULL}, .traits = CLB_REAL_SIMD) \
   ROW(CLB_MAP_ARCSIN, "arcsin", 1, {"asin(x)", "complex_asin(x)", NULL}, .traits = CLB_REAL_SIMD) \
   ROW(CLB_MAP_ARCCOS, "arccos", 1, {"acos(x)", "complex_acos(x)", NULL}, .traits = CLB_REAL_SIMD) \
   ROW(CLB_MAP_ARCTAN, "arctan", 1, {"atan(x)", "complex_atanh(x.yx).yx", NULL}, .traits = CLB_REAL_SIMD) \

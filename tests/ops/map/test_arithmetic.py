@@ -212,3 +212,18 @@ def test_an_iteration_never_leaves_the_device():
             p = r + square / earlier * p
     assert not any(call.transfers for call in calls)
     np.testing.assert_allclose(x.numpy(), np.linalg.solve(a, b), atol=1e-5)
+
+
+def test_every_float16_has_its_quotients_and_its_tanh():
+    every = np.arange(1 << 16, dtype="uint16").view("float16")
+    divisors = np.concatenate([every[::251], np.float16([-0.0, np.inf, -np.inf, 3])])[:, None]
+    x = clblast.asarray(every)
+    with np.errstate(all="ignore"):
+        quotients, exact = (
+            (every.astype(float) / divisors).astype("float16"),
+            np.tanh(every.astype(float)),
+        )
+        ours, is_number = (x / divisors).numpy(), ~np.isnan(quotients)
+        np.testing.assert_array_equal(ours, quotients)
+        assert np.array_equal(np.signbit(ours[is_number]), np.signbit(quotients[is_number]))
+        np.testing.assert_allclose(np.tanh(x).numpy().astype(float), exact, rtol=1.15 * 2**-11)

@@ -135,21 +135,20 @@ INLINE void add_run(c_fragment *sums, a_fragment a[PLANES][RUN_LENGTH],
   *sums = SPLIT ? *sums + c : c;
 }
 
-INLINE void multiply_stage(warp_sums *sums, local const uchar *stage, local uint *exchange) {
+// One of the READS of a stage.
+INLINE void multiply_read(warp_sums *sums, local const uchar *stage, const int read,
+                          local uint *exchange) {
+  b_fragment b[ACROSS][PLANES][RUN_LENGTH];
   UNROLL
-  for (int read = 0; read < READS; read++) {
-    b_fragment b[ACROSS][PLANES][RUN_LENGTH];
+  for (int j = 0; j < ACROSS * PLANES; j++) {
+    load_b(b[j / PLANES][j % PLANES], stage + A_SIZE, j % PLANES, j / PLANES, read);
+  }
+  UNROLL
+  for (int i = 0; i < DOWN; i++) {
+    a_fragment a[PLANES][RUN_LENGTH];
     UNROLL
-    for (int j = 0; j < ACROSS * PLANES; j++) {
-      load_b(b[j / PLANES][j % PLANES], stage + A_SIZE, j % PLANES, j / PLANES, read);
-    }
+    for (int plane = 0; plane < PLANES; plane++) load_a(a[plane], stage, plane, i, read);
     UNROLL
-    for (int i = 0; i < DOWN; i++) {
-      a_fragment a[PLANES][RUN_LENGTH];
-      UNROLL
-      for (int plane = 0; plane < PLANES; plane++) load_a(a[plane], stage, plane, i, read);
-      UNROLL
-      for (int j = 0; j < ACROSS; j++) add_run(&sums->of[i][j], a, b[j], exchange);
-    }
+    for (int j = 0; j < ACROSS; j++) add_run(&sums->of[i][j], a, b[j], exchange);
   }
 }

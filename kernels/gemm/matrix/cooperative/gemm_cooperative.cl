@@ -30,7 +30,7 @@ INLINE void fetch_step(pipeline *line, const int step, const int depth) {
 INLINE void refill(pipeline *line, local uchar *stage, const int step, const int last) {
   stage_chunks(A_FORM, stage, &line->next_a);
   stage_chunks(B_FORM, stage + A_SIZE, &line->next_b);
-  if (FETCHES_EARLY && step < last) fetch_step(line, step, STEP_K);
+  if (FETCHES_EARLY) fetch_step(line, max(0, min(step, last - 1)), STEP_K);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -40,14 +40,29 @@ INLINE void multiply_task(warp_sums *to, pipeline *line, const int depth, local 
   const int last = (depth - 1) / STEP_K;
   int step = 0, stage = 0;  // the second is an offset
   fetch_step(line, last, depth - last * STEP_K);
+  if (FETCHES_EARLY && last == 0) park(&line->a), park(&line->b);
   refill(line, stages, step, last);
   UNROLL_BY(1)
   do {
     if (!FETCHES_EARLY && step < last) fetch_step(line, step, STEP_K);
-    multiply_stage(to, stages + stage, exchange);
-    if (STAGES == 1) barrier(CLK_LOCAL_MEM_FENCE);
-    if (STAGES == 2) stage = STAGE_SIZE - stage;
-    refill(line, stages + stage, ++step, last);
+    const int other = (STAGES - 1) * STAGE_SIZE - stage;
+    step++;
+    UNROLL
+    for (int read = 0; read <= READS; read++) {
+      if (STAGES == 1 && read == READS) barrier(CLK_LOCAL_MEM_FENCE);
+      if (read == MIN(READS, ORDER / 100 % 10)) stage_chunks(A_FORM, stages + other, &line->next_a);
+      if (read == MIN(READS, ORDER / 10 % 10))
+        stage_chunks(B_FORM, stages + other + A_SIZE, &line->next_b);
+      if (read == MIN(READS, ORDER % 10) && FETCHES_EARLY) {
+        if (ORDER < 1000)
+          fetch_step(line, max(0, min(step, last - 1)), STEP_K);
+        else if (step < last)
+          fetch_step(line, step, STEP_K);
+      }
+      if (read < READS) multiply_read(to, stages + stage, read, exchange);
+    }
+    stage = other;
+    barrier(CLK_LOCAL_MEM_FENCE);
   } while (step <= last);
 }
 

@@ -96,13 +96,21 @@ INLINE void open_cursor(const tile_form form, cursor *opened, global const uchar
   }
 }
 
+// Makes a whole first step safe to read, though it is short.
+INLINE void park(cursor *at) {
+  UNROLL
+  for (int turn = 0; turn < MOST_TURNS; turn++) at->offsets[turn] = 0;
+}
+
 // Reads a step that has so much of k, and zeros for the rest. A split is padded to whole steps.
 INLINE void fetch(const tile_form form, chunks *to, const cursor *from, const int step,
                   const int depth) {
   global const stored *corner = from->corner + (long)step * PLANES * DEPTH * from->k_stride;
   UNROLL
   for (int turn = 0; turn < COUNT_TURNS(form); turn++) {
-    global const uchar *place = (global const uchar *)corner + from->offsets[turn];
+    global const uchar *place =
+        TRANSPOSES(form) ? (global const uchar *)(corner + turn * from->k_stride) + from->offsets[0]
+                         : (global const uchar *)corner + from->offsets[turn];
     const bool is_inside =
         SPLIT || depth == STEP_K || (int)chunk_place(form, item_id(), turn).y < depth;
     UNROLL
