@@ -20,7 +20,7 @@ def at_the_end(data, device):
 
 
 def run_row(gpu, kernel, dtype, stages):
-    """Several warps, steps and strips, with an edge on every side. 16 bits lie across k too."""
+    """Several warps, steps and strips, with an edge on every side. Both operands lie along k."""
     warnings.filterwarnings("ignore", "the override pins")
     device, math = stand_in(gpu, shares_host_memory=True), math_for(gpu, dtype)
     is_bytes = dtype == "int8" or (kernel, dtype) == (SPLIT, "float64")
@@ -33,7 +33,11 @@ def run_row(gpu, kernel, dtype, stages):
         subnormals = Question(DIRECT, device, narrow, trans_b=True, math="ieee")
         clblast._core._testing.waive_self_test(subnormals, False)
 
-    k = 80 if kernel == SPLIT else 5 * step // 2
+    for k in [80] if kernel == SPLIT else [5 * step // 2, step // 2]:
+        multiply(device, kernel, dtype, k, math)
+
+
+def multiply(device, kernel, dtype, k, math):
     a, b = values((19, k), dtype), values((21, k), dtype, 1)
     c = np.zeros((19, 21), "int32" if dtype == "int8" else dtype)
     x, y, z = (at_the_end(each, device) for each in (a, b, c))
@@ -41,7 +45,3 @@ def run_row(gpu, kernel, dtype, stages):
         clblast.gemm(x, y.T, z, math=math)
     assert calls[0].kernel == kernel
     assert_layer(z.numpy(), *exact_product(as_floats(a), as_floats(b.T)), k)
-    if dtype == "float16":
-        a, b = values((k, 24), dtype), values((k, 40), dtype, 1)
-        z = clblast.gemm(at_the_end(a, device).T, at_the_end(b, device), math=math)
-        assert_layer(z.numpy(), *exact_product(as_floats(a.T), as_floats(b)), k)

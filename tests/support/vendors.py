@@ -77,16 +77,15 @@ def pin(device, kernel, dtype, *values, **more):
     return clblast.override_parameters(kernel, parameters, dtype=dtype, device=device)
 
 
-def plan_at_defaults(gpu, kernel, dtype, side=4096, is_across=False, **options):
+def plan_at_defaults(gpu, kernel, dtype, side=4096, **options):
     """Of the family for a large product, whether or not it would be chosen."""
     device, math = card(gpu), math_for(gpu, dtype)
     a = np.empty((side, side), dtype)
     c = np.empty_like(a, "int32" if dtype == "int8" else dtype)
-    operands = (a.T, a) if is_across else (a, a.T)
     shape = dict(m=side, n=side, k=side, math=math)
     values = clblast.retrieve_parameters(kernel, dtype=dtype, device=device, **shape)
     with clblast.override_parameters(kernel, values, dtype=dtype, device=device):
-        return clblast.explain("gemm", *operands, c, math=math, device=device, **options)
+        return clblast.explain("gemm", a, a.T, c, math=math, device=device, **options)
 
 
 def distinct(launches):

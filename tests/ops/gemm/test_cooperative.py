@@ -108,25 +108,6 @@ def test_aligned_lines_that_end_inside_a_chunk(gpu):
     assert_product(clblast.gemm(x, y.T).numpy(), a, b.T)
 
 
-@pytest.mark.parametrize(
-    ("gpu", "values"),
-    [
-        ("gfx1200", (128, 16, 32, 1, 1)),  # sixteen and two chunks for a work-item
-        slow("gfx942", (32, 16, 16, 2, 1)),  # fewer chunks than work-items
-        slow("sm_86", (64, 16, 32, 1, 1)),
-        slow("sm_75", (64, 64, 8, 2, 2)),
-    ],
-)
-def test_operands_across_k_are_transposed_with_no_packing(gpu, values):
-    device = runner(gpu)
-    pin(device, DIRECT, "float16", *values, 1, 1)
-    for m, n, k in [(256, 128, 128), (264, 40, 77), (8, 136, 3)]:
-        a, b = random((k, m), "float16"), random((k, n), "float16", 1)
-        x, y = (clblast.asarray(each, device=device) for each in (a, b))
-        assert [launch.entry for launch in clblast.explain("gemm", x.T, y).launches] == ["gemm"]
-        assert_product(clblast.gemm(x.T, y).numpy(), a.T, b)
-
-
 @pytest.mark.parametrize("gpu", [slow("sm_86")])
 def test_rows_that_lie_far_apart(gpu):
     device = pinned(gpu, DIRECT, "float16")

@@ -18,11 +18,10 @@ EPILOGUE = dict(bias=[0.0] * 4096, scale_a=[[1.0]] * 4096, activation="gelu", be
 
 
 def cases(*prefixes, marks=()):
-    """CI has time for every instruction, but not for complex numbers, epilogues or other layouts."""
+    """CI has time for every instruction, but not for complex numbers or epilogues."""
     rows = [row for row in ROWS if row[0].startswith(prefixes)]
     more = [(gpu, kernel, COMPLEX[dtype], {}) for gpu, kernel, dtype in rows if dtype in COMPLEX]
     more += [(*row, EPILOGUE) for row in rows if row[2] in ("float16", "float32")]
-    more += [(*row, dict(is_across=True)) for row in rows if row[2] == "float16"]
     chosen = [slow_if(False, *row, {}) for row in rows] + [slow_if(True, *case) for case in more]
     return [pytest.param(*case.values, marks=[*case.marks, *marks]) for case in chosen]
 

@@ -23,15 +23,17 @@ INLINE void fetch_step(pipeline *line, const int step, const int depth) {
   fetch(B_FORM, &line->next_b, &line->b, step, depth);
 }
 
-// NVIDIA's compiler puts a fetch off to save its registers, unless a barrier follows it. AMD's
-// would move the products past a fetch in that place, and spill.
-#define FETCHES_EARLY (NVIDIA_SM > 0)
+// NVIDIA's compiler hides a refill among the products if the loop has no branch, and does best with
+// it in the middle. AMD's would spill. So elsewhere a step starts with its fetch, and stages it
+// last.
+#define IS_BRANCHLESS (NVIDIA_SM > 0)
+#define EARLY_READS (IS_BRANCHLESS && STAGES == 2 ? READS / 2 : READS)
 
+// Past the end, it fetches some step again.
 INLINE void refill(pipeline *line, local uchar *stage, const int step, const int last) {
   stage_chunks(A_FORM, stage, &line->next_a);
   stage_chunks(B_FORM, stage + A_SIZE, &line->next_b);
-  if (FETCHES_EARLY) fetch_step(line, max(0, min(step, last - 1)), STEP_K);
-  barrier(CLK_LOCAL_MEM_FENCE);
+  if (IS_BRANCHLESS) fetch_step(line, max(0, min(step, last - 1)), STEP_K);
 }
 
 // The last step comes first, as only that one can be short. So the loop tests no edge.
@@ -40,25 +42,18 @@ INLINE void multiply_task(warp_sums *to, pipeline *line, const int depth, local 
   const int last = (depth - 1) / STEP_K;
   int step = 0, stage = 0;  // the second is an offset
   fetch_step(line, last, depth - last * STEP_K);
-  if (FETCHES_EARLY && last == 0) park(&line->a), park(&line->b);
+  if (IS_BRANCHLESS && last == 0) rewind_cursor(&line->a), rewind_cursor(&line->b);
   refill(line, stages, step, last);
+  barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL_BY(1)
   do {
-    if (!FETCHES_EARLY && step < last) fetch_step(line, step, STEP_K);
     const int other = (STAGES - 1) * STAGE_SIZE - stage;
+    if (!IS_BRANCHLESS && step < last) fetch_step(line, step, STEP_K);
     step++;
     UNROLL
     for (int read = 0; read <= READS; read++) {
-      if (STAGES == 1 && read == READS) barrier(CLK_LOCAL_MEM_FENCE);
-      if (read == MIN(READS, ORDER / 100 % 10)) stage_chunks(A_FORM, stages + other, &line->next_a);
-      if (read == MIN(READS, ORDER / 10 % 10))
-        stage_chunks(B_FORM, stages + other + A_SIZE, &line->next_b);
-      if (read == MIN(READS, ORDER % 10) && FETCHES_EARLY) {
-        if (ORDER < 1000)
-          fetch_step(line, max(0, min(step, last - 1)), STEP_K);
-        else if (step < last)
-          fetch_step(line, step, STEP_K);
-      }
+      if (read == EARLY_READS && STAGES == 1) barrier(CLK_LOCAL_MEM_FENCE);
+      if (read == EARLY_READS) refill(line, stages + other, step, last);
       if (read < READS) multiply_read(to, stages + stage, read, exchange);
     }
     stage = other;

@@ -1,8 +1,6 @@
 // GemmCooperative and GemmCooperativeSplit: any vendor's matrix instruction, fed by plain OpenCL.
 
 #include <math.h>
-#include <stdlib.h>
-#define KNOB(name, value) (getenv("K_" name) ? atoi(getenv("K_" name)) : (value))
 
 #include "ops/gemm/matrix/cooperative/instructions.h"
 #include "ops/gemm/matrix/cooperative/rates.h"
@@ -165,9 +163,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
                         .tile_n = v[TILE_N],
                         .tile_k = v[TILE_K],
                         .slices = v[SLICES],
-                        .loader = {.alignment = CHUNK,
-                                   .in_whole_chunks = true,
-                                   .only_along_k = device->xmx_lanes > 0 || KNOB("PACK", 1)},
+                        .loader = {.alignment = CHUNK, .only_along_k = true},
                         .rates = clb_rates_of(device),
                         .efficiency = efficiency_of(gemm, v),
                         .cache_rate = 7e4,
@@ -312,7 +308,6 @@ static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_jo
   clb_define(kernel, "WARPS_M", v[WARPS_M]);
   clb_define(kernel, "WARPS_N", v[WARPS_N]);
   clb_define(kernel, "STAGES", v[STAGES]);
-  clb_define(kernel, "ORDER", KNOB("ORDER", 999));
   clb_define(kernel, "READ_SIZE", read_bytes(call->queue->device, job->whole, v));
   clb_define(kernel, "ARE_NEAR", is_near(&job->packed.a) && is_near(&job->packed.b_turned));
   clb_define_instruction(kernel, instruction);
