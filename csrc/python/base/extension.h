@@ -14,6 +14,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+// NumPy's macros say `&*type`, which GCC before 10 refuses while the structure is incomplete.
+#ifdef Py_LIMITED_API
+struct _typeobject {  // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+  PyVarObject head;
+};
+#endif
+
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #define PY_ARRAY_UNIQUE_SYMBOL clbpy_numpy_api
 #ifndef CLBPY_IMPORTS_NUMPY
