@@ -121,7 +121,10 @@ def test_a_failed_export_changes_nothing(name, most_bytes, own, tmp_path):
 )
 def test_a_failed_step_of_saving_loses_no_row(step, own, device, monkeypatch):
     before = own.read_text()
-    with monkeypatch.context() as patch, pytest.raises(OSError, match=re.escape(f"{own}: No space")):
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(OSError, match=re.escape(f"{own}: No space")),
+    ):
         patch.setattr(step, Mock(side_effect=OSError(errno.ENOSPC, "No space")))
         save_row(device, OTHER_ROW)
     assert own.read_text() == before and list(own.parent.iterdir()) == [own]

@@ -55,7 +55,8 @@ static PyObject *call_with_stand_ins(clbpy_interop *interop, clbpy_routine *rout
                                      clb_call *core) {
   const clbpy_signature *signature = &routine->signature;
   PyObject *swapped[CLBPY_MAX_ARGUMENTS];
-  for (Py_ssize_t i = 0; i < count_of(arguments); i++) swapped[i] = arguments.values[i];
+  const Py_ssize_t count = count_of(arguments);
+  for (Py_ssize_t i = 0; i < count; i++) swapped[i] = arguments.values[i];
   for (int place = 0; place < CLBPY_MAX_ARGUMENTS; place++) {
     PyObject *value = values[place];
     const char *name = signature->names[place];
@@ -66,7 +67,7 @@ static PyObject *call_with_stand_ins(clbpy_interop *interop, clbpy_routine *rout
     if (!clbpy_is_pyopencl_array(value)) continue;
     PyObject *stand_in = clbpy_stand_in_for(interop, value, name);
     if (!stand_in) return NULL;
-    for (Py_ssize_t i = 0; i < count_of(arguments); i++) {
+    for (Py_ssize_t i = 0; i < count; i++) {
       if (swapped[i] == value) swapped[i] = stand_in;
     }
   }
