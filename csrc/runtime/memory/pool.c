@@ -51,6 +51,22 @@ static void shrink_idle(clb_pool *pool, int64_t most_bytes, int most_buffers) {
   }
 }
 
+// A factorisation's steps each need another size, and allocating costs more than such a step. So
+// while memory is plentiful, workspace makes do with an idle buffer of up to twice its size.
+size_t clb_pool_workspace_size(clb_queue *queue, size_t bytes) {
+  clb_pool *pool = queue->pool;
+  size_t best = SIZE_MAX;
+  clb_lock(&pool->lock);
+  const bool is_plentiful =
+      pool->usage.used_bytes + 2 * (int64_t)bytes <= queue->device->global_bytes / 4;
+  for (int i = pool->idle_count - 1; i >= 0 && is_plentiful && best != bytes; i--) {
+    const size_t size = pool->idle[i].bytes;
+    if (size >= bytes && size < best) best = size;
+  }
+  clb_unlock(&pool->lock);
+  return best <= 2 * bytes ? best : bytes;
+}
+
 // Counts `buffer->bytes` as used, and finds an idle buffer of that size if there is one.
 static clb_status reserve(clb_queue *queue, clb_buffer *buffer) {
   clb_pool *pool = queue->pool;

@@ -12,30 +12,43 @@
 
 #define LOCAL_SIZE MAX(MAX(STAGES *STAGE_SIZE, BOX_SIZE), PLAIN_SIZE)
 
-// The last step comes first, as only that one can be short. So the loop tests no edge.
-INLINE void multiply_task(warp_sums *to, const cursor *a, const cursor *b, const int depth,
-                          local uchar *stages, local uint *exchange) {
-  const int last = (depth - 1) / STEP_K;
+// A step of k on its way through registers.
+typedef struct {
+  cursor a, b;
   chunks next_a, next_b;
-  fetch(A_FORM, &next_a, a, last, depth - last * STEP_K);
-  fetch(B_FORM, &next_b, b, last, depth - last * STEP_K);
-  stage_chunks(A_FORM, stages, &next_a);
-  stage_chunks(B_FORM, stages + A_SIZE, &next_b);
+} pipeline;
+
+INLINE void fetch_step(pipeline *line, const int step, const int depth) {
+  fetch(A_FORM, &line->next_a, &line->a, step, depth);
+  fetch(B_FORM, &line->next_b, &line->b, step, depth);
+}
+
+// NVIDIA's compiler puts a fetch off to save its registers, unless a barrier follows it. AMD's
+// would move the products past a fetch in that place, and spill.
+#define FETCHES_EARLY (NVIDIA_SM > 0)
+
+INLINE void refill(pipeline *line, local uchar *stage, const int step, const int last) {
+  stage_chunks(A_FORM, stage, &line->next_a);
+  stage_chunks(B_FORM, stage + A_SIZE, &line->next_b);
+  if (FETCHES_EARLY && step < last) fetch_step(line, step, STEP_K);
   barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// The last step comes first, as only that one can be short. So the loop tests no edge.
+INLINE void multiply_task(warp_sums *to, pipeline *line, const int depth, local uchar *stages,
+                          local uint *exchange) {
+  const int last = (depth - 1) / STEP_K;
   int step = 0, stage = 0;  // the second is an offset
+  fetch_step(line, last, depth - last * STEP_K);
+  refill(line, stages, step, last);
   UNROLL_BY(1)
   do {
-    if (step < last) {
-      fetch(A_FORM, &next_a, a, step, STEP_K);
-      fetch(B_FORM, &next_b, b, step, STEP_K);
-    }
+    if (!FETCHES_EARLY && step < last) fetch_step(line, step, STEP_K);
     multiply_stage(to, stages + stage, exchange);
     if (STAGES == 1) barrier(CLK_LOCAL_MEM_FENCE);
     if (STAGES == 2) stage = STAGE_SIZE - stage;
-    stage_chunks(A_FORM, stages + stage, &next_a);
-    stage_chunks(B_FORM, stages + stage + A_SIZE, &next_b);
-    barrier(CLK_LOCAL_MEM_FENCE);
-  } while (step++ < last);
+    refill(line, stages + stage, ++step, last);
+  } while (step <= last);
 }
 
 KERNEL(GROUP_SIZE)
@@ -51,13 +64,12 @@ gemm(GEMM_ARGUMENTS) {
 
   const task mine = FIND_TASK(get_group_id(0), METHOD);
   if (IS_EMPTY(mine)) return;
-  cursor a_cursor, b_cursor;
-  open_cursor(A_FORM, &a_cursor, a, a_at, mine, mine.row, m);
-  open_cursor(B_FORM, &b_cursor, b, b_at, mine, N_SCALE * mine.col, N_SCALE * n);
+  pipeline line;
+  open_cursor(A_FORM, &line.a, a, a_at, mine, mine.row, m);
+  open_cursor(B_FORM, &line.b, b, b_at, mine, N_SCALE * mine.col, N_SCALE * n);
   warp_sums sums;
   clear_sums(&sums);
-  multiply_task(&sums, &a_cursor, &b_cursor, mine.depth, memory,
-                (local uint *)(memory + LOCAL_SIZE));
+  multiply_task(&sums, &line, mine.depth, memory, (local uint *)(memory + LOCAL_SIZE));
 
   UNROLL_BY(1)
   for (int strip = 0; strip < DOWN; strip++) {
