@@ -15,6 +15,12 @@ def require(dtype):
         pytest.skip("the device has no double precision")
 
 
+def require_wider(dtype):
+    """For the reference. On Windows, NumPy's long double is a double."""
+    if np.finfo(dtype).bits == np.finfo(np.longdouble).bits:
+        pytest.skip("NumPy has no wider dtype")
+
+
 def widest(dtype):
     """This dtype of double precision, or on a device without it, that of single precision."""
     return dtype if has(dtype) else {"float64": "float32", "complex128": "complex64"}[dtype]

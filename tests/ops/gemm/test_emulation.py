@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from awkward import TAME, WILD, operands
 from hypothesis import HealthCheck, given, settings, strategies as st
-from lacking import require
+from lacking import require, require_wider
 from nvidia import parameters_of, plan, stand_in
 from preloading import compile_driver
 from processes import run_python
@@ -101,6 +101,7 @@ def test_every_element_is_within_its_bound(dtype, kind):
 
 @pytest.mark.parametrize("kind", TAME)
 def test_tame_data_takes_the_fast_method_and_beats_a_plain_loop(kernel, dtype, kind):
+    require_wider(dtype)
     a, b = operands(kind, dtype, M, N, K)
     result = gemm(a, b)
     differs = result != fallback_of(kernel, a, b)
@@ -209,6 +210,7 @@ def test_all_three_methods_fill_the_same_slices(kernel, slices):
 
 
 def test_a_sum_too_long_for_int32_is_cut(kernel):
+    require_wider("float64")
     pin(kernel, "float64")
     a, b = operands("uniform", "float64", 3, 2, 140_000)
     result = gemm(a, b)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from lacking import require_wider
 from layers import ACTIVATIONS, assert_layer, check_layer, guarded
 from reference import assert_close, conjugated, exact_product, random, same_bits, widen
 
@@ -73,6 +74,7 @@ def test_numpy_operands_and_batches_that_stack():
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_activations_over_their_whole_range(dtype, activation):
     """With no terms to add up, the bias is all that the activation gets."""
+    require_wider(dtype)
     top = np.finfo(dtype).max
     x = np.concatenate([np.linspace(-12, 12, 2401), [-1e4, 1e4, -1e30, 1e30, top]]).astype(dtype)
     special = np.array([np.nan, np.inf, -np.inf], dtype)
