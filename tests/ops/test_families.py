@@ -129,6 +129,7 @@ def launches(kernel, parameters):
         for name, value in parse(changes).items()
     ],
 )
+@pytest.mark.posix
 def test_each_parameter_changes_the_code_or_the_launch(kernel, base, name, value):
     assert launches(kernel, base) != launches(kernel, base | {name: value})
 
