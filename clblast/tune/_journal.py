@@ -6,6 +6,7 @@ with all of the cache, one that cannot be read or written only costs time.
 
 import hashlib
 import json
+import sys
 import math
 from contextlib import suppress
 from pathlib import Path
@@ -88,8 +89,9 @@ class Journal:
     def close(self, *, is_finished: bool) -> None:
         if self._file is None:
             return
-        with suppress(OSError):
-            self._file.close()  # first, as Windows removes no open file
+        with suppress(OSError), self._file:
+            if sys.platform == "win32":  # it removes no open file; elsewhere the claim must hold
+                self._file.close()
             if is_finished:
                 Path(self._file.name).unlink()
         self._file = None

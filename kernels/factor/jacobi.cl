@@ -9,6 +9,7 @@
 enum { COSINE, SINE, NEW_FIRST, NEW_SECOND, FIELDS };
 #define ROTATION(p, pair, field) (p).spare[(field)*CEIL_DIV((p).cols, 2) + (pair)]
 
+// The work-items that share a pair of columns: about the root of the group's size.
 #define LANES (GROUP_SIZE % 32 ? 1 : GROUP_SIZE >= 1024 ? 32 : GROUP_SIZE >= 256 ? 16 : 4)
 
 // In a large group, loops mostly have one turn.

@@ -35,11 +35,11 @@ factorise_rows(const int rows, const int cols, const int batch, global number *a
                global number *factors, const layout factors_at, global int *pivots,
                const layout pivots_at, const int first_row, const int2 teams, const int2 aligned) {
   local number shared[2 * GROUP_SIZE] __attribute__((aligned(16)));
-  const int lane = ITEM % teams.x;
-  const long order = get_group_id(0) * (GROUP_SIZE / teams.x) + ITEM / teams.x;
-  const long index = order / teams.y;
-  const int slab = order - index * teams.y;
-  const int row = lane < WIDTH ? lane : lane + slab * (teams.x - WIDTH);
+  const int team_size = teams.x, slabs = teams.y, lane = ITEM % team_size;
+  const long order = get_group_id(0) * (GROUP_SIZE / team_size) + ITEM / team_size;
+  const long index = order / slabs;
+  const int slab = order - index * slabs;
+  const int row = lane < WIDTH ? lane : lane + slab * (team_size - WIDTH);
   const int inside = index < batch && row < rows ? cols : 0;
   const stored given = member(a, a_at, index);
   number x[WIDTH];
@@ -47,15 +47,15 @@ factorise_rows(const int rows, const int cols, const int batch, global number *a
   for (int c = 0; c < WIDTH; c += VW) {
     gather(x + c, &STORED_AT(given, row, c), given.col_stride, inside - c, aligned.x, VW);
   }
-  const team t = {
-      cols,
-      lane,
-      lane < WIDTH && slab > 0 ? 0 : inside,
-      member(factors, factors_at, index),
-      aligned.y,
-      row,
-      pivots + position(pivots_at, index, 0, 0),
-      first_row,
-      shared + (ITEM - lane) / WIDTH * WIDTH};  // which shows the compiler its alignment
+  const team t = {.cols = cols,
+                  .lane = lane,
+                  .count = lane < WIDTH && slab > 0 ? 0 : inside,
+                  .factors = member(factors, factors_at, index),
+                  .is_aligned = aligned.y,
+                  .row = row,
+                  .pivots = pivots + position(pivots_at, index, 0, 0),
+                  .first_row = first_row,
+                  // Rounding changes nothing, but lets the compiler read it in vectors.
+                  .shared = shared + (ITEM - lane) / WIDTH * WIDTH};
   factorise(t, x);
 }

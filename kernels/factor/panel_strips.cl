@@ -2,7 +2,8 @@
 // work-group holds one in registers, ROWS rows in each work-item.
 //
 // There is a launch for each strip. In it every strip that is left takes the steps of the one
-// before, and the first goes on to find its own. Each method's file defines both.
+// before, and the first goes on to find its own. Each method's file defines both, and how
+// ADD_PRODUCT rounds.
 
 #include "factor/common.cl"
 
@@ -53,7 +54,7 @@ INLINE void load_below(number v[ROWS], const panel p, const int j, const real di
 INLINE void subtract_outer(strip x, const number v[ROWS], const number u[COLS], const int count) {
   EACH_ROW(r) {
     EACH_COL(c) {
-      if (c < count) x[r][c] = multiply_add(-v[r], u[c], x[r][c]);
+      if (c < count) x[r][c] = ADD_PRODUCT(x[r][c], -v[r], u[c]);
     }
   }
 }

@@ -31,7 +31,8 @@ INLINE void take_step(const team t, number *x, const int length, const int j) {
   GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
   const real pivot = real_part(column[0]) > 0 ? real_part(column[0]) : NAN;
   const real inverse = rsqrt(pivot), root = root_of(pivot, inverse);
-  const number quotient = quotient_of(x[0], pivot, inverse), ratio = takes_part ? quotient : 0;
+  const number quotient = quotient_of(x[0], pivot, inverse),
+               ratio = takes_part && t.lane > j ? quotient : 0;
   const number finished = !takes_part   ? 0
                           : t.lane == j ? from_real(root)
                                         : ratio * fmin(root, LIMIT(MAX));

@@ -1,6 +1,7 @@
 // LU with partial pivoting, in strips. As in LINPACK, a column of l stays as its own step left it.
 // strips_unpack.cl makes the later swaps.
 
+#define ADD_PRODUCT add_product
 #define SHARED_NUMBERS (4 * COLS + GROUP_SIZE)
 
 #include "common/quotient.cl"

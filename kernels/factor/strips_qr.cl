@@ -1,5 +1,6 @@
 // Householder's QR, in strips. A finished column holds r and v as in LAPACK, and then its tau.
 
+#define ADD_PRODUCT(sum, x, y) multiply_add(x, y, sum)
 #define SUMS MAX(COLS, 4)
 #define LANES MIN(GROUP_SIZE, 32)
 #define SHARED_NUMBERS (SUMS * (GROUP_SIZE + LANES + 2))

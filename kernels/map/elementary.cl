@@ -55,6 +55,7 @@ INLINE real integer_pow(const real x, const long exponent) {
 #define CIRCULAR(function) function(x)
 
 #if USES_NATIVE
+// Near zero the difference would cancel, and x itself is right in float16.
 INLINE float quick_tanh(const float x) {
   const float far = fma(-2, native_recip(native_exp2(2 * M_LOG2E_F * x) + 1), 1);
   return fabs(x) < 0x1p-7f ? x : far;

@@ -41,6 +41,8 @@
 // two units of a float, and float16 never reaches the ends of their range.
 #ifdef __NV_CL_C_VERSION
 #define USES_NATIVE (INPUT == FLOAT16)
+#else
+#define USES_NATIVE 0
 #endif
 
 // The corrections lose the sign of a zero.

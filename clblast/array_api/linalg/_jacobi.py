@@ -38,8 +38,10 @@ class _Iteration(ABC):
         count, self.size, self.width = rows.shape
         self.blocks = 2 * -(-self.size // _core._jacobi_width(rows))
         self.height = -(-self.size // self.blocks)
-        shape = count, self.blocks * self.height, self.width + -self.width % 8  # aligned
-        self.rows, self.spare = (zeros(shape, dtype=rows.dtype, device=rows.device) for _ in "12")
+        pitch = 8 * -(-self.width // 8)  # products read aligned rows faster
+        shape = count, self.blocks * self.height, pitch
+        self.rows = zeros(shape, dtype=rows.dtype, device=rows.device)
+        self.spare = self.rows.copy()
         self.rows[:, : self.size, : self.width] = rows
 
     @abstractmethod
@@ -129,11 +131,11 @@ def _polished(z: Array) -> Array:
 
 
 def _shifted(a: Array) -> Array:
-    """A definite matrix with a's eigenvectors. A fourth power's norm bounds the spectrum closely."""
+    """A definite matrix with a's eigenvectors. A fourth power's norm bounds the spectrum."""
     square = product(a, a)
     bound = sqrt(sqrt(lengths(product(square, square).reshape(len(a), -1))))
     shifted = fresh(a)
-    diagonal_of(shifted, 0)[...] += 1.125 * maximum(bound, 1)[:, None]
+    diagonal_of(shifted, 0)[...] += 1.125 * maximum(bound, 1)[:, None]  # with a margin
     return shifted
 
 
@@ -145,7 +147,7 @@ def _rough_eigenvectors(a: Array) -> Array:
     single = a.astype("complex64" if a.dtype.kind == "c" else "float32", copy=False)
     rows, _ = _OneSided(cholesky(_shifted(single), check=False).mH).run(_ROUGH_EPSILONS)
     z = (rows / lengths(rows)[..., None]).astype(a.dtype, copy=False)
-    for _ in range(2 if a.dtype == single.dtype else 3):
+    for _ in range(2 if a.dtype == single.dtype else 3):  # each doubles the digits
         z = _polished(z)
     return z
 

@@ -45,6 +45,11 @@ int64_t clb_rows_width(const clb_device *device, clb_dtype dtype);
 int64_t clb_strip_width(const clb_device *device, const clb_view *a);
 int64_t clb_jacobi_width(const clb_device *device, clb_dtype dtype);
 
+// Of the columns in PanelStrips' copy of a, which have room for tau.
+static inline int64_t clb_strip_pitch(const clb_view *a) {
+  return clb_round_up(a->rows + 1, 32);
+}
+
 // Passes int rows, cols and batch, and then a, factors, v, t and pivots.
 void clb_pass_factor(clb_kernel *kernel, const clb_factor_problem *factor);
 

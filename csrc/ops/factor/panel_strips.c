@@ -38,6 +38,7 @@ static const char *violation_for(const clb_device *device, const clb_view *a, co
   if (values[GROUP_SIZE] > device->max_group_size) {
     return "GROUP_SIZE exceeds the device's work-group size";
   }
+  // SHARED_NUMBERS of strips_qr.cl, and a place for each work-item.
   const int64_t sums = clb_max(4, cols_of(a, values)) * size_of(a);
   if ((values[GROUP_SIZE] + 34) * (sums + 4) > clb_usable_local_bytes(device)) {
     return "the sums of GROUP_SIZE work-items exceed the device's local memory";
@@ -131,8 +132,7 @@ static clb_status complete_t(clb_call *call, const clb_factor_problem *work) {
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   clb_factor_problem work = *clb_as_factor(problem);
   const clb_view given = work.a;
-  const int64_t pitch = clb_round_up(given.rows + 1, 32);  // with room for tau
-  work.a = clb_view_matrix(given.dtype, given.batch, pitch, given.cols, true);
+  work.a = clb_view_matrix(given.dtype, given.batch, clb_strip_pitch(&given), given.cols, true);
   CLB_TRY(clb_take_temporary_view(call, &work.a));
   work.a.rows = given.rows;
   CLB_TRY(clb_copy(call, given, work.a));

@@ -97,7 +97,8 @@ PyObject *clbpy_set_default(PyObject *dict, PyObject *key, PyObject *value);
 
 // Makes a type that Python can neither change nor call, and adds it to the module.
 PyTypeObject *clbpy_add_type(PyObject *module, const char *name, int size, PyType_Slot *slots);
-// The name of an object's type, for a new error's message. It lasts until the end of the block.
+// The name of an object's type, for a new error's message, so it clears any pending error. It lasts
+// until the end of the block.
 enum { CLBPY_NAME_SIZE = 128 };
 const char *clbpy_type_name(PyObject *object, char text[CLBPY_NAME_SIZE]);
 #define CLBPY_TYPE_NAME(object) clbpy_type_name(object, (char[CLBPY_NAME_SIZE]){0})

@@ -198,12 +198,27 @@ def test_qr_in_wide_blocks(side):
 def test_choleskys_extreme_pivots(dtype, place):
     limits = np.finfo(dtype)
     for pivot in (np.inf, limits.max, limits.smallest_normal, 9):
-        a = np.diag([pivot, 4]).astype(dtype)
-        exact = np.diag([np.sqrt(np.float64(pivot)), 2])
+        a = np.diag([1, pivot, 4]).astype(dtype)
+        exact = np.diag([1, np.sqrt(np.float64(pivot)), 2])
         np.testing.assert_allclose(linalg.cholesky(a, device=place), exact, rtol=2 * limits.eps)
     for value in (1, 9, 49, 0.25):
         with pytest.raises(np.linalg.LinAlgError, match="not positive definite"):
             linalg.cholesky(np.full((2, 2), value, dtype), device=place)
+
+
+@pytest.mark.parametrize("dtype", [slow("complex64")])
+def test_cholesky_ignores_the_diagonals_imaginary_parts(dtype, place):
+    a = np.eye(3, dtype=dtype)
+    a.imag[1, 1] = np.nan
+    np.testing.assert_array_equal(linalg.cholesky(a, device=place), np.eye(3))
+
+
+@pytest.mark.parametrize("shape", [slow((128, 64, 64)), slow((4096, 64))])
+def test_strips_keep_to_a_share_of_the_memory(shape, device):
+    gpu, a = device._twin(type="gpu"), normal(shape, "float32")
+    x = clblast.asarray(a, device=gpu)
+    clblast.set_memory_limit(int(2.4 * a.nbytes), gpu)
+    assert_lu(a, *(each.numpy() for each in linalg.lu_factor(x)))
 
 
 def test_a_factorisation_does_not_wait():

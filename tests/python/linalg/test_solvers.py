@@ -110,9 +110,12 @@ def test_least_squares_at_the_edges(dtype):
 
 
 @pytest.mark.parametrize("a", [[[3, 3], [1, 1]], [[7, 1, 7], [3, 5, 3], [1, 2, 1]]])
-def test_a_repeated_column_is_singular(a, dtype):
-    with pytest.raises(LinAlgError, match="is singular"):
-        linalg.inv(np.array(a, dtype))
+def test_a_repeated_column_is_singular(a, dtype, place):
+    for side in (len(a), 20, 70):
+        whole = np.eye(side, dtype=dtype)
+        whole[: len(a), : len(a)] = a
+        with pytest.raises(LinAlgError, match="is singular"):
+            linalg.inv(whole, device=place)
 
 
 def test_operands_by_name_and_in_lists():
