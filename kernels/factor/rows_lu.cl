@@ -42,6 +42,7 @@ INLINE void factorise(const team t, number x[WIDTH]) {
     GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (place > j) eliminate(x, u, j);
   }
+  GROUP_BARRIER(CLK_GLOBAL_MEM_FENCE);  // the place may be where another has read its row
   store_row(t, place, 0, x, WIDTH);
   if (t.lane < t.count) t.pivots[t.lane] = t.first_row + own_pivot;
 }

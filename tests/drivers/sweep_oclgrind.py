@@ -69,4 +69,12 @@ def test_every_routine_with_a_small_largest_buffer(dtype):
 @pytest.mark.parametrize(("gpu", "kernel", "dtype"), ROWS)
 def test_a_matrix_instructions_row_is_clean(gpu, kernel, dtype):
     stages = 1 + ROWS.index((gpu, kernel, dtype)) % 2
-    assert_clean(row_code(gpu, kernel, dtype, stages))
+    # Oclgrind cannot load the wide integers that its optimiser makes of NVIDIA's loop.
+    flags = unoptimised() if gpu.startswith("sm") else []
+    assert_clean(row_code(gpu, kernel, dtype, stages), *flags)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_qr_in_strips_is_clean(dtype):
+    """Oclgrind loses track of what is written in the buffers that it reuses."""
+    assert_clean(f"run_qr_in_strips({dtype!r}, GPU)", *unoptimised())

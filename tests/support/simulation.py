@@ -127,7 +127,7 @@ FAMILIES = {
     "Padtranspose": ("column-copy omatcopy", 37),
     "Panel": ("cholesky lu_factor", 11),
     "PanelRows": ("cholesky lu_factor", 11),
-    "PanelStrips": ("lu_factor qr", 19),
+    "PanelStrips": ("lu_factor", 9),
     "GemmCpu": ("gemm layer", 21),
     "GemmCpuSmall": ("gemm layer", 21),
     "GemmCpuThin": ("long-gemm", 21),
@@ -243,6 +243,15 @@ def run_qr_and_jacobi(dtype, facts):
     vectors = clblast.asarray(a, device=new_device(facts))
     z = clblast._core._jacobi(20, vectors).numpy()
     lapack.assert_reproduces(a, z, lapack.adjoint(z) @ a @ z * np.eye(7), lapack.adjoint(z))
+
+
+def run_qr_in_strips(dtype, facts):
+    warnings.filterwarnings("ignore", "the override pins")
+    a, device = lapack.normal((2, 13, 10), dtype), new_device(facts | dict(max_group_size=128))
+    values = dict(GROUP_SIZE=128, STRIP_BYTES=256)
+    with clblast.override_parameters("PanelStrips", values, dtype=dtype, device=device):
+        r = clblast.linalg.qr(a, "r", device=device)
+    lapack.assert_reproduces(lapack.adjoint(a) @ a, lapack.adjoint(r), r)
 
 
 def run_at_the_largest_buffer(names, dtype):

@@ -30,6 +30,7 @@ static clb_status factorise_panel(clb_call *call, clb_view a, clb_view l, clb_ma
   clb_factor_problem panel = clb_factor_in_place(CLB_CHOLESKY, clb_view_rows(a, 0, rows));
   panel.factors = clb_view_rows(l, 0, rows);
   CLB_TRY(clb_solve(call, &panel.base));
+  if (rows == a.rows) return CLB_OK;
   // below = below top^-H, transposed.
   const clb_view below = clb_corner(l, rows, 0);
   CLB_TRY(clb_copy(call, clb_corner(a, rows, 0), below));

@@ -13,4 +13,6 @@ def dtype(request):
 def place(request):
     """The device, or its twin with the kernels that a GPU gets."""
     device = clblast.default_device()
-    return device if request.param == "own" else device._twin(type="gpu")
+    if request.param == "own":
+        return device
+    return device._twin(type="gpu") if device.type == "cpu" else pytest.skip("this is a GPU itself")

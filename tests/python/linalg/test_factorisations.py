@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.linalg
+from lacking import require_a_gpus_speed
 from lapack import (
     KINDS,
     adjoint,
@@ -189,6 +190,7 @@ def test_tall_panels(shape, dtype, place):
 
 @pytest.mark.parametrize("side", [slow(4100)])
 def test_qr_in_wide_blocks(side):
+    require_a_gpus_speed()
     a = normal((side, side), "float32")
     check_qr(a)
     tau, exact = linalg.qr(a, "raw")[1], scipy.linalg.qr(wide(a), mode="raw")[0][1]
