@@ -6,8 +6,8 @@ with all of the cache, one that cannot be read or written only costs time.
 
 import hashlib
 import json
-import sys
 import math
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
