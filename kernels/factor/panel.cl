@@ -39,6 +39,7 @@ INLINE int find_largest(const panel p, const int col, const int first) {
     const real size = magnitude(AT(p.a, i, col));
     if (size > key) key = size, place = i;
   }
+  if (!LOCAL_NUMBERS) SYNC;  // the search's own barriers fence local memory alone
   return place_of_greatest(key, place, p.keys, p.places);
 }
 
