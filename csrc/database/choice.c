@@ -20,11 +20,7 @@ static clb_fit fit_of(const question *asked, const clb_family *family) {
   // A driver's limit on the family's work-groups may leave it no valid parameters.
   const clb_device limited =
       clb_device_for_family(asked->device, clb_dtype_of(asked->problem), family);
-  if (limited.max_group_size < asked->device->max_group_size &&
-      clb_family_fit(family, &limited, asked->problem) == CLB_DECLINES) {
-    return CLB_DECLINES;
-  }
-  return clb_family_fit(family, asked->device, asked->problem);
+  return clb_family_fit(family, &limited, asked->problem);
 }
 
 static const clb_override *usable_override(const question *asked, const clb_family *family) {

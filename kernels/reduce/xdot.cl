@@ -8,8 +8,7 @@
 // What a pass reads, and how.
 #define ALONG 0
 #define IN_VECTORS 1
-#define ACROSS \
-  2  // neighbouring work-items take neighbouring results, which lie closer than a line's elements
+#define ACROSS 2  // neighbouring work-items take neighbouring results, which lie closest
 #define OF_PARTIALS 3
 
 INLINE void load_piece(number to[VW], const global input *from, const long stride,
@@ -55,6 +54,14 @@ INLINE partial reduce_loose_tile(const line of, const long first, const int gap)
   return total;
 }
 
+// Each call has constant flags, so that it is compiled for its own way to read.
+INLINE partial reduce_any_tile(const line of, const long first, const int gap, const bool is_whole,
+                               const int way) {
+  if (is_whole && way == IN_VECTORS) return reduce_tile(of, first, gap, true);
+  if (is_whole && !FLAT && way == ACROSS) return reduce_tile(of, first, gap, false);
+  return reduce_loose_tile(of, first, gap);
+}
+
 // The first lane gets the team's total. Barriers are dear, so each step takes eight values.
 INLINE partial reduce_team(partial total, local partial *shared, const int lane, const int lanes) {
   shared[lane] = total;
@@ -93,10 +100,7 @@ reduce(REDUCE_ARGUMENTS, const int2 form) {
       const line of = LINE_AT(LOCATE(start, reduced, down));
       const long corner = (tile - down * across) * (PIECES * gap), first = corner + lane * VW;
       const bool is_whole = n - corner >= PIECES * gap;
-      total = combine(total, is_whole && form.x == IN_VECTORS ? reduce_tile(of, first, gap, true)
-                             : is_whole && !FLAT && form.x == ACROSS
-                                 ? reduce_tile(of, first, gap, false)
-                                 : reduce_loose_tile(of, first, gap));
+      total = combine(total, reduce_any_tile(of, first, gap, is_whole, form.x));
     }
   }
   total = reduce_team(total, shared + team * lanes, lane, lanes);

@@ -26,6 +26,7 @@ CALLS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*dot:DeprecationWarning")  # of batches, from NumPy 2.6 on
 @pytest.mark.parametrize("dtype", ["float32", "complex64"])
 @pytest.mark.parametrize("name", CALLS)
 def test_functions_stay_on_the_device(name, dtype):
