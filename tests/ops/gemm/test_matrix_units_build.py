@@ -89,6 +89,17 @@ def test_clang_compiles_hoppers_triangles(routine, instruction):
     assert instruction in compile_for_nvidia(gemm.source)
 
 
+@needs_clang
+def test_the_fullest_ring_leaves_the_driver_its_share_of_local_memory():
+    """A gathered tile's places come on top of the stages."""
+    images, filters = (np.empty((n, h, w, 64), "float16") for n, h, w in [(16, 6, 60), (128, 3, 3)])
+    operands = (np.moveaxis(x, 3, 1) for x in (images, filters))
+    plan = clblast.explain("convgemm", *operands, padding=1, device=card(90))
+    assert plan.kernel == "ConvgemmWgmma"
+    ptx = compile_for_nvidia(plan.launches[-1].source)
+    assert 200 << 10 < int(re.search(r"\.shared .*\[(\d+)\]", ptx)[1]) < 226 << 10
+
+
 @pytest.mark.parametrize(
     ("kernel", "dtype", "base", "others"),
     [

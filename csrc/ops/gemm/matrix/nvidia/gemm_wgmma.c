@@ -8,8 +8,9 @@
 
 enum { TILE_M, TILE_N, STAGES, STORE_BOXES, SLICES, REALIGN, SCALED = REALIGN };
 
-// In bytes, as in gemm_wgmma.cl. The driver reports less local memory than a kernel may declare.
-enum { LINE = 128, BOX = 16 * LINE, MAP = 128, MAPS = 3, ROOM = 225 << 10 };
+// In bytes, as in gemm_wgmma.cl. Of the hardware's 227 KiB, the driver keeps one, and the kernel's
+// alignment and barriers take nearly two.
+enum { LINE = 128, BOX = 16 * LINE, MAP = 128, MAPS = 3, ROOM = 224 << 10 };
 enum { LONG_SUM = 512, MOST_STAGES = 12 };
 // REALIGN 1 copies unaligned operands in chunks. This copies all so, and waits for no tensor maps.
 enum { ALL_IN_CHUNKS = 2 };
@@ -100,7 +101,7 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   if (gemm->a.dtype == CLB_UINT8 && v[STORE_BOXES] > 1)
     return "double precision takes no STORE_BOXES";
   if (v[STAGES] <= most_stages(gemm, v)) return NULL;
-  return "STAGES of the tiles, with STORE_BOXES, exceed 225 KiB of local memory";
+  return "STAGES of the tiles, with STORE_BOXES, exceed 224 KiB of local memory";
 }
 
 static bool is_pointless(const clb_problem *problem, const int *v) {
