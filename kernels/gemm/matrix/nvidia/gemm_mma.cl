@@ -31,9 +31,11 @@ INLINE void await_stage(void) {
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE void fetch_stage(pipeline *line, const int stage, const int k_left, const bool is_whole) {
+// With `has_a`, a's tile is already on its way.
+INLINE void fetch_stage(pipeline *line, const int stage, const int k_left, const bool is_whole,
+                        const bool has_a) {
   if (is_whole || k_left > 0) {
-    fetch(A_FORM, line->stages + stage, &line->a, k_left, is_whole);
+    if (!has_a) fetch(A_FORM, line->stages + stage, &line->a, k_left, is_whole);
     fetch(B_FORM, line->stages + stage + A_SIZE, &line->b, k_left, is_whole);
   }
 #if !STAND_IN
@@ -44,11 +46,15 @@ INLINE void fetch_stage(pipeline *line, const int stage, const int k_left, const
 // Multiplies one stage and fetches another, before which `k_left` of k is left.
 INLINE void take_step(real sums[DOWN][2 * PAIRS], pipeline *line, const int k_left,
                       const bool is_whole) {
+  // A large group of float64 has its compute unit to itself, and hides its copies by spreading
+  // them.
+  const bool spreads = INPUT == FLOAT64 && GROUP_SIZE > 128 && is_whole;
   // A short step's copies are best issued while its first products keep the units busy.
-  const int fetching = FRAGMENTS == 2 && is_whole ? 2 : 1;
+  const int fetching = spreads ? 3 : FRAGMENTS == 2 && is_whole ? 2 : 1;
   UNROLL
   for (int i = 1; i <= FRAGMENTS; i++) {
-    if (i == fetching) fetch_stage(line, line->writing, k_left, is_whole);
+    if (spreads && i == 2) fetch(A_FORM, line->stages + line->writing, &line->a, k_left, true);
+    if (i == fetching) fetch_stage(line, line->writing, k_left, is_whole, spreads);
     if (i == FRAGMENTS) {
       await_stage();
       line->writing = line->reading;
@@ -66,7 +72,7 @@ INLINE void take_step(real sums[DOWN][2 * PAIRS], pipeline *line, const int k_le
 INLINE void multiply_task(real sums[DOWN][2 * PAIRS], pipeline *line, int k_left) {
   UNROLL_BY(1)
   for (int stage = 0; stage < LAST_STAGE; stage += STAGE_SIZE, k_left -= STEP_K) {
-    fetch_stage(line, stage, k_left, false);
+    fetch_stage(line, stage, k_left, false, false);
   }
   await_stage();
   load_fragments(&line->loaded, line->stages, 0);

@@ -110,6 +110,12 @@ static double efficiency_of(const clb_device *device, const clb_gemm_problem *ge
   return (device->nvidia_sm == 90 ? 0.57 : 0.95) / (1 + load_cost * loads);
 }
 
+// Few large tiles of float64 share a compute unit, so that their ends are less well hidden.
+static double task_time_of(const clb_gemm_problem *gemm, const int *v) {
+  const int area = v[TILE_M] * v[TILE_N];
+  return 0.4 + (gemm->a.dtype == CLB_FLOAT64 && area > 64 * 64 ? area / 8192.0 : 0);
+}
+
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
                                 const int *v) {
   const bool uses_registers = v[REALIGN] && has_odd_lines(gemm);
@@ -125,11 +131,11 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .efficiency = efficiency_of(device, gemm, v),
       .cache_rate = gemm->implicit ? 1.3e5 : 9e4,
       .start_time = 1.7,
-      .task_time = 0.4,
+      .task_time = task_time_of(gemm, v),
       .unaligned_task_time = v[TILE_M] * v[TILE_N] / 14000.0,
       .task_wait = 0.75,
       .step_wait = uses_registers ? 0.8 : 0.08,
-      .step_wait_share = clb_is_double(gemm) ? 0 : 0.9 / (v[WARPS_M] * v[WARPS_N])};
+      .step_wait_share = gemm->a.dtype == CLB_COMPLEX128 ? 0 : 0.9 / (v[WARPS_M] * v[WARPS_N])};
 }
 
 static double time_of(const clb_device *device, const clb_problem *problem, const int *v) {
