@@ -96,6 +96,20 @@ def test_work_is_cut_where_a_launch_is_too_large(run):
     """)
 
 
+@needs_portable_driver
+def test_a_family_that_needs_larger_groups_is_passed_over(run):
+    """PanelRows needs a work-item for each of a panel's first rows, and more for the others."""
+    code = """
+        import lapack
+
+        gpu = clblast.default_device()._twin(type="gpu")
+        a = np.eye(70, dtype="float32") + 1
+        lower = clblast.linalg.cholesky(a, device=gpu)
+        lapack.assert_reproduces(a, lower, lower.T)
+    """
+    run(code, STRICT_KERNEL_LIMIT="32")
+
+
 def test_a_set_that_the_driver_refuses_gives_way_with_one_warning(run):
     run("""
         import reference
