@@ -8,6 +8,7 @@
 #include "factor/panel_rows.cl"
 
 #define STEPS MIN(WIDTH, 8)
+#define READ_EARLY MIN(WIDTH, 8 * VW)  // of a column, while the root is taken
 
 // One reciprocal root serves both the pivot's root and the quotients, each corrected by its
 // remainder. A root and a division would set the pace of the whole panel.
@@ -18,34 +19,31 @@ INLINE real root_of(const real pivot, const real inverse) {
 
 INLINE number quotient_of(const number x, const real pivot, const real inverse) {
   const number guess = x * inverse * inverse;
-  return isinf(pivot) ? guess : guess + fma(-guess, (number)pivot, x) * inverse * inverse;
+  return guess + fma(-guess, (number)fmin(pivot, LIMIT(MAX)), x) * inverse * inverse;
 }
 
-// Steps take turns with two places for their column, to save a barrier.
+INLINE void load_column(number *u, const local number *column, const int first, const int end) {
+  UNROLL_ON_GPU
+  for (int c = first; c < end; c += VW) load_local(u + c, column + c, VW);
+}
+
+// Steps take turns with two places for their column, to save a barrier. It rotates as the rows do.
+// Columns past the last are those of the identity, so that a step has no branch to wait for.
 INLINE void take_step(const team t, number *x, const int length, const int j) {
   local number *column = t.shared + j % 2 * GROUP_SIZE;
-  const bool takes_part = t.lane >= j && j < t.cols;
-  if (t.lane >= WIDTH - length && t.lane < WIDTH) {
-    column[t.lane - j + (t.lane < j ? length : 0)] = takes_part ? conjugate(x[0]) : 0;
-  }
+  const number own = j < t.cols && t.lane >= j ? x[0] : from_real(t.lane == j);
+  column[t.lane < WIDTH ? (uint)(t.lane - j) % WIDTH : t.lane] = conjugate(own);
   GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
-  const real pivot = real_part(column[0]) > 0 ? real_part(column[0]) : NAN;
-  const real inverse = rsqrt(pivot), root = root_of(pivot, inverse);
-  const number quotient = quotient_of(x[0], pivot, inverse),
-               ratio = takes_part && t.lane > j ? quotient : 0;
-  const number finished = !takes_part   ? 0
-                          : t.lane == j ? from_real(root)
-                                        : ratio * fmin(root, LIMIT(MAX));
+  number u[WIDTH];
+  load_column(u, column, 0, MIN(READ_EARLY, length));
+  const real pivot = real_part(u[0]), inverse = rsqrt(pivot), root = root_of(pivot, inverse);
+  const number ratio = quotient_of(t.lane == j ? 0 : own, pivot, inverse);
   UNROLL_ON_GPU
-  for (int c = 0; c < length; c += VW) {
-    number u[VW];
-    load_local(u, column + c, VW);
-    UNROLL
-    for (int k = 0; k < VW; k++) {
-      if (c + k > 0) x[c + k - 1] = multiply_add(-ratio, u[k], x[c + k]);
-    }
+  for (int c = 1; c < length; c++) {
+    if (c >= READ_EARLY && c % VW == 0) load_column(u, column, c, c + VW);
+    x[c - 1] = multiply_add(-ratio, u[c], x[c]);
   }
-  x[length - 1] = finished;
+  x[length - 1] = t.lane == j ? from_real(root) : ratio * fmin(root, LIMIT(MAX));
 }
 
 INLINE void factorise(const team t, number x[WIDTH]) {

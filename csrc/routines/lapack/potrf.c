@@ -49,7 +49,8 @@ static clb_status factorise(clb_call *call, clb_view a, clb_view l, clb_math mat
 }
 
 static clb_status factorise_copy(clb_call *call, clb_view a, clb_view l, clb_math math) {
-  clb_view copy = clb_view_dense(a.dtype, a.batch, a.rows, a.cols);
+  // On a GPU, neighbouring work-items read neighbouring rows.
+  clb_view copy = clb_view_matrix(a.dtype, a.batch, a.rows, a.cols, !is_on_cpu(call));
   CLB_TRY(clb_take_temporary_view(call, &copy));
   CLB_TRY(clb_copy(call, a, copy));
   CLB_TRY(clb_scaled_copy(call, zero, l, l));
