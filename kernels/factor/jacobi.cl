@@ -4,6 +4,7 @@
 // many steps as there are columns, all pairs have met and their order is reversed.
 
 #include "factor/panel.cl"
+#include "factor/rotation.cl"
 
 // Each pair has these in the spare numbers.
 enum { COSINE, SINE, NEW_FIRST, NEW_SECOND, FIELDS };
@@ -22,70 +23,49 @@ enum { COSINE, SINE, NEW_FIRST, NEW_SECOND, FIELDS };
 #endif
 
 // A pair's two columns. Those that have no neighbour in this step make a last pair, which may have
-// one column twice. Its rotation undoes the swap.
+// one column twice.
 INLINE int2 columns_of(const int pair, const int first, const int n) {
   const int i = first + 2 * pair;
   return i + 1 < n ? (int2)(i, i + 1) : (int2)(i < n ? i : 0, i < n && n % 2 ? i : 0);
 }
 
-// False if the pair's coupling is already lost beside its diagonal.
-INLINE bool plan_rotation(const panel p, const int pair, const int2 at) {
+INLINE rotation rotation_of(const panel p, const int pair) {
+  return (rotation){real_part(ROTATION(p, pair, COSINE)), ROTATION(p, pair, SINE)};
+}
+
+INLINE bool plan_pair(const panel p, const int pair, const int2 at) {
+  const plan own =
+      plan_for(real_part(AT(p.a, at.x, at.x)), real_part(AT(p.a, at.y, at.y)), AT(p.a, at.y, at.x));
   const bool are_neighbours = at.y == at.x + 1;
-  const real a = real_part(AT(p.a, at.x, at.x)), d = real_part(AT(p.a, at.y, at.y));
-  const number coupling = are_neighbours ? AT(p.a, at.y, at.x) : 0;
-  const real size = modulus(coupling), slope = (d - a) / (2 * size);
-  const bool rotates = size > LIMIT(EPSILON) * sqrt(fabs(a)) * sqrt(fabs(d)) + LIMIT(MIN);
-  const real tangent = rotates ? copysign(1 / (fabs(slope) + sqrt(1 + slope * slope)), slope) : 0;
-  const real cosine = rotates ? 1 / sqrt(1 + tangent * tangent) : are_neighbours;
-  const number phase =
-      COMPLEX ? coupling / size : from_real(copysign((real)1, real_part(coupling)));
-  ROTATION(p, pair, COSINE) = from_real(cosine);
-  ROTATION(p, pair, SINE) = rotates ? tangent * cosine * phase : from_real(!are_neighbours);
-  ROTATION(p, pair, NEW_FIRST) = from_real(d + tangent * size);
-  ROTATION(p, pair, NEW_SECOND) = from_real(a - tangent * size);
-  return rotates;
+  const rotation by = are_neighbours ? own.by : STAYING;
+  ROTATION(p, pair, COSINE) = from_real(by.cosine), ROTATION(p, pair, SINE) = by.sine;
+  ROTATION(p, pair, NEW_FIRST) = from_real(own.first);
+  ROTATION(p, pair, NEW_SECOND) = from_real(own.second);
+  return are_neighbours && own.rotates;
 }
 
-INLINE void rotate_and_swap(number *first, number *second, const real cosine, const number sine) {
-  const number x = *first, y = *second;
-  *first = multiply_add(conjugate(sine), x, cosine * y);
-  *second = multiply_add(-sine, y, cosine * x);
-}
-
-// The four elements where the rows of one pair meet the columns of another. A pair's own are known
-// more exactly.
-INLINE void rotate_block(const panel p, const int down, const int across, const int first) {
+INLINE void rotate_pairs(const panel p, const int down, const int across, const int first) {
   const int2 i = columns_of(down, first, p.cols), j = columns_of(across, first, p.cols);
-  number x[2][2] = {{AT(p.a, i.x, j.x), AT(p.a, i.x, j.y)}, {AT(p.a, i.y, j.x), AT(p.a, i.y, j.y)}};
-  UNROLL
-  for (int k = 0; k < 2; k++) {
-    rotate_and_swap(&x[k][0], &x[k][1], real_part(ROTATION(p, across, COSINE)),
-                    ROTATION(p, across, SINE));
-  }
-  UNROLL
-  for (int k = 0; k < 2; k++) {
-    rotate_and_swap(&x[0][k], &x[1][k], real_part(ROTATION(p, down, COSINE)),
-                    conjugate(ROTATION(p, down, SINE)));
-  }
+  block b = {{{AT(p.a, i.x, j.x), AT(p.a, i.x, j.y)}, {AT(p.a, i.y, j.x), AT(p.a, i.y, j.y)}}};
+  b = rotated(b, rotation_of(p, down), rotation_of(p, across));
   if (down == across && i.y == i.x + 1) {
-    x[0][0] = ROTATION(p, down, NEW_FIRST), x[1][1] = ROTATION(p, down, NEW_SECOND);
-    x[0][1] = x[1][0] = 0;
+    b.x[0][0] = ROTATION(p, down, NEW_FIRST), b.x[1][1] = ROTATION(p, down, NEW_SECOND);
+    b.x[0][1] = b.x[1][0] = 0;
   }
   // In this order, as a column that is there twice has the right sign only as the first.
-  AT(p.a, i.y, j.y) = x[1][1], AT(p.a, i.y, j.x) = x[1][0];
-  AT(p.a, i.x, j.y) = x[0][1], AT(p.a, i.x, j.x) = x[0][0];
+  AT(p.a, i.y, j.y) = b.x[1][1], AT(p.a, i.y, j.x) = b.x[1][0];
+  AT(p.a, i.x, j.y) = b.x[0][1], AT(p.a, i.x, j.x) = b.x[0][0];
 }
 
 // In z's rows from `lane` on, `lanes` apart.
 INLINE void rotate_vectors(const panel p, const int pair, const int first, const int lane,
                            const int lanes) {
   const int2 j = columns_of(pair, first, p.cols);
-  const real cosine = real_part(ROTATION(p, pair, COSINE));
-  const number sine = ROTATION(p, pair, SINE);
+  const rotation by = rotation_of(p, pair);
   UNROLL_LITTLE
   for (int k = lane; k < p.cols; k += lanes) {
     number x = AT(p.square, k, j.x), y = AT(p.square, k, j.y);
-    rotate_and_swap(&x, &y, cosine, sine);
+    rotate_and_swap(&x, &y, by);
     AT(p.square, k, j.y) = y, AT(p.square, k, j.x) = x;
   }
 }
@@ -95,13 +75,13 @@ INLINE void take_step(const panel p, const int first) {
   const int pairs = CEIL_DIV(p.cols, 2), lane = ITEM % LANES;
   UNROLL_LITTLE
   SHARED_FOR(pair, 0, pairs) {
-    if (plan_rotation(p, pair, columns_of(pair, first, p.cols))) RAISE(p.places);
+    if (plan_pair(p, pair, columns_of(pair, first, p.cols))) RAISE(p.places);
   }
   SYNC;
   UNROLL_LITTLE
   for (int across = ITEM / LANES; across < pairs; across += GROUP_SIZE / LANES) {
     UNROLL_LITTLE
-    for (int down = lane; down < pairs; down += LANES) rotate_block(p, down, across, first);
+    for (int down = lane; down < pairs; down += LANES) rotate_pairs(p, down, across, first);
     rotate_vectors(p, across, first, lane, LANES);
   }
   SYNC;

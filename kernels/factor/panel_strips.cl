@@ -2,8 +2,9 @@
 // work-group holds one in registers, ROWS rows in each work-item.
 //
 // There is a launch for each strip. In it every strip that is left takes the steps of the one
-// before, and the first goes on to find its own. Each method's file defines both, and how
-// ADD_PRODUCT rounds.
+// before, and the first goes on to find its own. Each method's file defines both, how
+// ADD_PRODUCT rounds, and whether it UNROLLS_STEPS, which spares the retired columns' work but
+// takes more registers.
 
 #include "factor/common.cl"
 
@@ -59,7 +60,7 @@ INLINE void subtract_outer(strip x, const number v[ROWS], const number u[COLS], 
   }
 }
 
-// The first column is stored, and the others move up. So registers have constant indices, though
+// The first column is stored, and the others move up. So registers have constant indices, even if
 // the loop over the steps is not unrolled.
 INLINE void retire_column(const panel p, strip x, const int j) {
   global number *column = column_at(p, j) + ITEM;
@@ -71,8 +72,8 @@ INLINE void retire_column(const panel p, strip x, const int j) {
 
 // Takes step j, which an earlier launch found.
 INLINE void follow(const panel p, strip x, const int j);
-// Finds step j from the strip's first column, retires that, and takes the step.
-INLINE void lead(const panel p, strip x, const int j);
+// Finds step j from the first of the strip's `count` columns, retires that, and takes the step.
+INLINE void lead(const panel p, strip x, const int j, const int count);
 
 // `first` is the first column that is not finished.
 KERNEL(GROUP_SIZE)
@@ -91,16 +92,22 @@ factorise_strip(const int rows, const int cols, const int first, global number *
     const global number *column = column_at(p, min(own + c, cols - 1)) + ITEM;
     EACH_ROW(r) x[r][c] = EXISTS(r, p) ? column[r * GROUP_SIZE] : 0;
   }
-  int j = max(0, first - COLS);
+  UNROLL_BY(1)
+  for (int j = max(0, first - COLS); j < first; j++) follow(p, x, j);
   const int end = own == first ? min(cols, first + COLS) : first;
+#if UNROLLS_STEPS
+  EACH_COL(c) {
+    if (first + c < end) lead(p, x, first + c, COLS - c);
+  }
+#else
   UNROLL_BY(1)
-  for (; j < first; j++) follow(p, x, j);
-  UNROLL_BY(1)
-  for (; j < end; j++) lead(p, x, j);
+  for (int j = first; j < end; j++) lead(p, x, j, COLS);
+#endif
+  if (own == first) return;
   EACH_COL(c) {
     global number *column = column_at(p, min(own + c, cols - 1)) + ITEM;
     EACH_ROW(r) {
-      if (own > first && own + c < cols && EXISTS(r, p)) column[r * GROUP_SIZE] = x[r][c];
+      if (own + c < cols && EXISTS(r, p)) column[r * GROUP_SIZE] = x[r][c];
     }
   }
 }

@@ -2,6 +2,7 @@
 // strips_unpack.cl makes the later swaps.
 
 #define ADD_PRODUCT add_product
+#define UNROLLS_STEPS 1
 #define SHARED_NUMBERS (4 * COLS + GROUP_SIZE)
 
 #include "common/quotient.cl"
@@ -10,38 +11,43 @@
 
 // The row is among a work-item's first `count`. It is chosen by value, as an index that varies
 // would move the strip out of the registers.
-INLINE void publish_row(local number *to, strip x, const uint row, const int count) {
+INLINE void publish_row(local number *to, strip x, const uint row, const int count,
+                        const int cols) {
   if (ITEM != row % GROUP_SIZE) return;
   EACH_COL(c) {
     number chosen = x[0][c];
     EACH_ROW(r) chosen = choose(r < count && r == row / GROUP_SIZE, x[r][c], chosen);
-    to[c] = chosen;
+    if (c < cols) to[c] = chosen;
   }
 }
 
-INLINE void replace_row(strip x, const uint row, const int count, const local number *from) {
+INLINE void replace_row(strip x, const uint row, const local number *from) {
   if (ITEM != row % GROUP_SIZE) return;
   EACH_COL(c) {
     const number value = from[c];
-    EACH_ROW(r) x[r][c] = choose(r < count && r == row / GROUP_SIZE, value, x[r][c]);
+    EACH_ROW(r) x[r][c] = choose(r == row / GROUP_SIZE, value, x[r][c]);
   }
 }
 
-// All work-items get the pivot's row as u. Steps take turns with two places, to save a barrier.
-INLINE void swap_rows(const panel p, strip x, const int j, const int pivot, number u[COLS]) {
+// All work-items get `cols` of the pivot's row as u. Steps take turns with two places, to save a
+// barrier.
+INLINE void swap_rows(const panel p, strip x, const int j, const int pivot, number u[COLS],
+                      const int cols) {
   local number *upper = p.shared + j % 2 * 2 * COLS, *lower = upper + COLS;
-  publish_row(upper, x, j, TOP_ROWS);
-  publish_row(lower, x, pivot, ROWS);
+  publish_row(upper, x, j, TOP_ROWS, cols);
+  publish_row(lower, x, pivot, ROWS, cols);
   GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
-  replace_row(x, j, TOP_ROWS, lower);
-  replace_row(x, pivot, ROWS, upper);
-  EACH_COL(c) u[c] = lower[c];
+  EACH_COL(c) {
+    u[c] = lower[c];
+    EACH_ROW(r) x[r][c] = choose(IS_ON(r, j), u[c], x[r][c]);
+  }
+  replace_row(x, pivot, upper);
 }
 
 INLINE void follow(const panel p, strip x, const int j) {
   number l[ROWS], u[COLS];
   if (HAS_SPARE_COLUMN) load_below(l, p, j, 0);
-  swap_rows(p, x, j, p.pivots[j] - p.first_row, u);
+  swap_rows(p, x, j, p.pivots[j] - p.first_row, u, COLS);
   if (!HAS_SPARE_COLUMN) load_below(l, p, j, 0);
   subtract_outer(x, l, u, COLS);
 }
@@ -67,13 +73,13 @@ INLINE void divide_below(number l[ROWS], strip x, const int j, const number pivo
   }
 }
 
-INLINE void lead(const panel p, strip x, const int j) {
+INLINE void lead(const panel p, strip x, const int j, const int count) {
   number l[ROWS], u[COLS];
   const int pivot = find_pivot(p, x, j);
   if (ITEM == 0) p.pivots[j] = p.first_row + pivot;
-  swap_rows(p, x, j, pivot, u);
+  swap_rows(p, x, j, pivot, u, count);
   divide_below(l, x, j, u[0]);
   retire_column(p, x, j);
   EACH_COL(c) u[c] = u[(c + 1) % COLS];
-  subtract_outer(x, l, u, COLS - 1);
+  subtract_outer(x, l, u, count - 1);
 }

@@ -1,6 +1,7 @@
 // Householder's QR, in strips. A finished column holds r and v as in LAPACK, and then its tau.
 
 #define ADD_PRODUCT(sum, x, y) multiply_add(x, y, sum)
+#define UNROLLS_STEPS 0
 #define SUMS MAX(COLS, 4)
 #define LANES MIN(GROUP_SIZE, 32)
 #define SHARED_NUMBERS (SUMS * (GROUP_SIZE + LANES + 2))
@@ -40,21 +41,21 @@ INLINE void sum_over_group(const panel p, number *sums, const int count) {
   }
 }
 
-// u = conj(tau) v^H x.
-INLINE void project(const panel p, strip x, const number v[ROWS], const number tau,
-                    number u[COLS]) {
+// u = conj(tau) v^H x, in the first `count` columns.
+INLINE void project(const panel p, strip x, const number v[ROWS], const number tau, number u[COLS],
+                    const int count) {
   EACH_COL(c) u[c] = 0;
   EACH_ROW(r) {
     EACH_COL(c) u[c] = multiply_add(conjugate(v[r]), x[r][c], u[c]);
   }
-  sum_over_group(p, u, COLS);
+  sum_over_group(p, u, count);
   EACH_COL(c) u[c] = times(conjugate(tau), u[c]);
 }
 
 INLINE void follow(const panel p, strip x, const int j) {
   number v[ROWS], u[COLS];
   load_below(v, p, j, 1);
-  project(p, x, v, column_at(p, j)[p.rows], u);
+  project(p, x, v, column_at(p, j)[p.rows], u, COLS);
   if (!HAS_SPARE_COLUMN) load_below(v, p, j, 1);
   subtract_outer(x, v, u, COLS);
 }
@@ -82,7 +83,7 @@ INLINE reflection find_reflection(const panel p, strip x, const int j, real *fac
   return reflection_for(*factor * sums[ALPHA], *factor > 1 ? small : *factor < 1 ? large : medium);
 }
 
-INLINE void lead(const panel p, strip x, const int j) {
+INLINE void lead(const panel p, strip x, const int j, const int count) {
   number v[ROWS], u[COLS];
   real factor;
   const reflection h = find_reflection(p, x, j, &factor);
@@ -94,7 +95,7 @@ INLINE void lead(const panel p, strip x, const int j) {
   }
   retire_column(p, x, j);
 #if COLS > 1
-  project(p, x, v, h.tau, u);
-  subtract_outer(x, v, u, COLS - 1);
+  project(p, x, v, h.tau, u, count - 1);
+  subtract_outer(x, v, u, count - 1);
 #endif
 }

@@ -37,7 +37,7 @@ def flat(x: Array) -> Array:
 
 def over(x: Array, batch: Sequence[int]) -> Array:
     """Repeats matrices for a batch, as a view."""
-    return stretched(x, (*batch, *x.shape[-2:]))
+    return x if x.shape[:-2] == batch else stretched(x, (*batch, *x.shape[-2:]))
 
 
 def fresh(x: Array, batch: Sequence[int] | None = None) -> Array:

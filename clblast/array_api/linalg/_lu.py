@@ -12,7 +12,6 @@ from clblast.array_api._elementwise import exp, log, select, sign
 from clblast.array_api._gathering import within
 from clblast.array_api.linalg._batches import (
     flat,
-    fresh,
     identities,
     like_side,
     name_failure,
@@ -21,7 +20,7 @@ from clblast.array_api.linalg._batches import (
     require_square,
     right_side,
 )
-from clblast.array_api.linalg._triangular import Trans, nonsingular, substitute, turned
+from clblast.array_api.linalg._triangular import Trans, is_singular, nonsingular, substitute, turned
 
 
 class SlogdetResult(NamedTuple):
@@ -30,9 +29,9 @@ class SlogdetResult(NamedTuple):
 
 
 def _factorise(a: Array) -> tuple[Array, Array]:
-    factors = fresh(a)
+    factors = _core.empty(a.shape, a.dtype, device=a.device)
     pivots = _core.empty((*a.shape[:-2], min(a.shape[-2:])), "int32", device=a.device)
-    _core._getrf(flat(pivots[..., None]), flat(factors))
+    _core._getrf(flat(a), flat(pivots[..., None]), flat(factors))
     pivots._extremes = 0, a.shape[-2] - 1
     return factors, pivots
 
@@ -52,7 +51,7 @@ def lu_factor(a: Array, *, check: bool = True) -> tuple[Array, Array]:
     """l and u in one array, and the row that each was swapped with. A singular u warns."""
     [a] = read(a)
     factors, pivots = _factorise(a)
-    if check and (text := name_failure((diagonal_of(factors, 0) == 0).any(axis=-1), "is singular")):
+    if check and (text := name_failure(is_singular(factors), "is singular")):
         warnings.warn(text, RuntimeWarning, stacklevel=2)
     return factors, pivots
 

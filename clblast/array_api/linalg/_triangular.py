@@ -4,6 +4,7 @@ from typing import Any, Literal, TypeAlias
 
 from clblast import _core
 from clblast._core import Array
+from clblast.array_api import _statistics
 from clblast.array_api._axes import diagonal_of
 from clblast.array_api._elementwise import isnan
 from clblast.array_api.linalg._batches import (
@@ -33,8 +34,12 @@ def substitute(a: Array, x: Array, *, lower: bool, unit_diagonal: bool = False) 
     _core._trtrs(lower, unit_diagonal, flat(over(a, x.shape[:-2])), flat(x))
 
 
+def is_singular(triangle: Array) -> Array:
+    return _statistics.any(diagonal_of(triangle, 0) == 0, axis=-1)
+
+
 def nonsingular(x: Array, triangle: Array, check: bool) -> Array:
-    return checked(x, (diagonal_of(triangle, 0) == 0).any(axis=-1), "is singular", check)
+    return checked(x, is_singular(triangle), "is singular", check)
 
 
 def solve_triangular(

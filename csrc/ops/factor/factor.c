@@ -106,6 +106,12 @@ int64_t clb_panel_width(const clb_device *device, clb_factorisation method, cons
   return a->rows <= 256 ? 32 : 16;
 }
 
+// Twice the width halves the products, but doubles the time for their rotations.
+int64_t clb_jacobi_width(const clb_device *device, const clb_view *a) {
+  const int64_t widest = clb_rows_jacobi_width(device, a->dtype);
+  return !widest ? 32 : a->rows > 3072 ? widest : clb_min(widest, 64);
+}
+
 void clb_pass_factor(clb_kernel *kernel, const clb_factor_problem *factor) {
   const clb_view *views[] = {&factor->a, &factor->factors, &factor->v, &factor->t, &factor->pivots};
   clb_pass_int(kernel, factor->a.rows);

@@ -39,11 +39,13 @@ static inline clb_factor_problem clb_factor_in_place(clb_factorisation method, c
 // The most columns of a matrix like `a` that the device factorises well at once.
 int64_t clb_panel_width(const clb_device *device, clb_factorisation method, const clb_view *a);
 
-// What the families hold by default: the columns of PanelRows and of PanelStrips, which are 0 if
-// the family does not serve, and the side of Panel's largest matrix for Jacobi's method.
+// The most rows of a matrix like `a` that the device rotates well at once.
+int64_t clb_jacobi_width(const clb_device *device, const clb_view *a);
+
+// The columns that PanelRows and PanelStrips hold by default, or 0 if the family does not serve.
 int64_t clb_rows_width(const clb_device *device, clb_dtype dtype);
+int64_t clb_rows_jacobi_width(const clb_device *device, clb_dtype dtype);
 int64_t clb_strip_width(const clb_device *device, const clb_view *a);
-int64_t clb_jacobi_width(const clb_device *device, clb_dtype dtype);
 
 // Of the columns in PanelStrips' copy of a, which have room for tau.
 static inline int64_t clb_strip_pitch(const clb_view *a) {

@@ -61,13 +61,6 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   return (clb_parameters){{[GROUP_SIZE] = size}};
 }
 
-// On a GPU, the matrix and its vectors should fit local memory.
-int64_t clb_jacobi_width(const clb_device *device, clb_dtype dtype) {
-  const int64_t bytes = 2 * 64 * 64 * (int64_t)clb_dtype_size(dtype);
-  const bool fits = bytes <= clb_min(clb_usable_local_bytes(device), 64 << 10);
-  return device->type != CLB_CPU && fits ? 64 : 32;
-}
-
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   (void)device;
   return clb_dtype_is_16_bit(clb_dtype_of(problem)) ? CLB_DECLINES : CLB_FAIR_FIT;

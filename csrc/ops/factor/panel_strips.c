@@ -23,9 +23,12 @@ static int64_t size_of(const clb_view *a) {
   return (int64_t)clb_dtype_size(a->dtype);
 }
 
-// A work-item's. There are few such counts, since each is a program.
+// A work-item's. There are few such counts, since each is a program: powers of two, and for tall
+// panels those half way between.
 static int64_t rows_of(const clb_view *a, const int *values) {
-  return clb_max(2, clb_ceil_power_of_two(clb_ceil_div(a->rows, values[GROUP_SIZE])));
+  const int64_t least = clb_ceil_div(a->rows, values[GROUP_SIZE]);
+  const int64_t power = clb_max(2, clb_ceil_power_of_two(least));
+  return clb_round_up(least, power < 16 ? power : power / 4);
 }
 
 static int64_t cols_of(const clb_view *a, const int *values) {

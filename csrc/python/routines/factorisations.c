@@ -48,11 +48,15 @@ static PyObject *potrf(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *getrf(PyObject *Py_UNUSED(module), PyObject *arguments) {
   job work = {0};
-  if (!PyArg_ParseTuple(arguments, "O!O!", CLBPY_ARRAY(work.step, 1), CLBPY_ARRAY(work.step, 2)) ||
-      !begin(&work))
+  if (!PyArg_ParseTuple(arguments, "O!O!O!", CLBPY_ARRAY(work.step, 0), CLBPY_ARRAY(work.step, 1),
+                        CLBPY_ARRAY(work.step, 2)) ||
+      !begin(&work)) {
     return NULL;
-  const bool ok = CLBPY_CORE(clb_getrf(&work.step.core, work.views[2], work.views[1], work.math));
-  return end_factorisation(&work, "getrf", ok);
+  }
+  const clb_view *views = work.views;
+  const bool ok = CLBPY_CORE(clb_getrf(&work.step.core, views[0], views[2], views[1], work.math));
+  if (ok) clbpy_array_mark_written(work.step.arrays[1], work.step.losses_before);
+  return clbpy_end_step(&work.step, "getrf", ok);
 }
 
 static PyObject *geqrt(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -122,7 +126,8 @@ static PyObject *jacobi(PyObject *Py_UNUSED(module), PyObject *arguments) {
 static PyObject *jacobi_width(PyObject *Py_UNUSED(module), PyObject *arguments) {
   clbpy_array *a = NULL;
   if (!PyArg_ParseTuple(arguments, "O!", clbpy_array_class, &a)) return NULL;
-  return PyLong_FromLongLong(clb_jacobi_width(a->queue->device, a->tensor.dtype));
+  const clb_view matrices = clbpy_tensor_matrices(&a->tensor);
+  return PyLong_FromLongLong(clb_jacobi_width(a->queue->device, &matrices));
 }
 
 static PyObject *factorisation_math(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {

@@ -15,8 +15,10 @@ static clb_view columns(const job *lu, int64_t first, int64_t count) {
   return clb_block(lu->a, first, first, lu->a.rows - first, count);
 }
 
-static clb_status factorise_panel(const job *lu, int64_t first, int64_t count) {
-  clb_factor_problem panel = clb_factor_in_place(CLB_LU, columns(lu, first, count));
+static clb_status factorise_panel(const job *lu, clb_view given, int64_t first) {
+  const int64_t count = given.cols;
+  clb_factor_problem panel = clb_factor_in_place(CLB_LU, given);
+  panel.factors = columns(lu, first, count);
   panel.pivots = clb_view_rows(lu->pivots, first, count);
   panel.first_row = (int)first;
   CLB_TRY(clb_solve(lu->call, &panel.base));
@@ -35,16 +37,19 @@ static clb_status update(const job *lu, clb_view block, int64_t done) {
 static clb_status factorise(const job *lu, int64_t first, int64_t count) {
   const clb_view block = columns(lu, first, count);
   const int64_t width = clb_panel_width(lu->call->queue->device, CLB_LU, &block);
-  if (count <= width) return factorise_panel(lu, first, count);
+  if (count <= width) return factorise_panel(lu, block, first);
   const int64_t half = clb_cut_at(count, width);
   CLB_TRY(factorise(lu, first, half));
   CLB_TRY(update(lu, block, half));
   return factorise(lu, first + half, count - half);
 }
 
-clb_status clb_getrf(clb_call *call, clb_view a, clb_view pivots, clb_math math) {
+clb_status clb_getrf(clb_call *call, clb_view a, clb_view factors, clb_view pivots, clb_math math) {
   if (clb_view_is_empty(&a)) return CLB_OK;
-  const job lu = {call, a, pivots, math};
+  const job lu = {call, factors, pivots, math};
+  const int64_t width = clb_panel_width(call->queue->device, CLB_LU, &a);
+  if (!a.conjugate && a.cols <= clb_min(a.rows, width)) return factorise_panel(&lu, a, 0);
+  CLB_TRY(clb_copy(call, a, factors));
   CLB_TRY(factorise(&lu, 0, pivots.rows));
-  return a.cols > pivots.rows ? update(&lu, a, pivots.rows) : CLB_OK;
+  return a.cols > pivots.rows ? update(&lu, factors, pivots.rows) : CLB_OK;
 }

@@ -12,8 +12,9 @@
 // from the first pivot that is not positive.
 clb_status clb_potrf(clb_call *call, clb_view a, clb_view l, clb_math math);
 
-// a becomes l and u, with partial pivoting. `pivots` has an int32 for each element of the diagonal.
-clb_status clb_getrf(clb_call *call, clb_view a, clb_view pivots, clb_math math);
+// p a = l u, with partial pivoting. l and u share `factors`, which is apart from a. `pivots` has an
+// int32 for each element of the diagonal.
+clb_status clb_getrf(clb_call *call, clb_view a, clb_view factors, clb_view pivots, clb_math math);
 
 // q, as a product of blocks 1 - v t v^H. Each has as many of v's columns as t has rows, and the
 // blocks' t stand side by side.

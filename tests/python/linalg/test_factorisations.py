@@ -178,7 +178,20 @@ def test_a_gpus_families(method, shape, family, values, device):
     assert any(f"/{family[5:].lower()}_" in x.file for call in calls for x in call.launches)
 
 
-@pytest.mark.parametrize("shape", [slow((9000, 140)), slow((40_000, 20)), slow((64, 300, 40))])
+@pytest.mark.parametrize("side", [7, slow(8), slow(33), slow(64), slow(100), slow(128)])
+def test_a_gpus_rotations(side, dtype, device):
+    """One sweep reverses the order, on which the blocks' order rests, and several diagonalise."""
+    gpu = device._twin(type="gpu")
+    a = hermitian("normal", (3, side, side), dtype)
+    z = clblast._core._jacobi(20, clblast.asarray(a, device=gpu)).numpy()
+    assert_reproduces(a, z, adjoint(z) @ a @ z * np.eye(side), adjoint(z))
+    diagonal = clblast.asarray(a * np.eye(side, dtype=dtype), device=gpu)
+    assert (abs(clblast._core._jacobi(1, diagonal).numpy()) == np.eye(side)[::-1]).all()
+
+
+@pytest.mark.parametrize(
+    "shape", [slow((9000, 140)), slow((5000, 20)), slow((40_000, 20)), slow((64, 300, 40))]
+)
 def test_tall_panels(shape, dtype, place):
     """A strip narrows as it grows taller, until a column no longer fits."""
     a = normal(shape, dtype)
