@@ -14,7 +14,7 @@
 // remainder. A root and a division would set the pace of the whole panel.
 INLINE real root_of(const real pivot, const real inverse) {
   const real guess = pivot * inverse;
-  return isinf(pivot) ? pivot : fma(fma(-guess, guess, pivot), inverse / 2, guess);
+  return pivot == INFINITY ? pivot : fma(fma(-guess, guess, pivot), inverse / 2, guess);
 }
 
 INLINE number quotient_of(const number x, const real pivot, const real inverse) {

@@ -10,8 +10,9 @@
 #define PAIRS (WIDTH / 2)
 #define SHARES ((GROUP_SIZE - WIDTH) / PAIRS - 1)
 
-// The element that lies d <= PAIRS to the left of the diagonal, around the edge too. These are half
-// of a. Even rows come before odd ones, so that neighbouring pairs lie in neighbouring banks.
+// The element that lies d to the left of the diagonal, around the edge too. Those up to d = PAIRS
+// are half of a, and the next is scratch. After `begin`, the plans hold the diagonal. Even rows
+// come before odd ones, so that neighbouring pairs lie in neighbouring banks.
 #define AT(a, row, d) (a)[(row) / 2 + (row) % 2 * PAIRS + (d) * (WIDTH + 1)]
 
 // Each pair's rotation, and its diagonal afterwards. Steps take turns with two of these.
@@ -75,7 +76,7 @@ INLINE void rotate_opposite(local number *a, const local step_plan *step, const 
   AT(a, j.x, PAIRS - 1) = conjugate(b.x[1][0]);
 }
 
-// No read can pass a write, so a block is read before the last one is written.
+// The compiler moves no read ahead of a write, so each block is prefetched.
 INLINE void rotate_share(local number *a, const local step_plan *step, const uint odd) {
   // The bound changes nothing, but tells the compiler which turns need no test.
   const uint pair = ITEM % PAIRS, share = min((uint)ITEM / PAIRS - 1, SHARES - 1U);

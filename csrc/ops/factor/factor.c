@@ -106,7 +106,8 @@ int64_t clb_panel_width(const clb_device *device, clb_factorisation method, cons
   return a->rows <= 256 ? 32 : 16;
 }
 
-// Twice the width halves the products, but doubles the time for their rotations.
+// Twice the width halves the products, but doubles the time for their rotations. On an H200 that
+// loses at 2,048 rows, and gains at 4,096.
 int64_t clb_jacobi_width(const clb_device *device, const clb_view *a) {
   const int64_t widest = clb_rows_jacobi_width(device, a->dtype);
   return !widest ? 32 : a->rows > 3072 ? widest : clb_min(widest, 64);

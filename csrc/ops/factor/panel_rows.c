@@ -70,7 +70,8 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   const int64_t width = width_of(factor);
   const bool needs_others = factor->a.rows > width || factor->method == CLB_JACOBI;
   if (size % width == 0 && (size > width || !needs_others)) return NULL;
-  return "GROUP_SIZE is not a multiple of the matrix's width, with work-items to spare";
+  return "GROUP_SIZE must be a multiple of the columns, rounded up to a power of two from 8 on, "
+         "and for a tall panel or rotations at least twice that";
 }
 
 static bool has_aligned_rows(const clb_view *view) {

@@ -80,6 +80,13 @@ def test_any_layout_batch_alpha_and_beta(kernel, dtype):
             check(kernel, dtype, m, n, 65, beta=1)
 
 
+@pytest.mark.parametrize("depth", [slow(16), slow(32)])
+def test_a_large_group_of_float64_spreads_its_copies(depth):
+    parameters = parameters_of("GemmMma", 64, 32, depth, 4, 2, 2, 1)
+    clblast.override_parameters("GemmMma", parameters, dtype="float64", device=DEVICE)
+    check("GemmMma", "float64", 72, 40, 200)
+
+
 @pytest.mark.parametrize(("kernel", "dtype"), CASES if IS_REAL else SPLITS)
 def test_aligned_lines_that_end_inside_a_vector(kernel, dtype):
     def corner_of(filler, data):

@@ -216,9 +216,11 @@ def test_choleskys_extreme_pivots(dtype, place):
         a = np.diag([1, pivot, 4]).astype(dtype)
         exact = np.diag([1, np.sqrt(np.float64(pivot)), 2])
         np.testing.assert_allclose(linalg.cholesky(a, device=place), exact, rtol=2 * limits.eps)
-    for value in (1, 9, 49, 0.25):
+    singular = [np.full((2, 2), value) for value in (1, 9, 49, 0.25)]
+    overflowing = [[1, limits.max / 2], [limits.max / 2, 1]]
+    for a in (*singular, overflowing, [[-np.inf]], [[-0.0]], np.diag([1, -np.inf])):
         with pytest.raises(np.linalg.LinAlgError, match="not positive definite"):
-            linalg.cholesky(np.full((2, 2), value, dtype), device=place)
+            linalg.cholesky(np.array(a, dtype), device=place)
 
 
 @pytest.mark.parametrize("dtype", [slow("complex64")])

@@ -48,7 +48,7 @@ INLINE void take_step(real sums[DOWN][2 * PAIRS], pipeline *line, const int k_le
                       const bool is_whole) {
   // A large group of float64 has its compute unit to itself, and hides its copies by spreading
   // them.
-  const bool spreads = INPUT == FLOAT64 && GROUP_SIZE > 128 && is_whole;
+  const bool spreads = INPUT == FLOAT64 && GROUP_SIZE > 128 && FRAGMENTS > 2 && is_whole;
   // A short step's copies are best issued while its first products keep the units busy.
   const int fetching = spreads ? 3 : FRAGMENTS == 2 && is_whole ? 2 : 1;
   UNROLL
