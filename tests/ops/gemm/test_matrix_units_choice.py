@@ -178,3 +178,8 @@ def test_a_family_that_builds_but_disagrees_gives_way(tmp_path, monkeypatch):
             check_gemm(64, 64, 64, "complex128", beta=1, device=device)
     assert sum("failed" in str(warning.message) for warning in caught) == 1
     assert plan(device, "complex128", 64, 64, 64).kernel != "GemmMma"
+
+
+def test_a_wide_tile_packs_what_it_would_copy_in_the_smallest_chunks():
+    launches = plan(card(90), "float16", 1152, 926, 1173, "TN").launches
+    assert [launch.entry for launch in launches] == ["pack", "gemm"]

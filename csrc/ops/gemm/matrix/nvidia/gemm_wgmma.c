@@ -62,6 +62,11 @@ static double efficiency_of(const clb_gemm_problem *gemm, const int *v) {
   return 1 / ((1 + 9.0 / v[TILE_N]) * lone);
 }
 
+// In bytes. One warpgroup copies all chunks, and a wide tile's smallest would be too many for it.
+static int least_alignment(const int *v) {
+  return !v[REALIGN] ? 16 : clb_max(v[TILE_M], v[TILE_N]) > 64 ? 8 : 4;
+}
+
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
                                 const int *v) {
   const bool splits = can_split_in_loop(gemm);
@@ -71,7 +76,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .tile_n = v[TILE_N],
       .tile_k = LINE / clb_packed_size(gemm, &gemm->a),
       .slices = v[SLICES],
-      .loader = {.alignment = v[REALIGN] ? 4 : 16, .splits = splits},
+      .loader = {.alignment = least_alignment(v), .splits = splits},
       .can_merge = true,
       .rates = clb_nvidia_rates(device),
       .efficiency = efficiency_of(gemm, v),
