@@ -47,7 +47,9 @@ INLINE bool plan_pair(local step_plan *to, const uint i, const int n, const real
                       const real second, number *coupling) {
   const plan own = plan_for(first, second, *coupling);
   const bool stays = i + 1 >= n;
-  to->by[i / 2] = stays ? STAYING : own.by;
+  const rotation by = stays ? STAYING : own.by;
+  // By fields, since Oclgrind takes a complex rotation's padding for uninitialised data.
+  to->by[i / 2].cosine = by.cosine, to->by[i / 2].sine = by.sine;
   to->first[i / 2] = stays ? first : own.first, to->second[i / 2] = stays ? second : own.second;
   *coupling = stays ? -*coupling : 0;
   return !stays && own.rotates;

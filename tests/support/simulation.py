@@ -178,7 +178,7 @@ def is_quick(parameters):
 def choose_parameters(family, dtype, seed, facts):
     if seed is None:
         return clblast.retrieve_parameters(family, dtype=dtype, device=new_device(facts))
-    size = 128 if family == "PanelRows" else 64  # idle work-items take time too
+    size = 128 if family in ("PanelRows", "PanelStrips") else 64  # idle work-items take time too
     device = new_device(facts | dict(max_group_size=size))
     sets = clblast._core._testing.random_sets(Question(family, device, dtype), 300, seed)
     # Oclgrind takes `x.even += x.odd` for uninitialised if x has 16 lanes.
