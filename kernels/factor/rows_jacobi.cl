@@ -158,7 +158,6 @@ diagonalise(const int n, global number *given, const layout given_at, global num
   do {
     bool rotates = false;
     sweep++;
-    UNROLL_BY(1)
     do {
       rotates |= take_step(a, z, steps, step % 2, n);
     } while (++step < sweep * n);
