@@ -98,6 +98,7 @@ typedef struct {
   long offset, row_stride, col_stride, batch_stride;
   long outer_strides[2];
   uint periods[2], first;
+  uint padding;  // unless it is named, NVIDIA's compiler keeps what holds a layout in memory
 } layout;
 
 // A matrix's place along the axes of its batch, from the innermost out.
