@@ -74,10 +74,6 @@ static const char *violation(const clb_device *device, const clb_problem *proble
          "and for a tall panel or rotations at least twice that";
 }
 
-static bool has_aligned_rows(const clb_view *view) {
-  return clb_view_rows_are_aligned(view, 16 / (int64_t)clb_dtype_size(view->dtype));
-}
-
 static clb_status diagonalise(clb_call *call, const clb_factor_problem *factor, int group_size) {
   const clb_view *a = &factor->a;
   clb_kernel kernel;
@@ -88,7 +84,7 @@ static clb_status diagonalise(clb_call *call, const clb_factor_problem *factor, 
   clb_pass_view(&kernel, a);
   clb_pass_view(&kernel, &factor->factors);
   clb_pass_int(&kernel, factor->sweeps);
-  clb_pass_int(&kernel, has_aligned_rows(&factor->factors));
+  clb_pass_int(&kernel, clb_view_rows_suit_vectors(&factor->factors));
   return clb_launch(call, &kernel, a->batch, group_size);
 }
 
@@ -112,7 +108,8 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   clb_pass_view(&kernel, &factor->pivots);
   clb_pass_int(&kernel, factor->first_row);
   clb_pass_int_pair(&kernel, (int)team_size, (int)slabs);
-  clb_pass_int_pair(&kernel, has_aligned_rows(a), has_aligned_rows(&factor->factors));
+  clb_pass_int_pair(&kernel, clb_view_rows_suit_vectors(a),
+                    clb_view_rows_suit_vectors(&factor->factors));
   const int64_t groups = clb_ceil_div(a->batch * slabs, values[GROUP_SIZE] / team_size);
   return clb_launch(call, &kernel, groups, values[GROUP_SIZE]);
 }

@@ -116,10 +116,10 @@ bool clb_view_is_column_major(const clb_view *view) {
 
 bool clb_view_rows_are_aligned(const clb_view *view, int64_t width) {
   const size_t bytes = (size_t)width * clb_dtype_size(view->dtype);
-  return (view->col_stride == 1 || view->cols == 1) && view->offset % width == 0 &&
-         (view->rows == 1 || view->row_stride % width == 0) &&
-         (view->batch == 1 || clb_view_batch_bits(view) % width == 0) &&
-         (uintptr_t)view->buffer.host % bytes == 0;
+  const int64_t starts = view->offset | (view->rows == 1 ? 0 : view->row_stride) |
+                         (view->batch == 1 ? 0 : clb_view_batch_bits(view));
+  return (view->col_stride == 1 || view->cols == 1) && (starts & (width - 1)) == 0 &&
+         ((uintptr_t)view->buffer.host & (bytes - 1)) == 0;
 }
 
 bool clb_view_cols_are_aligned(const clb_view *view, int64_t width) {

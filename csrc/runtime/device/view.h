@@ -81,9 +81,12 @@ int64_t clb_view_size(const clb_view *view);
 double clb_view_bytes(const clb_view *view);
 // Whether neighbours in a column lie closer in memory than neighbours in a row.
 bool clb_view_is_column_major(const clb_view *view);
-// Whether rows have no gaps and each starts at a multiple of `width` elements.
+// Whether rows have no gaps and each starts at a multiple of `width` elements, a power of two.
 bool clb_view_rows_are_aligned(const clb_view *view, int64_t width);
 bool clb_view_cols_are_aligned(const clb_view *view, int64_t width);
+static inline bool clb_view_rows_suit_vectors(const clb_view *view) {  // of 16 bytes
+  return clb_view_rows_are_aligned(view, 16 / (int64_t)clb_dtype_size(view->dtype));
+}
 // Whether two views of one shape are the same elements in the same order.
 bool clb_is_same_view(const clb_view *x, const clb_view *y);
 // May answer true for views that interleave without touching; never false for ones that touch.
