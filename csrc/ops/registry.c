@@ -58,6 +58,7 @@
   X(clb_xtrsv)                  \
   X(clb_panel)                  \
   X(clb_panel_strips)           \
+  X(clb_panel_tall)             \
   X(clb_panel_rows)
 
 #define DECLARE_OPERATION(name) extern const clb_operation name;

@@ -45,6 +45,11 @@ INLINE number add_product(const number sum, const number x, const number y) {
   return sum + product;
 }
 
+// Of ?: on two elements, a compiler may make a choice of addresses, and so put them in memory.
+INLINE number choose(const bool is_first, const number first, const number second) {
+  return is_first ? first : second;
+}
+
 // Where a row is after these two have been swapped, and so also where it was before.
 INLINE int swapped(const int row, const int one, const int other) {
   return row == one ? other : row == other ? one : row;
@@ -61,31 +66,4 @@ typedef struct {
 INLINE stored member(global number *start, const layout at, const long index) {
   const stored one = {start + position(at, index, 0, 0), at.row_stride, at.col_stride};
   return one;
-}
-
-// The least place that has the group's greatest key. All work-items get it. Barriers are dear, so
-// each step takes eight values.
-INLINE int place_of_greatest(real key, int place, local real *keys, local int *places) {
-#if GROUP_SIZE > 1
-  keys[ITEM] = key, places[ITEM] = place;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  UNROLL_ON_GPU
-  for (int count = GROUP_SIZE; count > 1; count = CEIL_DIV(count, 8)) {
-    const int left = CEIL_DIV(count, 8);
-    if (ITEM < left) {
-      UNROLL_ON_GPU
-      for (int turn = 1; turn < 8; turn++) {
-        const int i = ITEM + turn * left < count ? ITEM + turn * left : ITEM;
-        const real rival = keys[i];
-        const int where = places[i];
-        const bool wins = (rival > key) | ((rival == key) & (where < place));
-        key = wins ? rival : key, place = wins ? where : place;
-      }
-      keys[ITEM] = key, places[ITEM] = place;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-  place = places[0];
-#endif
-  return place;
 }

@@ -1,7 +1,7 @@
 // Panel. A work-group copies a narrow matrix to a workspace, where its columns lie along memory,
 // factorises it there, and takes the next of the batch. Each method's file defines `factorise`.
 
-#include "factor/common.cl"
+#include "factor/pivot_search.cl"
 
 #if LOCAL_NUMBERS
 #define SPACE local
@@ -33,14 +33,10 @@ typedef struct {
 
 // The first row from `first` on whose element in a column is the largest. All work-items get it.
 INLINE int find_largest(const panel p, const int col, const int first) {
-  real key = -1;
-  int place = first;
-  SHARED_FOR(i, first, p.rows) {
-    const real size = magnitude(AT(p.a, i, col));
-    if (size > key) key = size, place = i;
-  }
+  candidate best = {0, first};
+  SHARED_FOR(i, first, p.rows) consider(&best, AT(p.a, i, col), i);
   if (!LOCAL_NUMBERS) SYNC;  // the search's own barriers fence local memory alone
-  return place_of_greatest(key, place, p.keys, p.places);
+  return best_of_group(best, p.keys, p.places).row;
 }
 
 // From row j down, column j loses the columns before it, each times a factor that lies in a row or

@@ -37,11 +37,6 @@ INLINE global number *column_at(const panel p, const int j) {
   return p.start + (long)j * p.pitch;
 }
 
-// Of ?: on two elements, a compiler may make a choice of addresses, and so put them in memory.
-INLINE number choose(const bool is_first, const number first, const number second) {
-  return is_first ? first : second;
-}
-
 // A finished column below its diagonal, and `diagonal` on it.
 INLINE void load_below(number v[ROWS], const panel p, const int j, const real diagonal) {
   const global number *column = column_at(p, j) + ITEM;

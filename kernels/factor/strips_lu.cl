@@ -5,9 +5,9 @@
 #define UNROLLS_STEPS 1
 #define SHARED_NUMBERS (4 * COLS + GROUP_SIZE)
 
-#include "common/quotient.cl"
-#include "common/squares.cl"
+#include "factor/multiplier.cl"
 #include "factor/panel_strips.cl"
+#include "factor/pivot_search.cl"
 
 // The row is among a work-item's first `count`. It is chosen by value, as an index that varies
 // would move the strip out of the registers.
@@ -53,22 +53,16 @@ INLINE void follow(const panel p, strip x, const int j) {
 }
 
 INLINE int find_pivot(const panel p, strip x, const int j) {
-  real key = 0;
-  int offset = j - ITEM;
-  EACH_ROW(r) {
-    const real size = IS_BELOW(r, j - 1) ? magnitude(x[r][0]) : 0;
-    if (size > key) key = size, offset = r * GROUP_SIZE;
-  }
-  return place_of_greatest(key, offset + ITEM, (local real *)(p.shared + 4 * COLS), p.places);
+  candidate best = {0, j - ITEM};
+  EACH_ROW(r) consider(&best, choose(IS_BELOW(r, j - 1), x[r][0], 0), r * GROUP_SIZE);
+  best.row += ITEM;
+  return best_of_group(best, (local real *)(p.shared + 4 * COLS), p.places).row;
 }
 
-// Both sides are scaled, so that the pivot's inverse is in range. Zeros are left as they are.
 INLINE void divide_below(number l[ROWS], strip x, const int j, const number pivot) {
-  const real size = magnitude(pivot), factor = isinf(size) ? 0 : factor_for(size);
-  const number by = size == 0 || isinf(size) ? from_real(1) : factor * pivot;
-  const number prepared = prepare_divisor(by);
+  const pivot_divisor by = divisor_for(pivot);
   EACH_ROW(r) {
-    l[r] = IS_BELOW(r, j) ? quick_quotient(factor * x[r][0], by, prepared) : 0;
+    l[r] = IS_BELOW(r, j) ? multiplier(x[r][0], by) : 0;
     x[r][0] = choose(IS_BELOW(r, j), l[r], x[r][0]);
   }
 }

@@ -128,6 +128,7 @@ FAMILIES = {
     "Panel": ("cholesky lu_factor", 11),
     "PanelRows": ("cholesky lu_factor", 11),
     "PanelStrips": ("lu_factor", 9),
+    "PanelTall": ("lu_factor", 9),
     "GemmCpu": ("gemm layer", 21),
     "GemmCpuSmall": ("gemm layer", 21),
     "GemmCpuThin": ("long-gemm", 21),

@@ -85,15 +85,14 @@ const clb_operation clb_factor_operation = {
     .cut = cut,
 };
 
-// Each strip's launch passes over the rest of its panel, so narrow strips get a narrower panel. So
-// do those whose copy would take more than a share of the memory.
-static int64_t width_in_strips(const clb_device *device, const clb_view *a, int64_t strip) {
+// The most columns of which so many copies keep to a share of the memory.
+static int64_t affordable_width(const clb_device *device, const clb_view *a, int copies) {
   const int64_t column = a->batch * clb_strip_pitch(a) * (int64_t)clb_dtype_size(a->dtype);
   const int64_t room = clb_min(device->global_bytes / 16, device->max_buffer_bytes);
-  const int64_t most = clb_floor_power_of_two(clb_max(1, room / column));
-  return clb_min(clb_min(CLB_WIDEST_PANEL, 64 * strip), most);
+  return clb_floor_power_of_two(clb_clamp(room / (copies * column), 1, CLB_WIDEST_PANEL));
 }
 
+// Each strip's launch passes over the rest of its panel, so narrow strips get a narrower panel.
 // Without strips, a tall panel is one core's or one compute unit's work, so it is narrow. A short
 // one is wider, as launches are then most of the time.
 int64_t clb_panel_width(const clb_device *device, clb_factorisation method, const clb_view *a) {
@@ -101,8 +100,10 @@ int64_t clb_panel_width(const clb_device *device, clb_factorisation method, cons
     const int64_t in_registers = clb_rows_width(device, a->dtype);
     return in_registers ? in_registers : 64;
   }
+  const int64_t tall = method == CLB_LU ? clb_tall_width(device, a) : 0;
+  if (tall) return clb_min(tall, affordable_width(device, a, 2));
   const int64_t strip = clb_strip_width(device, a);
-  if (strip) return width_in_strips(device, a, strip);
+  if (strip) return clb_min(64 * strip, affordable_width(device, a, 1));
   return a->rows <= 256 ? 32 : 16;
 }
 

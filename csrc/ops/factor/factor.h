@@ -42,12 +42,14 @@ int64_t clb_panel_width(const clb_device *device, clb_factorisation method, cons
 // The most rows of a matrix like `a` that the device rotates well at once.
 int64_t clb_jacobi_width(const clb_device *device, const clb_view *a);
 
-// The columns that PanelRows and PanelStrips hold by default, or 0 if the family does not serve.
+// The columns that PanelRows, PanelStrips and PanelTall take by default, or 0 if the family does
+// not serve.
 int64_t clb_rows_width(const clb_device *device, clb_dtype dtype);
 int64_t clb_rows_jacobi_width(const clb_device *device, clb_dtype dtype);
 int64_t clb_strip_width(const clb_device *device, const clb_view *a);
+int64_t clb_tall_width(const clb_device *device, const clb_view *a);
 
-// Of the columns in PanelStrips' copy of a, which have room for tau.
+// Of the columns in a workspace's copy of a, which have room for tau.
 static inline int64_t clb_strip_pitch(const clb_view *a) {
   return clb_round_up(a->rows + 1, 32);
 }

@@ -19,7 +19,7 @@ static double flops_per_cycle(const clb_device *device) {
   return 16;
 }
 
-static bool has_fast_float64(const clb_device *device) {
+bool clb_has_fast_float64(const clb_device *device) {
   const clb_units units = clb_units_of(device);
   return device->type == CLB_CPU || clb_is_nvidia_for_data_centres(device) || units == CLB_CDNA2 ||
          units == CLB_CDNA3;
@@ -29,7 +29,7 @@ static double flops_per_second(const clb_device *device, clb_dtype dtype) {
   const double cycles = 1e6 * (double)clb_max(device->clock_mhz, LEAST_CLOCK_MHZ);
   const double single = cycles * device->compute_units * flops_per_cycle(device);
   if (clb_dtype_real(dtype) != CLB_FLOAT64) return single;
-  return single / (has_fast_float64(device) ? 2 : 32);
+  return single / (clb_has_fast_float64(device) ? 2 : 32);
 }
 
 static double bytes_per_second(const clb_device *device) {

@@ -3,6 +3,9 @@
 
 #include "runtime/device/device.h"
 
+// At half of the rate of float32, where most GPUs have a 32nd.
+bool clb_has_fast_float64(const clb_device *device);
+
 // At about the device's peak, without matrix units.
 double clb_estimate_seconds(const clb_device *device, clb_dtype dtype, double flops, double bytes);
 

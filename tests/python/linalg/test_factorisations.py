@@ -164,6 +164,7 @@ def test_other_parameters(method, group_size, local_kib, place):
         ("cholesky", (2, 8, 8), "PanelRows", dict(GROUP_SIZE=32)),
         ("lu", (70, 5), "PanelStrips", dict(GROUP_SIZE=256, STRIP_BYTES=32)),
         ("qr", (70, 5), "PanelStrips", dict(GROUP_SIZE=256, STRIP_BYTES=32)),
+        ("lu", (2, 70, 5), "PanelTall", dict(GROUP_SIZE=8, STEPS=2)),
         slow("cholesky", (300, 300), "PanelRows", dict(GROUP_SIZE=256)),
         slow("lu", (9, 20, 20), "PanelRows", dict(GROUP_SIZE=64)),
         slow("lu", (2, 1100, 6), "PanelStrips", dict(GROUP_SIZE=256, STRIP_BYTES=32)),  # one column
@@ -176,6 +177,24 @@ def test_a_gpus_families(method, shape, family, values, device):
     with clblast.override_parameters(family, values, device=gpu), clblast.profile() as calls:
         check(matrix("normal", shape, "float32"), device=gpu)
     assert any(f"/{family[5:].lower()}_" in x.file for call in calls for x in call.launches)
+
+
+@pytest.mark.filterwarnings("ignore:the override pins")
+@pytest.mark.parametrize(("group_size", "steps"), [slow(32, 1), slow(64, 2), slow(5, 3)])
+def test_rows_shared_among_work_groups(group_size, steps, dtype, device):
+    """Small integers tie for the pivot, across groups too. The first row must win."""
+    gpu, values = device._twin(type="gpu"), dict(GROUP_SIZE=group_size, STEPS=steps)
+    with clblast.override_parameters("PanelTall", values, dtype=dtype, device=gpu):
+        for kind in KINDS:
+            check_lu(general(kind, (2, 200, 11), dtype), device=gpu)
+        for a in (np.zeros((70, 4)), np.ones((70, 4)), np.eye(7)[::-1]):
+            check_lu(a.astype(dtype), device=gpu)
+        ties = np.random.default_rng(0).integers(-1, 2, (200, 3)).astype(dtype)
+        ties[:90] = 0
+        pivots = linalg.lu_factor(ties, device=gpu)[1]
+        np.testing.assert_array_equal(pivots, scipy.linalg.lu_factor(ties)[1])
+        factors, pivots = linalg.lu_factor(np.full((70, 4), np.nan, dtype), check=False, device=gpu)
+        assert np.isnan(factors).all() and (pivots < 70).all()
 
 
 @pytest.mark.parametrize("side", [7, slow(8), slow(33), slow(64), slow(100), slow(128)])
@@ -230,8 +249,8 @@ def test_cholesky_ignores_the_diagonals_imaginary_parts(dtype, place):
     np.testing.assert_array_equal(linalg.cholesky(a, device=place), np.eye(3))
 
 
-@pytest.mark.parametrize("shape", [slow((128, 64, 64)), slow((4096, 64))])
-def test_strips_keep_to_a_share_of_the_memory(shape, device):
+@pytest.mark.parametrize("shape", [slow((128, 64, 64)), slow((4096, 64)), slow((20_000, 64))])
+def test_panels_keep_to_a_share_of_the_memory(shape, device):
     gpu, a = device._twin(type="gpu"), normal(shape, "float32")
     x = clblast.asarray(a, device=gpu)
     clblast.set_memory_limit(int(2.4 * a.nbytes), gpu)
