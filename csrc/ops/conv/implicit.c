@@ -48,6 +48,20 @@ static void choose_packing(plan *to, bool is_split) {
                       !clb_suits_bulk_copies(&flat);
 }
 
+// shifted_tiles.cl counts a side in 16 bits.
+static bool keeps_size(const clb_window_axis *axis) {
+  return axis->stride == 1 && axis->places == axis->pixels && axis->pixels <= UINT16_MAX;
+}
+
+static bool can_shift(const plan *of, bool is_split) {
+  const clb_implicit *implicit = &of->implicit;
+  const clb_view *images = &implicit->images;
+  return implicit->gathers && !is_split && clb_dtype_is_16_bit(images->dtype) &&
+         implicit->channels % LONGEST_STEP == 0 && keeps_size(&implicit->window.down) &&
+         keeps_size(&implicit->window.across) &&
+         (of->packs_images || (clb_view_stacks(images) && clb_suits_bulk_copies(images)));
+}
+
 // The rows of one packed image.
 static int64_t packed_pixels(const clb_implicit *implicit) {
   return implicit->gathers ? implicit->images.rows : clb_window_places(&implicit->window);
@@ -77,6 +91,7 @@ static void make_plan(plan *to, const clb_convolution *conv) {
                      .image_jump = c->batch > 1 ? c->batch_stride - c->cols * c->col_stride : 0};
   implicit->images_are_b = implicit->image_jump || !clb_view_is_column_major(c);
   choose_packing(to, is_split);
+  implicit->can_shift = can_shift(to, is_split);
 
   to->gemm = clb_side_by_side(product);
   to->gemm.a.cols = to->gemm.b.rows = implicit->filters.rows * implicit->channels;

@@ -48,22 +48,28 @@ INLINE window_place find_place(const window w, const layout at, const uint row) 
 }
 
 typedef struct {
-  int channel;
   int2 tap;
+  int channel;
 } window_term;
 
 INLINE window_term find_term(const convolution *of, const uint p) {
   const uint tap = p / of->padded_channels;
-  return (window_term){p - tap * of->padded_channels, unravel(tap, of->window.taps)};
+  return (window_term){unravel(tap, of->window.taps), p - tap * of->padded_channels};
 }
 
-// The term of p + q from theirs, which takes no division.
-INLINE window_term add_terms(const convolution *of, window_term sum, const window_term other) {
-  sum.channel += other.channel;
-  sum.tap += other.tap;
-  if (sum.channel >= of->padded_channels) sum.channel -= of->padded_channels, sum.tap.x++;
-  if (sum.tap.x >= of->window.taps.x) sum.tap.x -= of->window.taps.x, sum.tap.y++;
-  return sum;
+// Moves on by so many taps and channels, which takes no division.
+INLINE void advance_term(const convolution *of, window_term *term, const int2 taps,
+                         const int channels) {
+  int2 tap = term->tap + taps;
+  term->channel += channels;
+  if (term->channel >= of->padded_channels) term->channel -= of->padded_channels, tap.x++;
+  if (tap.x >= of->window.taps.x) tap.x -= of->window.taps.x, tap.y++;
+  term->tap = tap;
+}
+
+// How far a tap's pixel lies from the window's place, where the stride is 1.
+INLINE int2 reach_of(const window w, const int2 tap) {
+  return w.origin + tap * w.step;
 }
 
 // An element of either operand, from the images or the filters as they were given.

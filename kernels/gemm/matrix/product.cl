@@ -27,8 +27,10 @@ typedef struct {
 } tile_form;
 
 #define STORED_SIZE_OF(dtype) (IS_8_BIT(dtype) ? 1 : STORED_SIZE)
+// Lines across k are fetched in whole blocks.
+#define B_SIDE (B_ALONG_K || TILE_N < 64 ? TILE_N : CEIL_DIV(TILE_N, 64) * 64)
 #define A_FORM ((tile_form){false, A_ALONG_K, TILE_M, INPUT, STORED_SIZE_OF(INPUT)})
-#define B_FORM ((tile_form){true, B_ALONG_K, TILE_N / REALS, INPUT_B, STORED_SIZE_OF(INPUT_B)})
+#define B_FORM ((tile_form){true, B_ALONG_K, B_SIDE / REALS, INPUT_B, STORED_SIZE_OF(INPUT_B)})
 
 // As clb_matrix_launch passes them. b comes transposed. A bfloat16 split also gets the operands as
 // given, for the tasks that it does plainly.

@@ -80,6 +80,20 @@ def test_any_layout_batch_alpha_and_beta(kernel, dtype):
             check(kernel, dtype, m, n, 65, beta=1)
 
 
+@pytest.mark.skipif(SM != 90, reason="needs wgmma")
+@pytest.mark.parametrize("layout", ["NT", "TN"])
+@pytest.mark.parametrize("tile", [(64, 96), (64, 224), (128, 160), (192, 96), (192, 192)], ids=str)
+def test_tiles_that_are_no_power_of_two(tile, layout):
+    """The last box of such a tile overlaps the one before, and some lie wholly past the edge."""
+    options = dict(trans_a=layout[0], trans_b=layout[1])
+    for slices, output in [(1, "float16"), (1, "float32"), (3, "float16")]:
+        parameters = parameters_of("GemmWgmma", *tile, 3, 1, slices)
+        clblast.override_parameters("GemmWgmma", parameters, dtype="float16")
+        for sides in [(2504, 2600, 200), (392, 488, 520), (200, 491, 72), (8, 24, 192)]:
+            for beta in (0, 2):
+                check("GemmWgmma", "float16", *sides, beta=beta, output_dtype=output, **options)
+
+
 @pytest.mark.parametrize("depth", [slow(16), slow(32)])
 def test_a_large_group_of_float64_spreads_its_copies(depth):
     parameters = parameters_of("GemmMma", 64, 32, depth, 4, 2, 2, 1)

@@ -90,12 +90,21 @@ def test_clang_compiles_hoppers_triangles(routine, instruction):
 
 
 @needs_clang
-def test_the_fullest_ring_leaves_the_driver_its_share_of_local_memory():
-    """A gathered tile's places come on top of the stages."""
+def test_clang_compiles_a_tile_that_is_no_power_of_two():
+    device, parameters = card(90), parameters_of("GemmWgmma", 192, 160, 4, 1, 1)
+    with clblast.override_parameters("GemmWgmma", parameters, dtype="float16", device=device):
+        (launch,) = plan(device, "float16", 2048, 2048, 2048).launches
+    assert "m64n160k16" in compile_for_nvidia(launch.source)
+
+
+@needs_clang
+@pytest.mark.parametrize(("padding", "shifts"), [(2, False), (1, True)])
+def test_the_fullest_ring_leaves_the_driver_its_share_of_local_memory(padding, shifts):
+    """A gathered tile's places come on top of the stages, and so do a shifted one's barriers."""
     images, filters = (np.empty((n, h, w, 64), "float16") for n, h, w in [(16, 6, 60), (128, 3, 3)])
     operands = (np.moveaxis(x, 3, 1) for x in (images, filters))
-    plan = clblast.explain("convgemm", *operands, padding=1, device=card(90))
-    assert plan.kernel == "ConvgemmWgmma"
+    plan = clblast.explain("convgemm", *operands, padding=padding, device=card(90))
+    assert plan.kernel == "ConvgemmWgmma" and ("SHIFTS" in plan.launches[-1].defines) == shifts
     ptx = compile_for_nvidia(plan.launches[-1].source)
     assert 200 << 10 < int(re.search(r"\.shared .*\[(\d+)\]", ptx)[1]) < 226 << 10
 

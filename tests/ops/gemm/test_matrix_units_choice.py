@@ -74,8 +74,13 @@ def test_a_long_sum_over_a_small_output_fills_the_device(sm, dtype):
 
 
 def test_a_last_wave_of_few_tiles_becomes_a_product_of_its_own():
-    assert len(plan(card(90), "float16", 5120, 5120, 5120).launches) == 2
+    assert len(plan(card(90), "float16", 4280, 4280, 4280).launches) == 2
     assert len(plan(card(90), "float16", 4096, 4096, 4096).launches) == 1
+
+
+def test_a_tile_of_another_size_can_fill_the_last_wave():
+    chosen = plan(card(90), "float16", 6304, 768, 3072, "NT").parameters
+    assert (chosen["TILE_M"], chosen["TILE_N"]) == (192, 192)  # of which there are 132
 
 
 def test_tiles_shrink_where_large_ones_would_leave_units_idle():
@@ -106,6 +111,9 @@ def test_the_switch_turns_vendor_families_off(monkeypatch, setting):
     ("kernel", "dtype", "values", "cause"),
     [
         ("GemmWgmma", "float16", (96, 128, 4, 2, 0), "TILE_M must be a multiple of 64"),
+        ("GemmWgmma", "float16", (128, 80, 4, 2, 0), "TILE_N must be a multiple of 32"),
+        ("GemmWgmma", "float16", (192, 224, 2, 1, 0), "TILE_N must be at most 192"),
+        ("GemmWgmmaSplit", "float32", (64, 96, 2, 2, 0), "powers of two"),
         ("GemmWgmma", "float16", (128, 256, 5, 2, 0), "local memory"),
         ("GemmWgmmaSplit", "float32", (64, 192, 2, 2, 0), "TILE_N must be at most 128"),
         ("GemmWgmmaSplit", "float16", (64, 64, 2, 2, 0), "does not serve float16"),

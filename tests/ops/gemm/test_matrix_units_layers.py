@@ -5,7 +5,16 @@ A card runs every family. Elsewhere those on mma.sync run a few cases, on a stan
 
 import numpy as np
 import pytest
-from layers import E4M3, E5M2, as_floats, assert_layer, check_convolution, check_layer, values
+from layers import (
+    E4M3,
+    E5M2,
+    as_floats,
+    assert_layer,
+    channels_last,
+    check_convolution,
+    check_layer,
+    values,
+)
 from nvidia import parameters_of, plan, stand_in
 from reference import exact_product, random
 from slow import slow
@@ -102,6 +111,20 @@ def test_widened_operands(dtypes, layouts):
         check_layer(*sides, dtypes, layouts=list(layouts), device=DEVICE, kernel="GemmMma")
 
 
+@pytest.mark.skipif(SM != 90, reason="needs wgmma")
+@pytest.mark.parametrize("tile", [(128, 224), (192, 160)], ids=str)
+@pytest.mark.parametrize(
+    ("dtypes", "options"),
+    [(["bfloat16"] * 3, ALL), (["int8", "int8", "int32"], {}), (["int8", "int8", "float16"], ALL)],
+    ids=["bfloat16", "int32", "scaled int8"],
+)
+def test_tiles_that_are_no_power_of_two(tile, dtypes, options):
+    parameters = parameters_of("GemmWgmma", *tile, 3, 1, 1)
+    clblast.override_parameters("GemmWgmma", parameters, dtype=dtypes[0])
+    for sides in [(400, 464, 336), (400, 461, 336)]:
+        check_layer(*sides, dtypes, layouts=list("CFC"), kernel="GemmWgmma", **options)
+
+
 @pytest.mark.skipif(SM != 90, reason="needs Hopper")
 @pytest.mark.parametrize(("a", "b"), [(E4M3, E4M3), (E4M3, E5M2), (E5M2, E5M2)])
 def test_hoppers_float8_units_lose_no_more_over_a_long_sum(a, b):
@@ -136,6 +159,7 @@ WINDOWS = {
     "1 channel": ((2, 1, 30, 41), (33, 1, 5, 20), dict(stride=2)),
     "dilated": ((5, 13, 12, 12), (136, 13, 3, 2), dict(dilation=(2, 3), padding=(2, 1))),
     "aligned": ((4, 64, 16, 16), (128, 64, 3, 3), dict(padding=1)),
+    "shifted": ((9, 128, 5, 7), (72, 128, 5, 3), dict(dilation=(1, 2), padding=2, flip=True)),
     "1x1": ((5, 136, 7, 7), (72, 136, 1, 1), dict(stride=1, padding=(1, 0))),
     "one image": ((1, 16, 1, 300), (16, 16, 1, 9), {}),
 }
@@ -162,6 +186,24 @@ def test_convolutions(unit, window, dtype, order):
     for slices in (1, 3):
         pin(kernel := f"Convgemm{unit}", dtype, slices)
         check_convolution(images, filters, dtype, order, device=DEVICE, kernel=kernel, **options)
+
+
+@pytest.mark.skipif(SM != 90, reason="needs wgmma")
+@pytest.mark.parametrize("order", ["first", "last"])
+@pytest.mark.parametrize("tile", [(64, 256, 2), (128, 96, 4), (192, 160, 3)], ids=str)
+def test_shifted_tiles_leave_out_a_neighbours_pixels(tile, order):
+    """What a bulk copy brings in place of padding must be cleared, as zero times NaN is NaN."""
+    parameters = parameters_of("ConvgemmWgmma", *tile, 1, 1)
+    clblast.override_parameters("ConvgemmWgmma", parameters, dtype="float16")
+    shapes = (300, 64, 9, 13), (40, 64, 3, 3)
+    check_convolution(*shapes, "float16", order, kernel="ConvgemmWgmma", padding=1)
+    x, w = (random(shape, "float16") for shape in shapes)
+    x[::2] = x[:, :, :, 0] = np.nan
+    x = channels_last(x) if order == "last" else x
+    assert clblast.explain("convgemm", x, w, padding=1).launches[-1].defines["SHIFTS"]
+    expected = np.ones((300, 40, 9, 13), bool)
+    expected[1::2, :, :, 2:] = False
+    assert np.array_equal(np.isnan(clblast.convgemm(x, w, padding=1)), expected)
 
 
 @pytest.mark.parametrize("unit", UNITS)

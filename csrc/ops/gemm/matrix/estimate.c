@@ -39,16 +39,23 @@ static double chunk_cost(int bytes) {
   return bytes >= 16 ? 1 : bytes == 8 ? 1.6 : bytes == 4 ? 2.4 : 3;
 }
 
-static operand_facts implicit_facts(const clb_gemm_problem *gemm, bool is_b) {
+// A bulk copy takes four times as long for a line past the edge as for a real one.
+static double cost_of_few_lines(int64_t lines) {
+  enum { LEAST_BOX = 64 };
+  return 1 + 3 * (double)clb_max(0, LEAST_BOX - lines) / LEAST_BOX;
+}
+
+static operand_facts implicit_facts(const clb_gemm_problem *gemm, bool is_b, clb_loader loader) {
   const clb_implicit *implicit = gemm->implicit;
-  if (is_b != implicit->images_are_b) return (operand_facts){0, 0, 1};
+  if (is_b != implicit->images_are_b)
+    return (operand_facts){0, 0, loader.shifts ? cost_of_few_lines(implicit->filters.batch) : 1};
   const int chunk = (int)clb_min(16, implicit->channels * clb_packed_size(gemm, &gemm->a));
   return (operand_facts){implicit->stored_bytes, implicit->packing_bytes,
-                         implicit->gathers ? 1.3 * chunk_cost(chunk) : 1};
+                         implicit->gathers && !loader.shifts ? 1.3 * chunk_cost(chunk) : 1};
 }
 
 static operand_facts facts_of(const clb_gemm_problem *gemm, bool is_b, clb_loader loader) {
-  if (gemm->implicit) return implicit_facts(gemm, is_b);
+  if (gemm->implicit) return implicit_facts(gemm, is_b, loader);
   const clb_view operand = clb_at_start(is_b ? clb_view_transpose(gemm->b) : gemm->a);
   const double bytes = bytes_of(&operand);
   if (clb_needs_packing(gemm, &operand, loader)) {
@@ -74,6 +81,10 @@ int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *sch
   const int64_t lines = clb_ceil_div(c->rows, own);
   const int64_t common = (own | other) & -(own | other);
   return c->batch * clb_ceil_div(lines, 2) * (((lines | 1) * own + 2 * (other - common)) / other);
+}
+
+static int64_t count_steps(const clb_gemm_problem *gemm, const clb_schedule *schedule) {
+  return clb_ceil_div(gemm->a.cols * clb_parts(gemm), schedule->tile_k);
 }
 
 // All that does not depend on the count of slices.
@@ -105,7 +116,6 @@ static double packing_time_of(const clb_device *device, const clb_rates *rates, 
 static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
                       const clb_schedule *schedule) {
   const clb_rates *rates = schedule->rates;
-  const int parts = clb_parts(gemm);
   const operand_facts a = facts_of(gemm, false, schedule->loader);
   const operand_facts b = facts_of(gemm, true, schedule->loader);
   const double products = (double)schedule->tile_m * schedule->tile_n;
@@ -121,7 +131,7 @@ static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
       .c = clb_at_start(gemm->c),
       .accumulator = gemm->accumulator,
       .tiles = clb_schedule_tiles(gemm, schedule),
-      .steps = clb_ceil_div(gemm->a.cols * parts, schedule->tile_k),
+      .steps = count_steps(gemm, schedule),
       .slices =
           gemm->triangle != CLB_NO_TRIANGLE || gemm->method == CLB_RESIDUES ? 1 : schedule->slices,
       .is_even = clb_has_input_triangle(gemm) && gemm->method == CLB_DIRECT && !clb_is_double(gemm),
@@ -138,12 +148,10 @@ static double unit_time(const model *of, const clb_view *output, int64_t slices)
   const clb_rates *rates = of->schedule->rates;
   const clb_schedule *schedule = of->schedule;
   const double size = (double)clb_dtype_size(clb_dtype_real(output->dtype));
-  const bool is_aligned =
-      clb_view_rows_are_aligned(output, 16 / (int64_t)clb_dtype_size(output->dtype));
   const double steps = (double)clb_ceil_div(of->steps, slices);
   const double task = steps * of->step_time + schedule->task_time +
                       schedule->tile_m * schedule->tile_n * size / rates->store +
-                      (is_aligned ? 0 : schedule->unaligned_task_time);
+                      (clb_view_rows_suit_vectors(output) ? 0 : schedule->unaligned_task_time);
   const double waits = schedule->task_wait +
                        steps * (schedule->step_wait + schedule->step_wait_share * of->step_time);
   const double waves = (double)(of->tiles * slices) / clb_cores_of(of->device);
@@ -209,9 +217,12 @@ static outcome best_outcome(const model *of) {
 
 clb_slicing clb_best_slicing(const clb_device *device, const clb_gemm_problem *gemm,
                              const clb_schedule *schedule) {
-  const model product = model_of(device, gemm, schedule);
-  const outcome best = best_outcome(&product);
-  const int64_t steps = clb_ceil_div(product.steps, best.slices);
+  outcome best = {.slices = 1};
+  if (schedule->slices != 1) {  // every call comes this way, and most have nothing to weigh
+    const model product = model_of(device, gemm, schedule);
+    best = best_outcome(&product);
+  }
+  const int64_t steps = clb_ceil_div(count_steps(gemm, schedule), best.slices);
   const int64_t step = schedule->tile_k / clb_parts(gemm);
   // A matrix unit adds at least eight terms before it rounds. A triangle cannot be sliced.
   const int64_t longest = gemm->triangle != CLB_NO_TRIANGLE ? INT64_MAX : 8 * clb_longest_sum(gemm);

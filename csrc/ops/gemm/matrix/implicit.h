@@ -15,6 +15,8 @@ typedef struct clb_implicit {
   int64_t channels;          // in k, with zeros that fill the last chunk
   bool images_are_b;
   bool gathers;  // else the window has one tap, and the images are packed with a row for each place
+  // A tap's rows are the pixels' own, shifted, so that bulk copies can stand for gathering.
+  bool can_shift;
   // c's columns run through one image after another, and each starts so much further on than their
   // stride says.
   int64_t image_jump;

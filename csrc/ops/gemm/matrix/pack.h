@@ -22,6 +22,7 @@ typedef struct {
   int alignment;      // the fewest bytes to which an operand's lines may be aligned
   bool widens;        // 8-bit elements to 16 bits
   bool splits;        // float32 into bfloat16 planes, whatever its layout
+  bool shifts;        // images, in place of gathering them
   bool only_along_k;  // and only where k is a whole number of such aligned chunks
 } clb_loader;
 

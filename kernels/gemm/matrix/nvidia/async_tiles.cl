@@ -6,14 +6,19 @@
 #include "gemm/matrix/nvidia/warp.cl"
 #include "gemm/matrix/nvidia/realign.cl"
 
+#ifndef SHIFTS
+#define SHIFTS 0  // see shifted_tiles.cl
+#endif
+
 #define CHUNK(form) ((form).is_b ? B_CHUNK : A_CHUNK)
 #define REALIGNS(form) ((form).is_b ? B_REALIGNS : A_REALIGNS)
 #define IS_GATHERED(form) (GATHERS && (form).is_b == IMAGES_ARE_B)
 #define MOST_REALIGNED \
   CEIL_DIV(MAX(TILE_M, TILE_N) * DEPTH, 8 * FETCHERS)  // chunks for a work-item
 #define A_SIZE (PLANES * TILE_M * DEPTH * STORED_SIZE_OF(INPUT))
-#define STAGE_SIZE (A_SIZE + PLANES * TILE_N / REALS * DEPTH * STORED_SIZE_OF(INPUT_B))
-#define PLACES_SIZE (GATHERS ? (IMAGES_ARE_B ? TILE_N : TILE_M) * (int)sizeof(window_place) : 0)
+#define STAGE_SIZE (A_SIZE + PLANES * B_SIDE / REALS * DEPTH * STORED_SIZE_OF(INPUT_B))
+#define PLACES_SIZE \
+  (GATHERS && !SHIFTS ? (IMAGES_ARE_B ? TILE_N : TILE_M) * (int)sizeof(window_place) : 0)
 
 INLINE int fetcher_id(void) {
   return get_local_id(0) % FETCHERS;
@@ -73,7 +78,7 @@ typedef struct {
 INLINE cursor open_images(const tile_form form, global const uchar *images, const layout at,
                           const task mine, const int corner, const int side, const convolution conv,
                           local window_place *places) {
-  for (int row = fetcher_id(); row < form.side; row += FETCHERS) {
+  for (int row = fetcher_id(); row < form.side && !SHIFTS; row += FETCHERS) {
     places[row] = find_place(conv.window, at, min(corner + row, side - 1));
   }
   const int2 first = chunk_place(form, fetcher_id());
@@ -143,7 +148,7 @@ INLINE void gather_tile(const tile_form form, local uchar *tile, cursor *from) {
                 from->start + stored_at * form.size,
                 is_inside(place.pixel + reach, bounds) ? CHUNK(form) * form.size : 0);
   }
-  from->term = add_terms(&from->conv, from->term, from->step);
+  advance_term(&from->conv, &from->term, from->step.tap, from->step.channel);
 }
 
 // The bytes of a work-item's chunk that lie inside the operand, which ends `left` from its first.

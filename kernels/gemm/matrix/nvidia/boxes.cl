@@ -44,8 +44,7 @@ INLINE void finish_strip(output_pair *pairs, real *sums, const strip *of, epilog
 #endif
   const int2 own = lane_place(of->lane);
   e = within(moved(e, of->place.x + own.x, of->place.y + own.y), of->room - own);
-  UNROLL
-  for (int run = 0; run < PAIRS; run += RUN_PAIRS) {
+  FOR_EACH_PIECE(run, RUN_PAIRS) {
     SCALAR_PART results[2 * RUN_PAIRS];
     UNROLL
     for (int i = 0; i < 2 * RUN_PAIRS; i++) results[i] = sums[2 * run + i];
@@ -116,8 +115,7 @@ INLINE void drain_box(local const uchar *box, const strip *to, const int first, 
 
 INLINE void store_strip(const output_pair *pairs, const strip *to, local uchar *box) {
   const int widest = CHUNK_SIZE / sizeof(output);
-  UNROLL
-  for (int pair = 0; pair < PAIRS; pair += BOX_PAIRS) {
+  FOR_EACH_PIECE(pair, BOX_PAIRS) {
     fill_box(box, pairs + pair, to->lane);
     sync_warp();
     const int first = pair_place(pair).y;

@@ -15,7 +15,9 @@ typedef struct {
 #define send_waiting_boxes(out)
 #else
 
-#define DEFERS (IS_16_BIT(OUTPUT) && !SUMMED_QUARTERS && !IN_C && !MERGES && !FOLDS)
+#define HAS_SPARE_REGISTERS \
+  (IS_16_BIT(OUTPUT) && !SUMMED_QUARTERS && (TILE_M <= 128 || TILE_N < 192))
+#define DEFERS (HAS_SPARE_REGISTERS && !IN_C && !MERGES && !FOLDS)
 
 typedef struct {
   local uchar *boxes;
@@ -29,9 +31,15 @@ typedef struct {
 
 INLINE tensor output_tensor(global output *c, const layout at, const int m, const int n,
                             const int batches) {
-  const tensor described = {
-      c + at.offset,  PART_SIZE, false, PARTS * n, m, sizeof(output) * at.row_stride, 16, at,
-      sizeof(output), batches};
+  const tensor described = {c + at.offset,
+                            PART_SIZE,
+                            false,
+                            PARTS * n,
+                            m,
+                            sizeof(output) * at.row_stride,
+                            16,
+                            batch_sizes(at, batches),
+                            batch_strides(at, sizeof(output))};
   return described;
 }
 
@@ -44,19 +52,20 @@ INLINE local uchar *fill_next_box(outbox *out, const output_pair *pairs) {
   return box;
 }
 
-INLINE void send_box(outbox *out, const output_pair *pairs) {
+INLINE void send_box(outbox *out, const output_pair *pairs, const int2 place) {
   local uchar *box = fill_next_box(out, pairs);
-  if (lane_id() == 0) store_box(box, out->map, out->place, out->batch);
-  out->place.x += 4 * BOX_PAIRS;
+  if (lane_id() == 0) store_box(box, out->map, place, out->batch);
 }
 
 // The rest move up, since only constants can index registers.
 INLINE void send_waiting_box(outbox *out) {
   if (!DEFERS || out->waiting == 0) return;
-  send_box(out, out->pairs);
+  send_box(out, out->pairs, out->place);
+  out->place.x += 4 * BOX_PAIRS;
   out->waiting--;
   UNROLL
-  for (int i = 0; i < PAIRS - BOX_PAIRS; i++) out->pairs[i] = out->pairs[i + BOX_PAIRS];
+  for (int i = 0; i < PAIRS / BOX_PAIRS * BOX_PAIRS - BOX_PAIRS; i++)
+    out->pairs[i] = out->pairs[i + BOX_PAIRS];
 }
 
 INLINE void send_waiting_boxes(outbox *out) {
@@ -64,21 +73,20 @@ INLINE void send_waiting_boxes(outbox *out) {
   while (DEFERS && out->waiting > 0) send_waiting_box(out);
 }
 
-// Stores the pairs. `batch` comes from box_batch().
+// Stores the pairs. `batch` comes from box_batch(). A box that overlaps another cannot wait.
 INLINE void store_in_bulk(outbox *out, const strip *to, const uint3 batch) {
   out->place = (int2)(PARTS * to->place.y, to->place.x);
   out->batch = batch;
   out->lane = to->lane;
   out->waiting = PAIRS / BOX_PAIRS;
-  UNROLL
-  for (int pair = 0; pair < PAIRS && !DEFERS; pair += BOX_PAIRS) {
+  FOR_EACH_PIECE(pair, BOX_PAIRS) {
+    if (DEFERS && pair % BOX_PAIRS == 0) continue;
     if (is_box_written(to, pair_place(pair).y)) {
-      send_box(out, out->pairs + pair);
+      send_box(out, out->pairs + pair, out->place + (int2)(4 * pair, 0));
       continue;
     }
     drain_box(fill_next_box(out, out->pairs + pair), to, pair_place(pair).y, 1, false);
     commit_stores();  // an empty group takes the box's turn
-    out->place.x += 4 * BOX_PAIRS;
   }
 }
 

@@ -12,6 +12,7 @@
 #define GROUP_SIZE (WORKERS + (SPLITS_IN_LOOP ? 2 : 1) * FETCHERS)
 
 #include "gemm/matrix/nvidia/bulk_stores.cl"
+#include "gemm/matrix/nvidia/shifted_tiles.cl"
 #include "gemm/matrix/nvidia/split_tiles.cl"
 #include "gemm/matrix/plain.cl"
 
@@ -24,13 +25,17 @@ enum { MAP_A, MAP_B, MAP_C, MAPS };
 #define PLACES (DRAFTS + MAPS * MAP_SIZE)
 #define EXPONENTS (PLACES + PLACES_SIZE)
 #define BARRIERS (EXPONENTS + EXPONENTS_SIZE)
-#define LOCAL_SIZE (BARRIERS + 2 * STAGES * BARRIER_SIZE)
+#define LOCAL_SIZE (BARRIERS + (2 + SHIFTS) * STAGES * BARRIER_SIZE)
 
 // Warpgroups start with equal shares of the registers, too few for 128 sums and their storing. So
 // those that fetch hand what they can spare to the others.
-#define TRADES_REGISTERS (WORKERS == 256)
+#define TRADES_REGISTERS (WORKERS >= 256)
 
-#if GROUP_SIZE == 512
+#if WORKERS == 384
+#define EQUAL_REGISTERS "128"
+#define WORKERS_REGISTERS "160"
+#define FETCHERS_REGISTERS "32"
+#elif GROUP_SIZE == 512
 #define EQUAL_REGISTERS "128"
 #define WORKERS_REGISTERS "160"
 #define FETCHERS_REGISTERS "96"
@@ -51,6 +56,11 @@ INLINE void take_registers(void) {
 INLINE void give_registers(void) {
   if (TRADES_REGISTERS) PTX(SM_90A_ENTRY ".maxnreg " EQUAL_REGISTERS);
   if (TRADES_REGISTERS) PTX(SM_90A "setmaxnreg.dec.sync.aligned.u32 " FETCHERS_REGISTERS ";");
+}
+
+// Unlike barrier(), this may stand in both roles' branches.
+INLINE void sync_all(void) {
+  PTX("bar.sync 0, %0;" ::"n"(GROUP_SIZE) : "memory");
 }
 
 INLINE void sync_fetchers(void) {
@@ -147,6 +157,13 @@ INLINE task pinned(task x) {
   return x;
 }
 
+// The last task stands for those past the end.
+INLINE uint following(const uint index, const uint task_count) {
+  return min(next_task(index), task_count - 1);
+}
+
+#define DEPTH_OF(form) (IS_GATHERED(form) ? GIVEN_CONVOLUTION.padded_channels : k)
+
 #define FOR_EACH_TASK(index) \
   for (uint index = get_group_id(0); index < task_count; index = next_task(index))
 
@@ -172,20 +189,17 @@ gemm(GEMM_ARGUMENTS, global uchar *all_maps) {
   ring at = {memory, shared_address(memory + BARRIERS), 0, 0};
   const int warp = warp_id();
   global uchar *maps = all_maps + MAPS * get_group_id(0) * MAP_SIZE;
-  global uchar *map = maps + warp * MAP_SIZE;
-  local uchar *draft = memory + DRAFTS + warp * MAP_SIZE;
-  if (A_IN_BULK && warp == MAP_A)
-    make_map(map, draft, operand_tensor(A_FORM, a, a_at, m, k, batches));
-  if (B_IN_BULK && warp == MAP_B)
-    make_map(map, draft, operand_tensor(B_FORM, b, b_at, N_SCALE * n, k, batches));
-  if (warp == MAPS) init_ring(at);
-  barrier(CLK_LOCAL_MEM_FENCE);
 
   if (warp >= WARPS) {
     give_registers();
+    task next = pinned(FIND_TASK(get_group_id(0), METHOD));
+    sync_all();  // the workers have made the maps and the ring
+    if (SHIFTS && warp > WARPS) {
+      FOR_EACH_TASK(index) clear_padding(FIND_TASK(index, METHOD), &at, GIVEN_CONVOLUTION);
+    }
     if (!COPIES_CHUNKS && fetcher_id() > 0) return;
     FOR_EACH_TASK(index) {
-      const task mine = FIND_TASK(index, METHOD);
+      const task mine = next;
 #if SPLITS_IN_LOOP
       if (warp < WARPS + FETCHERS / 32) {
         split_task(A_FORM, mine, &at, memory + EXPONENTS,
@@ -195,18 +209,28 @@ gemm(GEMM_ARGUMENTS, global uchar *all_maps) {
                    open_reader(B_FORM, given_b, given_b_at, mine, mine.col, n));
       }
 #else
-      if (GATHERS) sync_fetchers();  // the last task's places have been read
+      if (PLACES_SIZE) sync_fetchers();  // the last task's places have been read
       const source from_a = {maps + MAP_A * MAP_SIZE, mine.row, box_batch(a_at, mine.batch),
                              OPEN_A(mine, memory + PLACES)};
       const source from_b = {maps + MAP_B * MAP_SIZE, N_SCALE * mine.col,
                              box_batch(b_at, mine.batch), OPEN_B(mine, memory + PLACES)};
-      if (GATHERS) sync_fetchers();
+      if (PLACES_SIZE) sync_fetchers();
       fetch_task(mine, &at, from_a, from_b);
 #endif
+      next = FIND_TASK(following(index, task_count), METHOD);
     }
     if (COPIES_CHUNKS) PTX("cp.async.wait_all;" ::: "memory");
   } else {
-    take_registers();
+    global uchar *map = maps + warp * MAP_SIZE;
+    local uchar *draft = memory + DRAFTS + warp * MAP_SIZE;
+    if (A_IN_BULK && warp == MAP_A)
+      make_map(map, draft, operand_tensor(A_FORM, a, a_at, m, DEPTH_OF(A_FORM), batches));
+    if (B_IN_BULK && warp == MAP_B)
+      make_map(map, draft, operand_tensor(B_FORM, b, b_at, N_SCALE * n, DEPTH_OF(B_FORM), batches));
+    if (warp == MAPS) init_ring(at);
+    // With no other maps to wait for, the fetchers start before c's is made.
+    const bool starts_early = !A_IN_BULK && !B_IN_BULK;
+    if (starts_early) sync_all();
 #if INPUT != UINT8
     // A bulk copy writes whole chunks, also past the end of a row.
     const bool stores_in_bulk = !FOLDS && c_alignment == CHUNK_SIZE / sizeof(output) &&
@@ -214,21 +238,25 @@ gemm(GEMM_ARGUMENTS, global uchar *all_maps) {
     if (warp == MAP_C && stores_in_bulk) {
       make_map(map, draft, output_tensor(c, c_at, m, n, MERGES ? batches : c_batches));
     }
-    sync_workers();
 #endif
+    if (starts_early) {
+      sync_workers();
+    } else {
+      sync_all();
+    }
+    take_registers();
     outbox out = {memory + BOXES + warp * STORE_BOXES * BOX_SIZE, maps + MAP_C * MAP_SIZE};
     task next = FIND_TASK(get_group_id(0), METHOD);
     FOR_EACH_TASK(index) {
       task mine = next;
-      const uint following = min(next_task(index), task_count - 1);
       if (IS_EMPTY(mine)) {
-        next = FIND_TASK(following, METHOD);
+        next = FIND_TASK(following(index, task_count), METHOD);
         continue;
       }
       real sums[OWN_SUMS];
       prefetch_terms(GIVEN_EPILOGUE(mine.batch), mine, (int2)(m, n));
       const ring last = start_task(sums, mine, &at, &out AND_PLAIN_OPERANDS);
-      next = pinned(FIND_TASK(following, METHOD));
+      next = pinned(FIND_TASK(following(index, task_count), METHOD));
       finish_task(sums, last);
       const bool has_whole_sums = HAS_WHOLE_SUMS(sums, mine, index);
       UNROLL

@@ -9,7 +9,7 @@
 #define RING_SIZE (STAGES * STAGE_SIZE)
 #define COPIES_CHUNKS (!A_IN_BULK || !B_IN_BULK)
 
-// A place in the ring. A stage's two barriers change their phase with every round.
+// A place in the ring. A stage's barriers change their phase with every round.
 typedef struct {
   local uchar *stages;
   uint barriers, stage, phase;
@@ -27,11 +27,17 @@ INLINE uint empty_barrier(const ring at) {
   return full_barrier(at) + STAGES * BARRIER_SIZE;
 }
 
+// The one that counts the bytes of bulk copies.
+INLINE uint landed_barrier(const ring at) {
+  return full_barrier(at) + (SHIFTS ? 2 * STAGES * BARRIER_SIZE : 0);
+}
+
 // One warp calls this, before a barrier.
 INLINE void init_ring(ring at) {
   at.stage = lane_id();
   if (at.stage >= STAGES) return;
-  init_barrier(full_barrier(at), SPLITS_IN_LOOP ? 2 * FETCHERS : 1 + COPIES_CHUNKS * FETCHERS);
+  init_barrier(landed_barrier(at), SPLITS_IN_LOOP ? 2 * FETCHERS : 1 + COPIES_CHUNKS * FETCHERS);
+  if (SHIFTS) init_barrier(full_barrier(at), 32);
   init_barrier(empty_barrier(at), WARPS);
   publish_local_writes();
 }
@@ -62,9 +68,8 @@ INLINE tensor operand_tensor(const tile_form form, global const uchar *matrix, c
                             form.along_k ? side : k,
                             STORED_SIZE * (form.along_k ? at.row_stride : at.col_stride),
                             box_side(form),
-                            at,
-                            STORED_SIZE,
-                            batches};
+                            batch_sizes(at, batches),
+                            batch_strides(at, STORED_SIZE)};
   return described;
 }
 
@@ -76,13 +81,24 @@ typedef struct {
   cursor chunks;
 } source;
 
-INLINE void fetch_in_bulk(const tile_form form, local uchar *tile, const source *from,
-                          const int first_k, const uint barrier) {
+// The row and the k at which the next tile starts.
+INLINE int2 next_corner(const tile_form form, source *from, const int first_k) {
+  if (!IS_GATHERED(form)) return (int2)(from->row, first_k);
+  cursor *images = &from->chunks;
+  const int2 reach = reach_of(images->conv.window, images->term.tap);
+  const int channel = images->term.channel;
+  advance_term(&images->conv, &images->term, 0, STEP_K);
+  return (int2)(from->row + reach.y * images->conv.window.image.x + reach.x, channel);
+}
+
+INLINE void fetch_in_bulk(const tile_form form, local uchar *tile, source *from, const int first_k,
+                          const uint barrier) {
+  const int2 corner = next_corner(form, from, first_k);
   UNROLL
   for (int plane = 0; plane < PLANES; plane++) {
     UNROLL
     for (int row = 0; row < form.side; row += box_side(form)) {
-      const int2 at = (int2)(from->row + row, first_k + plane * DEPTH);
+      const int2 at = corner + (int2)(row, plane * DEPTH);
       load_box(tile + (plane * form.side + row) * LINE_SIZE, from->map, form.along_k ? at.yx : at,
                from->batch, barrier);
     }
@@ -94,7 +110,7 @@ INLINE void fetch_task(const task mine, ring *at, source a, source b) {
   UNROLL_BY(1)
   for (int left = mine.depth; left > 0; left -= STEP_K, first_k += PLANES * DEPTH, advance(at)) {
     local uchar *stage = at->stages + at->stage * STAGE_SIZE;
-    const uint full = full_barrier(*at);
+    const uint full = landed_barrier(*at);
     await_barrier(empty_barrier(*at), at->phase ^ 1);
     if (fetcher_id() == 0) {
       expect_bytes(full, A_IN_BULK * A_SIZE + B_IN_BULK * (STAGE_SIZE - A_SIZE));

@@ -10,6 +10,11 @@
 #define PAIR (2 / PARTS)          // in elements
 #define RUN_PAIRS MIN(PAIRS, 16)  // that are finished at a time; more would not fit the registers
 
+// The first pair of each piece of a strip. The last ends with the strip, and so may overlap.
+#define FOR_EACH_PIECE(first, size) \
+  UNROLL                            \
+  for (int next = 0, first = 0; next < PAIRS; next += (size), first = MIN(next, PAIRS - (size)))
+
 // A strip of c.
 typedef struct {
   global output *corner;

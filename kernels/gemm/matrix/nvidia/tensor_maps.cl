@@ -20,8 +20,8 @@ typedef struct {
   uint line_length, lines;
   long line_stride;  // in bytes
   uint box_lines;
-  layout at;  // for its batch
-  int element_size, batches;
+  uint3 batch_sizes;
+  long3 batch_strides;  // in bytes
 } tensor;
 
 #ifdef NESTED_BATCHES
@@ -47,6 +47,10 @@ INLINE uint3 batch_sizes(const layout at, const uint batches) {
                  at.outer_strides[1] ? sizes.z : 1);
 }
 
+INLINE long3 batch_strides(const layout at, const int element_size) {
+  return (long3)(at.batch_stride, at.outer_strides[0], at.outer_strides[1]) * element_size;
+}
+
 #define REPLACE(field, type, index, value)                                              \
   PTX(SM_90A "tensormap.replace.tile." field ".shared::cta.b1024." type " [%0], " index \
              "%1;" ::"r"(draft),                                                        \
@@ -61,17 +65,16 @@ INLINE uint3 batch_sizes(const layout at, const uint batches) {
   REPLACE("element_stride", "b32", axis ", ", "r"(1))
 
 INLINE void fill_map(const uint draft, const tensor of) {
-  const uint3 batch = batch_sizes(of.at, of.batches);
   REPLACE("global_address", "b64", "", "l"((ulong)of.start));
   REPLACE("rank", "b32", "", "n"(1 + BATCH_AXES));
   REPLACE("global_dim", "b32", "0, ", "r"(of.line_length));
   REPLACE("box_dim", "b32", "0, ", "r"(LINE_SIZE / of.size));
   REPLACE("element_stride", "b32", "0, ", "r"(1));
   SET_AXIS("1", "0", of.lines, of.line_stride, of.box_lines);
-  SET_AXIS("2", "1", batch.x, of.element_size * of.at.batch_stride, 1);
+  SET_AXIS("2", "1", of.batch_sizes.x, of.batch_strides.x, 1);
 #if BATCH_AXES > 1
-  SET_AXIS("3", "2", batch.y, of.element_size * of.at.outer_strides[0], 1);
-  SET_AXIS("4", "3", batch.z, of.element_size * of.at.outer_strides[1], 1);
+  SET_AXIS("3", "2", of.batch_sizes.y, of.batch_strides.y, 1);
+  SET_AXIS("4", "3", of.batch_sizes.z, of.batch_strides.z, 1);
 #endif
   REPLACE("swizzle_mode", "b32", "", "n"(MAP_SWIZZLE));
   if (of.size == 1) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(1)));

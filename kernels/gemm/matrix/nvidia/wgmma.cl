@@ -1,6 +1,7 @@
 // The warpgroup product: 128 work-items multiply 64 rows by TILE_N columns, straight from the ring.
 
 #include "gemm/matrix/nvidia/mask.cl"
+#include "gemm/matrix/nvidia/wgmma_operands.cl"
 
 // The units truncate as they add, and of float8 products keep only 14 bits. Where that matters, the
 // sum of every SUMMED_QUARTERS moves on to ordinary registers, which round.
@@ -25,31 +26,6 @@ INLINE int2 warp_corner(void) {
 
 #define QUOTE_TOKEN(token) #token
 #define QUOTE(token) QUOTE_TOKEN(token)
-
-// The assembler wants every register named. The first three operands are not sums.
-#define NAMES_64                                                            \
-  "%3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18" \
-  ", %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34"
-#define NAMES_128                                                                    \
-  NAMES_64                                                                           \
-  ", %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50" \
-  ", %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66"
-#define NAMES_192                                                                    \
-  NAMES_128                                                                          \
-  ", %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82" \
-  ", %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98"
-#define NAMES_256                                                                                \
-  NAMES_192                                                                                      \
-  ", %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "  \
-  "%114"                                                                                         \
-  ", %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, " \
-  "%130"
-
-#define SIXTEEN(i) FOUR_SUMS(i), FOUR_SUMS(i + 4), FOUR_SUMS(i + 8), FOUR_SUMS(i + 12)
-#define SUMS_64 SIXTEEN(0), SIXTEEN(16)
-#define SUMS_128 SUMS_64, SIXTEEN(32), SIXTEEN(48)
-#define SUMS_192 SUMS_128, SIXTEEN(64), SIXTEEN(80)
-#define SUMS_256 SUMS_192, SIXTEEN(96), SIXTEEN(112)
 
 #define SUMS JOIN(SUMS_, WGMMA_N)
 

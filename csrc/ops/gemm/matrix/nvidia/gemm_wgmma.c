@@ -15,11 +15,11 @@ enum { LONG_SUM = 512, MOST_STAGES = 12 };
 // REALIGN 1 copies unaligned operands in chunks. This copies all so, and waits for no tensor maps.
 enum { ALL_IN_CHUNKS = 2 };
 
-#define SHARED_PARAMETERS                                                  \
-  [TILE_M] = {"TILE_M", 64, 128, CLB_VALUES(64, 128)},                     \
-  [TILE_N] = {"TILE_N", 64, 256, CLB_VALUES(64, 128, 192, 256)},           \
-  [STAGES] = {"STAGES", 2, MOST_STAGES, CLB_VALUES(2, 3, 4, 5, 6, 8, 12)}, \
-  [STORE_BOXES] = {"STORE_BOXES", 1, 4, CLB_VALUES(1, 2, 4)},              \
+#define SHARED_PARAMETERS                                                      \
+  [TILE_M] = {"TILE_M", 64, 192, CLB_VALUES(64, 128, 192)},                    \
+  [TILE_N] = {"TILE_N", 64, 256, CLB_VALUES(64, 96, 128, 160, 192, 224, 256)}, \
+  [STAGES] = {"STAGES", 2, MOST_STAGES, CLB_VALUES(2, 3, 4, 5, 6, 8, 12)},     \
+  [STORE_BOXES] = {"STORE_BOXES", 1, 4, CLB_VALUES(1, 2, 4)},                  \
   [SLICES] = {"SLICES", 0, CLB_MOST_SLICES, CLB_VALUES(0, 1)}
 
 const clb_parameter clb_wgmma_parameters[] = {
@@ -27,8 +27,17 @@ const clb_parameter clb_wgmma_parameters[] = {
 static const clb_parameter emulated_parameters[] = {
     SHARED_PARAMETERS, [SCALED] = CLB_SCALED_PARAMETER};
 
+static bool shifts(const clb_gemm_problem *gemm) {
+  return gemm->implicit && gemm->implicit->can_shift;
+}
+
+static bool gathers(const clb_gemm_problem *gemm) {
+  return gemm->implicit && gemm->implicit->gathers && !shifts(gemm);
+}
+
+// In any layout: see B_SIDE in product.cl.
 static int stage_bytes(const clb_gemm_problem *gemm, const int *v) {
-  return clb_planes(gemm) * (v[TILE_M] + v[TILE_N]) * LINE;
+  return clb_planes(gemm) * (v[TILE_M] + (int)clb_round_up(v[TILE_N], 64)) * LINE;
 }
 
 static int most_stages(const clb_gemm_problem *gemm, const int *v) {
@@ -54,12 +63,19 @@ static bool can_split_in_loop(const clb_gemm_problem *gemm) {
          !gemm->must_pack && !suits_packing(gemm);
 }
 
-// Each product reads all of its a and b from local memory, which a narrow one waits for. And a
-// lone warpgroup leaves the units idle between its steps. Splitting takes local memory's time too.
+// Each product reads all of its a and b from local memory, which a narrow one waits for. A lone
+// warpgroup leaves the units idle while it moves its sums. Splitting takes local memory's time too.
 static double efficiency_of(const clb_gemm_problem *gemm, const int *v) {
   if (can_split_in_loop(gemm)) return 1 / (0.37 + 100.0 / v[TILE_N] + 53.0 / v[TILE_M]);
-  const double lone = v[TILE_M] > 64 ? 1 : clb_is_split(gemm) ? 1.13 : 1.18;
+  const double lone = v[TILE_M] == 64 && sums_twice(gemm) ? 1.13 : 1;
   return 1 / ((1 + 9.0 / v[TILE_N]) * lone);
+}
+
+// Three warpgroups have too little room to store a tile while they work on the next.
+static double task_time_of(const clb_gemm_problem *gemm, const int *v) {
+  if (can_split_in_loop(gemm)) return 0.8;
+  if (gemm->method == CLB_FLOAT16_SPLIT) return 1 + v[TILE_N] / 54.0;
+  return v[TILE_M] > 128 ? 2 : 1;
 }
 
 // In bytes. One warpgroup copies all chunks, and a wide tile's smallest would be too many for it.
@@ -76,7 +92,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .tile_n = v[TILE_N],
       .tile_k = LINE / clb_packed_size(gemm, &gemm->a),
       .slices = v[SLICES],
-      .loader = {.alignment = least_alignment(v), .splits = splits},
+      .loader = {.alignment = least_alignment(v), .splits = splits, .shifts = shifts(gemm)},
       .can_merge = true,
       .rates = clb_nvidia_rates(device),
       .efficiency = efficiency_of(gemm, v),
@@ -86,21 +102,30 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .start_time = splits      ? 3.9
                     : in_chunks ? 2.7
                                 : 3.5,
-      .task_time = splits ? 0.8 : 1 + (gemm->method == CLB_FLOAT16_SPLIT) * v[TILE_N] / 54.0,
+      .task_time = task_time_of(gemm, v),
       .unaligned_task_time = 0.012 * v[TILE_N]};
+}
+
+static const char *tile_violation(const clb_gemm_problem *gemm, const int *v) {
+  if (v[TILE_M] % 64) return "TILE_M must be a multiple of 64";
+  if (v[TILE_N] % 32) return "TILE_N must be a multiple of 32";
+  if (gemm->method == CLB_BFLOAT16_SPLIT && v[TILE_N] > 128) return "TILE_N must be at most 128";
+  if (gemm->c.dtype == CLB_FLOAT64 && v[TILE_N] > 128)
+    return "for a float64 c, TILE_N must be at most 128";
+  const bool is_plain = gemm->method == CLB_DIRECT && !sums_twice(gemm) && !v[REALIGN];
+  if (!is_plain && !clb_is_power_of_two((int64_t)v[TILE_M] * v[TILE_N]))
+    return "TILE_M and TILE_N must be powers of two";
+  const bool has_triangle = gemm->triangle != CLB_NO_TRIANGLE || clb_has_input_triangle(gemm);
+  if (has_triangle && (v[TILE_N] % 64 || v[TILE_M] > 128))
+    return "with a triangle, TILE_M must be at most 128, and TILE_N a multiple of 64";
+  if (v[TILE_M] > 128 && v[TILE_N] > 192) return "with a TILE_M of 192, TILE_N must be at most 192";
+  return NULL;
 }
 
 static const char *violation(const clb_device *device, const clb_problem *problem, const int *v) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
   (void)device;
-  if (v[TILE_M] % 64) return "TILE_M must be a multiple of 64";
-  if (v[TILE_N] % 64) return "TILE_N must be a multiple of 64";
-  if (gemm->method == CLB_BFLOAT16_SPLIT && v[TILE_N] > 128) return "TILE_N must be at most 128";
-  if (gemm->c.dtype == CLB_FLOAT64 && v[TILE_N] > 128)
-    return "for a float64 c, TILE_N must be at most 128";
-  if (v[TILE_N] == 192 &&
-      (gemm->method != CLB_DIRECT || sums_twice(gemm) || v[REALIGN] || gemm->implicit))
-    return "TILE_N must be a power of two";
+  if (tile_violation(gemm, v)) return tile_violation(gemm, v);
   if (v[REALIGN] && clb_dtype_size(gemm->a.dtype) > 2)
     return "REALIGN needs a dtype of 8 or 16 bits";
   if (gemm->a.dtype == CLB_UINT8 && v[STORE_BOXES] > 1)
@@ -125,12 +150,12 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
   clb_parameters best = {0};
   double least_time = INFINITY;
-  for (int tile_m = 128; tile_m >= 64; tile_m -= 64) {
-    for (int tile_n = 256; tile_n >= 64; tile_n -= 64) {
+  for (int tile_m = gathers(gemm) ? 128 : 192; tile_m >= 64; tile_m -= 64) {
+    for (int tile_n = 256; tile_n >= 64; tile_n -= 32) {
       // Fetchers that copy chunks keep registers that wide tiles need.
       const int most = gemm->implicit || tile_n > 128 ? 0 : ALL_IN_CHUNKS;
       for (int realigns = 0; realigns <= most; realigns++) {
-        const bool has_one_box = gemm->a.dtype == CLB_UINT8 || gemm->implicit;
+        const bool has_one_box = gemm->a.dtype == CLB_UINT8 || gemm->implicit || tile_m > 128;
         clb_parameters each = {
             {tile_m, tile_n, [STORE_BOXES] = has_one_box ? 1 : 2, [REALIGN] = realigns}};
         int *v = each.values;
@@ -195,15 +220,14 @@ static bool accepts(const clb_problem *problem) {
 }
 
 static bool suits_bulk_copies(const clb_matrix_job *job, bool is_b) {
-  return !clb_is_gathered(job->whole, is_b) &&
-         clb_suits_bulk_copies(is_b ? &job->packed.b_turned : &job->packed.a);
+  if (clb_is_gathered(job->whole, is_b)) return shifts(job->whole);
+  return clb_suits_bulk_copies(is_b ? &job->packed.b_turned : &job->packed.a);
 }
 
 // Gathering takes the most addresses, and a narrow tile leaves registers for a second warpgroup.
-static int count_fetchers(const clb_matrix_job *job, const int *v) {
-  const clb_gemm_problem *gemm = job->whole;
-  const bool gathers = gemm->implicit && gemm->implicit->gathers;
-  return gathers && !clb_is_split(gemm) && v[TILE_N] <= 128 ? 256 : 128;
+static int count_fetchers(const clb_gemm_problem *gemm, const int *v) {
+  const bool is_narrow = v[TILE_M] <= 128 && v[TILE_N] <= 128;
+  return gathers(gemm) && !clb_is_split(gemm) && is_narrow ? 256 : 128;
 }
 
 static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_job *job,
@@ -219,12 +243,13 @@ static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_jo
   clb_define(kernel, "A_IN_BULK", !in_chunks && suits_bulk_copies(job, false));
   clb_define(kernel, "B_IN_BULK", !in_chunks && suits_bulk_copies(job, true));
   if (job->splits_in_loop) clb_define(kernel, "SPLITS_IN_LOOP", 1);
+  if (shifts(job->whole)) clb_define(kernel, "SHIFTS", 1);
   // Each quarter of a step that the units add truncates once more. A long sum can afford four, and
   // is better off with fewer roundings outside the units.
   if (sums_twice(job->whole)) {
     clb_define(kernel, "SUMMED_QUARTERS", job->whole->a.cols < LONG_SUM ? 1 : 4);
   }
-  const int fetchers = count_fetchers(job, v);
+  const int fetchers = count_fetchers(job->whole, v);
   clb_define(kernel, "FETCHERS", fetchers);
   const int teams = job->splits_in_loop ? 2 : 1;  // one for each operand
   return clb_launch(call, kernel, clb_min(tasks, units), 2 * v[TILE_M] + teams * fetchers);
