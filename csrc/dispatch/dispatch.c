@@ -1,10 +1,12 @@
 #include "dispatch/dispatch.h"
 
+#include <math.h>
+
 #include "database/choice.h"
 #include "runtime/device/rates.h"
 #include "runtime/device/units.h"
 
-enum { SPARE_WORKSPACE = 256 << 20, TINY_SIDE = 256 };
+enum { SPARE_WORKSPACE = 256 << 20, TINY_SIDE = 256, WIDEST_PADDING = 128 };
 
 // A problem on its way, and how it turned out.
 typedef struct {
@@ -47,9 +49,24 @@ static clb_status run(clb_call *call, const clb_problem *problem, const clb_choi
   return status;
 }
 
+// Planning is a third of the host's work, which sets the pace of a small product. Shipped
+// parameters need at most four times its operands, once those are padded to whole tiles.
+static bool surely_fits(const clb_problem *problem, const clb_shape *shape,
+                        const clb_choice *choice) {
+  if (is_tiny(shape)) return true;
+  const double m = (double)(shape->m + WIDEST_PADDING);
+  const double n = (double)(shape->n + WIDEST_PADDING);
+  const double k = (double)(shape->k + WIDEST_PADDING);
+  const double size = fmax((double)clb_dtype_size(clb_dtype_of(problem)),
+                           (double)clb_dtype_size(clb_output_of(problem)->dtype));
+  const double padded = (m * k + k * n + m * n) * (double)shape->batch * size;
+  return choice->source > CLB_FROM_SAVED &&
+         4 * fmax(padded, problem->operation->bytes(problem)) <= SPARE_WORKSPACE;
+}
+
 static bool fits(const clb_call *call, const clb_problem *problem, const clb_shape *shape,
                  const clb_choice *choice) {
-  if (is_tiny(shape) && room_of(call) >= SPARE_WORKSPACE) return true;
+  if (room_of(call) >= SPARE_WORKSPACE && surely_fits(problem, shape, choice)) return true;
   clb_call plan = {.queue = call->queue, .mode = CLB_PLAN, .workspace_ceiling = INT64_MAX};
   (void)run(&plan, problem, choice);
   return plan.peak_workspace_bytes <= room_of(call);

@@ -5,7 +5,9 @@ import pickle
 import sys
 
 import numpy as np
+import nvidia
 import pytest
+import vendors
 from lacking import require_buffer
 from processes import run_python
 from reference import assert_product, random, same_bits
@@ -151,6 +153,18 @@ def test_workspace_is_bounded(dtype, shape, device):
         factor = 4 if any(launch.entry == "residues" for launch in plan.launches) else 1
         bound = min(factor * operands + 256 * MIB, device._facts()["global_bytes"] // 8)
         assert plan.workspace <= bound
+
+
+@pytest.mark.parametrize("gpu", ["sm_90", "sm_86", "gfx1100", "gfx942", "pvc"])
+def test_products_that_are_not_planned_need_little_workspace(gpu):
+    """The dispatcher takes that for granted, up to 64 MiB of padded operands."""
+    device = nvidia.card(90) if gpu == "sm_90" else vendors.card(gpu)
+    random = np.random.default_rng(0)
+    for dtype in ["float16", "complex64", "float64", "complex128"] * 20:
+        sides = np.exp(random.uniform(5, 12, 3))
+        while (sides + 128) @ np.roll(sides + 128, 1) * np.dtype(dtype).itemsize > 64 * MIB:
+            sides *= 0.9
+        assert nvidia.plan(device, dtype, *np.ceil(sides).astype(int), "TN").workspace <= 256 * MIB
 
 
 def test_operands_that_fill_most_of_the_memory_go_in_panels(device):
