@@ -1,5 +1,5 @@
 // A small product with a structured matrix, in one launch. A work-group takes a column of c, and a
-// work-item one element of it. FORM is that of a, or with RANK_2K that of c.
+// team of its work-items one element of it. FORM is that of a, or with RANK_2K that of c.
 
 #include "gemm/epilogue.cl"
 
@@ -30,56 +30,68 @@ INLINE number on_diagonal(const number x) {
 #endif
 }
 
-#if RANK_2K
+// A team's members take the terms in turns. Each reads so many before it uses any.
+#define AT_ONCE 8
+#define FOR_EACH_TERM(i) UNROLL_ON_GPU for (int i = 0, p = first; i < AT_ONCE; i++, p += team)
 
-// c's lower triangle = alpha a b' + alpha' b a' + beta c.
-INLINE void update_rank_2k(global output *c, const epilogue e, const matrix a, const matrix b,
-                           const int row, const int col, const int k) {
-  number first = 0, second = 0;
-  UNROLL_BY(8)
-  for (int p = 0; p < k; p++) {
-    first = multiply_add(element(a, row, p), adjoint(element(b, col, p)), first);
-    second = multiply_add(element(b, row, p), adjoint(element(a, col, p)), second);
-  }
-  number result = scale(e.alpha, first) + scale(adjoint(e.alpha), second);
-  if (reads_output(e)) result += scale(e.beta, widen_output(*c));
-  *c = narrow(row == col ? on_diagonal(result) : result);
+// Of a b' at (row, col).
+INLINE number sum_outer(const matrix a, const matrix b, const int row, const int col,
+                        const int first, const int team, const int k) {
+  number x[AT_ONCE], y[AT_ONCE], sum = 0;
+  FOR_EACH_TERM(i) x[i] = element(a, row, min(p, k - 1)), y[i] = element(b, col, min(p, k - 1));
+  FOR_EACH_TERM(i) sum = p < k ? multiply_add(x[i], adjoint(y[i]), sum) : sum;
+  return sum;
 }
-
-#else
 
 // Only the stored triangle is read. Nothing beside a triangular one meets b, whose Inf would make
 // NaN of a zero.
-INLINE number sum_row(const matrix a, const matrix b, const int row, const int col, const int k,
-                      const bool is_lower, const bool has_unit_diagonal) {
-  number sum = 0;
-  UNROLL_BY(8)
-  for (int p = 0; p < k; p++) {
+INLINE number sum_row(const matrix a, const matrix b, const int row, const int col, const int first,
+                      const int team, const int k, const bool is_lower,
+                      const bool has_unit_diagonal) {
+  number x[AT_ONCE], y[AT_ONCE], sum = 0;
+  FOR_EACH_TERM(i) {
+    const int other = min(p, k - 1), late = max(row, other), early = min(row, other);
+    x[i] = element(a, is_lower ? late : early, is_lower ? early : late);
+    y[i] = element(b, other, col);
+  }
+  FOR_EACH_TERM(i) {
     const bool is_stored = is_lower ? p <= row : p >= row;
-    const number x = element(a, is_stored ? row : p, is_stored ? p : row), y = element(b, p, col);
-    const number factor = p == row ? on_diagonal(x) : is_stored ? x : adjoint(x);
-    const number next = p == row && has_unit_diagonal ? sum + y : multiply_add(factor, y, sum);
-    sum = is_stored || FORM != TRIANGULAR ? next : sum;
+    const number factor = p == row ? on_diagonal(x[i]) : is_stored ? x[i] : adjoint(x[i]);
+    const number next =
+        p == row && has_unit_diagonal ? sum + y[i] : multiply_add(factor, y[i], sum);
+    sum = p < k && (is_stored || FORM != TRIANGULAR) ? next : sum;
   }
   return sum;
 }
 
-#endif
-
-// c may be b, for a triangular a.
+// c may be b, for a triangular a. With RANK_2K, c's lower triangle = alpha a b' + alpha' b a' +
+// beta c.
 KERNEL(GROUP_SIZE)
 multiply_small(const int m, const int k, EPILOGUE_ARGUMENTS, global const input *a,
                const layout a_at, global const input *b, const layout b_at, global output *c,
                const layout c_at, const int2 conjugate, const int is_lower,
                const int has_unit_diagonal) {
-  const int row = get_local_id(0), col = get_group_id(0);
+  local number shares[GROUP_SIZE];
+  const uint item = get_local_id(0), team = GROUP_SIZE / m, member = item / m;
+  const int row = item - member * m, col = get_group_id(0);
   const matrix x = {a, a_at, conjugate.x}, y = {b, b_at, conjugate.y};
+  const epilogue e = GIVEN_EPILOGUE(0);
+  number sum = 0;
+  UNROLL_BY(1)
+  for (int first = member; first < k; first += AT_ONCE * team) {
+    sum += RANK_2K ? scale(e.alpha, sum_outer(x, y, row, col, first, team, k)) +
+                         scale(adjoint(e.alpha), sum_outer(y, x, row, col, first, team, k))
+                   : sum_row(x, y, row, col, first, team, k, is_lower, has_unit_diagonal);
+  }
+  shares[item] = sum;
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (member > 0 || (RANK_2K && row < col)) return;
+  for (int i = 1; i < MIN(team, k); i++) sum += shares[i * m + row];
 #if RANK_2K
-  if (row < col || row >= m) return;
-  update_rank_2k(c + position(c_at, 0, row, col), GIVEN_EPILOGUE(0), x, y, row, col, k);
+  c += position(c_at, 0, row, col);
+  if (reads_output(e)) sum += scale(e.beta, widen_output(*c));
+  *c = narrow(row == col ? on_diagonal(sum) : sum);
 #else
-  const number sum = sum_row(x, y, row, col, row < m ? k : 0, is_lower, has_unit_diagonal);
-  barrier(CLK_GLOBAL_MEM_FENCE);
-  if (row < m) UPDATE(c, c_at, 0, row, col, sum);
+  UPDATE(c, c_at, 0, row, col, sum);
 #endif
 }

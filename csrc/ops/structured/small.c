@@ -17,7 +17,8 @@ static bool is_small(const clb_device *device, const clb_gemm_problem *product, 
 clb_status clb_try_small_product(clb_call *call, const clb_gemm_problem *product,
                                  const clb_structure *structure, bool is_rank_2k, bool *is_done) {
   const clb_device *device = call->queue->device;
-  const int group_size = clb_call_group_size(call, LONGEST_SIDE);
+  const int64_t room = clb_usable_local_bytes(device) / clb_accumulator_size(product);
+  const int group_size = clb_call_group_size(call, (int)clb_min(2L * LONGEST_SIDE, room));
   *is_done = device->type != CLB_CPU && is_small(device, product, is_rank_2k) &&
              product->a.rows <= group_size &&
              !clb_is_overridden(device, &clb_gemm_operation, product->a.dtype);
