@@ -135,7 +135,8 @@ static clb_parameters band_tiling(const clb_call *call, clb_dtype dtype) {
   while (side > 1 && (int64_t)side * (side + 1) > room) side /= 2;
   int items = device->type == CLB_CPU ? 1 : side;
   while (items > 1 && items * items > clb_call_group_size(call, 256)) items /= 2;
-  return (clb_parameters){{[ITEMS] = items, [STEPS] = side / items, [PAD] = 1}};
+  return (clb_parameters){
+      {[ITEMS] = items, [STEPS] = side / items, [PAD] = 1, [SHUFFLE] = items > 1}};
 }
 
 static clb_term transposed(clb_term term) {
