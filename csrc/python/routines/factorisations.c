@@ -28,10 +28,9 @@ static bool begin(job *work) {
   return read_math(&work->math) && clbpy_begin_step(&work->step);
 }
 
-// For a step that writes all of its arrays.
-static PyObject *end_factorisation(job *work, const char *name, bool ok) {
-  for (int i = 0; ok && i < CLBPY_STEP_ARRAYS - 1; i++) {
-    if (!work->step.arrays[i]) continue;
+// For a step whose outputs are its arrays from `first` on.
+static PyObject *end_factorisation(job *work, int first, const char *name, bool ok) {
+  for (int i = first; ok && i < CLBPY_STEP_ARRAYS - 1; i++) {
     clbpy_array_mark_written(work->step.arrays[i], work->step.losses_before);
   }
   return clbpy_end_step(&work->step, name, ok);
@@ -55,8 +54,7 @@ static PyObject *getrf(PyObject *Py_UNUSED(module), PyObject *arguments) {
   }
   const clb_view *views = work.views;
   const bool ok = CLBPY_CORE(clb_getrf(&work.step.core, views[0], views[2], views[1], work.math));
-  if (ok) clbpy_array_mark_written(work.step.arrays[1], work.step.losses_before);
-  return clbpy_end_step(&work.step, "getrf", ok);
+  return end_factorisation(&work, 1, "getrf", ok);
 }
 
 static PyObject *geqrt(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -67,7 +65,7 @@ static PyObject *geqrt(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return NULL;
   }
   const clb_reflectors q = {work.views[0], work.views[1]};
-  return end_factorisation(&work, "geqrt",
+  return end_factorisation(&work, 0, "geqrt",
                            CLBPY_CORE(clb_geqrt(&work.step.core, work.views[2], q, work.math)));
 }
 
