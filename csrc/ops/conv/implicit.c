@@ -53,13 +53,17 @@ static bool keeps_size(const clb_window_axis *axis) {
   return axis->stride == 1 && axis->places == axis->pixels && axis->pixels <= UINT16_MAX;
 }
 
+// One pixel's stride says nothing of where the next image starts.
+static bool has_even_pixels(const clb_view *images) {
+  return images->rows > 1 && clb_view_stacks(images) && clb_suits_bulk_copies(images);
+}
+
 static bool can_shift(const plan *of, bool is_split) {
   const clb_implicit *implicit = &of->implicit;
   const clb_view *images = &implicit->images;
   return implicit->gathers && !is_split && clb_dtype_is_16_bit(images->dtype) &&
          implicit->channels % LONGEST_STEP == 0 && keeps_size(&implicit->window.down) &&
-         keeps_size(&implicit->window.across) &&
-         (of->packs_images || (clb_view_stacks(images) && clb_suits_bulk_copies(images)));
+         keeps_size(&implicit->window.across) && (of->packs_images || has_even_pixels(images));
 }
 
 // The rows of one packed image.

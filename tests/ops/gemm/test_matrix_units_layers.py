@@ -160,6 +160,7 @@ WINDOWS = {
     "dilated": ((5, 13, 12, 12), (136, 13, 3, 2), dict(dilation=(2, 3), padding=(2, 1))),
     "aligned": ((4, 64, 16, 16), (128, 64, 3, 3), dict(padding=1)),
     "shifted": ((9, 128, 5, 7), (72, 128, 5, 3), dict(dilation=(1, 2), padding=2, flip=True)),
+    "one pixel": ((70, 64, 1, 1), (72, 64, 3, 3), dict(padding=1)),
     "1x1": ((5, 136, 7, 7), (72, 136, 1, 1), dict(stride=1, padding=(1, 0))),
     "one image": ((1, 16, 1, 300), (16, 16, 1, 9), {}),
 }
@@ -196,7 +197,8 @@ def test_shifted_tiles_leave_out_a_neighbours_pixels(tile, order):
     parameters = parameters_of("ConvgemmWgmma", *tile, 1, 1)
     clblast.override_parameters("ConvgemmWgmma", parameters, dtype="float16")
     shapes = (300, 64, 9, 13), (40, 64, 3, 3)
-    check_convolution(*shapes, "float16", order, kernel="ConvgemmWgmma", padding=1)
+    for padding in (1, 2):  # the second is gathered
+        check_convolution(*shapes, "float16", order, kernel="ConvgemmWgmma", padding=padding)
     x, w = (random(shape, "float16") for shape in shapes)
     x[::2] = x[:, :, :, 0] = np.nan
     x = channels_last(x) if order == "last" else x
