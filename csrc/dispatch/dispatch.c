@@ -49,19 +49,25 @@ static clb_status run(clb_call *call, const clb_problem *problem, const clb_choi
   return status;
 }
 
-// Planning is a third of the host's work, which sets the pace of a small product. Shipped
-// parameters need at most four times its operands, once those are padded to whole tiles.
-static bool surely_fits(const clb_problem *problem, const clb_shape *shape,
-                        const clb_choice *choice) {
-  if (is_tiny(shape)) return true;
+// Of the operands, if each were padded to whole tiles or written out for every member of its batch.
+static double bytes_at_most(const clb_problem *problem, const clb_shape *shape) {
   const double m = (double)(shape->m + WIDEST_PADDING);
   const double n = (double)(shape->n + WIDEST_PADDING);
   const double k = (double)(shape->k + WIDEST_PADDING);
   const double size = fmax((double)clb_dtype_size(clb_dtype_of(problem)),
                            (double)clb_dtype_size(clb_output_of(problem)->dtype));
-  const double padded = (m * k + k * n + m * n) * (double)shape->batch * size;
-  return choice->source > CLB_FROM_SAVED &&
-         4 * fmax(padded, problem->operation->bytes(problem)) <= SPARE_WORKSPACE;
+  double given = 0;  // a window's stride can leave most of the images out of n and k
+  const clb_view *input = NULL;
+  for (int i = 0; (input = clb_input_of(problem, i)); i++) given += clb_view_bytes(input);
+  return fmax(given, (m * k + k * n + m * n) * (double)shape->batch * size);
+}
+
+// Planning is a third of the host's work, which sets the pace of a small product. Shipped
+// parameters need at most four times its operands.
+static bool surely_fits(const clb_problem *problem, const clb_shape *shape,
+                        const clb_choice *choice) {
+  return is_tiny(shape) ||
+         (choice->source > CLB_FROM_SAVED && 4 * bytes_at_most(problem, shape) <= SPARE_WORKSPACE);
 }
 
 static bool fits(const clb_call *call, const clb_problem *problem, const clb_shape *shape,

@@ -160,7 +160,7 @@ def test_products_that_are_not_planned_need_little_workspace(gpu):
     """The dispatcher takes that for granted, up to 64 MiB of padded operands."""
     device = nvidia.card(90) if gpu == "sm_90" else vendors.card(gpu)
     random = np.random.default_rng(0)
-    for dtype in ["float16", "complex64", "float64", "complex128"] * 20:
+    for dtype in ["float16", "float32", "complex64", "float64", "complex128"] * 16:
         sides = np.exp(random.uniform(5, 12, 3))
         while (sides + 128) @ np.roll(sides + 128, 1) * np.dtype(dtype).itemsize > 64 * MIB:
             sides *= 0.9

@@ -67,3 +67,19 @@ def test_matrix_units_unfold_nothing(sm, kernel, dtype):
     assert first.kernel == last.kernel == kernel
     assert first.workspace < 2 * (x.nbytes + w.nbytes)
     assert len(last.launches) == (1 if dtype == "float16" else 2)
+
+
+@pytest.mark.parametrize(("side", "shifts"), [(1, False), (2, True)])
+def test_tiles_are_shifted_only_where_all_pixels_lie_evenly(side, shifts):
+    x, w = (channels_last(np.empty((512, 512, n, n), "float16")) for n in (side, 3))
+    plan = clblast.explain("convgemm", x, w, padding=1, device=card(90))
+    assert plan.kernel == "ConvgemmWgmma" and ("SHIFTS" in plan.launches[-1].defines) == shifts
+
+
+def test_a_repeated_image_is_packed_within_the_bound_on_workspace():
+    device = card(90)
+    image, w = (
+        clblast.empty(x, "float16", device=device) for x in [(512, 224, 224), (128, 512, 2, 2)]
+    )
+    plan = clblast.explain("convgemm", np.broadcast_to(image, (12, *image.shape)), w, stride=8)
+    assert plan.workspace <= 308 << 20
