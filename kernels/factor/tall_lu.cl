@@ -17,7 +17,7 @@
 
 #define U_COLS (WIDEST_PANEL + COLS_AT_ONCE)  // what lies past the panel is read, but not used
 
-// Two more columns follow the panel's, with the keys and the rows of the nominees.
+// The keys and the rows of the nominees follow the panel's columns, in MOST_NOMINEES numbers each.
 typedef struct {
   global number *start;
   int rows, cols, pitch;
@@ -25,7 +25,7 @@ typedef struct {
 
 // A matrix has two, which take turns.
 INLINE workspace workspace_of(workspace first, const int matrix, const int turn) {
-  first.start += (2L * matrix + turn) * (first.cols + 2) * first.pitch;
+  first.start += (2L * matrix + turn) * ((long)first.cols * first.pitch + 2 * MOST_NOMINEES);
   return first;
 }
 
@@ -34,7 +34,7 @@ INLINE global number *column_of(const workspace w, const int col) {
 }
 
 #define KEYS(w) ((global real *)column_of(w, (w).cols))
-#define NOMINEES(w) ((global int *)column_of(w, (w).cols + 1))
+#define NOMINEES(w) ((global int *)(column_of(w, (w).cols) + MOST_NOMINEES))
 
 INLINE void nominate(const candidate own, const workspace to, const int group, local real *keys,
                      local int *places) {

@@ -21,6 +21,11 @@ static int64_t groups_of(const clb_view *a, const int *values) {
   return clb_min(clb_ceil_div(a->rows, values[GROUP_SIZE]), values[GROUP_SIZE]);
 }
 
+// With that of the work-group that finishes the steps, and so many that columns stay aligned.
+static int most_nominees(const int *values) {
+  return (int)clb_round_up(values[GROUP_SIZE] + 1, 16);
+}
+
 // The elements that a work-item loads before it uses one. They take a quarter of the registers.
 static int loads_of(const clb_view *a, const int *values) {
   return (int)clb_min(32, (64 << 10) / (clb_max(256, values[GROUP_SIZE]) * size_of(a)));
@@ -80,6 +85,7 @@ static void start_kernel(clb_kernel *kernel, const job *lu, const char *entry, i
   clb_kernel_init(kernel, "factor/tall_lu.cl", entry, a->dtype, a->dtype);
   clb_define(kernel, "GROUP_SIZE", lu->values[GROUP_SIZE]);
   clb_define(kernel, "WIDEST_PANEL", CLB_WIDEST_PANEL);
+  clb_define(kernel, "MOST_NOMINEES", most_nominees(lu->values));
   clb_define(kernel, "STEPS", steps);
   clb_define(kernel, "ROWS_AT_ONCE", loads_of(a, lu->values) / steps);
   clb_define(kernel, "COLS_AT_ONCE", loads_of(a, lu->values));
@@ -87,7 +93,7 @@ static void start_kernel(clb_kernel *kernel, const job *lu, const char *entry, i
   clb_pass_int(kernel, a->cols);
   clb_pass_int(kernel, groups_of(a, lu->values));
   clb_pass_buffer(kernel, lu->workspaces.buffer);
-  clb_pass_int(kernel, lu->workspaces.col_stride);
+  clb_pass_int(kernel, clb_strip_pitch(a));
 }
 
 static clb_status take_steps(clb_call *call, const job *lu, int first, int steps, int turn) {
@@ -104,8 +110,8 @@ static clb_status take_steps(clb_call *call, const job *lu, int first, int steps
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   const clb_view *a = &clb_as_factor(problem)->a;
-  job lu = {clb_as_factor(problem),
-            clb_view_matrix(a->dtype, 2 * a->batch, clb_strip_pitch(a), a->cols + 2, true), values};
+  const int64_t numbers = a->cols * clb_strip_pitch(a) + 2L * most_nominees(values);
+  job lu = {clb_as_factor(problem), clb_view_dense(a->dtype, 2 * a->batch, 1, numbers), values};
   CLB_TRY(clb_take_temporary_view(call, &lu.workspaces));
   clb_kernel kernel;
   start_kernel(&kernel, &lu, "start", values[STEPS]);

@@ -257,6 +257,14 @@ def test_panels_keep_to_a_share_of_the_memory(shape, device):
     assert_lu(a, *(each.numpy() for each in linalg.lu_factor(x)))
 
 
+@pytest.mark.parametrize("shape", [slow((200_000, 2))])
+def test_a_thin_panel_needs_no_more_than_a_copy(shape, device):
+    gpu, a = device._twin(type="gpu"), normal(shape, "float32")
+    x = clblast.asarray(a, device=gpu)
+    clblast.set_memory_limit(int(3.5 * a.nbytes), gpu)
+    assert_lu(a, *(each.numpy() for each in linalg.lu_factor(x)))
+
+
 def test_a_factorisation_does_not_wait():
     a = clblast.asarray(definite("normal", (200, 200), "float32"))
     with clblast.profile() as calls:
