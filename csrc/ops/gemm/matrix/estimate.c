@@ -70,6 +70,16 @@ static operand_facts facts_of(const clb_gemm_problem *gemm, bool is_b, clb_loade
   return (operand_facts){bytes, 0, clb_reads_in_vectors(&operand, per_sector) ? 1 : 1.55};
 }
 
+// A b that is read in place, and across k, comes in whole blocks: see B_SIDE in product.cl. If its
+// lines straddle sectors, the cache sets the pace, and a block that two tiles share counts double.
+static int fetched_cols(const clb_gemm_problem *gemm, int tile_n, operand_facts b) {
+  enum { BLOCK = 64 };
+  if (tile_n < BLOCK || tile_n % BLOCK == 0 || gemm->implicit || b.packing_bytes > 0) return tile_n;
+  const clb_view b_turned = clb_view_transpose(gemm->b);
+  if (clb_runs_along_k(&b_turned)) return tile_n;
+  return (int)clb_round_up(tile_n, BLOCK) + (b.fetch_cost > 1 ? BLOCK : 0);
+}
+
 // A symmetric c is folded, as in triangle.cl.
 int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *schedule) {
   const clb_view *c = &gemm->c;
@@ -119,9 +129,10 @@ static model model_of(const clb_device *device, const clb_gemm_problem *gemm,
   const operand_facts a = facts_of(gemm, false, schedule->loader);
   const operand_facts b = facts_of(gemm, true, schedule->loader);
   const double products = (double)schedule->tile_m * schedule->tile_n;
-  const double fetched = (schedule->tile_m * a.fetch_cost * clb_packed_size(gemm, &gemm->a) +
-                          schedule->tile_n * b.fetch_cost * clb_packed_size(gemm, &gemm->b)) *
-                         clb_planes(gemm);
+  const double fetched =
+      (schedule->tile_m * a.fetch_cost * clb_packed_size(gemm, &gemm->a) +
+       fetched_cols(gemm, schedule->tile_n, b) * b.fetch_cost * clb_packed_size(gemm, &gemm->b)) *
+      clb_planes(gemm);
   // Skipping a triangle's zeros decides between float64 and its emulation, whose conversions stay.
   const bool skips =
       clb_has_input_triangle(gemm) && (clb_is_double(gemm) || gemm->method == CLB_RESIDUES);

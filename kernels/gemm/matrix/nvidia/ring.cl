@@ -81,6 +81,13 @@ typedef struct {
   cursor chunks;
 } source;
 
+// A line past the edge takes several times as long to copy as a real one. So boxes that lie wholly
+// there are left out. The results that they would give are never stored.
+INLINE int fetched_rows(const tile_form form, const source *from) {
+  if (form.along_k) return form.side;
+  return MIN(form.side, CEIL_DIV(from->chunks.rows_left, (uint)DEPTH) * DEPTH);
+}
+
 // The row and the k at which the next tile starts.
 INLINE int2 next_corner(const tile_form form, source *from, const int first_k) {
   if (!IS_GATHERED(form)) return (int2)(from->row, first_k);
@@ -98,6 +105,7 @@ INLINE void fetch_in_bulk(const tile_form form, local uchar *tile, source *from,
   for (int plane = 0; plane < PLANES; plane++) {
     UNROLL
     for (int row = 0; row < form.side; row += box_side(form)) {
+      if (row > 0 && row >= from->chunks.rows_left) continue;
       const int2 at = corner + (int2)(row, plane * DEPTH);
       load_box(tile + (plane * form.side + row) * LINE_SIZE, from->map, form.along_k ? at.yx : at,
                from->batch, barrier);
@@ -106,6 +114,7 @@ INLINE void fetch_in_bulk(const tile_form form, local uchar *tile, source *from,
 }
 
 INLINE void fetch_task(const task mine, ring *at, source a, source b) {
+  const int rows = A_IN_BULK * fetched_rows(A_FORM, &a) + B_IN_BULK * fetched_rows(B_FORM, &b);
   int first_k = K_SCALE * mine.first_k;
   UNROLL_BY(1)
   for (int left = mine.depth; left > 0; left -= STEP_K, first_k += PLANES * DEPTH, advance(at)) {
@@ -113,7 +122,7 @@ INLINE void fetch_task(const task mine, ring *at, source a, source b) {
     const uint full = landed_barrier(*at);
     await_barrier(empty_barrier(*at), at->phase ^ 1);
     if (fetcher_id() == 0) {
-      expect_bytes(full, A_IN_BULK * A_SIZE + B_IN_BULK * (STAGE_SIZE - A_SIZE));
+      expect_bytes(full, PLANES * rows * LINE_SIZE);
       if (A_IN_BULK) fetch_in_bulk(A_FORM, stage, &a, first_k, full);
       if (B_IN_BULK) fetch_in_bulk(B_FORM, stage + A_SIZE, &b, first_k, full);
     }
