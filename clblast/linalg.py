@@ -34,15 +34,17 @@ def _for_any_array(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(function)
     def call(*args: Any, device: Any = None, **kwargs: Any) -> Any:
-        given = signature.bind(*args, **kwargs)
-        (first, *rest), options = given.args, given.kwargs
+        if not args:
+            given = signature.bind(**kwargs)
+            args, kwargs = given.args, given.kwargs
+        first, *rest = args
         arrays = [x for x in _leaves((*args, *kwargs.values())) if isinstance(x, Array)]
         place = arrays[0].device if arrays and device is None else _core._find_device(device)
         if any(x.device is not place for x in arrays):
             raise ValueError("the operands are on different devices; move one with to_device()")
         matrices, *others = first if takes_factors else [first]
         first = _core.asarray(matrices, device=place)
-        result = function((first, *others) if takes_factors else first, *rest, **options)
+        result = function((first, *others) if takes_factors else first, *rest, **kwargs)
         return result if arrays else _downloaded(result)
 
     call.__module__ = __name__

@@ -89,12 +89,11 @@ def like_side(x: Array, b: Array) -> Array:
 
 def name_failure(failed: Array, fault: str) -> str | None:
     """`failed` has a boolean for each matrix of a batch. It is waited for."""
-    found = np.argwhere(failed.numpy())
-    if len(found) == 0:
+    flags = failed.numpy()
+    if not flags.any():
         return None
-    return (
-        f"matrix {found[0].tolist()} of the batch {fault}" if failed.ndim else f"the matrix {fault}"
-    )
+    first = np.argwhere(flags)[0].tolist()
+    return f"matrix {first} of the batch {fault}" if failed.ndim else f"the matrix {fault}"
 
 
 def checked(result: Array, failed: Array, fault: str, check: bool, axes: int = 2) -> Array:
