@@ -31,14 +31,14 @@ def guarded(data, layout, device, host=False):
 
 
 def as_floats(x):
-    return widen(x if x.dtype.kind in "fc" and x.itemsize > 1 else x.astype(np.float32))
+    return x if x.dtype.kind in "fc" and x.itemsize > 1 else x.astype(np.float32)
 
 
 def assert_layer(result, sums, sizes, terms, c=0, *, bias=None, activation=None, **factors):
     """`factors` are alpha, beta and the scales."""
-    beta, bias = factors.pop("beta", 0), 0 if bias is None else as_floats(bias)
+    beta, bias = factors.pop("beta", 0), 0 if bias is None else widen(as_floats(bias))
     factor = math.prod(np.asarray(each) * np.longdouble(1) for each in factors.values())
-    old = beta * as_floats(c) if beta else 0
+    old = beta * widen(as_floats(c)) if beta else 0
     exact = ACTIVATIONS[activation](factor * sums + old + bias)
     if result.dtype == np.int32:
         assert np.array_equal(result, exact)
