@@ -83,6 +83,11 @@ def test_a_tile_of_another_size_can_fill_the_last_wave():
     assert (chosen["TILE_M"], chosen["TILE_N"]) == (192, 192)  # of which there are 132
 
 
+@pytest.mark.parametrize("shape", [(64, 64, 262144), (2968, 16, 75288)])
+def test_thin_products_with_long_sums_are_left_to_the_warps(shape):
+    assert plan(card(90), "float16", *shape, "TN").kernel == "GemmMma"
+
+
 def test_tiles_shrink_where_large_ones_would_leave_units_idle():
     assert plan(card(90), "float16", 1024, 1024, 1024).launches[0].groups >= 120
 

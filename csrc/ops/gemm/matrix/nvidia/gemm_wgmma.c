@@ -63,12 +63,20 @@ static bool can_split_in_loop(const clb_gemm_problem *gemm) {
          !gemm->must_pack && !suits_packing(gemm);
 }
 
+// Bulk copies are slow past an edge, where a thin product has much of every tile. A convolution's
+// estimate counts that by itself.
+static bool is_thin(const clb_gemm_problem *gemm, const int *v) {
+  return !gemm->implicit &&
+         (5 * gemm->c.rows < 4L * v[TILE_M] || 5 * gemm->c.cols * clb_parts(gemm) < 4L * v[TILE_N]);
+}
+
 // Each product reads all of its a and b from local memory, which a narrow one waits for. A lone
-// warpgroup leaves the units idle while it moves its sums. Splitting takes local memory's time too.
+// warpgroup leaves the units idle while it moves its sums, or waits for slow copies. Splitting
+// takes local memory's time too.
 static double efficiency_of(const clb_gemm_problem *gemm, const int *v) {
   if (can_split_in_loop(gemm)) return 1 / (0.37 + 100.0 / v[TILE_N] + 53.0 / v[TILE_M]);
-  const double lone = v[TILE_M] == 64 && sums_twice(gemm) ? 1.13 : 1;
-  return 1 / ((1 + 9.0 / v[TILE_N]) * lone);
+  const double lone = sums_twice(gemm) ? 1.13 : v[REALIGN] || is_thin(gemm, v) ? 1.18 : 1;
+  return 1 / ((1 + 9.0 / v[TILE_N]) * (v[TILE_M] == 64 ? lone : 1));
 }
 
 // Three warpgroups have too little room to store a tile while they work on the next.
@@ -146,11 +154,17 @@ static double time_of(const clb_device *device, const clb_problem *problem, cons
   return clb_best_tail(device, gemm, &schedule).time;
 }
 
+// Gathering needs more registers than three warpgroups leave. The odd tiles are for filling a wave.
+static bool is_candidate(const clb_gemm_problem *gemm, const int *v) {
+  if (v[TILE_M] > 128 && gathers(gemm)) return false;
+  return (v[TILE_M] <= 128 && v[TILE_N] % 64 == 0) || !is_thin(gemm, v);
+}
+
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
   clb_parameters best = {0};
   double least_time = INFINITY;
-  for (int tile_m = gathers(gemm) ? 128 : 192; tile_m >= 64; tile_m -= 64) {
+  for (int tile_m = 192; tile_m >= 64; tile_m -= 64) {
     for (int tile_n = 256; tile_n >= 64; tile_n -= 32) {
       // Fetchers that copy chunks keep registers that wide tiles need.
       const int most = gemm->implicit || tile_n > 128 ? 0 : ALL_IN_CHUNKS;
@@ -160,7 +174,8 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
             {tile_m, tile_n, [STORE_BOXES] = has_one_box ? 1 : 2, [REALIGN] = realigns}};
         int *v = each.values;
         v[STAGES] = (int)clb_clamp(most_stages(gemm, v), 2, MOST_STAGES);
-        const double time = violation(device, problem, v) ? INFINITY : time_of(device, problem, v);
+        if (!is_candidate(gemm, v) || violation(device, problem, v)) continue;
+        const double time = time_of(device, problem, v);
         if (time < least_time) best = each, least_time = time;
       }
     }
