@@ -6,15 +6,19 @@
 #include "factor/panel.cl"
 #include "factor/reflection.cl"
 
-// Scales column j by a power of two, which it returns, so that its squares stay in range.
-INLINE real normalise(const panel p, const int j) {
+// Divides column j by a power of two, and returns the exponent. With a length just under 1, its
+// products with other columns stay in range as long as those columns do. A subnormal column's power
+// is out of range, so it is applied in halves.
+INLINE int normalise(const panel p, const int j) {
   const real size = magnitude(AT(p.a, find_largest(p, j, j), j));
-  const int edge = LIMIT(MAX_EXP) - 2;
-  const real factor = ldexp((real)1, -clamp(ilogb(size), -edge, edge));
+  const int of_size = clamp(ilogb(size), LIMIT(MIN_EXP) - LIMIT(MANT_DIG), LIMIT(MAX_EXP));
+  const int exponent = of_size + 1 + CEIL_DIV(32 - clz(p.rows), 2);
+  const real first = ldexp((real)1, -exponent / 2);
+  const real second = ldexp((real)1, exponent / 2 - exponent);
   SYNC;
-  SHARED_FOR(i, j, p.rows) AT(p.a, i, j) *= factor;
+  SHARED_FOR(i, j, p.rows) AT(p.a, i, j) = AT(p.a, i, j) * first * second;
   SYNC;
-  return factor;
+  return exponent;
 }
 
 // Of what lies below row j. Each column's sum is cut into slices, to keep all work-items busy.
@@ -46,7 +50,7 @@ INLINE number projection(const panel p, const reflection h, const int j, const i
 }
 
 INLINE void reflect(const panel p, const int j) {
-  const real factor = normalise(p, j);
+  const int exponent = normalise(p, j);
   multiply_columns(p, j);
   const reflection h = reflection_for(AT(p.a, j, j), real_part(AT(p.square, j, j)));
   SPACE number *v = &AT(p.a, 0, j);
@@ -60,7 +64,7 @@ INLINE void reflect(const panel p, const int j) {
     const number along = projection(p, h, j, col);
     AT(p.square, j, col) = col == j ? h.tau : conjugate(along);
     if (col > j) AT(p.a, j, col) -= times(conjugate(h.tau), along);
-    if (col == j) AT(p.a, j, j) = from_real(h.beta / factor);
+    if (col == j) AT(p.a, j, j) = from_real(ldexp(h.beta, exponent));
   }
   SYNC;
 }

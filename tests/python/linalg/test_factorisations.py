@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.linalg
-from lacking import require_a_gpus_speed
+from lacking import require_a_gpus_speed, require_range
 from lapack import (
     KINDS,
     adjoint,
@@ -99,6 +99,26 @@ def test_zeros_identities_and_repeated_rows(method, dtype):
         check(np.eye(n, dtype=dtype))
         for value in (0, 1) * (method != "cholesky"):
             check(np.full((n, n), value, dtype))
+
+
+@pytest.mark.parametrize("shape", [(8, 8), (70, 70)])
+def test_qr_of_repeated_columns_near_underflow(shape, dtype, place):
+    """The first reflection leaves only subnormal rounding errors of the repeats."""
+    require_range(np.finfo(dtype).smallest_subnormal, dtype)
+    a = normal(shape, dtype)
+    a[:, : shape[1] // 2] = 1
+    for size in (1, 100):
+        check_qr(a * size * np.finfo(dtype).tiny, device=place)
+
+
+@pytest.mark.parametrize("shape", [(8, 8), (1000, 4)])
+def test_qr_of_long_columns_near_overflow(shape, dtype, place):
+    """Their lengths are in range, but the sums of their elements are not."""
+    size = np.finfo(dtype).max / 2.5 / np.sqrt(shape[0])
+    a = (0.9 + 0.01 * normal(shape, dtype)) * float(size)
+    q, r = linalg.qr(a, device=place)
+    assert_reproduces(a / 1024, q, r / 1024)
+    assert_orthonormal(q)
 
 
 @pytest.mark.parametrize("shape", [(4095, 3), (4099, 20), (2, 5000, 5), slow((600_000, 9))])
