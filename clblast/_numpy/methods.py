@@ -10,7 +10,7 @@ import numpy as np
 import clblast.array_api as xp
 from clblast import _core
 from clblast._core import Array, Device
-from clblast._numpy import call_on_device, call_on_host, named, on_host, warn
+from clblast._numpy import call_on_device, call_on_host, named, on_host, shapes, warn
 
 _VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 _DLPACK_CPU, _DLPACK_OPENCL = 1, 4
@@ -44,10 +44,8 @@ def _transpose(x: Array, *axes: Any) -> Array:
     return x.T if order is None else xp.permute_dims(x, order)
 
 
-def _flatten(x: Array, order: str = "C") -> Array:
-    if order not in ("C", "F"):
-        raise ValueError(f"order must be 'C' or 'F', not {order!r}")
-    return (x.T if order == "F" else x).copy().reshape(-1)
+def _reshape(x: Array, *shape: Any, **options: Any) -> Array:
+    return shapes.reshape(x, shape[0] if len(shape) == 1 else shape, **options)
 
 
 _OWN: dict[str, Callable[..., Any]] = {
@@ -55,9 +53,11 @@ _OWN: dict[str, Callable[..., Any]] = {
     "__dlpack__": _dlpack,
     "__dlpack_device__": lambda x: (_DLPACK_OPENCL, _core._device_index(x.device)),
     "conjugate": Array.conj,
+    "copy": lambda x, order="C": shapes.copy(x, order),
     "fill": lambda x, value: x.__setitem__(..., value),
-    "flatten": _flatten,
+    "flatten": lambda x, order="C": shapes.lined_up(x, order).copy().reshape(-1),
     "partition": partial(_in_place, np.partition),
+    "reshape": _reshape,
     "sort": partial(_in_place, np.sort),
     "to_device": _to_device,
     "tolist": lambda x: x.numpy().tolist(),

@@ -1,5 +1,6 @@
 """NumPy's functions that make, rearrange, join and split arrays."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
@@ -19,20 +20,47 @@ def _require(option: str, value: Any, *known: Any) -> None:
         raise NotImplementedError(f"{option}={value!r}")
 
 
-def _reshape(a: Array, shape: Any, order: str = "C", *, copy: bool | None = None) -> Array:
-    _require("order", order, "C")
-    return xp.reshape(a, shape, copy=copy)
+def _is_in_c_order(a: Array) -> bool:
+    packed = (a.itemsize * math.prod(a.shape[i + 1 :]) for i in range(a.ndim))
+    return all(
+        n == 1 or step == own for n, step, own in zip(a.shape, a.strides, packed, strict=True)
+    )
+
+
+def _read_order(a: Array, order: str | None, known: str = "CFAK") -> str:
+    """NumPy's letter for it, where "A" has become "C" or "F"."""
+    letter = "C" if order is None else str(order).upper()
+    if letter not in tuple(known):
+        raise ValueError(f"order must be one of {tuple(known)}, not {order!r}")
+    if letter == "A":
+        return "F" if _is_in_c_order(a.T) and not _is_in_c_order(a) else "C"
+    return letter
+
+
+def reshape(a: Array, shape: Any, order: str = "C", *, copy: bool | None = None) -> Array:
+    if _read_order(a, order, "CFA") == "C":
+        return xp.reshape(a, shape, copy=copy)
+    return xp.reshape(a.T, np.atleast_1d(shape)[::-1].tolist(), copy=copy).T
+
+
+def lined_up(a: Array, order: str) -> Array:
+    """A view whose C order is that order of a."""
+    order = _read_order(a, order)
+    if order != "K":
+        return a.T if order == "F" else a
+    if any(n > 1 and step == 0 for n, step in zip(a.shape, a.strides, strict=True)):
+        raise NotImplementedError("a broadcast view has no order in memory; ask for 'C' or 'F'")
+    return xp.permute_dims(a, sorted(range(a.ndim), key=lambda i: -abs(a.strides[i])))
 
 
 def _ravel(a: Array, order: str = "C") -> Array:
     """As in NumPy, it is contiguous, so it is a view only of what was."""
-    _require("order", order, "C", "F")
-    flat = (a.T if order == "F" else a).reshape(-1)
-    return flat if flat.size < 2 or flat.strides == (flat.itemsize,) else flat.copy()
+    a = lined_up(a, order)
+    return (a if _is_in_c_order(a) else a.copy()).reshape(-1)
 
 
-def _copy(a: Array, order: str = "K") -> Array:
-    _require("order", order, "K", "C", "F")
+def copy(a: Array, order: str = "K") -> Array:
+    order = _read_order(a, order)
     return +a if order == "K" else a.T.copy().T if order == "F" else a.copy()
 
 
@@ -142,7 +170,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "broadcast_to": xp.broadcast_to,
     "column_stack": _column_stack,
     "concatenate": lambda arrays, axis=0: xp.concat(arrays, axis=axis),
-    "copy": _copy,
+    "copy": copy,
     "copyto": _copyto,
     "diag": _diag,
     "diagonal": diagonal,
@@ -162,7 +190,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "pad": _pad,
     "ravel": _ravel,
     "repeat": lambda a, repeats, axis=None: xp.repeat(a, repeats, axis=axis),
-    "reshape": _reshape,
+    "reshape": reshape,
     "roll": lambda a, shift, axis=None: xp.roll(a, shift, axis=axis),
     "split": _split,
     "squeeze": _squeeze,

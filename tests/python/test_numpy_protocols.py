@@ -76,7 +76,7 @@ def add_to_numpy(x):
         np.subtract.reduce,
         np.spacing,
         add_to_numpy,
-        lambda x: np.reshape(x, 4, order="F"),
+        lambda x: np.ravel(np.broadcast_to(x, (2, 2, 2)), "K"),
         lambda x: np.sum(x, initial=1),
         lambda x: x.sum(where=np.eye(2, dtype=bool)),
         lambda x: np.add(x, x, dtype="longdouble"),

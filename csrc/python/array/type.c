@@ -323,16 +323,29 @@ static PyGetSetDef attributes[] = {
 };
 
 CLBPY_PYTHON_METHODS(CLBPY_DEFINE_METHOD)
+CLBPY_DEFINE_METHOD(copy)
+CLBPY_DEFINE_METHOD(reshape)
+
+// These two are common in loops, so only their options go through Python.
+static PyObject *array_copy_in_order(PyObject *self, PyObject *arguments, PyObject *keywords) {
+  if (PyTuple_Size(arguments) || keywords) return method_copy(self, arguments, keywords);
+  return array_copy((clbpy_array *)self, NULL);
+}
+
+static PyObject *array_reshape(PyObject *self, PyObject *arguments, PyObject *keywords) {
+  if (keywords) return method_reshape(self, arguments, keywords);
+  return clbpy_array_reshape((clbpy_array *)self, arguments);
+}
 
 static PyMethodDef methods[] = {
     {"conj", CLBPY_FUNCTION(array_conj), METH_NOARGS,
      "conj($self, /)\n--\n\nThe complex conjugate: a copy, or a real array itself. mH copies "
      "nothing."},
-    {"reshape", CLBPY_FUNCTION(clbpy_array_reshape), METH_VARARGS,
-     "reshape($self, /, *shape)\n--\n\n"
-     "The elements, in C order, in another shape: a view where NumPy gives one, else a copy."},
-    {"copy", CLBPY_FUNCTION(array_copy), METH_NOARGS,
-     "copy($self, /)\n--\n\nA copy in C order, on the same device."},
+    {"reshape", CLBPY_FUNCTION(array_reshape), METH_VARARGS | METH_KEYWORDS,
+     "reshape($self, /, *shape, order='C', copy=None)\n--\n\n"
+     "The elements in another shape: a view where NumPy gives one, else a copy."},
+    {"copy", CLBPY_FUNCTION(array_copy_in_order), METH_VARARGS | METH_KEYWORDS,
+     "copy($self, /, order='C')\n--\n\nA copy on the same device."},
     {"astype", CLBPY_FUNCTION(array_astype), METH_FASTCALL | METH_KEYWORDS,
      "astype($self, /, dtype, *, copy=True)\n--\n\n"
      "A copy in another dtype, on the same device; with copy=False, only if the dtype changes.\n"

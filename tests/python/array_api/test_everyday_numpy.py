@@ -135,6 +135,30 @@ def test_a_scalar_is_a_value(text):
     assert_same(first, run(eval, text, operands()), 16)
 
 
+@pytest.mark.parametrize("order", [*"CFAKf", None])
+@pytest.mark.parametrize("view", ["t", "t.T", "t.swapaxes(0, 1)", "t.T[::-1, :, ::2]", "t[:1].T"])
+def test_orders(view, order):
+    host = run(eval, view, operands())
+    x = run(eval, view, converted(operands(), clblast.asarray))
+    calls = [lambda a: a.ravel(order), lambda a: a.flatten(order), lambda a: a.copy(order=order)]
+    calls += [lambda a: a.reshape(2, -1, order=order)] * (order != "K")
+    for call in calls:
+        assert_same(call(x), call(host))
+    assert (
+        np.argsort(x.copy(order).strides).tolist() == np.argsort(host.copy(order).strides).tolist()
+    )
+
+
+def test_a_reshape_in_fortran_order_is_a_view_where_it_can_be():
+    x = clblast.zeros((3, 4), "float32").T
+    x.reshape(12, order="F")[1] = 1
+    assert x[1, 0] == 1
+    with pytest.raises(ValueError, match="allow no view"):
+        x.reshape(12, copy=False)
+    with pytest.raises(ValueError, match=r"order must be one of .* not 'K'"):
+        x.reshape(12, order="K")
+
+
 @pytest.mark.parametrize("size", [5, slow(500)])
 def test_any_byte_but_zero_is_true(size):
     mask = np.resize(np.uint8([255, 0, 2, 0, 1]), size).view(bool)
