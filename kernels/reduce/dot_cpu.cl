@@ -66,6 +66,36 @@ INLINE partial reduce_block(const line of, const long first, const int count) {
   return (number)(a.x - sign_x * sign_y * a.y, sign_x * b.y - sign_y * b.x);
 }
 
+#elif CARRIES_EXPONENT
+
+// As normalised(), in each lane.
+INLINE vector normalised_lanes(const vector x, vector *exponents) {
+  const vector size = add_parts(fabs(x)), one = 1;
+  *exponents += size > BOUND ? one : size < 1 / BOUND ? -one : 0;
+  return x * (size > BOUND ? one / RADIX : size < 1 / BOUND ? one * RADIX : one);
+}
+
+INLINE partial reduce_block(const line of, const long first, const int count) {
+  const vector one = repeated(IDENTITY);
+  vector fractions[CHAINS] = {one, one, one, one}, exponents[CHAINS] = {0};
+  FOR_VECTORS(i, chain, count) {
+    const vector x = conjugate_vector_if(IS_CONJUGATED(of, X), load_streaming(of.x + first + i));
+    const vector product = times(fractions[chain], normalised_lanes(x, &exponents[chain]));
+    fractions[chain] = normalised_lanes(product, &exponents[chain]);
+  }
+  lanes fraction = {one}, exponent = {0};
+  UNROLL
+  for (int chain = 0; chain < CHAINS; chain++) {
+    exponent.all += exponents[chain];
+    fraction.all = normalised_lanes(times(fraction.all, fractions[chain]), &exponent.all);
+  }
+  partial total = nothing();
+  for (int i = 0; i < LANES; i++) {
+    total = combine(total, (partial){fraction.at[i], (int)part_of(exponent.at[i], 0)});
+  }
+  return total;
+}
+
 #elif METHOD == FOLD || METHOD == INNER
 
 INLINE partial reduce_block(const line of, const long first, const int count) {

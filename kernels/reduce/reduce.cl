@@ -52,11 +52,14 @@ INLINE number combine_numbers(const number a, const number b) {
 
 #if METHOD == FOLD || METHOD == INNER
 
-typedef number partial;
-#define combine combine_numbers
+#include "reduce/fold.cl"
 
-INLINE partial nothing(void) {
-  return IDENTITY;
+INLINE partial take(const line of, const partial total, const number x, const number y) {
+#if CARRIES_EXPONENT
+  return combine(total, as_partial(evaluate(of, IDENTITY, x, y)));
+#else
+  return evaluate(of, total, x, y);
+#endif
 }
 
 // Of `size` elements from `first` on, of which only so many are `inside` the line.
@@ -64,11 +67,12 @@ INLINE partial reduce_piece(const line of, const number *x, const number *y, con
                             const int inside, const long first) {
   partial total = nothing();
   UNROLL
-  for (int i = 0; i < size; i++) total = i < inside ? evaluate(of, total, x[i], y[i]) : total;
+  for (int i = 0; i < size; i++) total = i < inside ? take(of, total, x[i], y[i]) : total;
   return total;
 }
 
-INLINE void finish(const line of, const partial a, const long count) {
+INLINE void finish(const line of, const partial total, const long count) {
+  const number a = value_of(total);
   *of.z = narrow(conjugate_if(IS_CONJUGATED(of, Z), RESULT));
 }
 

@@ -5,9 +5,16 @@
 
 const clb_reduction_row clb_reductions[] = {CLB_REDUCTIONS(CLB_ROW)};
 
-// Three reals for a norm; two int64 for a search.
-int64_t clb_partial_bytes(const clb_reduce_problem *reduce) {
-  return clb_dtype_real(clb_dtype_of(&reduce->base)) == CLB_FLOAT64 ? 24 : 16;
+// Three reals for a norm; two int64 for a search; a number and its padded exponent for a product.
+int64_t clb_total_bytes(const clb_reduction_row *row, clb_dtype dtype) {
+  if (row->carries_exponent && dtype == CLB_COMPLEX128) return 32;
+  return clb_dtype_real(dtype) == CLB_FLOAT64 ? 24 : 16;
+}
+
+void clb_define_fold(clb_kernel *kernel, const clb_reduction_row *row, clb_dtype dtype) {
+  clb_define_text(kernel, "IDENTITY", row->identity ? row->identity : "0");
+  clb_define_text(kernel, "COMBINE", row->combine ? row->combine : "a + b");
+  clb_define(kernel, "CARRIES_EXPONENT", row->carries_exponent && !clb_dtype_is_integer(dtype));
 }
 
 clb_status clb_take_partials(clb_call *call, const clb_reduce_problem *reduce, int64_t parts,
@@ -37,8 +44,7 @@ void clb_reduce_kernel_init(clb_kernel *kernel, const char *file, const clb_redu
   clb_define(kernel, "FLAT", reduce->is_flat);
   if (reduce->has_narrow_index) clb_define(kernel, "NARROW_INDEX", 1);
   clb_define_text(kernel, "STEP", clb_expression_for(&row->step, lines[CLB_X].dtype));
-  clb_define_text(kernel, "IDENTITY", row->identity ? row->identity : "0");
-  clb_define_text(kernel, "COMBINE", row->combine ? row->combine : "a + b");
+  clb_define_fold(kernel, row, lines[CLB_X].dtype);
   clb_define_text(kernel, "RESULT", row->result ? row->result : "a");
 
   clb_pass_long(kernel, lines[CLB_X].rows);

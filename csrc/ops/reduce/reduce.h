@@ -40,7 +40,7 @@ void clb_reduce_problem_init(clb_reduce_problem *reduce, clb_reduction reduction
                              const clb_view *y, const clb_view *z);
 void clb_reduce_example(const clb_problem *problem, clb_example *example);
 
-// The rest is for families.
+// The rest is for families, and for scans.
 
 // Whether the terms of neighbouring results lie closer in memory than those of one result.
 static inline bool clb_reads_across(const clb_reduce_problem *reduce) {
@@ -48,7 +48,12 @@ static inline bool clb_reads_across(const clb_reduce_problem *reduce) {
          clb_abs(reduce->kept.at->strides[CLB_X]) < clb_abs(reduce->lines[CLB_X].row_stride);
 }
 // The most that a partial result takes.
-int64_t clb_partial_bytes(const clb_reduce_problem *reduce);
+int64_t clb_total_bytes(const clb_reduction_row *row, clb_dtype dtype);
+static inline int64_t clb_partial_bytes(const clb_reduce_problem *reduce) {
+  return clb_total_bytes(reduce->row, clb_dtype_of(&reduce->base));
+}
+// What kernels/reduce/fold.cl needs.
+void clb_define_fold(clb_kernel *kernel, const clb_reduction_row *row, clb_dtype dtype);
 // Room for `parts` partial results of each result. A single part needs none.
 clb_status clb_take_partials(clb_call *call, const clb_reduce_problem *reduce, int64_t parts,
                              clb_buffer *partials);

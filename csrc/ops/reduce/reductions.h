@@ -16,8 +16,9 @@ typedef struct {
   int arity;  // the inputs are x and y
   clb_expression step;
   clb_method method;
-  bool is_simd;  // `step` also holds for a CPU's vectors
-  bool is_real;  // the result, even of complex inputs
+  bool is_simd;           // `step` also holds for a CPU's vectors
+  bool is_real;           // the result, even of complex inputs
+  bool carries_exponent;  // a product of floats does, beside each total: see fold.cl
   // For a fold that is more than a sum: the total of nothing, that of two totals a and b, and the
   // result, from the total a of `count` elements.
   const char *identity, *combine, *result;
@@ -33,7 +34,7 @@ typedef struct {
   ROW(CLB_SQUARED_DISTANCE, "squared_distance", 2, CLB_FLOATS("a + (x - y) * (x - y)"), CLB_FOLD, \
       .is_simd = true, .is_real = true, .result = "add_parts(a)") \
   ROW(CLB_PROD, "prod", 1, CLB_NUMBERS("times(a, x)"), CLB_FOLD, .is_simd = true, \
-      .identity = "from_real(1)", .combine = "times(a, b)") \
+      .carries_exponent = true, .identity = "from_real(1)", .combine = "times(a, b)") \
   ROW(CLB_MAX, "max", 1, CLB_ORDERED("MAXIMUM(a, x)"), CLB_FOLD, .is_simd = true, \
       .identity = "INPUT == BOOL ? 0 : LOWEST", .combine = "MAXIMUM(a, b)") \
   ROW(CLB_MIN, "min", 1, CLB_ORDERED("MINIMUM(a, x)"), CLB_FOLD, .is_simd = true, \

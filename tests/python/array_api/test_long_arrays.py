@@ -31,6 +31,27 @@ def test_sums_keep_their_digits_and_repeat(name, shape, axis, place):
     np.testing.assert_allclose(first, exact, rtol=16 * EPSILON)
 
 
+@pytest.mark.parametrize(
+    "dtype", ["float32", slow("float64"), slow("complex64"), slow("complex128")]
+)
+@pytest.mark.parametrize("shape", [(300_000,), slow((5000, 3))])
+def test_a_product_leaves_the_range_only_if_its_value_does(shape, dtype, place):
+    limits = np.finfo(dtype)
+    half = np.random.default_rng(0).integers(
+        limits.minexp, -limits.minexp, (shape[0] // 2, *shape[1:])
+    )
+    for exponents in np.concatenate([half, -half]), np.stack([half, -half], 1).reshape(shape):
+        x = xp.asarray(-(2.0**exponents), dtype=dtype, device=place)
+        assert (xp.prod(x, axis=0).numpy() == 1).all()
+        with np.errstate(over="ignore"):
+            sizes = np.ldexp(limits.dtype.type(1), exponents.cumsum(0))
+        running = abs(xp.cumulative_prod(x, axis=0).numpy())
+        np.testing.assert_allclose(running, sizes, rtol=0, atol=limits.tiny)
+    counts = xp.arange(shape[0], dtype=limits.dtype, device=place).astype(dtype)
+    assert xp.prod(counts) == 0 and not xp.any(xp.cumulative_prod(counts))
+    assert abs(xp.prod(counts[1:]).item()) == np.inf and xp.prod(1 / counts[1:]) == 0
+
+
 def test_sorting_and_selecting(place):
     host = np.round(1000 * uniform(100_003))
     x = xp.asarray(host, device=place)
