@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 _MAX_AXES = 32  # which also ends the walk through a list that holds itself
 
 
-def as_ndarray(x: Any, name: str) -> NDArray[Any]:
+def as_ndarray(x: Any, name: str, meets_floats: bool = False) -> NDArray[Any]:
     """The elements of x, in its own memory where it has any."""
     try:
         if isinstance(x, list | tuple | int):
-            return _from_python(x, name)
+            return _from_python(x, name, meets_floats)
         array = _from_dlpack(x) if _needs_dlpack(x) else np.asanyarray(x)
     except ValueError as error:  # such as a ragged list's
         raise ValueError(f"{name} cannot be read as an array: {error}") from None
@@ -43,10 +43,13 @@ def _leaf_types(items: Any, name: str, depth: int = 0) -> set[type]:
     return types - nested
 
 
-def _from_python(x: Any, name: str) -> NDArray[Any]:
+def _from_python(x: Any, name: str, meets_floats: bool) -> NDArray[Any]:
     types = _leaf_types([x], name)
     array = np.asarray(x)
-    if int in types and types <= {int, bool} and array.dtype.kind not in "iu":
+    are_integers = types <= {int, bool}
+    if array.dtype == object and types <= {int, bool, float} and (meets_floats or not are_integers):
+        return array.astype(float)
+    if int in types and are_integers and array.dtype.kind not in "iu" and not meets_floats:
         raise OverflowError(f"{name} holds an integer that is too large for int64")
     return array
 

@@ -33,14 +33,15 @@ _QUERIES = {
     *("np.shape", "np.ndim", "np.size", "np.result_type", "np.can_cast"),
     *("np.iscomplexobj", "np.isrealobj", "np.tril_indices_from", "np.triu_indices_from"),
 }
-# These write to their first argument, as np.nan_to_num may.
+# These write to their first argument, which has this name. np.nan_to_num does if it makes no copy.
 _WRITERS = {
-    "np.copyto",
-    "np.fill_diagonal",
-    "np.place",
-    "np.put",
-    "np.put_along_axis",
-    "np.putmask",
+    "np.copyto": "dst",
+    "np.fill_diagonal": "a",
+    "np.nan_to_num": "x",
+    "np.place": "arr",
+    "np.put": "a",
+    "np.put_along_axis": "arr",
+    "np.putmask": "a",
 }
 # As np.asarray, these ask for the elements.
 _READERS = {"np.save", "np.savez", "np.savez_compressed", "np.savetxt"}
@@ -159,6 +160,14 @@ def _stand_in(x: object) -> Any:
     return np.broadcast_to(np.zeros((), x.dtype), x.shape) if isinstance(x, Array) else x
 
 
+def _written(name: str, args: tuple[Any, ...], kwargs: _Options) -> Any:
+    if name not in _WRITERS:
+        return kwargs.get("out")
+    if name == "np.nan_to_num" and (args[1] if args[1:] else kwargs.get("copy", True)):
+        return None
+    return args[0] if args else kwargs.get(_WRITERS[name])
+
+
 def call_function(
     function: _Function, types: Collection[type], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Any:
@@ -177,5 +186,4 @@ def call_function(
     def run(*operands: Any, **options: Any) -> Any:  # it reads an Array through __array__
         return np.empty(0).__array_function__(function, (np.ndarray,), operands, options)
 
-    writes_first = name in _WRITERS or (name == "np.nan_to_num" and not kwargs.get("copy", True))
-    return call_on_host(run, args, kwargs, args[:1] if writes_first else [kwargs.get("out")])
+    return call_on_host(run, args, kwargs, [_written(name, args, kwargs)])

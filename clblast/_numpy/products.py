@@ -72,7 +72,7 @@ def _norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -
         return xp.linalg.vector_norm(x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
     if len(axes) != 2:
         raise ValueError(f"axes {axes} have no norm of order {ord!r}")
-    norms = xp.linalg.matrix_norm(xp.moveaxis(x, axes, (-2, -1)), ord=ord)
+    norms = xp.linalg.matrix_norm(xp.moveaxis(x, axes, (-2, -1)), ord="fro" if ord == "f" else ord)
     return xp.expand_dims(norms, axes) if keepdims else norms
 
 

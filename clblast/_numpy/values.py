@@ -20,9 +20,11 @@ def _round(a: Array, decimals: int = 0) -> Array:
         return xp.round(a)
     if is_exact(a) and not a.device.supports("float64"):
         raise NotImplementedError("float32 would round the integers")
-    scale = 10.0 ** abs(decimals)
-    rounded = xp.round(a * scale) / scale if decimals > 0 else xp.round(a / scale) * scale
-    return rounded.astype(a.dtype, copy=False)
+    scale = float(f"1e{abs(decimals)}")
+    if decimals < 0:
+        return (xp.round(a / scale) * scale).astype(a.dtype, copy=False)
+    scaled = a * scale  # one that overflows has no digits left to round
+    return select(xp.isfinite(scaled), xp.round(scaled) / scale, a).astype(a.dtype, copy=False)
 
 
 def _nan_to_num(x: Array, *, nan: float = 0.0, posinf: Any = None, neginf: Any = None) -> Array:

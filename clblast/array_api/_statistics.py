@@ -18,8 +18,8 @@ from clblast.array_api._axes import (
     stretched,
     with_size,
 )
-from clblast.array_api._dtypes import DType, as_floats, is_exact, promoted, real_dtype
-from clblast.array_api._elementwise import as_mask, sqrt
+from clblast.array_api._dtypes import DType, as_floats, finfo, is_exact, promoted, real_dtype
+from clblast.array_api._elementwise import as_mask, floor, log2, sqrt
 from clblast.array_api._manipulation import concat
 
 
@@ -135,6 +135,22 @@ def max(x: Array, /, *, axis: Integers | None = None, keepdims: bool = False) ->
 def min(x: Array, /, *, axis: Integers | None = None, keepdims: bool = False) -> Array:
     """The least elements. A NaN wins."""
     return _extreme("min", x, axis, keepdims)
+
+
+def largest(sizes: Array, axis: Integers | None, keepdims: bool) -> Array:
+    """As max, of numbers that are not negative. That of none is zero."""
+    return (max if sizes.size else sum)(sizes, axis=axis, keepdims=keepdims)
+
+
+def power_of_two(size: Array) -> Array:
+    """One near that size, whose reciprocal is in range too."""
+    least = finfo(size).smallest_normal
+    return _core._UFUNCS["exp2"](floor(log2(size.clip(least, 1 / least))))
+
+
+def scale_of(x: Array, axis: Integers) -> Array:
+    """What to divide by, with no rounding, so that the largest elements are near 1."""
+    return power_of_two(largest(abs(x), axis, keepdims=True))
 
 
 def _place(name: str, x: Array, axis: int | None, keepdims: bool) -> Array:

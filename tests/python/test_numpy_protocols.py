@@ -117,6 +117,10 @@ def test_the_host_keeps_masks(device):
         lambda x: x.sum(0, None, x[0], initial=1),
         lambda x: np.copyto(x[0], x[1:]),
         lambda x: np.nan_to_num(x, copy=False),
+        lambda x: np.nan_to_num(x, False),
+        lambda x: np.put(a=x, ind=[0], v=7),
+        lambda x: np.place(arr=x, mask=np.eye(2), vals=[8, 9]),
+        lambda x: np.fill_diagonal(a=x, val=[8, 9], wrap=True),
         lambda x: np.put_along_axis(x, np.array([3]), 0, None),
     ],
 )

@@ -11,8 +11,8 @@ from clblast import _core
 from clblast._core import Array
 from clblast.array_api._axes import diagonal_of, stretched
 from clblast.array_api._creation import zeros
-from clblast.array_api._dtypes import as_floats, finfo, promoted, real_dtype
-from clblast.array_api._elementwise import floor, log2, select
+from clblast.array_api._dtypes import as_floats, promoted, real_dtype
+from clblast.array_api._elementwise import select
 from clblast.array_api._gathering import take_along_axis
 from clblast.array_api._statistics import reduced
 
@@ -69,12 +69,6 @@ def lengths(rows: Array) -> Array:
     return reduced("nrm2", rows, -1, False, real_dtype(rows.dtype))
 
 
-def power_of_two(size: Array) -> Array:
-    """One near that size, whose reciprocal is in range too."""
-    least = finfo(size).smallest_normal
-    return _core._UFUNCS["exp2"](floor(log2(size.clip(least, 1 / least))))
-
-
 def right_side(a: Array, b: Array) -> Array:
     """A new array of b's columns, for each matrix of both batches. A vector is one column."""
     columns = b[:, None] if b.ndim == 1 else b
@@ -96,10 +90,15 @@ def name_failure(failed: Array, fault: str) -> str | None:
     return f"matrix {first} of the batch {fault}" if failed.ndim else f"the matrix {fault}"
 
 
+def nan_where(failed: Array, result: Array, axes: int = 2) -> Array:
+    """In `result`, which has so many more axes."""
+    return select(failed[..., *[None] * axes], math.nan, result, out=result)
+
+
 def checked(result: Array, failed: Array, fault: str, check: bool, axes: int = 2) -> Array:
     """Raises for the first matrix that failed. Without `check`, its result is NaN instead."""
     if not check:
-        return select(failed[..., *[None] * axes], math.nan, result, out=result)
+        return nan_where(failed, result, axes)
     if message := name_failure(failed, fault):
         raise LinAlgError(message)
     return result

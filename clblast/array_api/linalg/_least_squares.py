@@ -13,13 +13,12 @@ from numpy.linalg import LinAlgError
 from clblast import _core
 from clblast._core import Array
 from clblast.array_api._dtypes import finfo
-from clblast.array_api._elementwise import divide, select, sqrt
-from clblast.array_api._statistics import count_nonzero
+from clblast.array_api._elementwise import divide, isfinite, select, sqrt
+from clblast.array_api._statistics import count_nonzero, scale_of
 from clblast.array_api.linalg._batches import (
     lengths,
     like_side,
     over,
-    power_of_two,
     product,
     read,
     right_side,
@@ -104,22 +103,27 @@ def pinv(a: Array, rcond: Any = None, *, rtol: Any = None) -> Array:
     return inverse.astype(a.dtype, copy=False)
 
 
+def _project(both: Array, cols: int) -> tuple[Array, Array, Array]:
+    """For a = q r beside b: r, q^H b, and columns as long as the part of b that q misses."""
+    if both.shape[-1] <= 2 * cols:  # the triangle of both holds all three, so q is never made
+        r = ThinQR(both).r
+        return r[..., :cols, :cols], r[..., :cols, cols:], r[..., cols:, cols:]
+    thin, b = ThinQR(both[..., :cols]), both[..., cols:]
+    q = thin.q()
+    projections = product(q.mH, b)
+    return thin.r, projections, b - product(q, projections)
+
+
 def _fit(both: Array, cols: int, share: float | None, epsilon: float) -> tuple[Array, ...]:
     """For a beside b: x, the residuals' lengths, which singular values were kept, and all."""
     a = both[..., :cols]
-    # The triangle of both holds a's, and q^H b beside it, so q is never made.
-    r = ThinQR(both).r
-    factors = svd(r[..., :cols, :cols], full_matrices=False)
+    r, projections, rest = _project(both, cols)
+    factors = svd(r, full_matrices=False)
     if _needs_widening(factors.S):
         return _fit(_widened(both), cols, share, epsilon)
     is_kept = _above_rounding(a, factors.S, epsilon) if share is None else _above(factors.S, share)
-    x = _apply_inverse(factors, is_kept, product(factors.U.mH, r[..., :cols, cols:]))
-    return x, lengths(r[..., cols:, cols:].mT), is_kept, factors.S
-
-
-def _scale(x: Array, axis: tuple[int, ...]) -> Array:
-    sizes = abs(x).max(axis=axis, keepdims=True) if x.size else abs(x).sum(axis=axis, keepdims=True)
-    return power_of_two(sizes)
+    x = _apply_inverse(factors, is_kept, product(factors.U.mH, projections))
+    return x, lengths(rest.mT), is_kept, factors.S
 
 
 def lstsq(a: Array, b: Array, rcond: float | None = None) -> tuple[Array, Array, Array, Array]:
@@ -132,11 +136,13 @@ def lstsq(a: Array, b: Array, rcond: float | None = None) -> tuple[Array, Array,
         raise LinAlgError(f"b has shape {b.shape}, but needs the rows of a's shape {a.shape}")
     sides, epsilon = right_side(a, b), finfo(a).eps
     a = over(a, sides.shape[:-2])
-    of_a, of_b = _scale(a, (-2, -1)), _scale(sides, (-2,))
-    share = epsilon if rcond is not None and rcond <= 0 else rcond  # as in LAPACK
+    # A column of b that is not finite would spoil the others, so only its scale keeps the NaN.
+    is_finite = isfinite(sides).all(axis=-2, keepdims=True)
+    of_a, of_b = scale_of(a, (-2, -1)), select(is_finite, scale_of(sides, -2), math.nan)
+    share = rcond if rcond is None or 0 < rcond < 1 else epsilon  # as in LAPACK
     both = _core.empty((*a.shape[:-1], cols + sides.shape[-1]), a.dtype, device=a.device)
     divide(a, of_a, both[..., :cols])
-    divide(sides, of_b, both[..., cols:])
+    select(is_finite, sides / of_b, 0, both[..., cols:])
     x, misses, is_kept, values = _fit(both, cols, share, epsilon)
     residuals = (misses * of_b[..., 0, :]).astype(of_b.dtype) ** 2
     root = sqrt(of_b) / sqrt(of_a)  # the whole ratio may be out of range where x is not

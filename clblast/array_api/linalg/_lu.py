@@ -1,26 +1,34 @@
 """The LU factorisation with partial pivoting, and the solves and determinants on it."""
 
+import cmath
 import warnings
+from collections.abc import Callable
 from typing import NamedTuple
 
 from clblast import _core
 from clblast._core import Array
-from clblast.array_api._axes import diagonal_of
+from clblast.array_api._axes import diagonal_of, stretched
 from clblast.array_api._creation import positions
-from clblast.array_api._dtypes import finfo
-from clblast.array_api._elementwise import exp, log, select, sign
+from clblast.array_api._dtypes import finfo, real_dtype
+from clblast.array_api._elementwise import isnan, log, select, sign
 from clblast.array_api._gathering import within
+from clblast.array_api._manipulation import concat
+from clblast.array_api._statistics import largest, prod
 from clblast.array_api.linalg._batches import (
     flat,
+    fresh,
     identities,
     like_side,
     name_failure,
+    nan_where,
     over,
     read,
     require_square,
     right_side,
 )
 from clblast.array_api.linalg._triangular import Trans, is_singular, nonsingular, substitute, turned
+
+_GROWTH = 2.0**24  # far more than partial pivoting meets in practice
 
 
 class SlogdetResult(NamedTuple):
@@ -68,46 +76,59 @@ def lu_solve(lu_and_piv: tuple[Array, Array], b: Array, trans: Trans = 0) -> Arr
     return like_side(x, b)
 
 
+def _headroom(is_needed: Array, like: Array) -> Array:
+    """For each matrix, a divisor that leaves its elements room to grow in u, or 1."""
+    return select(is_needed[..., None, None], _GROWTH, 1).astype(real_dtype(like.dtype))
+
+
+def _divide(a: Array, new_side: Callable[[], Array], check: bool) -> Array:
+    """a^-1 b. Overflow shows in the pivots, as a singular a does, and earns a second attempt."""
+    x, (factors, pivots) = new_side(), _factorise(a)
+    _solve(factors, pivots, x)
+    diagonal = diagonal_of(factors, 0)
+    ones = diagonal / diagonal  # but NaN for a pivot that is zero or infinite
+    if check and not cmath.isnan(ones.sum().item()):
+        return x
+    failed = isnan(ones).any(axis=-1)
+    if not check:
+        return nan_where(failed, x)
+    divisor = _headroom(failed, a)
+    x, (factors, pivots) = fresh(new_side() / divisor), _factorise(a / divisor)
+    _solve(factors, pivots, x)
+    return nonsingular(x, factors, check)
+
+
 def solve(a: Array, b: Array, *, check: bool = True) -> Array:
     """The x of a x = b. b is one vector, or holds matrices."""
     a, b = read(a, b)
     require_square(a)
-    x, (factors, pivots) = right_side(a, b), _factorise(a)
-    _solve(factors, pivots, x)
-    return like_side(nonsingular(x, factors, check), b)
+    return like_side(_divide(a, lambda: right_side(a, b), check), b)
 
 
 def inv(a: Array, *, check: bool = True) -> Array:
     """The inverse. To apply it to a few vectors, solve is faster and more accurate."""
     [a] = read(a)
     require_square(a)
-    x, (factors, pivots) = identities(a, *a.shape[-2:]), _factorise(a)
-    _solve(factors, pivots, x)
-    return nonsingular(x, factors, check)
+    return _divide(a, lambda: identities(a, *a.shape[-2:]), check)
 
 
-def _signed_diagonal(a: Array) -> Array:
-    """u's diagonal, negated where rows were swapped. Its product is the determinant."""
+def _determinants_factors(a: Array) -> Array:
+    """u's diagonal, negated where rows were swapped, and then what each row was divided by."""
     [a] = read(a)
     require_square(a)
-    factors, pivots = _factorise(a)
+    divisor = _headroom(largest(abs(a), (-2, -1), False) > finfo(a).max / _GROWTH, a)
+    factors, pivots = _factorise(a / divisor)
     diagonal = diagonal_of(factors, 0)
-    return select(pivots == positions(a.shape[-1], a.device), diagonal, -diagonal)
-
-
-def _logarithm(diagonal: Array) -> SlogdetResult:
-    return SlogdetResult(sign(sign(diagonal).prod(axis=-1)), log(abs(diagonal)).sum(axis=-1))
+    signed = select(pivots == positions(a.shape[-1], a.device), diagonal, -diagonal)
+    return concat([signed, stretched(divisor[..., 0], signed.shape)], axis=-1)
 
 
 def slogdet(a: Array) -> SlogdetResult:
     """The determinant's sign, and the logarithm of its size."""
-    return _logarithm(_signed_diagonal(a))
+    factors = _determinants_factors(a)
+    return SlogdetResult(sign(sign(factors).prod(axis=-1)), log(abs(factors)).sum(axis=-1))
 
 
 def det(a: Array) -> Array:
-    """The determinant. It goes by logarithms where a partial product could leave the range."""
-    diagonal = _signed_diagonal(a)
-    unit, logarithm = _logarithm(diagonal)
-    reach = abs(log(abs(diagonal))).sum(axis=-1)
-    is_in_range = exp(-reach) > finfo(reach).smallest_normal
-    return select(is_in_range, diagonal.prod(axis=-1), unit * exp(logarithm))
+    """The determinant. Where that is out of range, slogdet still gives its logarithm."""
+    return prod(_determinants_factors(a), axis=-1)

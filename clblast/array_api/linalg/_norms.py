@@ -11,8 +11,15 @@ from clblast.array_api import _statistics
 from clblast.array_api._axes import Integers, require_matrices
 from clblast.array_api._dtypes import as_floats, real_dtype
 from clblast.array_api._elementwise import isnan, select
+from clblast.array_api.linalg._batches import read
 from clblast.array_api.linalg._lu import inv
 from clblast.array_api.linalg._spectral import svdvals
+
+
+def _extreme(sizes: Array, ord: float, axis: Integers | None, keepdims: bool) -> Array:
+    if ord > 0:
+        return _statistics.largest(sizes, axis, keepdims)
+    return _statistics.min(sizes, axis=axis, keepdims=keepdims)
 
 
 def vector_norm(
@@ -26,8 +33,7 @@ def vector_norm(
     if ord == 0:
         return _statistics.count_nonzero(x, axis=axis, keepdims=keepdims).astype(dtype)
     if math.isinf(ord):
-        extreme = _statistics.max if ord > 0 else _statistics.min
-        return extreme(abs(x), axis=axis, keepdims=keepdims)
+        return _extreme(abs(x), ord, axis, keepdims)
     powers = abs(as_floats(x, least_bytes=4)) ** float(ord)
     norms = _statistics.sum(powers, axis=axis, keepdims=keepdims) ** (1 / float(ord))
     return norms.astype(dtype, copy=False)
@@ -49,15 +55,15 @@ def matrix_norm(
     if isinstance(ord, str) or abs(ord) not in (1, math.inf):
         raise ValueError(f"a matrix has no norm of order {ord!r}")
     sums = vector_norm(x, axis=-2 if abs(ord) == 1 else -1, keepdims=True, ord=1)
-    extreme = _statistics.max if ord > 0 else _statistics.min
-    return extreme(sums, axis=(-2, -1), keepdims=keepdims)
+    return _extreme(sums, ord, (-2, -1), keepdims)
 
 
 def cond(x: Array, p: float | Literal["fro", "nuc"] | None = None) -> Array:
     """The condition number in a norm, by default the 2-norm. A singular matrix has infinity."""
-    x = _core.asarray(x)
+    [x] = read(x)
     if 0 in x.shape[-2:]:
         raise LinAlgError("an empty matrix has no condition number")
+    x = x / _statistics.scale_of(x, (-2, -1))  # or a norm might be out of range
     if p in (None, 2, -2):
         values = svdvals(x)
         ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]

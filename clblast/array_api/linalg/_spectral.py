@@ -9,6 +9,7 @@ from clblast.array_api._creation import positions, zeros
 from clblast.array_api._dtypes import real_dtype
 from clblast.array_api._elementwise import isfinite, select, sign
 from clblast.array_api._sorting import argsort, sort_with_order
+from clblast.array_api._statistics import power_of_two
 from clblast.array_api.linalg import _jacobi
 from clblast.array_api.linalg._batches import (
     checked,
@@ -17,7 +18,7 @@ from clblast.array_api.linalg._batches import (
     identities,
     in_order,
     lengths,
-    power_of_two,
+    nan_where,
     product,
     read,
     require_square,
@@ -73,7 +74,7 @@ def eigh(a: Array, UPLO: str = "L", *, check: bool = True) -> EighResult:
     values, order = sort_with_order(vecdot(z, product(z, a)).real)
     vectors = fresh(in_order(z, order).mH)
     values = checked(values * scale[..., None], failed, _FAULT, check, axes=1)
-    return EighResult(values, vectors if check else checked(vectors, failed, _FAULT, False))
+    return EighResult(values, vectors if check else nan_where(failed, vectors))
 
 
 def eigvalsh(a: Array, UPLO: str = "L", *, check: bool = True) -> Array:
@@ -109,7 +110,7 @@ def _svd_of_tall(a: Array, mode: Literal["none", "thin", "full"], check: bool) -
     failed = failed | is_broken
     values = checked(values * scale[..., None], failed, _FAULT, check, axes=1)
     if not check:
-        u, vh = (checked(fresh(x), failed, _FAULT, False) for x in (u, vh))
+        u, vh = (nan_where(failed, fresh(x)) for x in (u, vh))
     return SVDResult(u, values, vh)
 
 

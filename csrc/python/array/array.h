@@ -85,7 +85,8 @@ clbpy_shape_text clbpy_format_shape(const clb_extents *shape);
 // host.c
 
 // Numbers from any host object, as a plain ndarray of our own, whose shape nobody else can change.
-PyArrayObject *clbpy_read_host(PyObject *object, const char *name);
+// Where they meet floats, Python's integers beyond 64 bits are read as floats.
+PyArrayObject *clbpy_read_host(PyObject *object, const char *name, bool meets_floats);
 // Whether it is a NumPy array, or offers the buffer protocol or DLPack.
 bool clbpy_is_host_tensor(PyObject *object);
 // Whether an operator takes it. Other types get their own turn.

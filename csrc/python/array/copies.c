@@ -113,7 +113,7 @@ static bool assign(clbpy_array *target, PyObject *value) {
     Py_XDECREF((PyObject *)copy);
     return ok;
   }
-  PyArrayObject *host = clbpy_read_host(value, "value");
+  PyArrayObject *host = clbpy_read_host(value, "value", !clb_dtype_is_integer(dtype));
   const bool ok = host && assign_host(target, host);
   Py_XDECREF((PyObject *)host);
   return ok;

@@ -45,19 +45,19 @@ static bool fits_int64(PyObject *integer) {
   return !overflow;
 }
 
-static PyObject *to_ndarray(PyObject *object, const char *name) {
+static PyObject *to_ndarray(PyObject *object, const char *name, bool meets_floats) {
   if (PyArray_CheckExact(object) || PyFloat_CheckExact(object) ||
       PyArray_IsScalar(object, Generic) || (PyLong_CheckExact(object) && fits_int64(object)) ||
       clbpy_is_array(object)) {
     return PyArray_FROM_O(object);
   }
-  return clbpy_call_python("clblast._host", "as_ndarray", "(Os)", object, name);
+  return clbpy_call_python("clblast._host", "as_ndarray", "(Osi)", object, name, meets_floats);
 }
 
-PyArrayObject *clbpy_read_host(PyObject *object, const char *name) {
+PyArrayObject *clbpy_read_host(PyObject *object, const char *name, bool meets_floats) {
   if (clbpy_is_pyopencl_array(object))
     return (PyArrayObject *)clbpy_pyopencl_to_numpy(object, name);
-  PyObject *any = to_ndarray(object, name);
+  PyObject *any = to_ndarray(object, name, meets_floats);
   if (!any) return NULL;
   PyArrayObject *host = (PyArrayObject *)PyArray_View((PyArrayObject *)any, NULL, &PyArray_Type);
   Py_DECREF(any);

@@ -68,7 +68,7 @@ static clbpy_array *from_host(PyObject *object, const clb_dtype *wanted, clb_que
   if (copying == CLBPY_COPY_NEVER && !clbpy_is_host_tensor(object)) {
     return refuse_sharing(clbpy_is_array(object) ? "it changes device" : "it is no NumPy array");
   }
-  PyArrayObject *host = clbpy_read_host(object, "x");
+  PyArrayObject *host = clbpy_read_host(object, "x", wanted && !clb_dtype_is_integer(*wanted));
   if (!host) return NULL;
   clb_dtype dtype = wanted ? *wanted : CLB_FLOAT32;
   clbpy_array *array = NULL;

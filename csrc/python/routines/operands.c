@@ -10,26 +10,27 @@ static bool check_host_output(const clbpy_operand *output) {
          clbpy_fail(PyExc_ValueError, "%s cannot be written: its elements overlap", output->name);
 }
 
-static bool read_input(clbpy_operand *input) {
+static bool read_input(clbpy_operand *input, bool meets_floats) {
   if (clbpy_is_array(input->given)) {
     clbpy_tensor_set(&input->tensor, &((clbpy_array *)input->given)->tensor);
     return clbpy_require_intact((clbpy_array *)input->given);
   }
-  input->host = clbpy_read_host(input->given, input->name);
+  input->host = clbpy_read_host(input->given, input->name, meets_floats);
   if (input->host) clbpy_describe_host(input->host, &input->tensor);
   return input->host != NULL;
 }
 
 static bool read_output(clbpy_operand *output) {
   if (clbpy_is_array(output->given)) {
-    return read_input(output) && clbpy_require_writable((clbpy_array *)output->given, output->name);
+    return read_input(output, false) &&
+           clbpy_require_writable((clbpy_array *)output->given, output->name);
   }
   if (!clbpy_is_host_tensor(output->given)) {
     return clbpy_fail(PyExc_TypeError,
                       "%s is updated in place, so it must be an Array or a NumPy array, not %s",
                       output->name, CLBPY_TYPE_NAME(output->given));
   }
-  return read_input(output) && check_host_output(output);
+  return read_input(output, false) && check_host_output(output);
 }
 
 // The Arrays' own device, which must agree with `device`. The default serves where there is none.
@@ -65,17 +66,24 @@ bool clbpy_read_operands(clbpy_call *call) {
     operand->name = signature->names[place];
     if (place >= signature->required && !clbpy_is_given(call->values[place])) continue;
     operand->given = call->values[place];
-    if (!(clbpy_is_written(call, i) ? read_output(operand) : read_input(operand))) return false;
+    if (!(clbpy_is_written(call, i) ? read_output(operand) : read_input(operand, false)))
+      return false;
   }
   for (int i = call->count; i < call->held; i++) {
-    if (!read_input(&call->operands[i])) return false;
+    if (!read_input(&call->operands[i], false)) return false;
   }
   return choose_queue(call->operands, call->held, call->values[CLBPY_DEVICE], &call->core->queue);
 }
 
+static bool is_array_of_floats(PyObject *given) {
+  return clbpy_is_array(given) && !clb_dtype_is_integer(((clbpy_array *)given)->tensor.dtype);
+}
+
 bool clbpy_read_inputs(clbpy_operand *inputs, int count, PyObject *device, clb_queue **queue) {
+  bool has_floats = false;
+  for (int i = 0; i < count; i++) has_floats |= is_array_of_floats(inputs[i].given);
   for (int i = 0; i < count; i++) {
-    if (!read_input(&inputs[i])) return false;
+    if (!read_input(&inputs[i], has_floats)) return false;
   }
   return choose_queue(inputs, count, device, queue);
 }

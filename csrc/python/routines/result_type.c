@@ -42,7 +42,7 @@ static bool take(promotion *so_far, const clbpy_operand *input, bool compares) {
   }
   const bool is_integer = clb_dtype_is_integer(own);
   if (input->host &&
-      (is_integer ? PyLong_CheckExact(input->given) : clbpy_is_untyped(input->given))) {
+      (PyLong_CheckExact(input->given) || (!is_integer && clbpy_is_untyped(input->given)))) {
     if (kind_of(own) > so_far->untyped) so_far->untyped = kind_of(own);
   } else if (input->host && is_integer && !compares) {
     so_far->host_integers = clb_dtype_promote(so_far->host_integers, own);
@@ -108,7 +108,7 @@ static bool read_item(clbpy_operand *item, PyObject *given) {
     return true;
   }
   if (PyArray_DescrCheck(given)) return clbpy_read_dtype(given, &item->tensor.dtype);
-  item->host = clbpy_read_host(given, item->name);
+  item->host = clbpy_read_host(given, item->name, false);
   return item->host != NULL;
 }
 

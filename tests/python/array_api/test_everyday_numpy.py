@@ -52,7 +52,8 @@ np.einsum("ij,kj,kl", a, b, a, optimize=True)
 np.linalg.multi_dot([a, b.T, a]) ; np.linalg.matrix_power(a[:, :5], 3) ; np.linalg.norm(a, axis=0)
 np.diff(u, prepend=0) ; np.append(u, 300) ; np.dot(u, 2) ; np.outer(u, 2) ; np.multiply.outer(u, 2)
 np.append(v.astype("float16"), 100000) ; np.isin(i + 2**62, np.uint64([2**62])) ; a[[i[0], i[1]]]
-v.argpartition(2)[2]
+v.argpartition(2)[2] ; a / 10**20 ; a < -(2**70) ; np.clip(a, 0, 2**64) ; np.full_like(a, 10**20)
+np.linalg.norm(a, "f") ; np.linalg.norm(a[:0], 1) ; np.linalg.norm(v[:0], np.inf)
 np.linalg.norm(v, np.inf) ; np.linalg.norm(a, 1) ; np.linalg.norm(t, 3, -1, True)
 """
 WRITING = """
@@ -66,6 +67,7 @@ np.copyto(m, b > 0) ; m |= a > 1 ; np.copyto(u, 3) ; np.add(u, 1, out=u, dtype="
 np.subtract.at(i, [0, 1], u) ; np.subtract.at(u, [0], 1) ; a.clip(0, 1, a) ; np.sum(a, 0, None, v)
 np.cumsum(np.full_like(v, 6e4, "float16"), out=v) ; np.fill_diagonal(a, 0, wrap=False)
 np.einsum("ni->i", a[:1])[...] = 0 ; np.einsum("ij->ji", a)[0] = 0 ; a.real += 1
+a[0] = 10**20 ; a.fill(-(2**70))
 """
 # What NumPy widens to float64, and we keep in the precision of the data.
 KEEPS_PRECISION = ("np.cov", "np.corrcoef", "np.quantile")
@@ -170,3 +172,29 @@ def test_any_byte_but_zero_is_true(size):
 def test_a_float64_number_needs_no_float64_on_the_device(device):
     x = clblast.asarray(np.float32([3, 6]), device=device._twin(has_float64=False))
     assert_same(x / np.sqrt(9), np.float32([1, 2]))
+
+
+def test_quantiles_rise_with_their_fraction():
+    x = clblast.asarray(np.float32([0.1, 0.1000001, 3e38, -3e38]))
+    values = np.quantile(x[:2], np.linspace(0, 1, 999)).numpy()
+    assert (np.diff(values) >= 0).all() and values[[0, -1]].tolist() == x.numpy()[:2].tolist()
+    assert np.quantile(x[2:], 0.75).item() == pytest.approx(1.5e38)
+
+
+@pytest.mark.parametrize("scales", [(1e17, 1e17), (1e-22, 1e-15), (1e-30, 1e18)])
+def test_covariances_of_any_scale(scales):
+    rows = np.random.default_rng(0).normal(size=(2, 9999)).cumsum(0) * np.c_[list(scales)]
+    x = clblast.asarray(rows, "float32")
+    np.testing.assert_allclose(np.cov(x).numpy(), np.cov(rows), 1e-4, np.finfo("float32").tiny)
+    np.testing.assert_allclose(np.corrcoef(x).numpy(), np.corrcoef(rows), 1e-4)
+
+
+def test_weights_must_not_sum_to_zero():
+    with pytest.raises(ZeroDivisionError, match="weights"):
+        np.average(clblast.asarray([1.0, 2.0]), weights=[1, -1])
+
+
+@pytest.mark.parametrize("decimals", [20, slow(400)])
+def test_rounding_beyond_the_last_digit_changes_nothing(decimals):
+    x = np.float32([3e38, -(2.0**70), np.inf, 0])
+    assert_same(np.round(clblast.asarray(x), decimals), x)

@@ -211,3 +211,33 @@ def test_singular_factors_warn():
 def test_bad_arguments(call, error, text):
     with pytest.raises(error, match=text):
         call(np.eye(3, dtype="float32"))
+
+
+def test_factors_that_would_overflow(dtype):
+    unit = np.array([[[1, 1], [-1, 1]], [[2, 1], [1, 3]]], dtype)
+    unit *= 1 + 1j if unit.dtype.kind == "c" else 1
+    scales = np.array([0.9 * np.finfo(dtype).max, 1])
+    a = (unit * scales[:, None, None]).astype(dtype)
+    assert_near(linalg.solve(a, a / 4), np.broadcast_to(np.eye(2) / 4, a.shape))
+    assert np.isnan(linalg.solve(a, a / 4, check=False)).all((1, 2)).tolist() == [True, False]
+    signs, logarithms = np.linalg.slogdet(wide(unit))
+    assert_near(linalg.slogdet(a).sign, signs)
+    assert_near(linalg.slogdet(a).logabsdet, logarithms + 2 * np.log(scales))
+
+
+@pytest.mark.parametrize("p", [1, slow(2), slow("fro")])
+@pytest.mark.parametrize("scale", [2.0**-125, 2.0**126])
+def test_a_condition_number_ignores_the_scale(scale, p):
+    a = np.float32([[3, 3], [3, 2.96875]])
+    assert_near(linalg.cond(a * scale, p), np.linalg.cond(wide(a), p))
+
+
+@pytest.mark.parametrize("sides", [3, 40])
+@pytest.mark.parametrize("rows", [30, slow(5000)])
+def test_a_right_side_that_is_not_finite_spoils_no_other(rows, sides, dtype):
+    a, b = normal((rows, 4), dtype), normal((rows, sides), dtype, 1)
+    expected = np.linalg.lstsq(wide(a), wide(b[:, 2:]))
+    b[5, :2] = np.nan, np.inf
+    for result, right in zip(linalg.lstsq(a, b, rcond=1)[:2], expected, strict=False):
+        assert np.isnan(result[..., :2]).all()
+        assert_near(result[..., 2:], right)
