@@ -60,17 +60,23 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   return defaults_for(device, &clb_as_factor(problem)->a);
 }
 
+static bool can_run(const clb_device *device, const clb_view *a) {
+  return device->type != CLB_CPU && !violation_for(device, a, defaults_for(device, a).values);
+}
+
 // Strips are faster while they hold two columns that are not too long.
 int64_t clb_tall_width(const clb_device *device, const clb_view *a) {
-  if (device->type == CLB_CPU || a->rows <= LEAST_ROWS) return 0;
+  if (a->rows <= LEAST_ROWS || !can_run(device, a)) return 0;
   if (a->rows <= LONGEST_STRIP && clb_strip_width(device, a) > 1) return 0;
-  return violation_for(device, a, defaults_for(device, a).values) ? 0 : ROW_BYTES / size_of(a);
+  return ROW_BYTES / size_of(a);
 }
 
 static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   const clb_factor_problem *factor = clb_as_factor(problem);
-  if (factor->method != CLB_LU || clb_dtype_is_16_bit(factor->a.dtype) || device->type == CLB_CPU)
+  if (factor->method != CLB_LU || clb_dtype_is_16_bit(factor->a.dtype) ||
+      !can_run(device, &factor->a)) {
     return CLB_DECLINES;
+  }
   return clb_tall_width(device, &factor->a) ? CLB_BEST_FIT : CLB_POOR_FIT;
 }
 
