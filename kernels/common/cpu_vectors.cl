@@ -124,6 +124,14 @@ INLINE vector times_i(const vector x) {
 }
 #endif
 
+INLINE vector repeated(const number x) {
+#if COMPLEX
+  return from_parts(x.x, x.y);
+#else
+  return x;
+#endif
+}
+
 INLINE vector conjugate_vector_if(const bool wanted, const vector x) {
 #if COMPLEX
   return x * from_parts(1, wanted ? -1 : 1);

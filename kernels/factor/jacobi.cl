@@ -13,14 +13,7 @@ enum { COSINE, SINE, NEW_FIRST, NEW_SECOND, FIELDS };
 // The work-items that share a pair of columns: about the root of the group's size.
 #define LANES (GROUP_SIZE % 32 ? 1 : GROUP_SIZE >= 1024 ? 32 : GROUP_SIZE >= 256 ? 16 : 4)
 
-// In a large group, loops mostly have one turn.
-#if GROUP_SIZE > 1
-#define UNROLL_LITTLE UNROLL_BY(1)
-#define RAISE(flag) atomic_or(flag, 1)
-#else
-#define UNROLL_LITTLE
-#define RAISE(flag) *(flag) = 1
-#endif
+#define UNROLL_LITTLE UNROLL_BY(1)  // in a large group, loops mostly have one turn
 
 // A pair's two columns. Those that have no neighbour in this step make a last pair, which may have
 // one column twice.
@@ -46,7 +39,7 @@ INLINE bool plan_pair(const panel p, const int pair, const int2 at) {
 
 INLINE void rotate_pairs(const panel p, const int down, const int across, const int first) {
   const int2 i = columns_of(down, first, p.cols), j = columns_of(across, first, p.cols);
-  block b = {{{AT(p.a, i.x, j.x), AT(p.a, i.x, j.y)}, {AT(p.a, i.y, j.x), AT(p.a, i.y, j.y)}}};
+  pair_block b = {{{AT(p.a, i.x, j.x), AT(p.a, i.x, j.y)}, {AT(p.a, i.y, j.x), AT(p.a, i.y, j.y)}}};
   b = rotated(b, rotation_of(p, down), rotation_of(p, across));
   if (down == across && i.y == i.x + 1) {
     b.x[0][0] = ROTATION(p, down, NEW_FIRST), b.x[1][1] = ROTATION(p, down, NEW_SECOND);
@@ -75,7 +68,7 @@ INLINE void take_step(const panel p, const int first) {
   const int pairs = CEIL_DIV(p.cols, 2), lane = ITEM % LANES;
   UNROLL_LITTLE
   SHARED_FOR(pair, 0, pairs) {
-    if (plan_pair(p, pair, columns_of(pair, first, p.cols))) RAISE(p.places);
+    if (plan_pair(p, pair, columns_of(pair, first, p.cols))) atomic_or(p.places, 1);
   }
   SYNC;
   UNROLL_LITTLE

@@ -37,9 +37,9 @@ INLINE void rotate_and_swap(number *first, number *second, const rotation by) {
 // The four elements where the rows of one pair meet the columns of another.
 typedef struct {
   number x[2][2];
-} block;
+} pair_block;
 
-INLINE block rotated(block b, rotation down, const rotation across) {
+INLINE pair_block rotated(pair_block b, rotation down, const rotation across) {
   down.sine = conjugate(down.sine);
   UNROLL
   for (int k = 0; k < 2; k++) rotate_and_swap(&b.x[k][0], &b.x[k][1], across);

@@ -31,12 +31,12 @@ INLINE uint pair_before(const uint pair, const uint distance) {
 }
 
 // The block that lies `distance` pairs to the left of the diagonal.
-INLINE block load_block(const local number *a, const uint2 i, const uint distance) {
+INLINE pair_block load_block(const local number *a, const uint2 i, const uint distance) {
   const uint d = 2 * distance;
-  return (block){{{AT(a, i.x, d), AT(a, i.x, d - 1)}, {AT(a, i.y, d + 1), AT(a, i.y, d)}}};
+  return (pair_block){{{AT(a, i.x, d), AT(a, i.x, d - 1)}, {AT(a, i.y, d + 1), AT(a, i.y, d)}}};
 }
 
-INLINE void store_block(local number *a, const uint2 i, const uint distance, const block b) {
+INLINE void store_block(local number *a, const uint2 i, const uint distance, const pair_block b) {
   const uint d = 2 * distance;
   AT(a, i.x, d) = b.x[0][0], AT(a, i.x, d - 1) = b.x[0][1];
   AT(a, i.y, d + 1) = b.x[1][0], AT(a, i.y, d) = b.x[1][1];
@@ -60,7 +60,7 @@ INLINE bool look_ahead(local number *a, local step_plan steps[2], const uint odd
   const local step_plan *step = steps + odd;
   const uint2 i = members_of(ITEM, odd);
   const uint before = pair_before(ITEM, 1);
-  block b = rotated(load_block(a, i, 1), step->by[ITEM], step->by[before]);
+  pair_block b = rotated(load_block(a, i, 1), step->by[ITEM], step->by[before]);
   const bool rotates = plan_pair(steps + !odd, (i.x - 1) % WIDTH, n, step->second[before],
                                  step->first[ITEM], &b.x[0][1]);
   store_block(a, i, 1, b);
@@ -72,7 +72,7 @@ INLINE void rotate_opposite(local number *a, const local step_plan *step, const 
   const uint opposite = ITEM + PAIRS / 2;
   const uint2 i = members_of(ITEM, odd), j = members_of(opposite, odd);
   AT(a, i.y, PAIRS + 1) = conjugate(AT(a, j.x, PAIRS - 1));
-  const block b = rotated(load_block(a, i, PAIRS / 2), step->by[ITEM], step->by[opposite]);
+  const pair_block b = rotated(load_block(a, i, PAIRS / 2), step->by[ITEM], step->by[opposite]);
   store_block(a, i, PAIRS / 2, b);
   AT(a, j.x, PAIRS) = conjugate(b.x[0][0]), AT(a, j.y, PAIRS) = conjugate(b.x[1][1]);
   AT(a, j.x, PAIRS - 1) = conjugate(b.x[1][0]);
@@ -84,13 +84,13 @@ INLINE void rotate_share(local number *a, const local step_plan *step, const uin
   const uint pair = ITEM % PAIRS, share = min((uint)ITEM / PAIRS - 1, SHARES - 1U);
   const uint2 i = members_of(pair, odd);
   const rotation down = step->by[pair];
-  block next;
+  pair_block next;
   if (2 + share < PAIRS / 2) next = load_block(a, i, 2 + share);
   UNROLL_ON_GPU
   for (uint nearest = 2; nearest < PAIRS / 2; nearest += SHARES) {
     const uint distance = nearest + share;
     if (distance >= PAIRS / 2) break;
-    const block b = rotated(next, down, step->by[pair_before(pair, distance)]);
+    const pair_block b = rotated(next, down, step->by[pair_before(pair, distance)]);
     if (distance + SHARES < PAIRS / 2) next = load_block(a, i, distance + SHARES);
     store_block(a, i, distance, b);
   }

@@ -35,10 +35,6 @@ INLINE vector divide_vectors(const vector x, const vector y) {
 #define scale scale_vector
 
 #if COMPLEX
-INLINE vector repeated(const number x) {
-  return from_parts(x.x, x.y);
-}
-
 INLINE vector real_parts(vector x) {
   x.odd = x.even;
   return x;
@@ -54,7 +50,6 @@ INLINE vector multiply_vectors(const vector a, const vector b) {
 #define real_part real_parts
 #define add_parts(x) ((x) + swap_parts(x))
 #else
-#define repeated(x) (vector)(x)
 #define multiply_vectors(a, b) ((a) * (b))
 #define multiply_add MULTIPLY_ADD
 #endif

@@ -108,8 +108,9 @@ int64_t clb_panel_width(const clb_device *device, clb_factorisation method, cons
 }
 
 // Twice the width halves the products, but doubles the time for their rotations. On an H200 that
-// loses at 2,048 rows, and gains at 4,096.
+// loses at 2,048 rows, and gains at 4,096. On a CPU it gains only where it takes a whole matrix.
 int64_t clb_jacobi_width(const clb_device *device, const clb_view *a) {
+  if (device->type == CLB_CPU) return a->rows <= CLB_WIDEST_PANEL ? CLB_WIDEST_PANEL : 64;
   const int64_t widest = clb_rows_jacobi_width(device, a->dtype);
   return !widest ? 32 : a->rows > 3072 ? widest : clb_min(widest, 64);
 }

@@ -1,6 +1,7 @@
 // Panel: a work-group factorises each narrow matrix. See kernels/factor/panel.cl.
 
 #include "ops/factor/factor.h"
+#include "problem/cpu.h"
 
 enum { GROUP_SIZE, LOCAL_KIB };
 
@@ -66,6 +67,35 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   return clb_dtype_is_16_bit(clb_dtype_of(problem)) ? CLB_DECLINES : CLB_FAIR_FIT;
 }
 
+// See kernels/factor/cpu_jacobi.cl.
+static clb_status diagonalise_in_vectors(clb_call *call, const clb_factor_problem *factor) {
+  const clb_device *device = call->queue->device;
+  const clb_view *a = &factor->a;
+  const int width = clb_cpu_vector_width(device, a->dtype);
+  const int lanes = clb_dtype_is_complex(a->dtype) ? width / 2 : width;
+  const int64_t span = clb_round_up(clb_ceil_div(a->cols, 2), lanes);
+  const int64_t pitch = 2 * span + lanes + clb_round_up(a->cols, lanes);
+  const int64_t groups = clb_min(device->compute_units, a->batch);
+  clb_buffer workspace;
+  CLB_TRY(
+      clb_take_temporary(call, groups * a->cols * pitch * number_size(&factor->base), &workspace));
+
+  clb_kernel kernel;
+  clb_kernel_init(&kernel, "factor/cpu_jacobi.cl", "diagonalise", a->dtype, a->dtype);
+  clb_define(&kernel, "GROUP_SIZE", 1);
+  clb_define(&kernel, "VECTOR_WIDTH", width);
+  clb_define(&kernel, "MOST_PAIRS", CLB_WIDEST_PANEL / 2);
+  clb_pass_int(&kernel, a->cols);
+  clb_pass_int(&kernel, a->batch);
+  clb_pass_view(&kernel, a);
+  clb_pass_view(&kernel, &factor->factors);
+  clb_pass_int(&kernel, factor->sweeps);
+  clb_pass_buffer(&kernel, workspace);
+  clb_pass_int(&kernel, span);
+  clb_pass_int(&kernel, pitch);
+  return clb_launch(call, &kernel, groups, 1);
+}
+
 static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
   static const char *const files[] = {[CLB_LU] = "factor/lu.cl",
                                       [CLB_CHOLESKY] = "factor/cholesky.cl",
@@ -74,6 +104,8 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *val
   const clb_factor_problem *factor = clb_as_factor(problem);
   const clb_device *device = call->queue->device;
   const bool is_local = fits_locally(problem, values);
+  const bool is_one_core = device->type == CLB_CPU && values[GROUP_SIZE] == 1 && !is_local;
+  if (factor->method == CLB_JACOBI && is_one_core) return diagonalise_in_vectors(call, factor);
   const int64_t size = number_size(problem);
   const int64_t share = clb_round_up(share_of(factor, values[GROUP_SIZE]), 64);
   const int64_t room = clb_min(MOST_WORKSPACE, device->max_buffer_bytes);

@@ -80,14 +80,14 @@ each_method = pytest.mark.parametrize("method", METHODS)
 def test_each_kind_of_matrix(method, dtype, place):
     check, matrix = METHODS[method]
     for kind in KINDS:
-        for shape in [(3, 7, 7), (70, 70)]:
+        for shape in [(3, 7, 7), (70, 70), (134, 134)]:
             check(matrix(kind, shape, dtype), device=place)
 
 
 @pytest.mark.parametrize("method", ["cholesky", "lu", "qr", slow("eigh"), slow("svd")])
 def test_each_shape(method, dtype, place):
     check, matrix = METHODS[method]
-    sides = SIDES[:13] if method in ("eigh", "svd") else SIDES
+    sides = SIDES[:15] if method in ("eigh", "svd") else SIDES
     for shape in [(n, n) for n in sides] + BATCHES + OBLONGS * (matrix is general):
         check(matrix("normal", shape, dtype), device=place)
 
@@ -95,7 +95,7 @@ def test_each_shape(method, dtype, place):
 @each_method
 def test_zeros_identities_and_repeated_rows(method, dtype):
     check = METHODS[method][0]
-    for n in (5, 70):
+    for n in (5, 70, 134):
         check(np.eye(n, dtype=dtype))
         for value in (0, 1) * (method != "cholesky"):
             check(np.full((n, n), value, dtype))
@@ -218,13 +218,12 @@ def test_rows_shared_among_work_groups(group_size, steps, dtype, device):
 
 
 @pytest.mark.parametrize("side", [7, slow(8), slow(33), slow(64), slow(100), slow(128)])
-def test_a_gpus_rotations(side, dtype, device):
+def test_rotations(side, dtype, place):
     """One sweep reverses the order, on which the blocks' order rests, and several diagonalise."""
-    gpu = device._twin(type="gpu")
     a = hermitian("normal", (3, side, side), dtype)
-    z = clblast._core._jacobi(20, clblast.asarray(a, device=gpu)).numpy()
+    z = clblast._core._jacobi(20, clblast.asarray(a, device=place)).numpy()
     assert_reproduces(a, z, adjoint(z) @ a @ z * np.eye(side), adjoint(z))
-    diagonal = clblast.asarray(a * np.eye(side, dtype=dtype), device=gpu)
+    diagonal = clblast.asarray(a * np.eye(side, dtype=dtype), device=place)
     assert (abs(clblast._core._jacobi(1, diagonal).numpy()) == np.eye(side)[::-1]).all()
 
 
@@ -290,3 +289,10 @@ def test_a_factorisation_does_not_wait():
     with clblast.profile() as calls:
         linalg.cholesky(a, check=False), linalg.solve(a, a, check=False), linalg.qr(a)
     assert len(calls) > 0 and not any(call.downloaded for call in calls)
+
+
+@pytest.mark.parametrize("vector_bytes", [slow(16), slow(32)])
+def test_rotations_in_narrower_vectors(vector_bytes, dtype, device):
+    narrow = device._twin(vector_bytes=vector_bytes)
+    for side in (1, 2, 9, 16, 33):
+        check_eigh(hermitian("normal", (2, side, side), dtype), device=narrow)
