@@ -68,30 +68,27 @@ INLINE partial reduce_block(const line of, const long first, const int count) {
 
 #elif CARRIES_EXPONENT
 
-// As normalised(), in each lane.
-INLINE vector normalised_lanes(const vector x, vector *exponents) {
-  const vector size = add_parts(fabs(x)), one = 1;
-  *exponents += size > BOUND ? one : size < 1 / BOUND ? -one : 0;
-  return x * (size > BOUND ? one / RADIX : size < 1 / BOUND ? one * RADIX : one);
-}
-
+// Plain products serve unless one of them leaves the range.
 INLINE partial reduce_block(const line of, const long first, const int count) {
   const vector one = repeated(IDENTITY);
-  vector fractions[CHAINS] = {one, one, one, one}, exponents[CHAINS] = {0};
+  vector totals[CHAINS] = {one, one, one, one}, least = 1, sum = 0;
   FOR_VECTORS(i, chain, count) {
-    const vector x = conjugate_vector_if(IS_CONJUGATED(of, X), load_streaming(of.x + first + i));
-    const vector product = times(fractions[chain], normalised_lanes(x, &exponents[chain]));
-    fractions[chain] = normalised_lanes(product, &exponents[chain]);
-  }
-  lanes fraction = {one}, exponent = {0};
-  UNROLL
-  for (int chain = 0; chain < CHAINS; chain++) {
-    exponent.all += exponents[chain];
-    fraction.all = normalised_lanes(times(fraction.all, fractions[chain]), &exponent.all);
+    totals[chain] = evaluate_vectors(of, totals[chain], first + i);
+    const vector sizes = add_parts(fabs(totals[chain]));
+    least = MIN(sizes, least), sum += sizes;  // a maximum would miss a NaN
   }
   partial total = nothing();
+  if (!all(IS_IN_RANGE(least) && IS_IN_RANGE(sum))) {
+    for (int i = 0; i < count; i += 4) total = combine(total, reduce_loose_piece(of, first + i, 4));
+    return total;
+  }
   for (int i = 0; i < LANES; i++) {
-    total = combine(total, (partial){fraction.at[i], (int)part_of(exponent.at[i], 0)});
+    partial lane = nothing();
+    UNROLL
+    for (int chain = 0; chain < CHAINS; chain++) {
+      lane = combine(lane, as_partial((lanes){totals[chain]}.at[i]));
+    }
+    total = combine(total, lane);
   }
   return total;
 }

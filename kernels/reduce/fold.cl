@@ -15,38 +15,52 @@ INLINE partial combine(const partial a, const partial b) {
 #else
 
 // Some of a product's factors may overflow or underflow together although all of them do not. So a
-// total is fraction * RADIX^exponent, and a fraction lies between 1 / BOUND and BOUND.
+// total is fraction * RADIX^exponent.
 typedef struct {
   number fraction;
   int exponent;
 } partial;
 
+#define as_partial(x) ((partial){x, 0})
+
 #if IS_DOUBLE(INPUT)
-#define BOUND 0x1p400
+#define ROOT 0x1p400
 #else
-#define BOUND 0x1p50f
+#define ROOT 0x1p50f
 #endif
-#define RADIX (BOUND * BOUND)
+#define RADIX (ROOT * ROOT)
+
+// Whether a product of this size has certainly lost nothing.
+#define IS_IN_RANGE(size) ((size) >= 1 / RADIX && (size) <= RADIX)
 
 INLINE real radix_to(const int sign) {
   return sign > 0 ? RADIX : sign < 0 ? 1 / RADIX : 1;
 }
 
-INLINE partial normalised(const number x, const int exponent) {
-  const real size = add_parts(fabs(x));
-  const int excess = (size > BOUND) - (size < 1 / BOUND);
-  return (partial){x * radix_to(-excess), exponent + excess};
+// With a fraction between 1 / ROOT and ROOT, unless it is zero or not finite.
+INLINE partial normalised(const partial a) {
+  const real size = add_parts(fabs(a.fraction));
+  const int excess = (size > ROOT) - (size < 1 / ROOT);
+  return (partial){a.fraction * radix_to(-excess), a.exponent + excess};
 }
 
-#define as_partial(x) normalised(x, 0)
+INLINE partial plain_product(const partial a, const partial b) {
+  return (partial){times(a.fraction, b.fraction), a.exponent + b.exponent};
+}
 
-// An exponent of two is out of range already.
-INLINE number value_of(const partial total) {
-  return total.fraction * radix_to(total.exponent) * radix_to(total.exponent / 2);
+INLINE partial careful_product(const partial a, const partial b) {
+  return plain_product(normalised(a), normalised(b));
 }
 
 INLINE partial combine(const partial a, const partial b) {
-  return normalised(times(a.fraction, b.fraction), a.exponent + b.exponent);
+  const partial product = plain_product(a, b);
+  return IS_IN_RANGE(add_parts(fabs(product.fraction))) ? product : careful_product(a, b);
+}
+
+INLINE number value_of(partial total) {
+  if (total.exponent == 0) return total.fraction;
+  total = normalised(total);  // now an exponent of two is out of range already
+  return total.fraction * radix_to(total.exponent) * radix_to(total.exponent / 2);
 }
 
 #endif
