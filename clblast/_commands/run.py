@@ -15,10 +15,11 @@ _CANNOT_RUN, _NOT_FOUND = 126, 127  # as a shell has them
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    parser.usage = "%(prog)s [options] (SCRIPT | -- PROGRAM) [ARGUMENT ...]"
+    parser.usage = "%(prog)s [options] (SCRIPT | -m MODULE | -- PROGRAM) [ARGUMENT ...]"
     add("--report", action="store_true", help="print at the end which calls went where")
     add("--always", action="store_true", help="send every level-3 call, even where it is slower")
     add("--device", help=DEVICE_HELP)
+    add("-m", nargs=argparse.REMAINDER, dest="module", help="run a module, as Python's -m does")
     add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
 
 
@@ -35,13 +36,14 @@ def _preload() -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Becomes the program, which so has this process's streams, signals and exit status."""
-    if options.command in ([], ["--"]):
+    words = ["-m", *options.module, *options.command] if options.module else options.command
+    if words in ([], ["--"]):
         raise ValueError("give a Python script, or -- and a program")
     if sys.platform != "linux":
         raise OSError("only Linux can run an unchanged program on the device")
     if options.device:
         _core._find_device(options.device)  # or a slip would quietly leave all calls on the host
-    first, *rest = options.command
+    first, *rest = words
     command = rest if first == "--" else [sys.executable, first, *rest]
     settings = {
         "CLBLAST_REPORT": options.report and str(os.getpid()),

@@ -19,10 +19,12 @@ INLINE real ratio_of(const number d) {
   return parts.x == 0 ? 0 : parts.x / parts.y;
 }
 
+// Each sum of two parts is halved, where it could overflow although the quotient would not.
 INLINE divisor divisor_with(const number d, const real ratio) {
   const number parts = is_steep(d) ? d : d.yx;
-  const divisor result = {is_steep(d) ? (number)(ratio, -1) : (number)(1, -ratio),
-                          MULTIPLY_ADD(parts.x, ratio, parts.y)};
+  const real share = ratio != 0 && fabs(parts.y) > 0.5f ? 0.5f : 1;
+  const divisor result = {share * (is_steep(d) ? (number)(ratio, -1) : (number)(1, -ratio)),
+                          MULTIPLY_ADD(parts.x, share * ratio, share * parts.y)};
   return result;
 }
 #endif

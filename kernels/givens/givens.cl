@@ -10,27 +10,40 @@ INLINE real divide(const real a, const real b) {
   return isfinite(rest) && rest != 0 ? rough + rest / b : rough;
 }
 
+// That of the larger, or 0 if scaling would not help.
+INLINE int exponent_of(const real a, const real b) {
+  const real larger = fmax(fabs(a), fabs(b));
+  return isfinite(larger) && larger != 0 ? ilogb(larger) : 0;
+}
+
 // As hypot(), which may be four units off.
 INLINE real length_of(const real a, const real b) {
   if (!isfinite(a) || !isfinite(b) || a == 0 || b == 0) return fabs(a) + fabs(b);
-  const int exponent = ilogb(fmax(fabs(a), fabs(b)));
+  const int exponent = exponent_of(a, b);
   const real x = ldexp(a, -exponent), y = ldexp(b, -exponent);
   const real squares = fma(x, x, y * y), rough = sqrt(squares);
   return ldexp(rough + fma(-rough, rough, squares) / (2 * rough), exponent);
 }
 
+// rotg works on numbers that are scaled to about 1, since c and s are in range even where r is not.
 #if COMPLEX
+
+INLINE number phase_of(number z) {
+  z = ldexp(z, -exponent_of(z.x, z.y));
+  const real size = length_of(z.x, z.y);
+  return size == 0 ? (number)(1, 0) : (number)(divide(z.x, size), divide(z.y, size));
+}
 
 KERNEL(1)
 rotg(SCALAR(a), SCALAR(b), SCALAR(c), SCALAR(s)) {
   const number f = a[a_at], g = b[b_at];
-  const real f_size = length_of(f.x, f.y), g_size = length_of(g.x, g.y);
-  const real size = length_of(f_size, g_size);
-  const number phase =
-      f_size == 0 ? (number)(1, 0) : (number)(divide(f.x, f_size), divide(f.y, f_size));
-  ((global real *)c)[c_at] = g_size == 0 ? 1 : divide(f_size, size);
-  s[s_at] = g_size == 0 ? 0 : scale(phase, (number)(divide(g.x, size), divide(-g.y, size)));
-  a[a_at] = g_size == 0 ? f : phase * size;
+  const int exponent = exponent_of(fmax(fabs(f.x), fabs(f.y)), fmax(fabs(g.x), fabs(g.y)));
+  const number x = ldexp(f, -exponent), y = ldexp(g, -exponent), phase = phase_of(f);
+  const real x_size = length_of(x.x, x.y), size = length_of(x_size, length_of(y.x, y.y));
+  const bool stays = g.x == 0 && g.y == 0;
+  ((global real *)c)[c_at] = stays ? 1 : divide(x_size, size);
+  s[s_at] = stays ? 0 : scale(phase, (number)(divide(y.x, size), divide(-y.y, size)));
+  a[a_at] = stays ? f : ldexp(phase * size, exponent);
 }
 
 #else
@@ -39,10 +52,12 @@ KERNEL(1)
 rotg(SCALAR(a), SCALAR(b), SCALAR(c), SCALAR(s)) {
   const real f = widen(a[a_at]), g = widen(b[b_at]);
   const bool is_f_larger = fabs(f) > fabs(g);
-  const real r = g == 0 ? f : copysign(length_of(f, g), is_f_larger ? f : g);
-  const real cosine = g == 0 ? 1 : f == 0 ? 0 : divide(f, r);
-  const real sine = g == 0 ? 0 : f == 0 ? 1 : divide(g, r);
-  a[a_at] = narrow(r);
+  const int exponent = exponent_of(f, g);
+  const real x = ldexp(f, -exponent), y = ldexp(g, -exponent);
+  const real r = copysign(length_of(x, y), is_f_larger ? f : g);
+  const real cosine = g == 0 ? 1 : f == 0 ? 0 : divide(x, r);
+  const real sine = g == 0 ? 0 : f == 0 ? 1 : divide(y, r);
+  a[a_at] = narrow(g == 0 ? f : ldexp(r, exponent));
   b[b_at] = narrow(is_f_larger || g == 0 ? sine : cosine != 0 ? divide(1, cosine) : 1);
   c[c_at] = narrow(cosine);
   s[s_at] = narrow(sine);

@@ -133,11 +133,12 @@ def test_preloading_alone_passes_calls_on_silently(program):
     assert (process.stdout, process.stderr) == ("140 4\nSGEMM  refused 8\n", "")
 
 
-def test_arguments_streams_and_the_status_pass_through(tmp_path):
-    script, arguments = tmp_path / "echo.py", ["--report", "a b", "", "--", "-h"]
-    script.write_text("import sys; print(sys.argv[1:], input()); sys.exit(7)")
-    options = dict(input="typed", capture_output=True, text=True, env=environment())
-    process = subprocess.run([*RUN, script, *arguments], **options)
+@pytest.mark.parametrize("script", [["echo.py"], ["-m", "echo"]])
+def test_arguments_streams_and_the_status_pass_through(script, tmp_path):
+    arguments = ["--report", "a b", "", "--", "-h"]
+    (tmp_path / "echo.py").write_text("import sys; print(sys.argv[1:], input()); sys.exit(7)")
+    options = dict(input="typed", capture_output=True, text=True, env=environment(), cwd=tmp_path)
+    process = subprocess.run([*RUN, *script, *arguments], **options)
     assert (process.returncode, process.stdout, process.stderr) == (7, f"{arguments} typed\n", "")
 
 

@@ -8,10 +8,14 @@ from reference import DTYPES, is_complex
 CODES = dict(float16=0, float32=2, float64=3, complex64=4, complex128=5)  # see prelude.cl
 MAP = dict(X_DTYPE="INPUT", Y_DTYPE="INPUT", W_DTYPE=6, FLAT=0, WGS=256, WPT=2, VW=4)
 FOLD = dict(METHOD=0, ARITY=1, STEP="a + x", IDENTITY=0, COMBINE="a + b", RESULT="a", FLAT=0)
+PRODUCT = dict(CARRIES_EXPONENT=1, STEP="times(a, x)", IDENTITY="from_real(1)")
+PIECES = dict(WGS=256, PIECES=4, VW="(16 / sizeof(input))")
 UNPLANNED = {
     "listed": ("map/xaxpy.cl", MAP | dict(NEW_Z="AXPBY(x)", ARRAYS=5, TRAITS=6, SCALARS=3)),
     "divide": ("map/xaxpy.cl", MAP | dict(NEW_Z="quotient(x, y)", ARRAYS=3, TRAITS=0, SCALARS=0)),
-    "sum over axes": ("reduce/xdot.cl", FOLD | dict(WGS=256, PIECES=4, VW="(16 / sizeof(input))")),
+    "sum over axes": ("reduce/xdot.cl", FOLD | PIECES),
+    "product over axes": ("reduce/xdot.cl", FOLD | PRODUCT | PIECES),
+    "running product": ("scan/scan.cl", PRODUCT | dict(GROUP_SIZE=64, SEGMENT=64)),
     "pattern": ("bench/pattern.cl", dict(GROUP_SIZE=256)),
 }
 pytestmark = pytest.mark.parametrize("architecture", CARDS)

@@ -219,6 +219,14 @@ def test_rotg_neither_overflows_nor_underflows(scale):
     assert (r, c, s) == (-5 * scale, np.float32(-0.6), np.float32(0.8))
 
 
+@pytest.mark.parametrize("size", [3e38, 1e-42, 1e-45])
+@pytest.mark.parametrize("unit", [np.float32(1), np.complex64(1 + 1j)])
+def test_rotg_gives_a_rotation_where_r_is_out_of_range(unit, size):
+    require_range(size, "float32")
+    *_, c, s = clblast.rotg(unit * size, unit * size)
+    assert [c, s] == pytest.approx([0.5**0.5] * 2, rel=4 * epsilon("float32"))
+
+
 @pytest.mark.parametrize(
     "numbers",
     [(1, 2, 3, 1), (1, 2, 1, 3), (-1, 1, 1, 1), (1, -4, 1, 1), (4, -1, 1, 1), (2, 3, 5, 0)],

@@ -198,6 +198,16 @@ def test_a_complex_number_over_itself_is_one(solver, dtype):
     assert (clblast.trsv(np.diag(d), d.copy(), device=solver) == 1).all()
 
 
+@pytest.mark.parametrize("dtype", DTYPES[3:])
+def test_complex_quotients_near_overflow(solver, dtype):
+    top = 2.0 ** (np.finfo(dtype).maxexp - 1)
+    for d, b, x in [(2, top, top / 2), (top, top / 2, 0.5)]:
+        a, side = np.array([[d + d * 1j]], dtype), np.array([[b + b * 1j]], dtype)
+        assert clblast.trsv(a, side[0].copy(), device=solver) == x
+        assert trsm(a, side.copy(), device=solver) == x
+        assert (clblast.asarray(side, device=solver) / a).item() == x
+
+
 def test_a_huge_diagonal_where_subnormal_numbers_are_flushed():
     code = """
         import numpy as np, clblast

@@ -219,7 +219,9 @@ def array_work(x):
     x[x.real > 3] = x[0, 0]
     x[:, order[0]] = picked[::-1]
     found = np.searchsorted(picked[1], x)
-    return [picked, x, found, np.cumsum(x, 1), x.sum(0), x.real.max(1)]
+    bits = (x != 0).astype(x.dtype)
+    folds = [np.cumsum(x, 1), x.sum(0), x.real.max(1), np.cumprod(bits, 1), bits.prod(1)]
+    return [picked, x, found, *folds]
 
 
 def run_array_work(dtype, facts):
