@@ -28,8 +28,12 @@ INLINE real length_of(const real a, const real b) {
 // rotg works on numbers that are scaled to about 1, since c and s are in range even where r is not.
 #if COMPLEX
 
+INLINE number shifted(const number z, const int exponent) {
+  return (number)(ldexp(z.x, exponent), ldexp(z.y, exponent));
+}
+
 INLINE number phase_of(number z) {
-  z = ldexp(z, -exponent_of(z.x, z.y));
+  z = shifted(z, -exponent_of(z.x, z.y));
   const real size = length_of(z.x, z.y);
   return size == 0 ? (number)(1, 0) : (number)(divide(z.x, size), divide(z.y, size));
 }
@@ -38,12 +42,12 @@ KERNEL(1)
 rotg(SCALAR(a), SCALAR(b), SCALAR(c), SCALAR(s)) {
   const number f = a[a_at], g = b[b_at];
   const int exponent = exponent_of(fmax(fabs(f.x), fabs(f.y)), fmax(fabs(g.x), fabs(g.y)));
-  const number x = ldexp(f, -exponent), y = ldexp(g, -exponent), phase = phase_of(f);
+  const number x = shifted(f, -exponent), y = shifted(g, -exponent), phase = phase_of(f);
   const real x_size = length_of(x.x, x.y), size = length_of(x_size, length_of(y.x, y.y));
   const bool stays = g.x == 0 && g.y == 0;
   ((global real *)c)[c_at] = stays ? 1 : divide(x_size, size);
   s[s_at] = stays ? 0 : scale(phase, (number)(divide(y.x, size), divide(-y.y, size)));
-  a[a_at] = stays ? f : ldexp(phase * size, exponent);
+  a[a_at] = stays ? f : shifted(phase * size, exponent);
 }
 
 #else

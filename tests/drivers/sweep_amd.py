@@ -1,5 +1,6 @@
 """Every portable kernel at its defaults, compiled for AMD's GPUs. `make amd` runs this."""
 
+import numpy as np
 import pytest
 from amd import CARDS, MAIN_CALLS, OTHER_CALLS, SQUARE, check_call, check_source, source_of
 from layers import ACTIVATIONS, E4M3, E5M2
@@ -66,8 +67,31 @@ def test_the_other_kernels(name, dtype, architecture):
 
 @pytest.mark.parametrize("dtype", DTYPES[1:])
 @pytest.mark.parametrize(("group_size", "local_numbers"), [(32, 128), (256, 0)])
-@pytest.mark.parametrize("name", ["cholesky", "lu", "qr", "jacobi", "rows"])
-def test_the_factorisations(name, group_size, local_numbers, dtype, architecture):
+@pytest.mark.parametrize("name", ["cholesky", "lu", "qr", "jacobi"])
+def test_panel(name, group_size, local_numbers, dtype, architecture):
     defines = dict(GROUP_SIZE=group_size, LOCAL_NUMBERS=local_numbers)
     source = source_of(f"factor/{name}.cl", INPUT=CODES[dtype], OUTPUT=CODES[dtype], **defines)
     check_source(source, architecture, dtype)
+
+
+def panel_kernels(size):
+    """The other families' files, with their defaults for elements of so many bytes."""
+    row, loads = 256 // size, min(32, 256 // size)
+    yield "rows_cholesky", dict(GROUP_SIZE=128, WIDTH=min(64, row))
+    yield "rows_lu", dict(GROUP_SIZE=128, WIDTH=min(32, row))
+    yield "rows_jacobi", dict(GROUP_SIZE=3 * min(64, row), WIDTH=min(64, row))
+    for rows in (4, 16):
+        strip = dict(ROWS=rows, COLS=min(8, row // rows))
+        yield from [("strips_lu", strip), ("strips_qr", strip)]
+    yield "strips_unpack", dict(SPAN=8)
+    yield "tall_lu", dict(MOST_NOMINEES=272, STEPS=2, ROWS_AT_ONCE=loads // 2, COLS_AT_ONCE=loads)
+    yield "whole_rows", dict(AT_ONCE=8)
+
+
+@pytest.mark.parametrize(
+    ("name", "defines", "dtype"),
+    [(*each, dtype) for dtype in DTYPES[1:] for each in panel_kernels(np.dtype(dtype).itemsize)],
+)
+def test_the_other_panel_families(name, defines, dtype, architecture):
+    shared = dict(INPUT=CODES[dtype], OUTPUT=CODES[dtype], GROUP_SIZE=256, WIDEST_PANEL=128)
+    check_source(source_of(f"factor/{name}.cl", **shared | defines), architecture, dtype)

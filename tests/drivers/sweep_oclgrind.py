@@ -69,9 +69,8 @@ def test_every_routine_with_a_small_largest_buffer(dtype):
 @pytest.mark.parametrize(("gpu", "kernel", "dtype"), ROWS)
 def test_a_matrix_instructions_row_is_clean(gpu, kernel, dtype):
     stages = 1 + ROWS.index((gpu, kernel, dtype)) % 2
-    # Oclgrind cannot load the wide integers that its optimiser makes of NVIDIA's loop.
-    flags = unoptimised() if gpu.startswith("sm") else []
-    assert_clean(row_code(gpu, kernel, dtype, stages), *flags)
+    # Oclgrind cannot load the wide integers and reversals of bits that its optimiser makes.
+    assert_clean(row_code(gpu, kernel, dtype, stages), *unoptimised())
 
 
 @pytest.mark.parametrize("dtype", ["float32", "complex128"])

@@ -147,7 +147,9 @@ def check_call(architecture, dtype, routine, shapes, options):
     """`dtype` may be a list, with one for each operand."""
     dtypes = [dtype] * len(shapes) if isinstance(dtype, str) else dtype
     operands = map(np.empty, shapes, dtypes)
-    plan = clblast.explain(routine, *operands, **options, device=card(architecture))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CLBLAST_VENDOR_KERNELS", "0")  # the matrix units' kernel has its own tests
+        plan = clblast.explain(routine, *operands, **options, device=card(architecture))
     assert plan.launches
     for source in {launch.source for launch in plan.launches}:
         check_source(source, architecture, dtype)

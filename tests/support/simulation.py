@@ -219,9 +219,7 @@ def array_work(x):
     x[x.real > 3] = x[0, 0]
     x[:, order[0]] = picked[::-1]
     found = np.searchsorted(picked[1], x)
-    bits = (x != 0).astype(x.dtype)
-    folds = [np.cumsum(x, 1), x.sum(0), x.real.max(1), np.cumprod(bits, 1), bits.prod(1)]
-    return [picked, x, found, *folds]
+    return [picked, x, found, np.cumsum(x, 1), x.sum(0), x.real.max(1)]
 
 
 def run_array_work(dtype, facts):
@@ -230,6 +228,11 @@ def run_array_work(dtype, facts):
     results = array_work(clblast.asarray(host, device=new_device(facts)))
     for result, expected in zip(results, array_work(host), strict=True):
         np.testing.assert_array_equal(result.numpy(), expected, strict=True)
+    # A wider product's total has padding, whose copy would count as an uninitialised value.
+    bits = (host != 0).astype("float32" if dtype == "complex128" else dtype)
+    for function in (np.prod, np.cumprod):
+        result = function(clblast.asarray(bits, device=new_device(facts)), 1)
+        np.testing.assert_array_equal(result.numpy(), function(bits, 1), strict=True)
 
 
 def run_batched_solve(dtype, facts):

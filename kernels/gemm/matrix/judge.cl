@@ -14,6 +14,12 @@ typedef struct {
   uint4 large[CELL_M];
 } worst_row;
 
+// Without is_wanted, which other work-groups are writing.
+INLINE line_summary read_summary(const guard by, const bool is_b, const int batch, const int line) {
+  const global line_summary *of = summary_of(by, is_b, batch, line);
+  return (line_summary){of->large, of->most, of->spread, of->density, of->norm, of->is_integer};
+}
+
 INLINE int count_bits(const uint4 x) {
   return popcount(x.x) + popcount(x.y) + popcount(x.z) + popcount(x.w);
 }
@@ -83,8 +89,8 @@ judge(const int m, const int n, const int k, const int batches GUARD_ARGUMENTS) 
   const int item = get_local_id(0), cell = get_group_id(0), depth = PARTS * k;
   const int col = cell % by.across * CELL_N, row = cell / by.across % by.down * CELL_M;
   const int batch = cell / by.across / by.down;
-  const line_summary own_row = *summary_of(by, false, batch, min(row + item % CELL_M, m - 1));
-  const line_summary own_col = *summary_of(by, true, batch, min(col + item, n - 1));
+  const line_summary own_row = read_summary(by, false, batch, min(row + item % CELL_M, m - 1));
+  const line_summary own_col = read_summary(by, true, batch, min(col + item, n - 1));
   if (item == 0) {
     rows.density = rows.least_integer = rows.fewest_large = INT_MAX / 2;
     rows.most = rows.most_integer = INT_MIN / 2;
