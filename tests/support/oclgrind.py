@@ -38,6 +38,7 @@ def simulate(code, *flags):
     """Oclgrind's reports. It exits with 0 even after one, so they must be read."""
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log")
+        log.touch()  # a run that fails early writes none
         checks = ["--data-races", "--check-api", "--max-errors", "3", "--log", log]
         python = [sys.executable, "-u", "-W", "error", "-c", PROGRAM.format(code)]
         command = ["oclgrind", "--num-threads", "1", *checks, *flags, *python]

@@ -26,7 +26,8 @@ def run_row(gpu, kernel, dtype, stages):
     is_bytes = dtype == "int8" or (kernel, dtype) == (SPLIT, "float64")
     step = 32 if is_bytes else 8 if dtype == "float64" else 16
     more = dict(SCALED=1) if kernel == SPLIT else {}
-    pin(device, kernel, dtype, 32, 32, step, 1, 2, stages, 1, **more)
+    warps_m = 4 if gpu == "acm-g10" and kernel == SPLIT else 1  # for its few registers
+    pin(device, kernel, dtype, 32, 32, step, warps_m, 2, stages, 1, **more)
     question = Question(kernel, device, dtype, trans_b=True, math=math)
     clblast._core._testing.waive_self_test(question, kernel == SPLIT)
     for narrow in ["float16", "bfloat16"] * (kernel == SPLIT):
