@@ -45,6 +45,13 @@ def test_a_few_rows_by_quantised_weights(layout):
     check_layer(3, 300, 200, ["float16", "int8", "float16"], layouts=["C", layout, "C"], scales="b")
 
 
+@pytest.mark.parametrize("layout", ["C", "F"])
+def test_a_cpu_takes_more_rows_in_passes(layout, device):
+    kernel = "GemmCpuThin" if device.type == "cpu" else None
+    options = dict(layouts=["C", layout, "C"], scales="ab", bias="full", beta=2, kernel=kernel)
+    check_layer(23, 300, 200, ["float16", "int8", "float16"], batch=(2,), **options)
+
+
 @pytest.mark.parametrize("dtypes", [EXACT, [E4M3, E4M3, "float32"]], ids=lambda x: x[0])
 def test_the_portable_kernel_takes_them(dtypes):
     parameters = clblast.retrieve_parameters("GemmTiled", dtype=dtypes[0])

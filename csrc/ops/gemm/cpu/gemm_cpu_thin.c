@@ -23,6 +23,7 @@ enum {
   LONG_RUN_BYTES = 32 << 10,
   LARGE_SHARE_BYTES = 4 << 20,
   MAX_WIDTH = 8,
+  MOST_PASSES = 3,       // over 8-bit weights, which take less time than a widened copy
   LARGE_SIZE = 1 << 15,  // elements of the long operand
   LEAST_THIN_RUN_BYTES = 256,
   LEAST_THIN_DEPTH = 32,
@@ -62,11 +63,16 @@ static bool streams_well(const clb_device *device, const clb_gemm_problem *gemm)
          most_streams(device, &gemm->c) >= LEAST_THIN_STREAMS;
 }
 
+static int64_t most_columns(const clb_gemm_problem *gemm) {
+  const bool has_narrow_a = clb_dtype_size(gemm->a.dtype) < clb_dtype_size(gemm->b.dtype);
+  return has_narrow_a && is_large(gemm) ? MOST_PASSES * MAX_WIDTH : MAX_WIDTH;
+}
+
 static clb_fit thin_fit(const clb_device *device, const clb_problem *problem) {
   const clb_gemm_problem *given = clb_as_gemm(problem);
   const clb_gemm_problem turned = upright(given);
   const clb_view *c = &turned.c;
-  if (device->type != CLB_CPU || c->cols > MAX_WIDTH) return CLB_DECLINES;
+  if (device->type != CLB_CPU || c->cols > most_columns(&turned)) return CLB_DECLINES;
   const bool is_mixed =
       given->a.dtype != given->b.dtype;  // which other families must convert first
   const bool suits =
@@ -202,17 +208,27 @@ static clb_status launch(clb_call *call, const clb_gemm_problem *gemm, const pla
   return clb_launch(call, &kernel, groups, 1);
 }
 
-clb_status clb_thin_run(clb_call *call, const clb_problem *problem, const int *values) {
-  const clb_gemm_problem *given = clb_as_gemm(problem);
-  const clb_gemm_problem turned = upright(given);
-  const plan plan = make_plan(call->queue->device, &turned, values);
+static clb_status run_pass(clb_call *call, const clb_gemm_problem *gemm, const int *values) {
+  const plan plan = make_plan(call->queue->device, gemm, values);
   clb_buffer partial = {0};
-  if (plan.slices == 1) return launch(call, &turned, &plan, partial, false);
+  if (plan.slices == 1) return launch(call, gemm, &plan, partial, false);
 
-  const int64_t bytes = plan.slices * clb_view_size(&turned.c) * clb_accumulator_size(given);
+  const int64_t bytes = plan.slices * clb_view_size(&gemm->c) * clb_accumulator_size(gemm);
   CLB_TRY(clb_take_temporary(call, bytes, &partial));
-  CLB_TRY(launch(call, &turned, &plan, partial, false));
-  return launch(call, &turned, &plan, partial, true);
+  CLB_TRY(launch(call, gemm, &plan, partial, false));
+  return launch(call, gemm, &plan, partial, true);
+}
+
+clb_status clb_thin_run(clb_call *call, const clb_problem *problem, const int *values) {
+  const clb_gemm_problem turned = upright(clb_as_gemm(problem));
+  if (turned.c.cols <= MAX_WIDTH) return run_pass(call, &turned, values);
+  for (int64_t first = 0; first < turned.c.cols; first += MAX_WIDTH) {
+    clb_gemm_problem pass = turned;
+    clb_slice_product(&pass, CLB_COLS_AXIS, first, clb_min(MAX_WIDTH, turned.c.cols - first));
+    CLB_TRY(run_pass(call, &pass, values));
+    call->has_written = call->mode == CLB_RUN;
+  }
+  return CLB_OK;
 }
 
 const clb_family clb_gemm_cpu_thin = {
