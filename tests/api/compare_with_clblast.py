@@ -17,6 +17,7 @@ from checkout import ROOT
 ABSENT = ("NotImplemented", "NoHalfPrecision")
 # The original checks nothing here, and the driver would crash.
 UNCHECKED = ("im2col", "col2im", "convgemm")
+SEARCHES = ("iamax", "iamin", "imax", "imin")
 
 
 @cache
@@ -41,12 +42,13 @@ def is_listed(case, routine):
 
 
 def valid_calls(function):
-    for options in variants(function):
-        yield "ordinary values", Call(function, tight=True, **options)
-        yield "offsets and gaps", Call(function, **options)
     call = Call(function, tight=True)
+    drawn = "ties" if call.c_routine in SEARCHES else "ordinary values"  # a search's data has one
+    for options in variants(function):
+        yield drawn, Call(function, tight=True, **options)
+        yield "offsets and gaps", Call(function, **options)
     sizes = call.signature.keys() & set("mnk")
-    yield "ordinary values", Call(function, tight=True, **dict.fromkeys(sizes, 150))
+    yield drawn, Call(function, tight=True, **dict.fromkeys(sizes, 150))
     for size in sorted(sizes):
         yield "a size of 0", Call(function, tight=True, **{size: 0})
     first, output = next(iter(call.operands)), list(call.operands)[-1]
@@ -57,7 +59,9 @@ def valid_calls(function):
     if call.c_routine == "nrm2":
         huge = np.finfo(call.dtype).max ** 0.55
         yield "squares overflow", Call(function, n=2, fill={"x": huge})
-    if call.c_routine in ("iamax", "iamin", "imax", "imin"):
+    if call.c_routine in SEARCHES:
+        distinct = np.random.default_rng(0).permutation(150) - 70.25
+        yield "ordinary values", Call(function, n=150, tight=True, fill={"x": distinct})
         for equal in ([1, 5, -5, 5, 1], [3, 2, 1, 1, 3] * 1000):
             yield "ties", Call(function, n=len(equal), tight=True, fill={"x": equal})
     if call.c_routine == "gemmStridedBatched":
