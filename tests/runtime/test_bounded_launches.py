@@ -46,8 +46,8 @@ def test_other_routines_are_bounded_too(slow):
 
 def test_only_a_watchdog_makes_nvidias_cards_cut_large_products():
     h100 = card(90)._twin(clock_mhz=1980, has_nvidia_watchdog=False, shares_host_memory=False)
-    for dtype in ("float16", "float64"):  # the tail of a last wave may have a launch of its own
-        assert count_products(plan(h100, dtype, 16384, 16384, 16384, math="ieee")) <= 2
+    for dtype, launches in ("float16", 2), ("float64", 1):  # the second is a last wave's tail
+        assert count_products(plan(h100, dtype, 16384, 16384, 16384, math="ieee")) == launches
     watched = h100._twin(has_nvidia_watchdog=True)
     assert count_products(plan(watched, "float64", 16384, 16384, 16384, math="ieee")) > 4
 

@@ -16,7 +16,6 @@ from clblast.array_api._manipulation import concat
 from clblast.array_api._statistics import largest, prod
 from clblast.array_api.linalg._batches import (
     flat,
-    fresh,
     identities,
     like_side,
     name_failure,
@@ -93,7 +92,7 @@ def _divide(a: Array, new_side: Callable[[], Array], check: bool) -> Array:
     if not check:
         return nan_where(failed, x)
     divisor = _headroom(failed, a)
-    x, (factors, pivots) = fresh(new_side() / divisor), _factorise(a / divisor)
+    x, (factors, pivots) = new_side() / divisor, _factorise(a / divisor)
     _solve(factors, pivots, x)
     return nonsingular(x, factors, check)
 

@@ -67,7 +67,7 @@ np.copyto(m, b > 0) ; m |= a > 1 ; np.copyto(u, 3) ; np.add(u, 1, out=u, dtype="
 np.subtract.at(i, [0, 1], u) ; np.subtract.at(u, [0], 1) ; a.clip(0, 1, a) ; np.sum(a, 0, None, v)
 np.cumsum(np.full_like(v, 6e4, "float16"), out=v) ; np.fill_diagonal(a, 0, wrap=False)
 np.einsum("ni->i", a[:1])[...] = 0 ; np.einsum("ij->ji", a)[0] = 0 ; a.real += 1
-a[0] = 10**20 ; a.fill(-(2**70))
+a[0] = 10**20 ; a.fill(-(2**70)) ; np.nansum(np.full_like(a, 6e4, "float16"), 0, out=v)
 """
 # What NumPy widens to float64, and we keep in the precision of the data.
 KEEPS_PRECISION = ("np.cov", "np.corrcoef", "np.quantile")
