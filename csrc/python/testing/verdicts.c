@@ -8,8 +8,8 @@
 // Takes a Question, and whether the family's optional parameter is set.
 static PyObject *waive_self_test(PyObject *Py_UNUSED(module), PyObject *arguments) {
   clb_tuning asked = {0};
-  int has_option = 0;
-  if (!PyArg_ParseTuple(arguments, "O&p", clbpy_read_question, &asked, &has_option)) return NULL;
+  int option = 0;
+  if (!PyArg_ParseTuple(arguments, "O&i", clbpy_read_question, &asked, &option)) return NULL;
   const clb_sample *sample = &asked.sample;
   clb_subject subject = {.device = asked.device,
                          .dtype = sample->dtype,
@@ -18,7 +18,7 @@ static PyObject *waive_self_test(PyObject *Py_UNUSED(module), PyObject *argument
                          .output = sample->dtype == CLB_INT8 ? CLB_INT32 : sample->dtype,
                          .trans_a = sample->shape.trans_a,
                          .trans_b = sample->shape.trans_b,
-                         .has_option = has_option};
+                         .option = option};
   if (!clbpy_check(clb_family_find(asked.name, &subject.family))) return NULL;
   clb_verdict_keep(&subject, &(clb_verdict){.status = CLB_OK});
   Py_RETURN_NONE;

@@ -29,7 +29,7 @@ INLINE int safe_exponent(const int depth) {
 
 #if GUARDED
 
-// As in guard.h. Every tile of a guarded product lies within one cell.
+// As in guard.h. The sides of a guarded product's tiles divide these.
 #define CELL_M 128
 #define CELL_N 256
 
@@ -56,18 +56,25 @@ typedef struct {
   global short *shifts;  // that scale each line: for its first method, and then for bfloat16
   long a_lines, all_lines;
   int down, across;  // cells in a matrix of c
+  int first_row;     // of c, from which this launch counts its rows
 } guard;
+
+// As clb_cells in guard.h.
+typedef struct {
+  int down, across, batches, first_row;
+} cell_grid;
 
 #define HEADER_SIZE 64
 
 // Lines are padded to whole cells.
-INLINE guard open_guard(global uchar *memory, const int m, const int n, const long batches) {
-  const int down = CEIL_DIV(m, CELL_M), across = CEIL_DIV(n, CELL_N);
-  const long a_lines = batches * down * CELL_M, all_lines = a_lines + batches * across * CELL_N;
+INLINE guard open_guard(global uchar *memory, const cell_grid cells) {
+  const long a_lines = (long)cells.batches * cells.down * CELL_M;
+  const long all_lines = a_lines + (long)cells.batches * cells.across * CELL_N;
   global line_summary *lines = (global line_summary *)(memory + HEADER_SIZE);
   global short *shifts = (global short *)(lines + all_lines);
   global verdict *verdicts = (global verdict *)(shifts + 2 * all_lines);
-  return (guard){(global int *)memory, lines, verdicts, shifts, a_lines, all_lines, down, across};
+  return (guard){(global int *)memory, lines,        verdicts,       shifts, a_lines, all_lines,
+                 cells.down,           cells.across, cells.first_row};
 }
 
 // The int8 products of one matrix are so many of their kernel's batch.
@@ -75,11 +82,18 @@ INLINE guard open_guard(global uchar *memory, const int m, const int n, const lo
 #define PRODUCTS_EACH 1
 #endif
 
-#define GUARD_ARGUMENTS , global uchar *guard_memory
-#define GIVEN_GUARD open_guard(guard_memory, m, n, batches / PRODUCTS_EACH)
+// The rows, and the columns, of c that one of theirs stands for: see strassen.cl.
+#ifndef STRASSEN
+#define STRASSEN 0
+#endif
+#define SPAN (1 + STRASSEN)
+
+#define GUARD_ARGUMENTS , global uchar *guard_memory, const cell_grid guard_cells
+#define GIVEN_GUARD open_guard(guard_memory, guard_cells)
 
 INLINE long index_of(const guard by, const bool is_b, const long batch, const int line) {
-  return (is_b ? by.a_lines + batch * by.across * CELL_N : batch * by.down * CELL_M) + line;
+  return line +
+         (is_b ? by.a_lines + batch * by.across * CELL_N : by.first_row + batch * by.down * CELL_M);
 }
 
 INLINE global line_summary *summary_of(const guard by, const bool is_b, const int batch,
@@ -94,7 +108,7 @@ INLINE global short *shifts_from(const guard by, const int method, const bool is
 }
 
 INLINE global verdict *verdict_of(const guard by, const long batch, const int row, const int col) {
-  return by.verdicts + (batch * by.down + row / CELL_M) * by.across + col / CELL_N;
+  return by.verdicts + (batch * by.down + (by.first_row + row) / CELL_M) * by.across + col / CELL_N;
 }
 
 INLINE int shift_of(const guard by, const int method, const bool is_b, const int batch,

@@ -23,6 +23,9 @@
 #define GAUSSIAN COMPLEX
 #endif
 
+// The int8 products for each modulus.
+#define MODULUS_PRODUCTS (GAUSSIAN ? 2 : STRASSEN ? 7 : 1)
+
 #if GAUSSIAN
 #define MODULUS_COUNT 16
 constant uint MODULI[] = {241, 233, 229, 221, 205, 197, 193, 181,

@@ -48,17 +48,23 @@ typedef struct {
       const int slice_depth GUARD_ARGUMENTS GIVEN_ARGUMENTS CONVOLUTION_ARGUMENTS MERGE_ARGUMENTS
 
 // A task that lies outside c, or that the guard gives to another method, has no depth.
-INLINE task task_for(task mine, const guard by, const int method) {
+INLINE task task_for(task mine, const guard by, const int method, const int m, const int n) {
 #if GUARDED
-  if (mine.depth && !computes(by, method, mine.batch / PRODUCTS_EACH, mine.row, mine.col)) {
-    mine.depth = 0;
+  bool is_needed = false;
+  UNROLL
+  for (int i = 0; i < SPAN * SPAN; i++) {  // its corners, if it can span several cells
+    const int row = i / 2 ? min(mine.row + TASK_M, m) - 1 : mine.row;
+    const int col = i % 2 ? min(mine.col + TASK_N, n) - 1 : mine.col;
+    is_needed |=
+        mine.depth && computes(by, method, mine.batch / PRODUCTS_EACH, SPAN * row, SPAN * col);
   }
+  if (!is_needed) mine.depth = 0;
 #endif
   return mine;
 }
 
 #define FIND_TASK(index, method) \
-  task_for(find_cut_task(index, m, n, k, batches, slice_depth), GIVEN_GUARD, method)
+  task_for(find_cut_task(index, m, n, k, batches, slice_depth), GIVEN_GUARD, method, m, n)
 #define IS_EMPTY(task) ((IN_C || GUARDED) && (task).depth == 0)
 
 // The stored elements that `depth` steps along k take. A split is padded to whole steps.

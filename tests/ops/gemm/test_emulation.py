@@ -37,7 +37,7 @@ def pin(kernel, dtype, slices=1, scaled=1):
     if is_double(dtype):
         require("float64")
     if "Wgmma" in kernel:
-        values = (128, 256, 4, 1) if is_double(dtype) else (128, 128 << scaled, 2, 2)
+        values = (128, 256, 4, 1) if is_double(dtype) else (128, 256 if scaled else 128, 2, 2)
     else:
         values = (32, 64, 64, 2, 1, 2) if is_double(dtype) else (32, 32, 16, 2, 1, 3)
     parameters = parameters_of(kernel, *values, slices) | {"SCALED": scaled}
@@ -235,6 +235,53 @@ def test_triangles(kernel, dtype, lower):
 
     a, b = operands("normal", dtype, side, N, side)
     assert_product(clblast.trmm(a, b.copy(), lower=lower, device=DEVICE), keep(a), b)
+
+
+def with_and_without_strassen(kernel, a, b, c, **options):
+    for scaled in (2, 1):
+        pin(kernel, "float64", scaled=scaled)
+        assert clblast.explain("gemm", a, b, c, device=DEVICE).parameters["SCALED"] == scaled
+        yield gemm(a, b, c=c.copy(), **options)
+
+
+@pytest.mark.parametrize("kind", TAME | WILD if IS_REAL else ["normal", "ReLU", "scaled lines"])
+def test_strassens_method_changes_no_bit(kernel, kind):
+    a, b = operands(kind, "float64", M + 1, N + 1, K + 1)
+    results = list(with_and_without_strassen(kernel, a, b, np.empty((M + 1, N + 1))))
+    assert same_bits(*results)
+    assert_within_bound(results[0], a, b)
+
+
+@pytest.mark.parametrize("refused", [0, 1, 2, 3] if IS_REAL else [0])
+def test_strassens_tiles_span_cells_of_both_methods(kernel, refused):
+    """Three of four cells fall back, so a tile must not go by one corner."""
+    a, b = operands("normal", "float64", 140, 270, 130)
+    a[refused // 2 * 128, 3], b[5, refused % 2 * 256] = np.inf, np.nan
+    assert same_bits(*with_and_without_strassen(kernel, a, b, np.empty((140, 270))))
+
+
+def test_strassens_panels_have_their_own_scales_verdicts_and_biases(kernel):
+    m, n = 4096 + 131, 301 if IS_REAL else 5
+    a, b = operands("scaled lines", "float64", m, n, 200)
+    a[-1, 0] = np.inf
+    rng = np.random.default_rng(0)
+    options = dict(alpha=0.5, beta=-2, bias=rng.standard_normal((m, 1)))
+    assert same_bits(*with_and_without_strassen(kernel, a, b, rng.random((m, n)), **options))
+
+
+def test_strassens_method_in_any_layout_and_batch(kernel):
+    pin(kernel, "float64", scaled=2)
+    options = dict(alpha=0.5, beta=-2, device=DEVICE)
+    for layout in LAYOUTS if IS_REAL else ["F"]:
+        check_gemm(35, 67, 333, "float64", layouts=layout, batch=(2,), **options)
+    for m, n in [(1, 1), (1, 300), (300, 1)]:
+        check_gemm(m, n, 301, "float64", **options)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_strassens_method_is_refused_for_other_dtypes(kernel, dtype):
+    with pytest.raises(ValueError, match="SCALED may be 2 only in float64"):
+        pin(kernel, dtype, scaled=2)
 
 
 def test_ieee_math_keeps_the_native_units(dtype):

@@ -16,6 +16,7 @@ void clb_pass_guard(clb_kernel *kernel, clb_gemm_method method, const clb_guard 
   clb_define(kernel, "METHOD", (int)method);
   clb_define(kernel, "GUARDED", guard->has_cells);
   if (guard->has_cells || guard->serial) clb_pass_buffer(kernel, guard->memory);
+  if (guard->has_cells) clb_pass_struct(kernel, &guard->cells, sizeof guard->cells);
   if (guard->serial) clb_pass_long(kernel, guard->serial);
 }
 
@@ -56,7 +57,8 @@ clb_status clb_guard_cells(clb_call *call, const clb_gemm_problem *gemm, clb_gua
   const int64_t across = clb_ceil_div(gemm->c.cols, CLB_CELL_N);
   const int64_t lines = gemm->a.batch * (down * CLB_CELL_M + across * CLB_CELL_N);
   const int64_t cells = gemm->a.batch * down * across;
-  *guard = (clb_guard){.has_cells = true};
+  *guard = (clb_guard){.has_cells = true,
+                       .cells = {(int32_t)down, (int32_t)across, (int32_t)gemm->a.batch}};
   CLB_TRY(clb_take_temporary(
       call, HEADER_SIZE + lines * (SUMMARY_SIZE + SHIFTS_SIZE) + cells * VERDICT_SIZE,
       &guard->memory));

@@ -6,10 +6,16 @@
 
 enum { CLB_CELL_M = 128, CLB_CELL_N = 256 };
 
+// The cells of a batch. A launch for a panel of c counts its rows from `first_row`.
+typedef struct {
+  int32_t down, across, batches, first_row;
+} clb_cells;
+
 // A direct product that stands alone has one of zeros.
 typedef struct {
   clb_buffer memory;
   bool has_cells;
+  clb_cells cells;
   int64_t serial;  // without cells, a mark of a large value holds this
 } clb_guard;
 

@@ -103,6 +103,7 @@ static void define_operands(clb_kernel *kernel, const clb_matrix_job *job) {
   if (job->products_each) {
     clb_define(kernel, "PRODUCTS_EACH", job->products_each);
     clb_define(kernel, "GAUSSIAN", job->is_gaussian);
+    clb_define(kernel, "STRASSEN", job->is_strassen);
   }
 }
 

@@ -20,9 +20,10 @@ typedef struct {
   clb_packed packed;
   bool splits_in_loop;  // so nothing is packed
   clb_guard guard;
-  // For int8 products: how many of their batch emulate one, and whether that is complex.
+  // For int8 products: how many of their batch emulate one, whether that is complex, and whether
+  // they are Strassen's.
   int products_each;
-  bool is_gaussian;
+  bool is_gaussian, is_strassen;
 } clb_matrix_job;
 
 // A vendor's kernel: the loop that feeds its instructions.

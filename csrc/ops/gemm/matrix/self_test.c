@@ -191,7 +191,7 @@ static clb_subject subject_of(const clb_device *device, const clb_problem *probl
       .output = clb_output_of(problem)->dtype,
       .trans_a = shape.trans_a,
       .trans_b = shape.trans_b,
-      .has_option = choice->family->parameters[last].optional && choice->parameters.values[last],
+      .option = choice->family->parameters[last].optional ? choice->parameters.values[last] : 0,
       .is_disguised = disguise != NULL,
   };
 }

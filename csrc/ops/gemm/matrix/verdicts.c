@@ -35,7 +35,7 @@ static bool is_same_subject(const clb_subject *x, const clb_subject *y) {
   return x->device == y->device && x->family == y->family && x->dtype == y->dtype &&
          x->math == y->math && x->is_race == y->is_race && x->b_dtype == y->b_dtype &&
          x->output == y->output && x->trans_a == y->trans_a && x->trans_b == y->trans_b &&
-         x->has_option == y->has_option && x->is_disguised == y->is_disguised;
+         x->option == y->option && x->is_disguised == y->is_disguised;
 }
 
 // Needs the lock.
@@ -91,7 +91,7 @@ static void make_key(char key[CLB_NAME_SIZE], const clb_subject *of) {
   (void)snprintf(key, CLB_NAME_SIZE, "verdict %s %s %s %d %s %s %d %d %d %d %d %d %016" PRIx64,
                  of->family->name, clb_dtype_name(of->dtype), clb_math_name(of->math), of->is_race,
                  clb_dtype_name(of->b_dtype), clb_dtype_name(of->output), of->trans_a, of->trans_b,
-                 of->has_option, of->is_disguised, of->device->nvidia_sm, clb_units_of(of->device),
+                 of->option, of->is_disguised, of->device->nvidia_sm, clb_units_of(of->device),
                  hash_of_kernels());
 }
 

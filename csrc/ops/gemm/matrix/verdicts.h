@@ -12,7 +12,8 @@ typedef struct {
   bool is_race;
   // The rest is for a self-test. An optional parameter brings other kernels, and so may a disguise.
   clb_dtype b_dtype, output;
-  bool trans_a, trans_b, has_option, is_disguised;
+  bool trans_a, trans_b, is_disguised;
+  int option;
 } clb_subject;
 
 typedef struct {

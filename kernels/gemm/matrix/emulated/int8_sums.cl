@@ -5,7 +5,7 @@
 
 // Of the int8 product with this index in the batch.
 INLINE uint modulus_of(const int product) {
-  return MODULI[product % PRODUCTS_EACH / (1 + GAUSSIAN)];
+  return MODULI[product % PRODUCTS_EACH / MODULUS_PRODUCTS];
 }
 
 INLINE uint residue_of(const uint sum, const uint modulus) {

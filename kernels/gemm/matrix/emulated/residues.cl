@@ -2,11 +2,12 @@
 // matrix of a batch becomes PLANE_COUNT of those, whose lines have `depth` bytes and end in zeros.
 
 #define RUN 4  // the bytes that a work-item writes at once
-#define TILE_REALS (METHOD == RESIDUES ? 128 * PARTS : 128)
+#define TILE_REALS (METHOD == RESIDUES ? 128 * PARTS * SPAN : 128)
 #define TILE_LINES (4096 / TILE_REALS)
 #define RUN_REALS (RUN * TILE_REALS / 128)
-#define PLANE_COUNT (METHOD == RESIDUES ? MODULUS_COUNT * PARTS : PARTS)
+#define PLANE_COUNT (METHOD == RESIDUES ? MODULUS_COUNT * MODULUS_PRODUCTS : PARTS)
 
+#include "gemm/matrix/emulated/strassen.cl"
 #include "gemm/matrix/guard.cl"
 #include "gemm/matrix/moduli.cl"
 #include "gemm/matrix/pack_tile.cl"
@@ -52,20 +53,16 @@ INLINE uint modulo(const uint x, const uint modulus) {
 }
 
 // Residues are not negative, which costs the units less power and so lets them run faster.
-INLINE void write_run(global uint *place, const long plane_stride, const double *run,
-                      const float norm, const bool is_b, const int depth) {
-  ulong x[RUN_REALS];
-  UNROLL
-  for (int j = 0; j < RUN_REALS; j++) x[j] = convert_long_sat_rte(run[j]) + OFFSET;
+INLINE void write_residues(global uint *place, const long plane_stride, const ulong *x) {
   UNROLL
   for (int i = 0; i < MODULUS_COUNT; i++) {
     const uint modulus = MODULI[i];
     uint residues[PARTS][RUN];
     UNROLL
     for (int j = 0; j < RUN; j++) {
-      const uint re = fold(x[PARTS * j], 1, as_uint(BIAS), modulus);
+      const uint re = fold(x[PARTS * j] + OFFSET, 1, as_uint(BIAS), modulus);
 #if COMPLEX
-      const uint im = fold(x[2 * j + 1], ROOTS[i], 0, modulus);
+      const uint im = fold(x[2 * j + 1] + OFFSET, ROOTS[i], 0, modulus);
       residues[0][j] = modulo(re + im, modulus);
       residues[1][j] = modulo(re - im, modulus);
 #else
@@ -77,6 +74,14 @@ INLINE void write_run(global uint *place, const long plane_stride, const double 
       *place = join_bytes(residues[part]);
     }
   }
+}
+
+INLINE void write_run(global uint *place, const long plane_stride, const double *run,
+                      const float norm, const bool is_b, const int depth) {
+  ulong x[RUN_REALS];
+  UNROLL
+  for (int j = 0; j < RUN_REALS; j++) x[j] = convert_long_sat_rte(run[j]);
+  write_residues(place, plane_stride, x);
 }
 
 #else
@@ -98,14 +103,41 @@ INLINE void write_run(global uint *place, const long plane_stride, const double 
 
 #endif
 
-// The runs move up, since only constants can index registers and the code of one is long.
-INLINE void write_block(global uint *packed, double runs[OWN_LINES][RUN_REALS], const piece own,
-                        const guard by, const int depth) {
-  const long pitch = depth / RUN, plane_stride = own.side * pitch;
-  global uint *corner = packed + own.batch * PLANE_COUNT * plane_stride + own.first_k / RUN_K;
+INLINE double scale_of(const guard by, const piece own, const int line) {
+  return double_power_of_two(shift_of(by, METHOD, own.is_b, own.batch, line));
+}
+
+#if STRASSEN
+
+// A work-item's two lines hold a run of each block. Past the edge, the second is of zeros.
+INLINE void write_block(global uint *place, const long plane_stride,
+                        double runs[OWN_LINES][RUN_REALS], const piece own, const guard by,
+                        const int depth) {
+  if (own.left.x <= 0) return;
+  ulong4 blocks[2][2];
+  UNROLL
+  for (int i = 0; i < 4; i++) {
+    const double scale = scale_of(by, own, min(own.first_line + i / 2, own.side - 1));
+    blocks[i / 2][i % 2] = as_ulong4(convert_long4_sat_rte(scale * vload4(i % 2, runs[i / 2])));
+  }
   UNROLL_BY(1)
-  for (int line = own.first_line; line < own.first_line + min(OWN_LINES, own.left.x); line++) {
-    const double factor = double_power_of_two(shift_of(by, METHOD, own.is_b, own.batch, line));
+  for (int product = 0; product < MODULUS_PRODUCTS; product++, place += plane_stride) {
+    ulong factor[RUN];
+    vstore4(strassen_factor(product, own.is_b, blocks), 0, factor);
+    write_residues(place, MODULUS_PRODUCTS * plane_stride, factor);
+  }
+}
+
+#else
+
+// The runs move up, since only constants can index registers and the code of one is long.
+INLINE void write_block(global uint *place, const long plane_stride,
+                        double runs[OWN_LINES][RUN_REALS], const piece own, const guard by,
+                        const int depth) {
+  const int end = own.first_line + min(OWN_LINES, own.left.x);
+  UNROLL_BY(1)
+  for (int line = own.first_line; line < end; line++, place += depth / RUN) {
+    const double factor = scale_of(by, own, line);
     double run[RUN_REALS];
     UNROLL
     for (int j = 0; j < RUN_REALS; j++) {
@@ -113,10 +145,12 @@ INLINE void write_block(global uint *packed, double runs[OWN_LINES][RUN_REALS], 
       UNROLL
       for (int i = 1; i < OWN_LINES; i++) runs[i - 1][j] = runs[i][j];
     }
-    write_run(corner + line * pitch, plane_stride, run,
-              summary_of(by, own.is_b, own.batch, line)->norm, own.is_b, depth);
+    write_run(place, plane_stride, run, summary_of(by, own.is_b, own.batch, line)->norm, own.is_b,
+              depth);
   }
 }
+
+#endif
 
 KERNEL(GROUP_SIZE)
 residues(OPERAND_ARGUMENTS GUARD_ARGUMENTS, const int pieces, const int depth,
@@ -127,6 +161,9 @@ residues(OPERAND_ARGUMENTS GUARD_ARGUMENTS, const int pieces, const int depth,
     if (!is_wanted(by, METHOD, own.is_b, own.batch, own.first_line)) continue;
     double runs[OWN_LINES][RUN_REALS];
     read_block(runs, own);
-    write_block(own.is_b ? packed_b : packed_a, runs, own, by, depth);
+    const long pitch = depth / RUN, plane_stride = CEIL_DIV(own.side, SPAN) * pitch;
+    const long offset = own.batch * PLANE_COUNT * plane_stride + own.first_line / SPAN * pitch;
+    write_block((own.is_b ? packed_b : packed_a) + offset + own.first_k / RUN_K, plane_stride, runs,
+                own, by, depth);
   }
 }

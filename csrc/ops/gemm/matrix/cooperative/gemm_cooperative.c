@@ -274,7 +274,7 @@ static clb_fit emulated_fit(const clb_device *device, const clb_problem *problem
   if (problem->math == CLB_MATH_FAST && clb_units_of(device) != CLB_AMPERE)
     gemm.base.math = CLB_MATH_ACCURATE;
   if (!clb_allows_emulation(&gemm)) return CLB_DECLINES;
-  const clb_gemm_problem narrow = clb_narrow_product(&gemm, false);
+  const clb_gemm_problem narrow = clb_narrow_product(&gemm, CLB_UNSCALED);
   if (!has_units_for(device, &narrow)) return CLB_DECLINES;
   const double limit = time_to_beat(device, &gemm);
   return limit > 0 && clb_emulated_time(&loop, device, &gemm) < limit ? CLB_BEST_FIT : CLB_POOR_FIT;

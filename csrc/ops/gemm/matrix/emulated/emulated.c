@@ -8,6 +8,8 @@
 
 // A float16 split gains nothing on shorter sums, and the guard refuses it to most of their data.
 enum { LEAST_SCALED_DEPTH = 512 };
+// On shorter sums, Strassen's additions cost more than the product that they save.
+enum { LEAST_STRASSEN_DEPTH = 2048 };
 
 // A scaled product must promise this gain, as it loses time wherever it falls back.
 static const double least_gain = 1.06;
@@ -18,10 +20,10 @@ typedef struct {
   clb_parameters parameters;
 } loop_work;
 
-clb_gemm_problem clb_narrow_product(const clb_gemm_problem *gemm, bool is_scaled) {
-  if (clb_is_double(gemm)) return clb_int8_products(gemm, CLB_RESIDUES);
+clb_gemm_problem clb_narrow_product(const clb_gemm_problem *gemm, int scaled) {
+  if (clb_is_double(gemm)) return clb_int8_products(gemm, CLB_RESIDUES, scaled == CLB_STRASSEN);
   clb_gemm_problem split = *gemm;
-  split.method = is_scaled ? CLB_FLOAT16_SPLIT : CLB_BFLOAT16_SPLIT;
+  split.method = scaled ? CLB_FLOAT16_SPLIT : CLB_BFLOAT16_SPLIT;
   return split;
 }
 
@@ -31,9 +33,17 @@ static loop_work work_of(const clb_mainloop *loop, const clb_gemm_problem *gemm,
   return work;
 }
 
+// A triangle's zeros would mix with the rest.
+static bool allows_strassen(const clb_gemm_problem *gemm) {
+  return gemm->a.dtype == CLB_FLOAT64 && gemm->triangle == CLB_NO_TRIANGLE &&
+         !clb_has_input_triangle(gemm);
+}
+
 const char *clb_emulated_violation(const clb_mainloop *loop, const clb_device *device,
                                    const clb_gemm_problem *gemm, const int *v) {
-  if (clb_is_double(gemm) && !v[loop->scaled]) return "SCALED must be 1 in double precision";
+  if (clb_is_double(gemm) && !v[loop->scaled]) return "double precision must be SCALED";
+  if (v[loop->scaled] == CLB_STRASSEN && !allows_strassen(gemm))
+    return "SCALED may be 2 only in float64, with no triangle";
   if (clb_is_double(gemm) && v[loop->slices] > 1) return "double precision takes no SLICES";
   const loop_work work = work_of(loop, gemm, v);
   const int *own = work.parameters.values;
@@ -44,7 +54,7 @@ const char *clb_emulated_violation(const clb_mainloop *loop, const clb_device *d
     return "with SCALED, TILE_M must divide 128 and TILE_N 256";
   }
   if (clb_is_double(gemm)) return NULL;
-  const clb_gemm_problem fallback = clb_narrow_product(gemm, false);
+  const clb_gemm_problem fallback = clb_narrow_product(gemm, CLB_UNSCALED);
   return loop->family->violation(device, &fallback.base, clb_fallback_parameters(loop, own).values);
 }
 
@@ -73,30 +83,36 @@ double clb_emulated_estimate(const clb_mainloop *loop, const clb_device *device,
   time += guard_time(device, rates, gemm);
   // A triangle's short lines make the guard multiply magnitudes too.
   if (clb_is_double(gemm)) {
-    time += (clb_has_input_triangle(gemm) ? 1.4 : 1) * clb_conversion_time(device, rates, gemm);
+    time += (clb_has_input_triangle(gemm) ? 1.4 : 1) *
+            clb_conversion_time(device, rates, gemm, v[loop->scaled] == CLB_STRASSEN);
   }
   return least_gain * clb_with_launches(rates, time, clb_is_double(gemm) ? 8 : 6);
 }
 
 static clb_parameters defaults_of(const clb_mainloop *loop, const clb_device *device,
-                                  const clb_gemm_problem *gemm, bool is_scaled) {
-  const clb_gemm_problem product = clb_narrow_product(gemm, is_scaled);
+                                  const clb_gemm_problem *gemm, int scaled) {
+  const clb_gemm_problem product = clb_narrow_product(gemm, scaled);
   clb_parameters chosen = loop->family->defaults(device, &product.base);
-  chosen.values[loop->scaled] = is_scaled;
+  chosen.values[loop->scaled] = scaled;
   return chosen;
+}
+
+// Whether the next value of SCALED is worth an estimate. In single precision a triangle's shortest
+// lines fall back, as do all where its diagonal is large. Then the other operand is packed twice.
+static bool may_gain(const clb_gemm_problem *gemm) {
+  if (clb_is_double(gemm)) return allows_strassen(gemm) && gemm->a.cols >= LEAST_STRASSEN_DEPTH;
+  return clb_parts(gemm) * gemm->a.cols >= LEAST_SCALED_DEPTH && !clb_has_input_triangle(gemm);
 }
 
 clb_parameters clb_emulated_defaults(const clb_mainloop *loop, const clb_device *device,
                                      const clb_gemm_problem *gemm) {
-  const clb_parameters usual = defaults_of(loop, device, gemm, clb_is_double(gemm));
-  if (clb_is_double(gemm) || clb_parts(gemm) * gemm->a.cols < LEAST_SCALED_DEPTH) return usual;
-  // A triangle's shortest lines fall back, as do all where its diagonal is large. Then the other
-  // operand is packed twice.
-  if (clb_has_input_triangle(gemm)) return usual;
-  const clb_parameters scaled = defaults_of(loop, device, gemm, true);
-  return clb_emulated_estimate(loop, device, gemm, scaled.values) <
+  const int least = clb_is_double(gemm) ? CLB_SCALED : CLB_UNSCALED;
+  const clb_parameters usual = defaults_of(loop, device, gemm, least);
+  if (!may_gain(gemm)) return usual;
+  const clb_parameters next = defaults_of(loop, device, gemm, least + 1);
+  return clb_emulated_estimate(loop, device, gemm, next.values) <
                  clb_emulated_estimate(loop, device, gemm, usual.values)
-             ? scaled
+             ? next
              : usual;
 }
 
@@ -111,7 +127,8 @@ clb_status clb_emulated_run(const clb_mainloop *loop, clb_call *call, const clb_
                             const int *v) {
   const loop_work work = work_of(loop, gemm, v);
   const int *own = work.parameters.values;
-  if (clb_is_double(gemm)) return clb_multiply_residues(call, loop, gemm, own);
+  if (clb_is_double(gemm))
+    return clb_multiply_residues(call, loop, gemm, own, v[loop->scaled] == CLB_STRASSEN);
   if (v[loop->scaled]) return clb_multiply_halves(call, loop, &work.gemm, own);
   return clb_matrix_multiply(call, loop, &work.gemm, own);
 }

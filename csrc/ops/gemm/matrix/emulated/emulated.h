@@ -3,15 +3,18 @@
 // - 0 splits float32 into bfloat16.
 // - 1 scales each row of a and column of b. Then float32 splits into float16, and float64 becomes
 //   residues of int8, wherever the guard allows.
+// - 2 also multiplies the residues of float64 by Strassen's method.
 #pragma once
 
 #include "ops/gemm/matrix/product.h"
 
+enum { CLB_UNSCALED, CLB_SCALED, CLB_STRASSEN };
+
 #define CLB_SCALED_PARAMETER \
-  { "SCALED", 0, 1, CLB_VALUES(0, 1), .optional = true }
+  { "SCALED", 0, 2, CLB_VALUES(0, 1, 2), .optional = true }
 
 // What the main loop computes, with this value of SCALED.
-clb_gemm_problem clb_narrow_product(const clb_gemm_problem *gemm, bool is_scaled);
+clb_gemm_problem clb_narrow_product(const clb_gemm_problem *gemm, int scaled);
 
 clb_parameters clb_emulated_defaults(const clb_mainloop *loop, const clb_device *device,
                                      const clb_gemm_problem *gemm);

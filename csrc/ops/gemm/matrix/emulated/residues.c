@@ -10,20 +10,29 @@ enum {
   GROUP_SIZE = 256,
   TILE_BYTES = 128,  // of a line, and the reals in a tile, as in residues.cl
   TILE_REALS = 4096,
-  COMBINED_ROWS = 32,
+  STRASSEN_PRODUCTS = 7,
+  PANEL_ROWS = 4096,  // a band of tasks.cl, so the cache serves a panel as well as the whole
 };
 
-static int products_each(const clb_gemm_problem *gemm, clb_gemm_method method) {
+// As SPAN in guard.cl.
+static int64_t span_of(bool is_strassen) {
+  return is_strassen ? 2 : 1;
+}
+
+static int products_each(const clb_gemm_problem *gemm, clb_gemm_method method, bool is_strassen) {
   if (method == CLB_MAGNITUDES) return clb_parts(gemm);
+  if (is_strassen) return STRASSEN_PRODUCTS * REAL_PRODUCTS;
   return clb_parts(gemm) == 2 ? COMPLEX_PRODUCTS : REAL_PRODUCTS;
 }
 
-clb_gemm_problem clb_int8_products(const clb_gemm_problem *gemm, clb_gemm_method method) {
-  const int64_t m = gemm->c.rows;
-  const int64_t n = gemm->c.cols;
-  const int64_t batch = gemm->c.batch * products_each(gemm, method);
+clb_gemm_problem clb_int8_products(const clb_gemm_problem *gemm, clb_gemm_method method,
+                                   bool is_strassen) {
+  const int64_t span = span_of(is_strassen);
+  const int64_t m = clb_ceil_div(gemm->c.rows, span);
+  const int64_t n = clb_ceil_div(gemm->c.cols, span);
+  const int64_t batch = gemm->c.batch * products_each(gemm, method, is_strassen);
   const int64_t reals = method == CLB_MAGNITUDES ? clb_parts(gemm) : 1;
-  const int64_t depth = clb_round_up(reals * gemm->a.cols, TILE_BYTES);
+  const int64_t depth = clb_round_up(clb_ceil_div(reals * gemm->a.cols, span), TILE_BYTES);
   clb_gemm_problem products = clb_gemm_problem_of(
       (clb_scalar){1, 0}, clb_view_dense(CLB_UINT8, batch, m, depth),
       clb_view_matrix(CLB_UINT8, batch, depth, n, true), (clb_scalar){0, 0},
@@ -42,10 +51,11 @@ clb_gemm_problem clb_int8_products(const clb_gemm_problem *gemm, clb_gemm_method
 }
 
 double clb_conversion_time(const clb_device *device, const clb_rates *rates,
-                           const clb_gemm_problem *gemm) {
+                           const clb_gemm_problem *gemm, bool is_strassen) {
   const double bytes =
       clb_view_bytes(&gemm->a) + clb_view_bytes(&gemm->b) + clb_view_bytes(&gemm->c);
-  const double residues = products_each(gemm, CLB_RESIDUES) / (8.0 * clb_parts(gemm));
+  const double residues = products_each(gemm, CLB_RESIDUES, is_strassen) /
+                          (8.0 * clb_parts(gemm) * (is_strassen ? 4 : 1));
   const double combining = 80.0 * (double)clb_view_size(&gemm->c) * clb_parts(gemm) /
                            (rates->plain_double * clb_cores_of(device));
   return 8 * rates->kernel_time + clb_memory_time(device, rates, bytes * (1 + residues)) +
@@ -57,23 +67,49 @@ typedef struct {
   clb_call *call;
   const clb_mainloop *loop;
   const int *parameters;
+  bool is_strassen;
   clb_gemm_problem gemm;
   clb_guard guard;
   clb_buffer a, b, c;  // for the residues, and before that for the magnitudes
 } emulation;
 
+static bool takes_strassen(const emulation *job, clb_gemm_method method) {
+  return job->is_strassen && method == CLB_RESIDUES;
+}
+
+static clb_gemm_problem products_of(const emulation *job, clb_gemm_method method) {
+  clb_gemm_problem products = clb_int8_products(&job->gemm, method, takes_strassen(job, method));
+  products.a.buffer = job->a;
+  products.b.buffer = job->b;
+  products.c.buffer = job->c;
+  return products;
+}
+
+// Strassen's residues take 7/4 of the room, so those of a and c are made in panels of rows.
+static emulation panel_of(emulation job, int64_t first_row) {
+  if (!job.is_strassen) return job;
+  clb_slice_product(&job.gemm, CLB_ROWS_AXIS, first_row,
+                    clb_min(PANEL_ROWS, job.gemm.c.rows - first_row));
+  job.guard.cells.first_row = (int32_t)first_row;
+  return job;
+}
+
+// Only the first panel packs b.
 static clb_status pack(const emulation *job, const clb_gemm_problem *products) {
   const clb_gemm_problem *gemm = &job->gemm;
+  const bool is_strassen = takes_strassen(job, products->method);
   const int64_t depth = products->a.cols;
-  const int lines =
-      TILE_REALS / TILE_BYTES / (products->method == CLB_RESIDUES ? clb_parts(gemm) : 1);
+  const int64_t reals = products->method == CLB_RESIDUES ? clb_parts(gemm) : 1;
+  const int64_t lines = TILE_REALS / TILE_BYTES / reals / span_of(is_strassen);
   const int64_t across = gemm->c.batch * (depth / TILE_BYTES);
   const int64_t a_pieces = clb_ceil_div(gemm->c.rows, lines) * across;
-  const int64_t pieces = a_pieces + clb_ceil_div(gemm->c.cols, lines) * across;
+  const int64_t b_lines = job->guard.cells.first_row == 0 ? gemm->c.cols : 0;
+  const int64_t pieces = a_pieces + clb_ceil_div(b_lines, lines) * across;
   clb_kernel kernel;
   clb_product_kernel_init(&kernel, "gemm/matrix/emulated/residues.cl", "residues", gemm);
   clb_define(&kernel, "GROUP_SIZE", GROUP_SIZE);
   clb_define(&kernel, "STAND_IN", job->call->queue->device->type == CLB_CPU);
+  clb_define(&kernel, "STRASSEN", is_strassen);
   clb_pass_operands(&kernel, gemm, a_pieces);
   clb_pass_guard(&kernel, products->method, &job->guard);
   clb_pass_int(&kernel, pieces);
@@ -95,25 +131,26 @@ static clb_matrix_job job_of(const clb_gemm_problem *gemm, clb_guard guard) {
 }
 
 static clb_status multiply_bytes(const emulation *job, clb_gemm_method method) {
-  clb_gemm_problem products = clb_int8_products(&job->gemm, method);
-  products.a.buffer = job->a;
-  products.b.buffer = job->b;
-  products.c.buffer = job->c;
+  const clb_gemm_problem products = products_of(job, method);
   CLB_TRY(pack(job, &products));
   clb_matrix_job launch = job_of(&products, job->guard);
-  launch.products_each = products_each(&job->gemm, method);
   launch.is_gaussian = clb_parts(&job->gemm) == 2;
+  launch.is_strassen = takes_strassen(job, method);
+  launch.products_each = products_each(&job->gemm, method, launch.is_strassen);
   return clb_matrix_launch(job->call, job->loop, &launch, job->parameters);
 }
 
 static clb_status combine(const emulation *job) {
   const clb_view *c = &job->gemm.c;
-  clb_view residues = clb_int8_products(&job->gemm, CLB_RESIDUES).c;
-  residues.buffer = job->c;
+  const clb_view residues = products_of(job, CLB_RESIDUES).c;
+  // A work-item has registers for only one row of Strassen's residues.
+  const int rows = job->is_strassen ? 4 : 32;
+  const int span = (int)span_of(job->is_strassen);
   clb_kernel kernel;
   clb_product_kernel_init(&kernel, "gemm/matrix/emulated/combine.cl", "combine", &job->gemm);
   clb_define(&kernel, "GROUP_SIZE", GROUP_SIZE);
-  clb_define(&kernel, "ROWS", COMBINED_ROWS);
+  clb_define(&kernel, "ROWS", rows);
+  clb_define(&kernel, "STRASSEN", job->is_strassen);
   clb_pass_int(&kernel, c->rows);
   clb_pass_int(&kernel, c->cols);
   clb_pass_int(&kernel, c->batch);
@@ -123,7 +160,8 @@ static clb_status combine(const emulation *job) {
   clb_pass_view(&kernel, c);
   clb_pass_int(&kernel, clb_view_rows_are_aligned(c, 2));
   clb_pass_int(&kernel, c->triangle);
-  return clb_launch(job->call, &kernel, clb_tile_count(c, COMBINED_ROWS, CLB_CELL_N), GROUP_SIZE);
+  return clb_launch(job->call, &kernel, clb_tile_count(c, span * rows, span * CLB_CELL_N),
+                    GROUP_SIZE);
 }
 
 // With a guard, only the cells that it refused.
@@ -138,35 +176,42 @@ static clb_status multiply_directly(const emulation *job, const clb_guard *guard
 }
 
 static clb_status prepare(emulation *job) {
-  const clb_gemm_problem products = clb_int8_products(&job->gemm, CLB_RESIDUES);
-  CLB_TRY(clb_take_temporary(job->call, clb_view_size(&products.a), &job->a));
-  CLB_TRY(clb_take_temporary(job->call, clb_view_size(&products.b), &job->b));
-  CLB_TRY(clb_take_temporary(job->call, products.c.batch * products.c.batch_stride, &job->c));
+  const emulation panel = panel_of(*job, 0);
+  const clb_gemm_problem residues = products_of(&panel, CLB_RESIDUES);
+  const clb_gemm_problem magnitudes = products_of(job, CLB_MAGNITUDES);
+  const int64_t a_bytes = clb_max(clb_view_size(&residues.a), clb_view_size(&magnitudes.a));
+  CLB_TRY(clb_take_temporary(job->call, a_bytes, &job->a));
+  CLB_TRY(clb_take_temporary(job->call, clb_view_size(&residues.b), &job->b));
+  CLB_TRY(clb_take_temporary(job->call, residues.c.batch * residues.c.batch_stride, &job->c));
   return clb_guard_cells(job->call, &job->gemm, &job->guard);
 }
 
-static clb_status multiply_panel(emulation *job) {
+static clb_status multiply_slice(emulation *job) {
   const clb_status status = prepare(job);
   if (status == CLB_NO_MEMORY) return multiply_directly(job, NULL);
   CLB_TRY(status);
   CLB_TRY(multiply_bytes(job, CLB_MAGNITUDES));
-  CLB_TRY(multiply_bytes(job, CLB_RESIDUES));
-  CLB_TRY(combine(job));
-  job->call->has_written = job->call->mode == CLB_RUN;
+  for (int64_t row = 0; row < job->gemm.c.rows;) {
+    const emulation panel = panel_of(*job, row);
+    CLB_TRY(multiply_bytes(&panel, CLB_RESIDUES));
+    CLB_TRY(combine(&panel));
+    job->call->has_written = job->call->mode == CLB_RUN;
+    row += panel.gemm.c.rows;
+  }
   return multiply_directly(job, &job->guard);
 }
 
 clb_status clb_multiply_residues(clb_call *call, const clb_mainloop *loop,
-                                 const clb_gemm_problem *gemm, const int *v) {
+                                 const clb_gemm_problem *gemm, const int *v, bool is_strassen) {
   const int64_t depth = clb_shorten_slices(gemm->a.cols, LONGEST_SUM, 1);
-  const int64_t panels = clb_ceil_div(gemm->a.cols, depth);
+  const int64_t slices = clb_ceil_div(gemm->a.cols, depth);
   clb_gemm_problem sliced;
-  CLB_TRY(clb_slices_begin(call, gemm, clb_can_sum_in_output(gemm) ? 1 : panels, &sliced));
+  CLB_TRY(clb_slices_begin(call, gemm, clb_can_sum_in_output(gemm) ? 1 : slices, &sliced));
   const int kept = call->temporary_count;
-  for (int64_t i = 0; i < panels; i++) {
-    emulation job = {call, loop, v, .gemm = clb_slice_of(&sliced, i, depth)};
+  for (int64_t i = 0; i < slices; i++) {
+    emulation job = {call, loop, v, is_strassen, .gemm = clb_slice_of(&sliced, i, depth)};
     job.gemm.method = CLB_RESIDUES;
-    CLB_TRY(multiply_panel(&job));
+    CLB_TRY(multiply_slice(&job));
     call->has_written = call->mode == CLB_RUN;
     clb_release_temporaries(call, kept);
   }
