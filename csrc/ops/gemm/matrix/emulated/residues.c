@@ -54,12 +54,11 @@ double clb_conversion_time(const clb_device *device, const clb_rates *rates,
                            const clb_gemm_problem *gemm, bool is_strassen) {
   const double bytes =
       clb_view_bytes(&gemm->a) + clb_view_bytes(&gemm->b) + clb_view_bytes(&gemm->c);
-  const double residues = products_each(gemm, CLB_RESIDUES, is_strassen) /
-                          (8.0 * clb_parts(gemm) * (is_strassen ? 4 : 1));
+  const double residues = products_each(gemm, CLB_RESIDUES, false) / (8.0 * clb_parts(gemm));
   const double combining = 80.0 * (double)clb_view_size(&gemm->c) * clb_parts(gemm) /
                            (rates->plain_double * clb_cores_of(device));
-  return 8 * rates->kernel_time + clb_memory_time(device, rates, bytes * (1 + residues)) +
-         combining / 2;
+  const double work = clb_memory_time(device, rates, bytes * (1 + residues)) + combining / 2;
+  return 8 * rates->kernel_time + (is_strassen ? 1.6 : 1) * work;
 }
 
 // What the steps of one product share.
@@ -143,12 +142,13 @@ static clb_status multiply_bytes(const emulation *job, clb_gemm_method method) {
 static clb_status combine(const emulation *job) {
   const clb_view *c = &job->gemm.c;
   const clb_view residues = products_of(job, CLB_RESIDUES).c;
-  // A work-item has registers for only one row of Strassen's residues.
-  const int rows = job->is_strassen ? 4 : 32;
+  // One row of Strassen's residues fills a work-item's registers, and smaller groups pack better.
+  const int group_size = job->is_strassen ? GROUP_SIZE / 2 : GROUP_SIZE;
+  const int rows = job->is_strassen ? 2 : 32;
   const int span = (int)span_of(job->is_strassen);
   clb_kernel kernel;
   clb_product_kernel_init(&kernel, "gemm/matrix/emulated/combine.cl", "combine", &job->gemm);
-  clb_define(&kernel, "GROUP_SIZE", GROUP_SIZE);
+  clb_define(&kernel, "GROUP_SIZE", group_size);
   clb_define(&kernel, "ROWS", rows);
   clb_define(&kernel, "STRASSEN", job->is_strassen);
   clb_pass_int(&kernel, c->rows);
@@ -161,7 +161,7 @@ static clb_status combine(const emulation *job) {
   clb_pass_int(&kernel, clb_view_rows_are_aligned(c, 2));
   clb_pass_int(&kernel, c->triangle);
   return clb_launch(job->call, &kernel, clb_tile_count(c, span * rows, span * CLB_CELL_N),
-                    GROUP_SIZE);
+                    group_size);
 }
 
 // With a guard, only the cells that it refused.
