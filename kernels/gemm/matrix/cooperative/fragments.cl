@@ -57,15 +57,16 @@ INLINE void clear_sums(warp_sums *sums) {
   for (int i = 0; i < DOWN * ACROSS; i++) sums->of[i / ACROSS][i % ACROSS] = 0;
 }
 
-// Reads a lane's share of the line that lies `further` on than its first. `own` is that one, and
-// the share.
+// Reads a lane's share of the line that lies `further` on than its first, or of two that are
+// interleaved. `own` is that first line, and the share.
 INLINE void read_words(uint *words, const tile_form form, local const uchar *tile, const int plane,
                        const uint2 own, const int further, const int read) {
-  const uint offset = tile_offset(form, 0, own.x, own.y * READ_SIZE);
+  const uint lines = LINES_TOGETHER(form), size = lines * READ_SIZE;
+  const uint offset = tile_offset(form, 0, own.x + own.y % lines * 8, own.y / lines * size);
   UNROLL
-  for (int byte = 0; byte < READ_SIZE; byte += 16) {
+  for (int byte = 0; byte < size; byte += 16) {
     const uint by = tile_offset(form, plane, further, read * SHARES * READ_SIZE + byte);
-    LOAD_PARTS(local, uint, words + byte / 4, TILE_PLACE(tile, offset, by), MIN(READ_SIZE, 16) / 4);
+    LOAD_PARTS(local, uint, words + byte / 4, TILE_PLACE(tile, offset, by), MIN(size, 16) / 4);
   }
 }
 
@@ -88,25 +89,11 @@ INLINE void load_b(b_fragment *run, local const uchar *tile, const int plane, co
 
 #else
 
-// The words of a lane's rows take turns. Unless they pass through some operation, here with a zero,
-// NVIDIA's compiler brings them together anew for each instruction.
 INLINE void load_a(a_fragment *run, local const uchar *tile, const int plane, const int i,
                    const int read) {
-  const uint lane = lane_id(), rows = A_WORDS / B_WORDS;
+  const uint lane = lane_id();
   const uint2 own = (uint2)(A_PLACE) + (uint2)(warp_corner().x, 0);
-  const uint zero = rows > 1 ? get_group_id(1) : 0;
-  uint words[A_WORDS / B_WORDS][READ_SIZE / 4];
-  UNROLL
-  for (uint row = 0; row < rows; row++) {
-    read_words(words[row], A_FORM, tile, plane, own, i * HOP_M + 8 * row, read);
-  }
-  UNROLL
-  for (int t = 0; t < RUN_LENGTH; t++) {
-    VECTOR_UNION(uint, A_WORDS) a;
-    UNROLL
-    for (int w = 0; w < A_WORDS; w++) a.each[w] = words[w % rows][t * B_WORDS + w / rows] ^ zero;
-    run[t] = a.all;
-  }
+  read_words((uint *)run, A_FORM, tile, plane, own, i * HOP_M, read);
 }
 
 INLINE void load_b(b_fragment *run, local const uchar *tile, const int plane, const int j,
@@ -135,20 +122,31 @@ INLINE void add_run(c_fragment *sums, a_fragment a[PLANES][RUN_LENGTH],
   *sums = SPLIT ? *sums + c : c;
 }
 
-// One of the READS of a stage.
-INLINE void multiply_read(warp_sums *sums, local const uchar *stage, const int read,
-                          local uint *exchange) {
+// Of one of the READS of a stage.
+typedef struct {
+  a_fragment a[DOWN][PLANES][RUN_LENGTH];
   b_fragment b[ACROSS][PLANES][RUN_LENGTH];
+} fragments;
+
+INLINE void load_fragments(fragments *to, local const uchar *stage, const int read) {
   UNROLL
   for (int j = 0; j < ACROSS * PLANES; j++) {
-    load_b(b[j / PLANES][j % PLANES], stage + A_SIZE, j % PLANES, j / PLANES, read);
+    load_b(to->b[j / PLANES][j % PLANES], stage + A_SIZE, j % PLANES, j / PLANES, read);
   }
   UNROLL
+  for (int i = 0; i < DOWN * PLANES; i++) {
+    load_a(to->a[i / PLANES][i % PLANES], stage, i % PLANES, i / PLANES, read);
+  }
+}
+
+INLINE void multiply_fragments(warp_sums *sums, fragments *of, local uint *exchange) {
+  UNROLL
   for (int i = 0; i < DOWN; i++) {
-    a_fragment a[PLANES][RUN_LENGTH];
     UNROLL
-    for (int plane = 0; plane < PLANES; plane++) load_a(a[plane], stage, plane, i, read);
-    UNROLL
-    for (int j = 0; j < ACROSS; j++) add_run(&sums->of[i][j], a, b[j], exchange);
+    for (int step = 0; step < ACROSS; step++) {
+      // Going back and forth, each product shares registers with the one before.
+      const int j = i % 2 ? ACROSS - 1 - step : step;
+      add_run(&sums->of[i][j], of->a[i], of->b[j], exchange);
+    }
   }
 }

@@ -23,17 +23,26 @@ INLINE void fetch_step(pipeline *line, const int step, const int depth) {
   fetch(B_FORM, &line->next_b, &line->b, step, depth);
 }
 
-// NVIDIA's compiler hides a refill among the products if the loop has no branch, and does best with
-// it in the middle. AMD's would spill. So elsewhere a step starts with its fetch, and stages it
-// last.
+// NVIDIA's compiler hides a refill among the products if the loop has no branch. AMD's would spill,
+// so elsewhere a step starts with its fetch, and stages it last.
 #define IS_BRANCHLESS (NVIDIA_SM > 0)
-#define EARLY_READS (IS_BRANCHLESS && STAGES == 2 ? READS / 2 : READS)
+// Where the products lag one read behind the loads, the units have work right after a barrier.
+#define LAGS (IS_BRANCHLESS && STAGES == 2 && !SPLIT)
+#define EARLY_READS (LAGS ? MAX(READS - 2, 0) : READS)
 
 // Past the end, it fetches some step again.
 INLINE void refill(pipeline *line, local uchar *stage, const int step, const int last) {
   stage_chunks(A_FORM, stage, &line->next_a);
   stage_chunks(B_FORM, stage + A_SIZE, &line->next_b);
   if (IS_BRANCHLESS) fetch_step(line, max(0, min(step, last - 1)), STEP_K);
+}
+
+INLINE void take_read(warp_sums *sums, fragments *held, local const uchar *stage, const int read,
+                      local uint *exchange) {
+  fragments loaded;
+  load_fragments(&loaded, stage, read);
+  multiply_fragments(sums, LAGS ? held : &loaded, exchange);
+  if (LAGS) *held = loaded;
 }
 
 // The last step comes first, as only that one can be short. So the loop tests no edge.
@@ -45,6 +54,7 @@ INLINE void multiply_task(warp_sums *to, pipeline *line, const int depth, local 
   if (IS_BRANCHLESS && last == 0) rewind_cursor(&line->a), rewind_cursor(&line->b);
   refill(line, stages, step, last);
   barrier(CLK_LOCAL_MEM_FENCE);
+  fragments held = {0};
   UNROLL_BY(1)
   do {
     const int other = (STAGES - 1) * STAGE_SIZE - stage;
@@ -54,11 +64,12 @@ INLINE void multiply_task(warp_sums *to, pipeline *line, const int depth, local 
     for (int read = 0; read <= READS; read++) {
       if (read == EARLY_READS && STAGES == 1) barrier(CLK_LOCAL_MEM_FENCE);
       if (read == EARLY_READS) refill(line, stages + other, step, last);
-      if (read < READS) multiply_read(to, stages + stage, read, exchange);
+      if (read < READS) take_read(to, &held, stages + stage, read, exchange);
     }
     stage = other;
     barrier(CLK_LOCAL_MEM_FENCE);
   } while (step <= last);
+  if (LAGS) multiply_fragments(to, &held, exchange);
 }
 
 KERNEL(GROUP_SIZE)

@@ -14,7 +14,7 @@ enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES, SCALED };
 enum { LEAST_GROUP_SIZE = 256, LEAST_LOCAL_BYTES = 32 << 10 };
 // A lane's 32-bit registers, and the largest work-group whose lanes can have so many.
 enum { REGISTERS = 256, MOST_ITEMS = 512 };
-enum { LONGEST_SIDE = 256 };                     // of a tile
+enum { LONGEST_SIDE = 256, LEAST_LINE = 32 };    // of a tile, in elements and in bytes
 enum { CHUNK = 16, PADDING = 4, PLAIN_K = 16 };  // as in the kernel
 
 // The model has not been measured on most of these devices, so it must promise a clear gain. And a
@@ -96,8 +96,10 @@ static int most_values(const clb_device *device, const clb_gemm_problem *gemm) {
 }
 
 // What a lane reads of a line at once: a chunk if the line has one and its registers allow, or else
-// half as much, but at least its share of one instruction.
+// half as much, but at least its share of one instruction. On NVIDIA's cards it holds two reads,
+// and a chunk may have halves of two rows.
 static int read_bytes(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
+  if (device->nvidia_sm) return CHUNK / 2;
   const clb_instruction *instruction = instruction_for(device, gemm);
   const int share = clb_share_bytes(instruction);
   const int64_t most = clb_min(line_bytes(gemm, v) / instruction->layout->shares, CHUNK);
@@ -114,6 +116,7 @@ static const char *shape_violation(const clb_instruction *instruction, const clb
     return "TILE_M / WARPS_M x TILE_N / WARPS_N is smaller than the matrix instruction";
   }
   if (v[TILE_K] < instruction->k) return "TILE_K is shorter than the matrix instruction";
+  if (line_bytes(gemm, v) < LEAST_LINE) return "TILE_K elements must fill at least 32 bytes";
   const int across = (int)clb_min(PLAIN_K, v[TILE_N] / clb_parts(gemm));
   if (clb_is_split(gemm) && v[TILE_M] * across < group_size(instruction, v)) {
     return "in single precision, a work-group may have at most 16 x TILE_M work-items";
@@ -143,8 +146,8 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
   const int down = v[TILE_M] / v[WARPS_M];
   const int across = v[TILE_N] / v[WARPS_N];
-  return down > 4 * across || across > 4 * down || line_bytes(gemm, v) < 32 ||
-         line_bytes(gemm, v) > 256 || v[TILE_M] >= clb_max(32, 2 * gemm->c.rows) ||
+  return down > 4 * across || across > 4 * down || line_bytes(gemm, v) > 256 ||
+         v[TILE_M] >= clb_max(32, 2 * gemm->c.rows) ||
          v[TILE_N] >= clb_max(32, 2 * gemm->c.cols * clb_parts(gemm));
 }
 
@@ -218,7 +221,7 @@ typedef struct {
 
 static void try_tile(const clb_device *device, const clb_gemm_problem *gemm, int tile_m, int tile_n,
                      candidate *best) {
-  for (int line = 128; line >= 32; line /= 2) {
+  for (int line = 128; line >= LEAST_LINE; line /= 2) {
     for (int stages = 2; stages >= 1; stages--) {
       clb_parameters each = {
           {tile_m, tile_n,

@@ -98,6 +98,7 @@ void clb_define_instruction(clb_kernel *kernel, const clb_instruction *instructi
   clb_define(kernel, "INSTRUCTION_N", instruction->n);
   clb_define(kernel, "LANES", layout->lanes);
   clb_define(kernel, "SHARES", layout->shares);
+  clb_define(kernel, "LANE_ROWS", lane_rows(instruction));
   clb_define(kernel, "A_WORDS", clb_lane_words_of_a(instruction));
   clb_define(kernel, "B_WORDS", clb_share_bytes(instruction) / 4);
   clb_define(kernel, "SUMS", instruction->m * instruction->n / layout->lanes);
