@@ -50,7 +50,8 @@ needs_clang = pytest.mark.skipif(
 @functools.cache  # many plans share their packing and their guard
 def compile_for_nvidia(source):
     target = ["-target", "nvptx64-nvidia-nvcl", "-march=sm_80", "-nocudalib"]
-    language = ["-x", "cl", "-cl-std=CL1.2", "-cl-no-stdinc", "-include", "opencl-c.h"]
+    # As in NVIDIA's driver, pointers are generic, and so do not convert to array parameters.
+    language = ["-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-include", "opencl-c.h"]
     command = ["clang", *target, *language, "-O2", "-w", "-S", "-o", "-", "-"]
     process = subprocess.run(command, input=source, capture_output=True, text=True)
     assert process.returncode == 0, process.stderr

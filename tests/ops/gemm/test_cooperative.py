@@ -98,6 +98,16 @@ def test_epilogues_slices_and_a_single_stage(gpu, kernel, dtype, output, slices)
         check(gpu, kernel, dtype, *sides, device=device, output=output, batch=(2,), **EPILOGUE)
 
 
+@pytest.mark.parametrize("gpu", [slow("sm_75"), "sm_86"])
+@pytest.mark.parametrize(
+    "tile", [(16, 32, 16, 1, 4), slow((16, 16, 128, 1, 1)), slow((128, 16, 64, 2, 1))], ids=str
+)
+def test_pairs_of_rows_in_tiles_of_few_and_of_many_chunks(gpu, tile):
+    device = runner(gpu)
+    pin(device, DIRECT, "float16", *tile, 2, 1)
+    check(gpu, DIRECT, "float16", 141, 35, 300, device=device)
+
+
 @pytest.mark.parametrize("gpu", ["gfx1100", slow("sm_86")])
 def test_aligned_lines_that_end_inside_a_chunk(gpu):
     device = pinned(gpu, DIRECT, "float16")
@@ -178,6 +188,14 @@ def test_emulation_keeps_its_bound_whatever_the_guard_decides(gpu, dtype):
     assert np.array_equal(
         *(np.isfinite(x)[1:] for x in (clblast.gemm(a, b, device=device), expected))
     )
+
+
+@pytest.mark.parametrize("gpu", [slow("gfx1100"), slow("sm_75")])
+def test_strassens_method_changes_no_bit(gpu):
+    a, b = operands("one odd row", "float64", 133, 13, 1001)
+    results = [clblast.gemm(a, b, device=pinned(gpu, SPLIT, "float64", scaled=x)) for x in (2, 1)]
+    assert same_bits(*results)
+    assert_product(results[0], a, b)
 
 
 @pytest.mark.large

@@ -113,6 +113,7 @@ def test_the_defaults_are_valid_for_any_shape(gpu, kernel, dtype):
         ("gfx1100", "float16", (96, 64, 32, 2, 2, 2, 1), "powers of two"),
         ("gfx1100", "float16", (16, 64, 32, 2, 2, 2, 1), "smaller than the matrix instruction"),
         ("gfx942", "int8", (64, 64, 16, 2, 2, 2, 1), "shorter than the matrix instruction"),
+        ("sm_75", "float16", (64, 64, 8, 2, 2, 2, 1), "at least 32 bytes"),
         ("gfx942", "float16", (128, 128, 32, 4, 2, 2, 1), "work-groups"),
         ("pvc", "float16", (128, 128, 32, 2, 2, 2, 1), "registers"),
         ("sm_75", "float16", (128, 128, 64, 4, 2, 2, 1), "local memory"),

@@ -38,6 +38,12 @@ typedef VECTOR(uint, A_WORDS) a_fragment;
 typedef VECTOR(uint, B_WORDS) b_fragment;
 typedef VECTOR(REAL, SUMS) c_fragment;
 
+// Of one of the READS of a stage.
+typedef struct {
+  a_fragment a[DOWN][PLANES][RUN_LENGTH];
+  b_fragment b[ACROSS][PLANES][RUN_LENGTH];
+} fragments;
+
 typedef struct {
   c_fragment of[DOWN][ACROSS];
 } warp_sums;
@@ -111,42 +117,38 @@ INLINE c_fragment multiply(const a_fragment a, const b_fragment b, const c_fragm
 }
 
 // Units may truncate as they add, so a split leaves only short sums in them.
-INLINE void add_run(c_fragment *sums, a_fragment a[PLANES][RUN_LENGTH],
-                    b_fragment b[PLANES][RUN_LENGTH], local uint *exchange) {
+INLINE void add_run(c_fragment *sums, const fragments *of, const int row, const int col,
+                    local uint *exchange) {
   c_fragment c = SPLIT ? (c_fragment)0 : *sums;
   UNROLL
   for (int i = 0; i < PRODUCTS * RUN_LENGTH; i++) {
     const int product = i / RUN_LENGTH, t = i % RUN_LENGTH;
-    c = multiply(a[A_PLANE(product)][t], b[B_PLANE(product)][t], c, exchange);
+    c = multiply(of->a[row][A_PLANE(product)][t], of->b[col][B_PLANE(product)][t], c, exchange);
   }
   *sums = SPLIT ? *sums + c : c;
 }
 
-// Of one of the READS of a stage.
-typedef struct {
-  a_fragment a[DOWN][PLANES][RUN_LENGTH];
-  b_fragment b[ACROSS][PLANES][RUN_LENGTH];
-} fragments;
-
-INLINE void load_fragments(fragments *to, local const uchar *stage, const int read) {
+INLINE void multiply_row(warp_sums *sums, const fragments *of, const int i, local uint *exchange) {
   UNROLL
-  for (int j = 0; j < ACROSS * PLANES; j++) {
-    load_b(to->b[j / PLANES][j % PLANES], stage + A_SIZE, j % PLANES, j / PLANES, read);
-  }
-  UNROLL
-  for (int i = 0; i < DOWN * PLANES; i++) {
-    load_a(to->a[i / PLANES][i % PLANES], stage, i % PLANES, i / PLANES, read);
+  for (int step = 0; step < ACROSS; step++) {
+    // Going back and forth, each product shares registers with the one before.
+    const int j = i % 2 ? ACROSS - 1 - step : step;
+    add_run(&sums->of[i][j], of, i, j, exchange);
   }
 }
 
-INLINE void multiply_fragments(warp_sums *sums, fragments *of, local uint *exchange) {
+// Loads one of the READS of a stage, and multiplies `ready`: either those same fragments, a row of
+// which then needs few registers, or the last read's.
+INLINE void load_and_multiply(warp_sums *sums, fragments *loaded, const fragments *ready,
+                              local const uchar *stage, const int read, local uint *exchange) {
+  UNROLL
+  for (int j = 0; j < ACROSS * PLANES; j++) {
+    load_b(loaded->b[j / PLANES][j % PLANES], stage + A_SIZE, j % PLANES, j / PLANES, read);
+  }
   UNROLL
   for (int i = 0; i < DOWN; i++) {
     UNROLL
-    for (int step = 0; step < ACROSS; step++) {
-      // Going back and forth, each product shares registers with the one before.
-      const int j = i % 2 ? ACROSS - 1 - step : step;
-      add_run(&sums->of[i][j], of->a[i], of->b[j], exchange);
-    }
+    for (int plane = 0; plane < PLANES; plane++) load_a(loaded->a[i][plane], stage, plane, i, read);
+    multiply_row(sums, ready, i, exchange);
   }
 }

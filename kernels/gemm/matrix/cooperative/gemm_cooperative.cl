@@ -40,8 +40,7 @@ INLINE void refill(pipeline *line, local uchar *stage, const int step, const int
 INLINE void take_read(warp_sums *sums, fragments *held, local const uchar *stage, const int read,
                       local uint *exchange) {
   fragments loaded;
-  load_fragments(&loaded, stage, read);
-  multiply_fragments(sums, LAGS ? held : &loaded, exchange);
+  load_and_multiply(sums, &loaded, LAGS ? held : &loaded, stage, read, exchange);
   if (LAGS) *held = loaded;
 }
 
@@ -69,7 +68,8 @@ INLINE void multiply_task(warp_sums *to, pipeline *line, const int depth, local 
     stage = other;
     barrier(CLK_LOCAL_MEM_FENCE);
   } while (step <= last);
-  if (LAGS) multiply_fragments(to, &held, exchange);
+  UNROLL
+  for (int i = 0; i < DOWN && LAGS; i++) multiply_row(to, &held, i, exchange);
 }
 
 KERNEL(GROUP_SIZE)
