@@ -10,7 +10,10 @@
 
 // Tasks that run together form a block of tiles, and so share more of a and b in the cache than
 // a row of tiles would.
-#define BAND_TILES MAX(1, 2048 / TASK_M)
+#ifndef BAND_ROWS
+#define BAND_ROWS 2048
+#endif
+#define BAND_TILES MAX(1, BAND_ROWS / TASK_M)
 
 typedef struct {
   int row, col;        // of the tile's corner

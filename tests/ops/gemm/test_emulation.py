@@ -278,6 +278,14 @@ def test_strassens_method_in_any_layout_and_batch(kernel):
         check_gemm(m, n, 301, "float64", **options)
 
 
+def test_a_triangle_is_right_under_an_override_for_strassens_method(kernel):
+    pin(kernel, "float64", scaled=2)
+    a, _ = operands("normal", "float64", 70, 1, 200)
+    c = clblast.syrk(a, np.zeros((70, 70)), lower=True, device=DEVICE)
+    assert_product(np.tril(c) + np.tril(c, -1).T, a, a.T)
+    assert not np.triu(c, 1).any()
+
+
 @pytest.mark.parametrize("dtype", ["float32", "complex128"])
 def test_strassens_method_is_refused_for_other_dtypes(kernel, dtype):
     with pytest.raises(ValueError, match="SCALED may be 2 only in float64"):

@@ -88,6 +88,17 @@ def test_thin_products_with_long_sums_are_left_to_the_warps(shape):
     assert plan(card(90), "float16", *shape, "TN").kernel == "GemmMma"
 
 
+def test_only_the_largest_float64_products_take_strassens_method():
+    h100 = card(90)._twin(clock_mhz=1980, has_nvidia_watchdog=False, shares_host_memory=False)
+    for shape in [(4096, 4096, 4096), (16384, 16384, 2048), (2048, 16384, 8192)]:
+        assert plan(h100, "float64", *shape).parameters["SCALED"] == 1
+    assert plan(h100, "complex128", 12288, 12288, 12288).parameters["SCALED"] == 1
+    largest = plan(h100, "float64", 16384, 16384, 16384)
+    assert largest.parameters["SCALED"] == 2
+    # Its panels keep it within an eighth of the memory, so it is not cut and b is converted once.
+    assert [launch.entry for launch in largest.launches].count("scan") == 1
+
+
 def test_tiles_shrink_where_large_ones_would_leave_units_idle():
     assert plan(card(90), "float16", 1024, 1024, 1024).launches[0].groups >= 120
 

@@ -95,11 +95,20 @@ INLINE void load_b(b_fragment *run, local const uchar *tile, const int plane, co
 
 #else
 
+// AMD's compiler merges fewer loads if they go straight to the fragments.
 INLINE void load_a(a_fragment *run, local const uchar *tile, const int plane, const int i,
                    const int read) {
   const uint lane = lane_id();
   const uint2 own = (uint2)(A_PLACE) + (uint2)(warp_corner().x, 0);
-  read_words((uint *)run, A_FORM, tile, plane, own, i * HOP_M, read);
+  uint words[RUN_LENGTH * A_WORDS];
+  read_words(words, A_FORM, tile, plane, own, i * HOP_M, read);
+  UNROLL
+  for (int t = 0; t < RUN_LENGTH; t++) {
+    VECTOR_UNION(uint, A_WORDS) a;
+    UNROLL
+    for (int w = 0; w < A_WORDS; w++) a.each[w] = words[t * A_WORDS + w];
+    run[t] = a.all;
+  }
 }
 
 INLINE void load_b(b_fragment *run, local const uchar *tile, const int plane, const int j,
@@ -131,8 +140,8 @@ INLINE void add_run(c_fragment *sums, const fragments *of, const int row, const 
 INLINE void multiply_row(warp_sums *sums, const fragments *of, const int i, local uint *exchange) {
   UNROLL
   for (int step = 0; step < ACROSS; step++) {
-    // Going back and forth, each product shares registers with the one before.
-    const int j = i % 2 ? ACROSS - 1 - step : step;
+    // NVIDIA's cores can reuse an operand of the last product, so there the rows go back and forth.
+    const int j = NVIDIA_SM > 0 && i % 2 ? ACROSS - 1 - step : step;
     add_run(&sums->of[i][j], of, i, j, exchange);
   }
 }

@@ -5,6 +5,7 @@
 
 #define GROUP_SIZE (LANES * WARPS_M * WARPS_N)
 #define WORKERS GROUP_SIZE
+#define BAND_ROWS 1024  // most of these GPUs have fewer cores and less cache than Hopper
 
 #include "gemm/matrix/cooperative/fragments.cl"
 #include "gemm/matrix/cooperative/results.cl"

@@ -97,10 +97,13 @@ static clb_parameters defaults_of(const clb_mainloop *loop, const clb_device *de
   return chosen;
 }
 
-// Whether the next value of SCALED is worth an estimate. In single precision a triangle's shortest
-// lines fall back, as do all where its diagonal is large. Then the other operand is packed twice.
-static bool may_gain(const clb_gemm_problem *gemm) {
-  if (clb_is_double(gemm)) return allows_strassen(gemm) && gemm->a.cols >= LEAST_STRASSEN_DEPTH;
+// Whether the next value of SCALED is worth an estimate.
+static bool may_gain(const clb_device *device, const clb_gemm_problem *gemm) {
+  // Intel's compiler spills the residues of Strassen's products as it combines them.
+  if (clb_is_double(gemm))
+    return allows_strassen(gemm) && gemm->a.cols >= LEAST_STRASSEN_DEPTH && !device->xmx_lanes;
+  // A triangle's shortest lines fall back, as do all where its diagonal is large. Then the other
+  // operand is packed twice.
   return clb_parts(gemm) * gemm->a.cols >= LEAST_SCALED_DEPTH && !clb_has_input_triangle(gemm);
 }
 
@@ -108,7 +111,7 @@ clb_parameters clb_emulated_defaults(const clb_mainloop *loop, const clb_device 
                                      const clb_gemm_problem *gemm) {
   const int least = clb_is_double(gemm) ? CLB_SCALED : CLB_UNSCALED;
   const clb_parameters usual = defaults_of(loop, device, gemm, least);
-  if (!may_gain(gemm)) return usual;
+  if (!may_gain(device, gemm)) return usual;
   const clb_parameters next = defaults_of(loop, device, gemm, least + 1);
   return clb_emulated_estimate(loop, device, gemm, next.values) <
                  clb_emulated_estimate(loop, device, gemm, usual.values)
