@@ -25,11 +25,12 @@ def run_row(gpu, kernel, dtype, stages):
     device, math = stand_in(gpu, shares_host_memory=True), math_for(gpu, dtype)
     is_bytes = dtype == "int8" or (kernel, dtype) == (SPLIT, "float64")
     step = 32 if is_bytes else 8 if dtype == "float64" else 16
-    more = dict(SCALED=1) if kernel == SPLIT else {}
+    scaled = 2 if (gpu, dtype) == ("sm_86", "float64") else 1  # Strassen's method takes minutes
+    more = dict(SCALED=scaled) if kernel == SPLIT else {}
     warps_m = 4 if gpu == "acm-g10" and kernel == SPLIT else 1  # for its few registers
     pin(device, kernel, dtype, 32, 32, step, warps_m, 2, stages, 1, **more)
     question = Question(kernel, device, dtype, trans_b=True, math=math)
-    clblast._core._testing.waive_self_test(question, kernel == SPLIT)
+    clblast._core._testing.waive_self_test(question, more.get("SCALED", 0))
     for narrow in ["float16", "bfloat16"] * (kernel == SPLIT):
         subnormals = Question(DIRECT, device, narrow, trans_b=True, math="ieee")
         clblast._core._testing.waive_self_test(subnormals, False)

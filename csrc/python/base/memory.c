@@ -2,6 +2,7 @@
 #include "python/base/arguments.h"
 #include "python/base/device.h"
 
+#include "database/choice.h"
 #include "runtime/memory/pool.h"
 
 static bool read_queue(PyObject *object, clb_queue **queue) {
@@ -20,6 +21,7 @@ static PyObject *set_memory_limit(PyObject *Py_UNUSED(module), PyObject *const *
     return NULL;
   }
   clb_pool_limit(queue, bytes);
+  clb_choices_forget(false);  // a default may depend on the room for its workspace
   Py_RETURN_NONE;
 }
 

@@ -108,6 +108,12 @@ def test_pairs_of_rows_in_tiles_of_few_and_of_many_chunks(gpu, tile):
     check(gpu, DIRECT, "float16", 141, 35, 300, device=device)
 
 
+def test_a_single_stage_with_fewer_chunks_than_work_items():
+    device = runner("sm_86")
+    pin(device, SPLIT, "float32", 32, 32, 16, 2, 2, 1, 1, SCALED=0)
+    check("sm_86", SPLIT, "float32", 70, 45, 99, device=device)
+
+
 @pytest.mark.parametrize("gpu", ["gfx1100", slow("sm_86")])
 def test_aligned_lines_that_end_inside_a_chunk(gpu):
     device = pinned(gpu, DIRECT, "float16")

@@ -55,10 +55,7 @@ def test_the_loop_has_every_product_and_nothing_spills(gpu, kernel, dtype, optio
     ],
 )
 def test_the_guard_and_the_packing_compile_too(gpu, dtype):
-    small, large = (plan_at_defaults(gpu, SPLIT, dtype, side).launches for side in (1024, 16384))
-    takes_strassen = any(launch.defines.get("STRASSEN") for launch in large)
-    assert takes_strassen == (dtype == "float64" and gpu.startswith("gfx"))
-    for launch in distinct([*small, *large]):
+    for launch in distinct(plan_at_defaults(gpu, SPLIT, dtype).launches):
         # Intel's compiler keeps a work-item's 128 bytes of the packing in memory.
         is_excused = launch.entry == "pack" and not gpu.startswith("gfx")
         assert compiled(launch.source, gpu).spilled <= 16 * 128 * is_excused, launch.entry

@@ -27,19 +27,21 @@ KERNELS = ["GemmMmaSplit", "GemmWgmmaSplit"][: 1 + (SM == 90)]
 DTYPES = ["float32", "complex64", "float64", "complex128"]
 # More than one cell, whose sides are 128 and 256.
 M, N, K = (264, 280, 1100) if IS_REAL else (132, 12, 1000)
+SMALL_TILE = (32, 64, 64, 2, 1, 2)
 
 
 def is_double(dtype):
     return epsilon(dtype) < 1e-10
 
 
-def pin(kernel, dtype, slices=1, scaled=1):
+def pin(kernel, dtype, slices=1, scaled=1, tile=SMALL_TILE):
+    """`tile` is for GemmMmaSplit in double precision."""
     if is_double(dtype):
         require("float64")
     if "Wgmma" in kernel:
         values = (128, 256, 4, 1) if is_double(dtype) else (128, 256 if scaled else 128, 2, 2)
     else:
-        values = (32, 64, 64, 2, 1, 2) if is_double(dtype) else (32, 32, 16, 2, 1, 3)
+        values = tile if is_double(dtype) else (32, 32, 16, 2, 1, 3)
     parameters = parameters_of(kernel, *values, slices) | {"SCALED": scaled}
     clblast.override_parameters(kernel, parameters, dtype=dtype, device=DEVICE)
 
@@ -237,9 +239,9 @@ def test_triangles(kernel, dtype, lower):
     assert_product(clblast.trmm(a, b.copy(), lower=lower, device=DEVICE), keep(a), b)
 
 
-def with_and_without_strassen(kernel, a, b, c, **options):
+def with_and_without_strassen(kernel, a, b, c, tile=SMALL_TILE, **options):
     for scaled in (2, 1):
-        pin(kernel, "float64", scaled=scaled)
+        pin(kernel, "float64", scaled=scaled, tile=tile)
         assert clblast.explain("gemm", a, b, c, device=DEVICE).parameters["SCALED"] == scaled
         yield gemm(a, b, c=c.copy(), **options)
 
@@ -253,11 +255,12 @@ def test_strassens_method_changes_no_bit(kernel, kind):
 
 
 @pytest.mark.parametrize("refused", [0, 1, 2, 3] if IS_REAL else [0])
-def test_strassens_tiles_span_cells_of_both_methods(kernel, refused):
+@pytest.mark.parametrize("tile", [(128, 64, 64, 4, 1, 2), slow((32, 256, 64, 1, 4, 2))], ids=str)
+def test_strassens_tiles_span_cells_of_both_methods(kernel, tile, refused):
     """Three of four cells fall back, so a tile must not go by one corner."""
     a, b = operands("normal", "float64", 140, 270, 130)
     a[refused // 2 * 128, 3], b[5, refused % 2 * 256] = np.inf, np.nan
-    assert same_bits(*with_and_without_strassen(kernel, a, b, np.empty((140, 270))))
+    assert same_bits(*with_and_without_strassen(kernel, a, b, np.empty((140, 270)), tile))
 
 
 def test_strassens_panels_have_their_own_scales_verdicts_and_biases(kernel):

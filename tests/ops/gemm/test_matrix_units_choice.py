@@ -97,6 +97,17 @@ def test_only_the_largest_float64_products_take_strassens_method():
     assert largest.parameters["SCALED"] == 2
     # Its panels keep it within an eighth of the memory, so it is not cut and b is converted once.
     assert [launch.entry for launch in largest.launches].count("scan") == 1
+    assert plan(card(80), "float64", 16384, 16384, 16384).parameters.get("SCALED") != 2
+
+
+def test_strassens_method_never_causes_a_cut():
+    h100 = card(90)._twin(clock_mhz=1980, has_nvidia_watchdog=False, shares_host_memory=False)
+    shape = (8192, 8192, 16384)
+    assert plan(h100, "float64", *shape).parameters["SCALED"] == 2
+    clblast.set_memory_limit(44 << 30, h100)
+    capped = plan(h100, "float64", *shape)
+    assert capped.parameters["SCALED"] == 1
+    assert [launch.entry for launch in capped.launches].count("scan") == 1
 
 
 def test_tiles_shrink_where_large_ones_would_leave_units_idle():

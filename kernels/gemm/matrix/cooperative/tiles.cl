@@ -136,8 +136,9 @@ INLINE uint chunk_offset(const tile_form form, const int plane, const uint2 plac
   return tile_offset(form, plane, LINES_EACH(form) * place.x + line, place.y * STORED_SIZE);
 }
 
+// Where a tile has fewer chunks than there are work-items, several stage the same. PoCL would
+// miscompile a branch around that.
 INLINE void stage_chunks(const tile_form form, local uchar *tile, const chunks *fetched) {
-  if (item_id() >= PLACES_OF(form)) return;
   const uint own = chunk_offset(form, 0, chunk_place(form, 0, item_id()), 0);
   UNROLL
   for (int i = 0; i < PLANES * TURNS_OF(form); i++) {

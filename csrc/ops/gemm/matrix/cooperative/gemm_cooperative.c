@@ -73,7 +73,8 @@ static int64_t local_bytes(const clb_instruction *instruction, const clb_gemm_pr
 }
 
 // A lane's sums, its part of the next stage with an address for each chunk, and its fragments: all
-// of b's, and one of a's at a time, for a run of instructions.
+// of b's, and one of a's at a time, for a run of instructions. Where the products lag,
+// NVIDIA's compiler fits the fragments that wait into the registers that this leaves.
 static int64_t register_count(const clb_instruction *instruction, const clb_gemm_problem *gemm,
                               const int *v, int64_t read_bytes) {
   const int64_t items = group_size(instruction, v);

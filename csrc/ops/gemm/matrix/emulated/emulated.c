@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "dispatch/dispatch.h"
 #include "ops/gemm/matrix/emulated/halves.h"
 #include "ops/gemm/matrix/emulated/residues.h"
+#include "runtime/device/units.h"
 
 // A float16 split gains nothing on shorter sums, and the guard refuses it to most of their data.
 enum { LEAST_SCALED_DEPTH = 512 };
@@ -41,7 +43,7 @@ static bool allows_strassen(const clb_gemm_problem *gemm) {
 
 const char *clb_emulated_violation(const clb_mainloop *loop, const clb_device *device,
                                    const clb_gemm_problem *gemm, const int *v) {
-  if (clb_is_double(gemm) && !v[loop->scaled]) return "double precision must be SCALED";
+  if (clb_is_double(gemm) && !v[loop->scaled]) return "SCALED must be 1 or 2 in double precision";
   if (v[loop->scaled] == CLB_STRASSEN && !allows_strassen(gemm))
     return "SCALED may be 2 only in float64, with no triangle";
   if (clb_is_double(gemm) && v[loop->slices] > 1) return "double precision takes no SLICES";
@@ -97,25 +99,30 @@ static clb_parameters defaults_of(const clb_mainloop *loop, const clb_device *de
   return chosen;
 }
 
-// Whether the next value of SCALED is worth an estimate.
-static bool may_gain(const clb_device *device, const clb_gemm_problem *gemm) {
-  // Intel's compiler spills the residues of Strassen's products as it combines them.
-  if (clb_is_double(gemm))
-    return allows_strassen(gemm) && gemm->a.cols >= LEAST_STRASSEN_DEPTH && !device->xmx_lanes;
-  // A triangle's shortest lines fall back, as do all where its diagonal is large. Then the other
-  // operand is packed twice.
+// A triangle's shortest lines fall back, as do all where its diagonal is large. Then the other
+// operand is packed twice.
+static bool suits_halves(const clb_gemm_problem *gemm) {
   return clb_parts(gemm) * gemm->a.cols >= LEAST_SCALED_DEPTH && !clb_has_input_triangle(gemm);
+}
+
+// No race checks this choice, and a product that its workspace would cut loses the gain.
+static bool suits_strassen(const clb_device *device, const clb_gemm_problem *gemm) {
+  return allows_strassen(gemm) && gemm->a.cols >= LEAST_STRASSEN_DEPTH &&
+         clb_has_measured_units(device) &&
+         clb_strassen_bytes(gemm) <= clb_workspace_limit(device, &gemm->base);
 }
 
 clb_parameters clb_emulated_defaults(const clb_mainloop *loop, const clb_device *device,
                                      const clb_gemm_problem *gemm) {
-  const int least = clb_is_double(gemm) ? CLB_SCALED : CLB_UNSCALED;
-  const clb_parameters usual = defaults_of(loop, device, gemm, least);
-  if (!may_gain(device, gemm)) return usual;
-  const clb_parameters next = defaults_of(loop, device, gemm, least + 1);
-  return clb_emulated_estimate(loop, device, gemm, next.values) <
+  const bool is_double = clb_is_double(gemm);
+  const clb_parameters usual =
+      defaults_of(loop, device, gemm, is_double ? CLB_SCALED : CLB_UNSCALED);
+  if (is_double ? !suits_strassen(device, gemm) : !suits_halves(gemm)) return usual;
+  const clb_parameters rival =
+      defaults_of(loop, device, gemm, is_double ? CLB_STRASSEN : CLB_SCALED);
+  return clb_emulated_estimate(loop, device, gemm, rival.values) <
                  clb_emulated_estimate(loop, device, gemm, usual.values)
-             ? next
+             ? rival
              : usual;
 }
 

@@ -11,8 +11,13 @@ enum {
   TILE_BYTES = 128,  // of a line, and the reals in a tile, as in residues.cl
   TILE_REALS = 4096,
   STRASSEN_PRODUCTS = 7,
-  PANEL_ROWS = 4096,  // a band of tasks.cl, so the cache serves a panel as well as the whole
+  PANEL_ROWS = 4096,       // whose halves fill a band of tasks.cl, so panels cost the cache nothing
+  WORDS = CLB_CELL_N / 4,  // of residues in a row, as in combine.cl
+  COMBINED_ROWS = 32,
 };
+
+// How much longer the conversions take with Strassen's method, on Hopper.
+static const double strassen_cost = 1.6;
 
 // As SPAN in guard.cl.
 static int64_t span_of(bool is_strassen) {
@@ -58,7 +63,7 @@ double clb_conversion_time(const clb_device *device, const clb_rates *rates,
   const double combining = 80.0 * (double)clb_view_size(&gemm->c) * clb_parts(gemm) /
                            (rates->plain_double * clb_cores_of(device));
   const double work = clb_memory_time(device, rates, bytes * (1 + residues)) + combining / 2;
-  return 8 * rates->kernel_time + (is_strassen ? 1.6 : 1) * work;
+  return 8 * rates->kernel_time + (is_strassen ? strassen_cost : 1) * work;
 }
 
 // What the steps of one product share.
@@ -144,7 +149,7 @@ static clb_status combine(const emulation *job) {
   const clb_view residues = products_of(job, CLB_RESIDUES).c;
   // One row of Strassen's residues fills a work-item's registers, and smaller groups pack better.
   const int group_size = job->is_strassen ? GROUP_SIZE / 2 : GROUP_SIZE;
-  const int rows = job->is_strassen ? 2 : 32;
+  const int rows = job->is_strassen ? group_size / WORDS : COMBINED_ROWS;
   const int span = (int)span_of(job->is_strassen);
   clb_kernel kernel;
   clb_product_kernel_init(&kernel, "gemm/matrix/emulated/combine.cl", "combine", &job->gemm);
@@ -175,14 +180,33 @@ static clb_status multiply_directly(const emulation *job, const clb_guard *guard
   return clb_matrix_launch(job->call, loop, &launch, chosen.values);
 }
 
-static clb_status prepare(emulation *job) {
+typedef struct {
+  int64_t a, b, c;
+} buffer_sizes;
+
+static buffer_sizes sizes_of(const emulation *job) {
   const emulation panel = panel_of(*job, 0);
   const clb_gemm_problem residues = products_of(&panel, CLB_RESIDUES);
   const clb_gemm_problem magnitudes = products_of(job, CLB_MAGNITUDES);
-  const int64_t a_bytes = clb_max(clb_view_size(&residues.a), clb_view_size(&magnitudes.a));
-  CLB_TRY(clb_take_temporary(job->call, a_bytes, &job->a));
-  CLB_TRY(clb_take_temporary(job->call, clb_view_size(&residues.b), &job->b));
-  CLB_TRY(clb_take_temporary(job->call, residues.c.batch * residues.c.batch_stride, &job->c));
+  return (buffer_sizes){clb_max(clb_view_size(&residues.a), clb_view_size(&magnitudes.a)),
+                        clb_view_size(&residues.b), residues.c.batch * residues.c.batch_stride};
+}
+
+static int64_t slice_depth_of(const clb_gemm_problem *gemm) {
+  return clb_shorten_slices(gemm->a.cols, LONGEST_SUM, 1);
+}
+
+int64_t clb_strassen_bytes(const clb_gemm_problem *gemm) {
+  const emulation job = {.is_strassen = true, .gemm = clb_slice_of(gemm, 0, slice_depth_of(gemm))};
+  const buffer_sizes sizes = sizes_of(&job);
+  return sizes.a + sizes.b + sizes.c;
+}
+
+static clb_status prepare(emulation *job) {
+  const buffer_sizes sizes = sizes_of(job);
+  CLB_TRY(clb_take_temporary(job->call, sizes.a, &job->a));
+  CLB_TRY(clb_take_temporary(job->call, sizes.b, &job->b));
+  CLB_TRY(clb_take_temporary(job->call, sizes.c, &job->c));
   return clb_guard_cells(job->call, &job->gemm, &job->guard);
 }
 
@@ -203,7 +227,7 @@ static clb_status multiply_slice(emulation *job) {
 
 clb_status clb_multiply_residues(clb_call *call, const clb_mainloop *loop,
                                  const clb_gemm_problem *gemm, const int *v, bool is_strassen) {
-  const int64_t depth = clb_shorten_slices(gemm->a.cols, LONGEST_SUM, 1);
+  const int64_t depth = slice_depth_of(gemm);
   const int64_t slices = clb_ceil_div(gemm->a.cols, depth);
   clb_gemm_problem sliced;
   CLB_TRY(clb_slices_begin(call, gemm, clb_can_sum_in_output(gemm) ? 1 : slices, &sliced));

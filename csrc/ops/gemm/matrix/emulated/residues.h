@@ -13,6 +13,9 @@ clb_gemm_problem clb_int8_products(const clb_gemm_problem *gemm, clb_gemm_method
 double clb_conversion_time(const clb_device *device, const clb_rates *rates,
                            const clb_gemm_problem *gemm, bool is_strassen);
 
+// The workspace of a product that takes Strassen's method, but for its guard's.
+int64_t clb_strassen_bytes(const clb_gemm_problem *gemm);
+
 // `v` is for the int8 products.
 clb_status clb_multiply_residues(clb_call *call, const clb_mainloop *loop,
                                  const clb_gemm_problem *gemm, const int *v, bool is_strassen);
