@@ -45,6 +45,18 @@ def test_workspace_takes_an_idle_buffer_of_a_near_size(device):
     assert memory_usage(twin)["idle"] == idle >= 4 * MIB
 
 
+def test_an_array_takes_an_idle_buffer_that_wastes_at_most_an_eighth(device):
+    """Otherwise a job whose arrays have near sizes, such as lstsq, allocates anew in each call."""
+    twin = device._twin()
+    empty(65 * MIB, "uint8", device=twin)
+    kept = memory_usage(twin)["idle"]
+    near = empty(60 * MIB, "uint8", device=twin)
+    assert (memory_usage(twin)["used"], memory_usage(twin)["idle"]) == (kept, 0)
+    del near
+    far = empty(56 * MIB, "uint8", device=twin)
+    assert (memory_usage(twin)["used"], memory_usage(twin)["idle"]) == (far.nbytes, kept)
+
+
 def test_calls_leak_no_python_objects():
     host = random((4, 4))
     a, key = asarray(host), slice(None, None, -1)

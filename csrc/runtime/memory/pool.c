@@ -51,9 +51,9 @@ static void shrink_idle(clb_pool *pool, int64_t most_bytes, int most_buffers) {
   }
 }
 
-// A factorisation's steps each need another size, and allocating costs more than such a step. So
-// while memory is plentiful, workspace makes do with an idle buffer of up to twice its size.
-size_t clb_pool_workspace_size(clb_queue *queue, size_t bytes) {
+// A job's steps each need another size, and allocating costs more than such a step. So while memory
+// is plentiful, the smallest idle buffer from `bytes` up to `most` will do.
+static size_t near_size(clb_queue *queue, size_t bytes, size_t most) {
   clb_pool *pool = queue->pool;
   size_t best = SIZE_MAX;
   clb_lock(&pool->lock);
@@ -64,7 +64,11 @@ size_t clb_pool_workspace_size(clb_queue *queue, size_t bytes) {
     if (size >= bytes && size < best) best = size;
   }
   clb_unlock(&pool->lock);
-  return best <= 2 * bytes ? best : bytes;
+  return best <= most ? best : bytes;
+}
+
+size_t clb_pool_workspace_size(clb_queue *queue, size_t bytes) {
+  return near_size(queue, bytes, 2 * bytes);
 }
 
 // Counts `buffer->bytes` as used, and finds an idle buffer of that size if there is one.
@@ -148,7 +152,7 @@ clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
                     bytes, queue->device->name, (long long)queue->device->max_buffer_bytes);
   }
   clb_pool *pool = queue->pool;
-  buffer->bytes = clb_pool_size_class(queue->device, bytes);
+  buffer->bytes = near_size(queue, clb_pool_size_class(queue->device, bytes), bytes + bytes / 8);
   clb_lock(&pool->lock);
   clb_status status = reserve(queue, buffer);
   clb_unlock(&pool->lock);
