@@ -181,6 +181,11 @@ def test_quantiles_rise_with_their_fraction():
     assert np.quantile(x[2:], 0.75).item() == pytest.approx(1.5e38)
 
 
+def test_no_quantiles_at_all_are_left_to_numpy():
+    with pytest.warns(clblast.DownloadWarning):
+        assert np.quantile(clblast.zeros((2, 3)), [], axis=0).shape == (0, 3)
+
+
 @pytest.mark.parametrize("scales", [(1e17, 1e17), (1e-22, 1e-15), (1e-30, 1e18)])
 def test_covariances_of_any_scale(scales):
     rows = np.random.default_rng(0).normal(size=(2, 9999)).cumsum(0) * np.c_[list(scales)]

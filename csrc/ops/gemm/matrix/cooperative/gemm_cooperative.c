@@ -73,8 +73,8 @@ static int64_t local_bytes(const clb_instruction *instruction, const clb_gemm_pr
 }
 
 // A lane's sums, its part of the next stage with an address for each chunk, and its fragments: all
-// of b's, and one of a's at a time, for a run of instructions. Where the products lag,
-// NVIDIA's compiler fits the fragments that wait into the registers that this leaves.
+// of b's, and one of a's at a time, for a run of instructions. Where the products lag, NVIDIA's
+// compiler fits the fragments that wait into the registers that this leaves.
 static int64_t register_count(const clb_instruction *instruction, const clb_gemm_problem *gemm,
                               const int *v, int64_t read_bytes) {
   const int64_t items = group_size(instruction, v);
@@ -97,8 +97,8 @@ static int most_values(const clb_device *device, const clb_gemm_problem *gemm) {
 }
 
 // What a lane reads of a line at once: a chunk if the line has one and its registers allow, or else
-// half as much, but at least its share of one instruction. On NVIDIA's cards it holds two reads,
-// and a chunk may have halves of two rows.
+// half as much, but at least its share of one instruction. NVIDIA's lanes always read half,
+// since a chunk of a may hold two interleaved rows: see tiles.cl.
 static int read_bytes(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
   if (device->nvidia_sm) return CHUNK / 2;
   const clb_instruction *instruction = instruction_for(device, gemm);
