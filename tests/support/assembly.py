@@ -6,6 +6,7 @@ Run as a script, it prints the table of docs/cooperative.md.
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import warnings
 from collections import namedtuple
@@ -19,7 +20,8 @@ from vendors import GPUS, ROWS, SPLIT, plan_at_defaults
 
 OCLOC = ROOT / "build/ocloc/usr"
 needs_ocloc = pytest.mark.skipif(
-    not OCLOC.exists(), reason="needs ocloc, which `make device-tools` installs"
+    sys.platform != "linux" or not OCLOC.exists(),
+    reason="needs Linux's ocloc, which `make device-tools` installs",
 )
 
 # `loop` lists the main loop's instructions, and the next three count some of them.
