@@ -58,7 +58,7 @@ clb_status clb_guard_cells(clb_call *call, const clb_gemm_problem *gemm, clb_gua
   const int64_t lines = gemm->a.batch * (down * CLB_CELL_M + across * CLB_CELL_N);
   const int64_t cells = gemm->a.batch * down * across;
   *guard = (clb_guard){.has_cells = true,
-                       .cells = {(int32_t)down, (int32_t)across, (int32_t)gemm->a.batch}};
+                       .cells = {(int32_t)down, (int32_t)across, (int32_t)gemm->a.batch, 0}};
   CLB_TRY(clb_take_temporary(
       call, HEADER_SIZE + lines * (SUMMARY_SIZE + SHIFTS_SIZE) + cells * VERDICT_SIZE,
       &guard->memory));
