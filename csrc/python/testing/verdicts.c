@@ -5,7 +5,7 @@
 
 #include "ops/gemm/matrix/verdicts.h"
 
-// Takes a Question, and whether the family's optional parameter is set.
+// Takes a Question, and the value of the family's optional parameter.
 static PyObject *waive_self_test(PyObject *Py_UNUSED(module), PyObject *arguments) {
   clb_tuning asked = {0};
   int option = 0;

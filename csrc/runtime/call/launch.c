@@ -206,7 +206,7 @@ clb_status clb_take_temporary(clb_call *call, int64_t bytes, clb_buffer *buffer)
   if (can_use_given(call, buffer->bytes)) {
     taken = call->given_workspace;
   } else if (call->mode == CLB_RUN && bytes > 0) {
-    CLB_TRY(clb_pool_take(call->queue, clb_pool_workspace_size(call->queue, taken.bytes), &taken));
+    CLB_TRY(clb_pool_take_workspace(call->queue, taken.bytes, &taken));
   }
   buffer->handle = taken.handle;
   call->temporaries[call->temporary_count++] = (clb_temporary){taken, (int64_t)buffer->bytes};

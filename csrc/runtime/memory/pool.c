@@ -67,10 +67,6 @@ static size_t near_size(clb_queue *queue, size_t bytes, size_t most) {
   return best <= most ? best : bytes;
 }
 
-size_t clb_pool_workspace_size(clb_queue *queue, size_t bytes) {
-  return near_size(queue, bytes, 2 * bytes);
-}
-
 // Counts `buffer->bytes` as used, and finds an idle buffer of that size if there is one.
 static clb_status reserve(clb_queue *queue, clb_buffer *buffer) {
   clb_pool *pool = queue->pool;
@@ -144,7 +140,7 @@ static clb_status create_or_make_room(clb_queue *queue, clb_buffer *buffer) {
                   buffer->bytes, queue->device->name, code);
 }
 
-clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
+static clb_status take(clb_queue *queue, size_t bytes, size_t most, clb_buffer *buffer) {
   *buffer = (clb_buffer){0};
   if (bytes == 0) return CLB_OK;
   if (bytes > (size_t)queue->device->max_buffer_bytes) {
@@ -152,7 +148,7 @@ clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
                     bytes, queue->device->name, (long long)queue->device->max_buffer_bytes);
   }
   clb_pool *pool = queue->pool;
-  buffer->bytes = near_size(queue, clb_pool_size_class(queue->device, bytes), bytes + bytes / 8);
+  buffer->bytes = near_size(queue, clb_pool_size_class(queue->device, bytes), most);
   clb_lock(&pool->lock);
   clb_status status = reserve(queue, buffer);
   clb_unlock(&pool->lock);
@@ -161,6 +157,14 @@ clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
   status = create_or_make_room(queue, buffer);
   if (status != CLB_OK) clb_pool_disown(queue, *buffer);
   return status;
+}
+
+clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
+  return take(queue, bytes, bytes + bytes / 8, buffer);
+}
+
+clb_status clb_pool_take_workspace(clb_queue *queue, size_t bytes, clb_buffer *buffer) {
+  return take(queue, bytes, 2 * bytes, buffer);
 }
 
 // No more stays idle than has been in use at once. A caller's queue uses the pool for workspace

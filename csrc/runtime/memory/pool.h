@@ -16,10 +16,10 @@ typedef struct {
 clb_pool *clb_pool_create(void);
 // What a request for `bytes` is rounded up to.
 size_t clb_pool_size_class(const clb_device *device, size_t bytes);
-// What to take for a buffer of that class which goes back within the call.
-size_t clb_pool_workspace_size(clb_queue *queue, size_t bytes);
 // Takes at least `bytes`. Zero bytes give a buffer with no handle.
 clb_status clb_pool_take(clb_queue *queue, size_t bytes, clb_buffer *buffer);
+// The same for a buffer that goes back within the call, and so may be up to twice as large.
+clb_status clb_pool_take_workspace(clb_queue *queue, size_t bytes, clb_buffer *buffer);
 // Never waits for the device. Ignores a buffer with no handle.
 void clb_pool_give(clb_queue *queue, clb_buffer buffer);
 // Lets go of a taken buffer for good. It lives on for whoever has retained it.
