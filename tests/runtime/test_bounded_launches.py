@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from nvidia import card, plan
+from nvidia import h100, plan
 from reference import assert_product, check_gemm, random
 from slow import slow_if
 
@@ -45,10 +45,10 @@ def test_other_routines_are_bounded_too(slow):
 
 
 def test_only_a_watchdog_makes_nvidias_cards_cut_large_products():
-    h100 = card(90)._twin(clock_mhz=1980, has_nvidia_watchdog=False, shares_host_memory=False)
+    device = h100()
     for dtype, launches in ("float16", 2), ("float64", 1):  # the second is a last wave's tail
-        assert count_products(plan(h100, dtype, 16384, 16384, 16384, math="ieee")) == launches
-    watched = h100._twin(has_nvidia_watchdog=True)
+        assert count_products(plan(device, dtype, 16384, 16384, 16384, math="ieee")) == launches
+    watched = device._twin(has_nvidia_watchdog=True)
     assert count_products(plan(watched, "float64", 16384, 16384, 16384, math="ieee")) > 4
 
 

@@ -25,6 +25,11 @@ def card(sm):
     return clblast.default_device()._twin(**names, **memory, **facts)
 
 
+def h100():
+    """With that card's speed and no watchdog, so that large products are planned whole."""
+    return card(90)._twin(clock_mhz=1980, has_nvidia_watchdog=False, shares_host_memory=False)
+
+
 def stand_in(sm):
     """A device that runs GemmMma with plain code in place of PTX, and cannot build the others."""
     return clblast.default_device()._twin(type="cpu", nvidia_sm=sm, name=f"Stand-in {sm}")
@@ -50,9 +55,12 @@ needs_clang = pytest.mark.skipif(
 @functools.cache  # many plans share their packing and their guard
 def compile_for_nvidia(source):
     target = ["-target", "nvptx64-nvidia-nvcl", "-march=sm_80", "-nocudalib"]
-    # As in NVIDIA's driver, pointers are generic, and so do not convert to array parameters.
-    language = ["-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-include", "opencl-c.h"]
-    command = ["clang", *target, *language, "-O2", "-w", "-S", "-o", "-", "-"]
-    process = subprocess.run(command, input=source, capture_output=True, text=True)
-    assert process.returncode == 0, process.stderr
+    command = ["clang", *target, "-x", "cl", "-cl-no-stdinc", "-include", "opencl-c.h", "-w"]
+    # Kernels are OpenCL C 1.2. But NVIDIA's driver has 2.0's generic pointers, which do not
+    # convert to array parameters.
+    for flags in ["-cl-std=CL1.2", "-fsyntax-only"], ["-cl-std=CL2.0", "-O2", "-S", "-o", "-"]:
+        process = subprocess.run(
+            [*command, *flags, "-"], input=source, capture_output=True, text=True
+        )
+        assert process.returncode == 0, process.stderr
     return process.stdout

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from lacking import require
-from nvidia import card, parameters_of, plan, stand_in
+from nvidia import card, h100, parameters_of, plan, stand_in
 from processes import run_python
 from reference import check_gemm, conjugated
 from sabotage import plant_binary
@@ -89,11 +89,11 @@ def test_thin_products_with_long_sums_are_left_to_the_warps(shape):
 
 
 def test_only_the_largest_float64_products_take_strassens_method():
-    h100 = card(90)._twin(clock_mhz=1980, has_nvidia_watchdog=False, shares_host_memory=False)
+    device = h100()
     for shape in [(4096, 4096, 4096), (16384, 16384, 2048), (2048, 16384, 8192)]:
-        assert plan(h100, "float64", *shape).parameters["SCALED"] == 1
-    assert plan(h100, "complex128", 12288, 12288, 12288).parameters["SCALED"] == 1
-    largest = plan(h100, "float64", 16384, 16384, 16384)
+        assert plan(device, "float64", *shape).parameters["SCALED"] == 1
+    assert plan(device, "complex128", 12288, 12288, 12288).parameters["SCALED"] == 1
+    largest = plan(device, "float64", 16384, 16384, 16384)
     assert largest.parameters["SCALED"] == 2
     # Its panels keep it within an eighth of the memory, so it is not cut and b is converted once.
     assert [launch.entry for launch in largest.launches].count("scan") == 1
@@ -101,11 +101,11 @@ def test_only_the_largest_float64_products_take_strassens_method():
 
 
 def test_strassens_method_never_causes_a_cut():
-    h100 = card(90)._twin(clock_mhz=1980, has_nvidia_watchdog=False, shares_host_memory=False)
+    device = h100()
     shape = (8192, 8192, 16384)
-    assert plan(h100, "float64", *shape).parameters["SCALED"] == 2
-    clblast.set_memory_limit(44 << 30, h100)
-    capped = plan(h100, "float64", *shape)
+    assert plan(device, "float64", *shape).parameters["SCALED"] == 2
+    clblast.set_memory_limit(44 << 30, device)
+    capped = plan(device, "float64", *shape)
     assert capped.parameters["SCALED"] == 1
     assert [launch.entry for launch in capped.launches].count("scan") == 1
 
