@@ -82,8 +82,14 @@ INLINE long stored_depth(const int depth) {
 // swizzled: the 16-byte chunks of each line are permuted by the line's number.
 #define BANKS_SIZE 128
 
-// Adds two swizzled offsets whose lines, and whose bytes, have no bit in common. Where `by` is a
-// constant, most of it ends in an instruction's own offset.
-INLINE uint shifted(const uint offset, const uint by) {
-  return (offset ^ by % BANKS_SIZE) + by / BANKS_SIZE * BANKS_SIZE;
+// Adds to a tile two swizzled offsets whose lines, and whose bytes, have no bit in common. Most of
+// a constant `by` comes last, and so ends in the instruction's own offset and not in a register.
+INLINE local uchar *tile_place(local const uchar *tile, const uint own, const uint by) {
+  local uchar *near = (local uchar *)tile + (own ^ by % BANKS_SIZE);
+#if NVIDIA_SM && !STAND_IN
+  uint address = (uint)(size_t)near;
+  __asm__("" : "+r"(address));  // or the compiler adds the constant first
+  near = (local uchar *)(size_t)address;
+#endif
+  return near + by / BANKS_SIZE * BANKS_SIZE;
 }

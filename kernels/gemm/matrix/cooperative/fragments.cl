@@ -72,7 +72,7 @@ INLINE void read_words(uint *words, const tile_form form, local const uchar *til
   UNROLL
   for (int byte = 0; byte < size; byte += 16) {
     const uint by = tile_offset(form, plane, further, read * SHARES * READ_SIZE + byte);
-    LOAD_PARTS(local, uint, words + byte / 4, TILE_PLACE(tile, offset, by), MIN(size, 16) / 4);
+    LOAD_PARTS(local, uint, words + byte / 4, tile_place(tile, offset, by), MIN(size, 16) / 4);
   }
 }
 

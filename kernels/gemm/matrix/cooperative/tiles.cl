@@ -42,10 +42,6 @@ INLINE uint tile_offset(const tile_form form, const uint plane, const uint line,
 #endif
 }
 
-// As shifted(), but on the pointer, or the compiler would keep every address in a register.
-#define TILE_PLACE(tile, own, by) \
-  ((tile) + ((own) ^ (by) % BANKS_SIZE) + (by) / BANKS_SIZE * BANKS_SIZE)
-
 INLINE uint item_id(void) {
   return (uint)get_local_id(0) % GROUP_SIZE;
 }
@@ -146,7 +142,7 @@ INLINE void stage_chunks(const tile_form form, local uchar *tile, const chunks *
     UNROLL
     for (int line = 0; line < LINES_EACH(form); line++) {
       const uint by = chunk_offset(form, plane, chunk_place(form, turn, 0), line);
-      *(local chunk *)TILE_PLACE(tile, own, by) = staged(form, fetched->of[plane], turn, line);
+      *(local chunk *)tile_place(tile, own, by) = staged(form, fetched->of[plane], turn, line);
     }
   }
 }

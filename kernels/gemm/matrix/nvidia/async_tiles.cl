@@ -118,7 +118,7 @@ INLINE void copy_planes(const tile_form form, local uchar *tile, const uint offs
                         global const uchar *chunk, const int inside) {
   UNROLL
   for (int plane = 0; plane < PLANES; plane++) {
-    copy_chunk(form, tile + shifted(offset, tile_offset(form, plane, at.x, at.y)),
+    copy_chunk(form, tile_place(tile, offset, tile_offset(form, plane, at.x, at.y)),
                chunk + plane * DEPTH * form.size, inside);
   }
 }
@@ -178,7 +178,7 @@ INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *
   UNROLL
   for (int i = 0; i < count_chunks(form) && REALIGNS(form); i += FETCHERS) {
     const int2 at = chunk_place(form, i);
-    *(local uint4 *)(tile + shifted(offset, tile_offset(form, 0, at.x, at.y))) =
+    *(local uint4 *)(tile_place(tile, offset, tile_offset(form, 0, at.x, at.y))) =
         realigned(straddles[i / FETCHERS], bytes_inside(form, at, left, is_whole));
   }
 }

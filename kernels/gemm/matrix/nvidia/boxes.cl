@@ -63,8 +63,8 @@ INLINE void fill_box(local uchar *box, const output_pair *pairs, const uint lane
   sync_warp();  // the box's last readers are done
   UNROLL
   for (int pair = 0; pair < BOX_PAIRS; pair++) {
-    const uint offset = shifted(box_offset(lane_place(lane)), box_offset(pair_place(pair)));
-    *(local output_pair *)(box + offset) = pairs[pair];
+    local uchar *to = tile_place(box, box_offset(lane_place(lane)), box_offset(pair_place(pair)));
+    *(local output_pair *)to = pairs[pair];
   }
 }
 
@@ -96,7 +96,7 @@ INLINE void drain_box(local const uchar *box, const strip *to, const int first, 
   const int size = width == 1 ? 0 : width * sizeof(output);
   UNROLL
   for (int i = 0; i < across / 2; i++) {
-    local const uchar *from = box + shifted(box_offset(own), box_offset(hop(i, across, width)));
+    local const uchar *from = tile_place(box, box_offset(own), box_offset(hop(i, across, width)));
     if (size == CHUNK_SIZE) chunks[i] = *(local const uint4 *)from;
     if (size == CHUNK_SIZE / 2) halves[i] = *(local const uint2 *)from;
     if (width == 1) elements[i] = *(local const volatile output *)from;

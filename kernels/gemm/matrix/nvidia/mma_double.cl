@@ -37,8 +37,8 @@ INLINE mma_fragment load_fragment(const tile_form form, local const uchar *tile,
   const int own = is_dealt ? lane_id() / 4 % 2 * 4 + lane_id() / 8 : lane_id() / 4;
   const uint offset = tile_offset(form, 0, corner + own, lane_k(index % (PER_LINE / 4)));
   const int p = 4 * index / PER_LINE * PER_LINE;
-  local const uchar *first = tile + shifted(offset, tile_offset(form, 0, row, p));
-  local const uchar *second = tile + shifted(offset, tile_offset(form, 0, row + 8, p));
+  local const uchar *first = tile_place(tile, offset, tile_offset(form, 0, row, p));
+  local const uchar *second = tile_place(tile, offset, tile_offset(form, 0, row + 8, p));
   mma_fragment loaded;
   loaded.first = is_dealt ? *(local const number *)first : load_parts(first);
   if (!is_dealt) loaded.second = load_parts(second);

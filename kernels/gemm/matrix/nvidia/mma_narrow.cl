@@ -40,8 +40,8 @@ INLINE mma_fragment load_fragment(const tile_form form, local const uchar *tile,
       form.is_b ? (int2)(quarter / 2, quarter % 2) : (int2)(quarter % 2, quarter / 2);
   const int2 own =
       halves * (int2)(8, FRAGMENT_K / 2) + (form.along_k ? (int2)(line, 0) : (int2)(0, line));
-  tile += shifted(tile_offset(form, 0, corner + own.x, own.y),
-                  tile_offset(form, 0, row, index * FRAGMENT_K));
+  tile = tile_place(tile, tile_offset(form, 0, corner + own.x, own.y),
+                    tile_offset(form, 0, row, index * FRAGMENT_K));
   mma_fragment loaded;
   uint *quarters = loaded.quarters;
   if (form.along_k) {

@@ -89,7 +89,7 @@ INLINE uint take_plane(float *rest) {
 // Returns the largest biased exponent in the warp's share, but for those of NaN.
 INLINE uint write_planes(const tile_form form, local uchar *tile, float *x) {
   const int2 own = first_element(form);
-  uint first = shared_address(tile) + tile_offset(form, 0, own.x, own.y);
+  uint first = tile_offset(form, 0, own.x, own.y);
   PTX("" : "+r"(first));  // or the compiler keeps every run's place in a register
   float most = 0;
   UNROLL
@@ -102,7 +102,7 @@ INLINE uint write_planes(const tile_form form, local uchar *tile, float *x) {
     }
     UNROLL
     for (int plane = 0; plane < PLANES; plane++) {
-      local uchar *to = (local uchar *)(size_t)shifted(first, tile_offset(form, plane, at.x, at.y));
+      local uchar *to = tile_place(tile, first, tile_offset(form, plane, at.x, at.y));
       if (RUN(form) == 2) *(local uint *)to = take_plane(x);
       if (RUN(form) == 4) *(local uint2 *)to = (uint2)(take_plane(x), take_plane(x + 2));
     }

@@ -54,8 +54,8 @@ INLINE mma_fragment widen_fragment(const tile_form form, local const uchar *tile
     const int2 at = (int2)(row, index * FRAGMENT_K) +
                     8 * (form.is_b ? (int2)(i / 2, i % 2) : (int2)(i % 2, i / 2));
     const uint offset = tile_offset(form, 0, at.x, at.y);
-    local const uchar *first = tile + shifted(tile_offset(form, 0, own.x, own.y), offset);
-    local const uchar *second = tile + shifted(tile_offset(form, 0, own.x, own.y + 1), offset);
+    local const uchar *first = tile_place(tile, tile_offset(form, 0, own.x, own.y), offset);
+    local const uchar *second = tile_place(tile, tile_offset(form, 0, own.x, own.y + 1), offset);
     loaded.quarters[i] =
         widen_pair(form.dtype, form.along_k ? *(local const ushort *)first : *first | *second << 8);
   }
