@@ -1,5 +1,6 @@
 // What becomes of the sums of an emulated product's int8 products, whatever the main loop.
 
+#include "gemm/matrix/emulated/modulo.cl"
 #include "gemm/matrix/guard.cl"
 #include "gemm/matrix/moduli.cl"
 
@@ -9,8 +10,10 @@ INLINE uint modulus_of(const int product) {
 }
 
 INLINE uint residue_of(const uint sum, const uint modulus) {
-  const uint nearly = sum - mul_hi(sum, UINT_MAX / modulus) * modulus;
-  return min(nearly, nearly - modulus);
+  uint weights[4] = {1};
+  UNROLL
+  for (int i = 1; i < 4; i++) weights[i] = modulo(weights[i - 1] << 8, modulus);
+  return modulo(add_byte_products(0, sum, join_bytes(weights)), modulus);
 }
 
 // A sum of magnitudes bounds the cosine between its lines from below.

@@ -7,49 +7,26 @@
 #define RUN_REALS (RUN * TILE_REALS / 128)
 #define PLANE_COUNT (METHOD == RESIDUES ? MODULUS_COUNT * MODULUS_PRODUCTS : PARTS)
 
+#include "gemm/matrix/emulated/modulo.cl"
 #include "gemm/matrix/emulated/strassen.cl"
 #include "gemm/matrix/guard.cl"
 #include "gemm/matrix/moduli.cl"
 #include "gemm/matrix/pack_tile.cl"
 
-INLINE uint join_bytes(const uint *x) {
-  return as_uint((uchar4)((uchar)x[0], (uchar)x[1], (uchar)x[2], (uchar)x[3]));
-}
-
 #if METHOD == RESIDUES
 
 #define OFFSET (1UL << 62)  // lifts the integers above zero, so that their bytes are digits
 
-INLINE uint add_byte_products(uint sum, const uint x, const uint y) {
-#if STAND_IN || !NVIDIA_SM
-  const uint4 products = convert_uint4(as_uchar4(x)) * convert_uint4(as_uchar4(y));
-  return sum + products.x + products.y + products.z + products.w;
-#else
-  __asm__("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(x), "r"(y));
-  return sum;
-#endif
-}
-
 #define WORD(bytes) ((bytes)[0] | (bytes)[1] << 8 | (bytes)[2] << 16 | (bytes)[3] << 24)
 
-// A number under 2^20 that is congruent to `start` + `factor` (x - OFFSET). All but x are
-// constants.
-INLINE uint fold(const ulong x, const uint factor, const uint start, const uint modulus) {
+// A number under FOLDED that is congruent to `factor` (x - OFFSET). All but x are constants.
+#define FOLDED 522000
+INLINE uint fold(const ulong x, const uint factor, const uint modulus) {
   uint weights[8];
   UNROLL
   for (int i = 0; i < 8; i++) weights[i] = (uint)((1UL << 8 * i) % modulus) * factor % modulus;
-  const uint sum = start + (modulus - (uint)(OFFSET % modulus)) * factor % modulus;
+  const uint sum = (modulus - (uint)(OFFSET % modulus)) * factor % modulus;
   return add_byte_products(add_byte_products(sum, x, WORD(weights)), x >> 32, WORD(weights + 4));
-}
-
-// The floats near this one are the integers, which their low bits hold.
-#define BIAS 0x1.8p23f
-
-// `x` holds the bits of BIAS plus an integer. The low byte of the result is that one's residue. The
-// quotient is found in floats, as the integer units are busy.
-INLINE uint modulo(const uint x, const uint modulus) {
-  const float quotient = fma(as_float(x) - (BIAS + modulus / 2), 1.0f / modulus, BIAS);
-  return x - as_uint(quotient) * modulus;
 }
 
 // Residues are not negative, which costs the units less power and so lets them run faster.
@@ -60,11 +37,11 @@ INLINE void write_residues(global uint *place, const long plane_stride, const ul
     uint residues[PARTS][RUN];
     UNROLL
     for (int j = 0; j < RUN; j++) {
-      const uint re = fold(x[PARTS * j] + OFFSET, 1, as_uint(BIAS), modulus);
+      const uint re = fold(x[PARTS * j] + OFFSET, 1, modulus);
 #if COMPLEX
-      const uint im = fold(x[2 * j + 1] + OFFSET, ROOTS[i], 0, modulus);
+      const uint im = fold(x[2 * j + 1] + OFFSET, ROOTS[i], modulus);
       residues[0][j] = modulo(re + im, modulus);
-      residues[1][j] = modulo(re - im, modulus);
+      residues[1][j] = modulo(re - im + CEIL_DIV(FOLDED, modulus) * modulus, modulus);
 #else
       residues[0][j] = modulo(re, modulus);
 #endif

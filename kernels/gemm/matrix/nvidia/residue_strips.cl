@@ -11,13 +11,11 @@ INLINE void store_residues(const int *sums, const strip *to) {
   UNROLL
   for (int chunk = 0; chunk < PAIRS / 8; chunk++) {
     const int first = chunk / 2 * 16 + chunk % 2;
-    uint words[4] = {0};
+    uint x[16];
     UNROLL
-    for (int i = 0; i < 16; i++) {
-      words[i / 4] |= residue_of(sums[2 * (first + i / 2 * 2) + i % 2], modulus) << 8 * (i % 4);
-    }
+    for (int i = 0; i < 16; i++) x[i] = residue_of(sums[2 * (first + i / 2 * 2) + i % 2], modulus);
     *(global uint4 *)(own + pair_place(first).x * to->row_stride + pair_place(first).y) =
-        (uint4)(words[0], words[1], words[2], words[3]);
+        (uint4)(join_bytes(x), join_bytes(x + 4), join_bytes(x + 8), join_bytes(x + 12));
   }
 }
 
