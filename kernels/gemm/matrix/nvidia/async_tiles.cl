@@ -10,6 +10,10 @@
 #define SHIFTS 0  // see shifted_tiles.cl
 #endif
 
+// The slow products of doubles leave time to mask the rows past an edge in every step. Then a tile
+// at the edge takes the loop without branches too.
+#define MASKS_ROWS IS_DOUBLE(INPUT)
+
 #define CHUNK(form) ((form).is_b ? B_CHUNK : A_CHUNK)
 #define REALIGNS(form) ((form).is_b ? B_REALIGNS : A_REALIGNS)
 #define IS_GATHERED(form) (GATHERS && (form).is_b == IMAGES_ARE_B)
@@ -190,6 +194,8 @@ INLINE void fetch(const tile_form form, local uchar *tile, cursor *from, const i
   if (count_chunks(form) < FETCHERS && fetcher_id() >= count_chunks(form)) return;
   if (IS_GATHERED(form)) {
     gather_tile(form, tile, from);
+  } else if (is_whole && MASKS_ROWS) {
+    fetch_within(form, tile, from, (int2)(from->rows_left, INT_MAX / 2), false);
   } else if (is_whole || (from->rows_left >= form.side && depth == DEPTH)) {
     fetch_within(form, tile, from, 0, true);
   } else {

@@ -46,11 +46,10 @@ INLINE void fetch_stage(pipeline *line, const int stage, const int k_left, const
 // Multiplies one stage and fetches another, before which `k_left` of k is left.
 INLINE void take_step(real sums[DOWN][2 * PAIRS], pipeline *line, const int k_left,
                       const bool is_whole) {
-  // A large group of float64 has its compute unit to itself, and hides its copies by spreading
-  // them.
-  const bool spreads = INPUT == FLOAT64 && GROUP_SIZE > 128 && FRAGMENTS > 2 && is_whole;
-  // A short step's copies are best issued while its first products keep the units busy.
-  const int fetching = spreads ? 3 : FRAGMENTS == 2 && is_whole ? 2 : 1;
+  // Copies are issued while the step's first products keep the units busy, and in two lots if the
+  // step is long enough.
+  const bool spreads = FRAGMENTS > 2 && is_whole;
+  const int fetching = MIN(FRAGMENTS, spreads ? 3 : 2);
   UNROLL
   for (int i = 1; i <= FRAGMENTS; i++) {
     if (spreads && i == 2) fetch(A_FORM, line->stages + line->writing, &line->a, k_left, true);
@@ -67,7 +66,8 @@ INLINE void take_step(real sums[DOWN][2 * PAIRS], pipeline *line, const int k_le
   }
 }
 
-#define IS_INNER(line) ((line)->a.rows_left >= A_FORM.side && (line)->b.rows_left >= B_FORM.side)
+#define IS_INNER(line) \
+  (MASKS_ROWS || ((line)->a.rows_left >= A_FORM.side && (line)->b.rows_left >= B_FORM.side))
 
 INLINE void multiply_task(real sums[DOWN][2 * PAIRS], pipeline *line, int k_left) {
   UNROLL_BY(1)

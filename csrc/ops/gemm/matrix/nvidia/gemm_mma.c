@@ -106,7 +106,7 @@ static double efficiency_of(const clb_device *device, const clb_gemm_problem *ge
   const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
   if (clb_is_double(gemm)) return 1 / (1 + 0.1 * loads);
   // Only wgmma reaches the full rate of Hopper's units.
-  const double load_cost = clb_is_split(gemm) ? 0.3 : clb_can_widen(gemm) ? 2.5 : 0.7;
+  const double load_cost = clb_is_split(gemm) ? 0.3 : clb_can_widen(gemm) ? 1.0 : 0.7;
   return (device->nvidia_sm == 90 ? 0.57 : 0.95) / (1 + load_cost * loads);
 }
 
@@ -135,7 +135,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .unaligned_task_time = v[TILE_M] * v[TILE_N] / 14000.0,
       .task_wait = 0.75,
       .step_wait = uses_registers ? 0.8 : 0.08,
-      .step_wait_share = gemm->a.dtype == CLB_COMPLEX128 ? 0 : 0.9 / (v[WARPS_M] * v[WARPS_N])};
+      .step_wait_share = clb_is_double(gemm) ? 0 : 0.9 / (v[WARPS_M] * v[WARPS_N])};
 }
 
 static double time_of(const clb_device *device, const clb_problem *problem, const int *v) {
