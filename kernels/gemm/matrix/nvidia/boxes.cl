@@ -1,6 +1,6 @@
 // Storing strips. They pass through a box in local memory, so that a warp writes along c's rows.
 
-#include "gemm/matrix/nvidia/strips.cl"
+#include "gemm/matrix/nvidia/epilogue_strips.cl"
 
 #define BOX_SIZE (16 * LINE_SIZE)
 
@@ -44,11 +44,13 @@ INLINE void finish_strip(output_pair *pairs, real *sums, const strip *of, epilog
 #endif
   const int2 own = lane_place(of->lane);
   e = within(moved(e, of->place.x + own.x, of->place.y + own.y), of->room - own);
+  bias_pair biases[PAIRS / 2];
+  read_biases(biases, of, e);
   FOR_EACH_PIECE(run, RUN_PAIRS) {
     SCALAR_PART results[2 * RUN_PAIRS];
     UNROLL
     for (int i = 0; i < 2 * RUN_PAIRS; i++) results[i] = sums[2 * run + i];
-    finish_run(results, pair_place(run).y, of, moved(e, 0, pair_place(run).y));
+    finish_run(results, pair_place(run).y, of, moved(e, 0, pair_place(run).y), biases + run / 2);
     UNROLL
     for (int pair = 0; pair < RUN_PAIRS; pair++)
       pairs[run + pair] = narrow_pair(results + 2 * pair);
