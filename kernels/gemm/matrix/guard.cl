@@ -29,7 +29,7 @@ INLINE int safe_exponent(const int depth) {
 
 #if GUARDED
 
-// As in guard.h. The sides of a guarded product's tiles divide these.
+// As in guard.h. Only a task of RESIDUES may meet several cells, as it writes only workspace.
 #define CELL_M 128
 #define CELL_N 256
 
@@ -136,9 +136,9 @@ INLINE void want(const guard by, const int method, const int batch, const int ro
 // Whether a method works on this element of c.
 INLINE bool computes(const guard by, const int method, const int batch, const int row,
                      const int col) {
-  global const verdict *cell = verdict_of(by, batch, row, col);
-  if (cell->method != MAGNITUDES || method == MAGNITUDES) return cell->method == method;
-  return method == (cell->is_refuted ? DIRECT : RESIDUES);
+  const verdict cell = *verdict_of(by, batch, row, col);
+  const bool was_tested = cell.method == MAGNITUDES && method != MAGNITUDES;
+  return method == (!was_tested ? cell.method : cell.is_refuted ? DIRECT : RESIDUES);
 }
 
 #else

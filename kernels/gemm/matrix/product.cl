@@ -47,16 +47,20 @@ typedef struct {
       global output *c, const layout c_at, const int c_alignment,                         \
       const int slice_depth GUARD_ARGUMENTS GIVEN_ARGUMENTS CONVOLUTION_ARGUMENTS MERGE_ARGUMENTS
 
+// The most that a task's side can meet.
+#define CELLS_MET(side, cell) (CEIL_DIV(side, cell) + ((side) % (cell) && (cell) % (side)))
+
 // A task that lies outside c, or that the guard gives to another method, has no depth.
 INLINE task task_for(task mine, const guard by, const int method, const int m, const int n) {
 #if GUARDED
+  const int2 cell = (int2)(CELL_M, CELL_N) / SPAN;
+  const int down = CELLS_MET(TASK_M, cell.x), across = CELLS_MET(TASK_N, cell.y);
   bool is_needed = false;
   UNROLL
-  for (int i = 0; i < SPAN * SPAN; i++) {  // its corners, if it can span several cells
-    const int row = i / 2 ? min(mine.row + TASK_M, m) - 1 : mine.row;
-    const int col = i % 2 ? min(mine.col + TASK_N, n) - 1 : mine.col;
-    is_needed |=
-        mine.depth && computes(by, method, mine.batch / PRODUCTS_EACH, SPAN * row, SPAN * col);
+  for (int i = 0; i < down * across; i++) {
+    const int row = min(mine.row + min(i / across * cell.x, TASK_M - 1), m - 1);
+    const int col = min(mine.col + min(i % across * cell.y, TASK_N - 1), n - 1);
+    is_needed |= computes(by, method, mine.batch / PRODUCTS_EACH, SPAN * row, SPAN * col);
   }
   if (!is_needed) mine.depth = 0;
 #endif

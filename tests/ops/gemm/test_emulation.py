@@ -263,6 +263,28 @@ def test_strassens_tiles_span_cells_of_both_methods(kernel, tile, refused):
     assert same_bits(*with_and_without_strassen(kernel, a, b, np.empty((140, 270)), tile))
 
 
+LARGE_TILES = [("GemmMmaSplit", (256, 64, 64, 4, 1, 2))] + [
+    ("GemmWgmmaSplit", (*tile, 4, 1)) for tile in [(256, 192), (192, 192), (256, 64)] if SM == 90
+]
+
+
+@pytest.mark.parametrize("scaled", [1, slow(2)])
+@pytest.mark.parametrize(("kernel", "tile"), LARGE_TILES, ids=str)
+def test_residues_may_take_tiles_that_cross_cells(kernel, tile, scaled):
+    """One cell alone is emulated, after its magnitudes, and tiles reach past the last cell."""
+    m, n = (390, 770) if IS_REAL else (260, 12)
+    a, b = operands("ReLU", "float64", m, n, 1000)
+    a[[0, -1], 3] = np.inf
+    if IS_REAL:
+        a[256, 3], b[5, [0, 512, -1]] = np.inf, np.nan
+    pin(kernel, "float64")
+    expected = gemm(a, b)
+    assert (expected != fallback_of(kernel, a, b))[128:256, n // 3 : n // 2].any()
+    parameters = parameters_of(kernel, *tile, 1) | {"SCALED": scaled}
+    clblast.override_parameters(kernel, parameters, dtype="float64", device=DEVICE)
+    assert same_bits(gemm(a, b), expected)
+
+
 def test_strassens_panels_have_their_own_scales_verdicts_and_biases(kernel):
     m, n = 4096 + 131, 301 if IS_REAL else 5
     a, b = operands("scaled lines", "float64", m, n, 200)

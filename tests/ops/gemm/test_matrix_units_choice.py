@@ -110,6 +110,19 @@ def test_strassens_method_never_causes_a_cut():
     assert [launch.entry for launch in capped.launches].count("scan") == 1
 
 
+def test_large_residues_take_the_tile_that_fetches_least_and_magnitudes_stay_in_a_cell():
+    launches = plan(h100(), "float64", 16384, 16384, 16384).launches
+    magnitudes, residues, *_ = (x.defines for x in launches if x.entry == "gemm")
+    assert (residues["TILE_M"], residues["TILE_N"]) == (256, 192)
+    assert 128 % magnitudes["TILE_M"] == 0 and 256 % magnitudes["TILE_N"] == 0
+
+
+@pytest.mark.parametrize("rows", [1, 16])
+def test_few_rows_by_wide_int8_weights_take_one_slice(rows):
+    a, b = np.empty((rows, 8192), "float16"), np.empty((8192, 8192), "int8")
+    assert clblast.explain("gemm", a, b, device=h100()).parameters["SLICES"] == 1
+
+
 def test_tiles_shrink_where_large_ones_would_leave_units_idle():
     assert plan(card(90), "float16", 1024, 1024, 1024).launches[0].groups >= 120
 
@@ -140,6 +153,7 @@ def test_the_switch_turns_vendor_families_off(monkeypatch, setting):
         ("GemmWgmma", "float16", (96, 128, 4, 2, 0), "TILE_M must be a multiple of 64"),
         ("GemmWgmma", "float16", (128, 80, 4, 2, 0), "TILE_N must be a multiple of 32"),
         ("GemmWgmma", "float16", (192, 224, 2, 1, 0), "TILE_N must be at most 192"),
+        ("GemmWgmma", "float16", (256, 192, 2, 1, 0), "TILE_M may be 256 only in double"),
         ("GemmWgmmaSplit", "float32", (64, 96, 2, 2, 0), "powers of two"),
         ("GemmWgmma", "float16", (128, 256, 5, 2, 0), "local memory"),
         ("GemmWgmmaSplit", "float32", (64, 192, 2, 2, 0), "TILE_N must be at most 128"),

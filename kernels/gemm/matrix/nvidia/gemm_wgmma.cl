@@ -1,15 +1,20 @@
 // c = alpha a b + beta c on Hopper's warpgroup matrix units, fed by bulk copies.
 //
 // One work-group stays on each compute unit and takes task after task. Its first warpgroups each
-// multiply 64 rows. The others' FETCHERS fill the ring, and run ahead into the next task.
+// multiply 64 rows, or twice 64. The others' FETCHERS fill the ring, and run ahead into the next
+// task.
 
 #if STAND_IN
 #error "nothing stands in for Hopper's instructions"
 #endif
 
-#define WORKERS (2 * TILE_M)
+#define DOWN (TILE_M > 192 ? 2 : 1)
+#define WORKERS (2 * TILE_M / DOWN)
 #define WARPS (WORKERS / 32)
 #define GROUP_SIZE (WORKERS + (SPLITS_IN_LOOP ? 2 : 1) * FETCHERS)
+// Hopper's cache has two halves. Neighbouring work-groups mostly share one, so a low band keeps a
+// tile of b out of the other.
+#define BAND_ROWS (4 * TILE_M)
 
 #include "gemm/matrix/nvidia/bulk_stores.cl"
 #include "gemm/matrix/nvidia/shifted_tiles.cl"
@@ -58,6 +63,13 @@ INLINE void give_registers(void) {
   if (TRADES_REGISTERS) PTX(SM_90A "setmaxnreg.dec.sync.aligned.u32 " FETCHERS_REGISTERS ";");
 }
 
+// After a shuffle the assembler knows that no warp takes both roles, and uses uniform registers.
+INLINE int uniform_warp_id(void) {
+  int warp = warp_id();
+  PTX("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warp));
+  return warp;
+}
+
 // Unlike barrier(), this may stand in both roles' branches.
 INLINE void sync_all(void) {
   PTX("bar.sync 0, %0;" ::"n"(GROUP_SIZE) : "memory");
@@ -100,7 +112,7 @@ INLINE void take_step(float *sums, const uint stage, const ring at) {
   }
 }
 
-INLINE ring start_task(real *sums, const task mine, ring *at, outbox *out AND_PLAIN_ARGUMENTS) {
+INLINE void start_task(real *sums, const task mine, ring *at AND_PLAIN_ARGUMENTS) {
   UNROLL
   for (int i = 0; i < OWN_SUMS; i++) sums[i] = 0;
   UNROLL_BY(1)
@@ -115,10 +127,9 @@ INLINE ring start_task(real *sums, const task mine, ring *at, outbox *out AND_PL
 #endif
     take_step(sums, stage, *at);
   }
-  return *at;
 }
 
-#define finish_task(sums, last)
+#define finish_task(sums, mine, at, out)
 #else
 INLINE void start_step(real *sums, const task mine, const int done, const ring at,
                        const bool adds) {
@@ -128,9 +139,12 @@ INLINE void start_step(real *sums, const task mine, const int done, const ring a
 }
 
 // The first step overwrites the sums. It stands apart, so that the assembler knows the last task's
-// to be dead. Returns the stage of the last step, which is still under way.
-INLINE ring start_task(real *sums, const task mine, ring *at, outbox *out) {
+// to be dead, and so that the next task is worked out meanwhile.
+INLINE void start_task(real *sums, const task mine, ring *at) {
   start_step(sums, mine, 0, *at, false);
+}
+
+INLINE void finish_task(real *sums, const task mine, ring *at, outbox *out) {
   ring last = *at;
   advance(at);
   UNROLL_BY(1)
@@ -142,10 +156,6 @@ INLINE ring start_task(real *sums, const task mine, ring *at, outbox *out) {
     send_waiting_box(out);
   }
   send_waiting_boxes(out);
-  return last;
-}
-
-INLINE void finish_task(real *sums, const ring last) {
   await_sums(sums);
   release_stage(last);
 }
@@ -187,7 +197,7 @@ gemm(GEMM_ARGUMENTS, global uchar *all_maps) {
   if (!is_used(GIVEN_GUARD, METHOD)) return;
 
   ring at = {memory, shared_address(memory + BARRIERS), 0, 0};
-  const int warp = warp_id();
+  const int warp = uniform_warp_id();
   global uchar *maps = all_maps + MAPS * get_group_id(0) * MAP_SIZE;
 
   if (warp >= WARPS) {
@@ -255,12 +265,12 @@ gemm(GEMM_ARGUMENTS, global uchar *all_maps) {
       }
       real sums[OWN_SUMS];
       prefetch_terms(GIVEN_EPILOGUE(mine.batch), mine, (int2)(m, n));
-      const ring last = start_task(sums, mine, &at, &out AND_PLAIN_OPERANDS);
+      start_task(sums, mine, &at AND_PLAIN_OPERANDS);
       next = pinned(FIND_TASK(following(index, task_count), METHOD));
-      finish_task(sums, last);
+      finish_task(sums, mine, &at, &out);
       const bool has_whole_sums = HAS_WHOLE_SUMS(sums, mine, index);
       UNROLL
-      for (int i = 0; i < STRIPS && has_whole_sums; i++, mine.col += WGMMA_N / PARTS) {
+      for (int i = 0; i < STRIPS && has_whole_sums; i++, move_to_next_strip(&mine)) {
         real *own = sums + i * 2 * PAIRS;
         const strip to = FIND_STRIP(mine, 0);
 #if INPUT == UINT8

@@ -14,6 +14,7 @@ INLINE void store_residues(const int *sums, const strip *to) {
     uint x[16];
     UNROLL
     for (int i = 0; i < 16; i++) x[i] = residue_of(sums[2 * (first + i / 2 * 2) + i % 2], modulus);
+    if (to->room.x <= 0 || to->room.y <= pair_place(first).y) continue;
     *(global uint4 *)(own + pair_place(first).x * to->row_stride + pair_place(first).y) =
         (uint4)(join_bytes(x), join_bytes(x + 4), join_bytes(x + 8), join_bytes(x + 12));
   }

@@ -16,9 +16,15 @@
 #define WGMMA_N TILE_N
 #endif
 
-// A warp holds strips of that width, side by side.
+// A warp holds strips of that width: side by side, or DOWN of them that lie HOP_M rows apart.
 #define PAIRS (WGMMA_N / 4)
-#define STRIPS (TILE_N / WGMMA_N)
+#define STRIPS (DOWN * TILE_N / WGMMA_N)
+#define HOP_M (TILE_M / DOWN)
+
+INLINE void move_to_next_strip(task *mine) {
+  if (DOWN > 1) mine->row += HOP_M;
+  if (DOWN == 1) mine->col += WGMMA_N / PARTS;
+}
 
 INLINE int2 warp_corner(void) {
   return (int2)(16 * warp_id(), 0);
@@ -72,15 +78,23 @@ INLINE void start_product(real *sums, ulong a, ulong b, int adds) {
       : "+l"(a), "+l"(b), "+r"(adds), SUMS);
 }
 
+// Keeps the compiler from moving a second strip's sums past a fence or a wait.
+INLINE void claim_lower_sums(real *sums) {
+  if (DOWN > 1) PTX("" : SUMS::"memory");
+}
+
 // Starts the products of `count` quarters of a full stage, from column `col` on.
 INLINE void start_quarters(real *sums, const uint stage, const int col, const int first,
                            const int count, const bool adds) {
   const uint a = stage + warp_id() / 4 * BLOCK_SIZE, b = stage + A_SIZE + col * LINE_SIZE;
+  claim_lower_sums(sums + 2 * PAIRS);
   PTX(SM_90A "wgmma.fence.sync.aligned;" : SUMS::"memory");
   UNROLL
-  for (int i = 0; i < PRODUCTS * count; i++) {
-    const int product = i / count, quarter = first + i % count;
-    start_product(sums, describe(a + A_PLANE(product) * TILE_M * LINE_SIZE, quarter, A_ALONG_K),
+  for (int each = 0; each < DOWN * PRODUCTS * count; each++) {
+    const int strip = each % DOWN, i = each / DOWN, product = i / count,
+              quarter = first + i % count;
+    const uint lines = A_PLANE(product) * TILE_M + strip * HOP_M;
+    start_product(sums + strip * 2 * PAIRS, describe(a + lines * LINE_SIZE, quarter, A_ALONG_K),
                   describe(b + B_PLANE(product) * TILE_N * LINE_SIZE, quarter, B_ALONG_K),
                   adds || i > 0);
   }
@@ -93,4 +107,5 @@ INLINE void await_earlier_steps(void) {
 
 INLINE void await_sums(real *sums) {
   PTX(SM_90A "wgmma.wait_group.sync.aligned 0;" : SUMS::"memory");
+  claim_lower_sums(sums + 2 * PAIRS);
 }

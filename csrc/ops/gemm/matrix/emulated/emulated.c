@@ -50,12 +50,11 @@ const char *clb_emulated_violation(const clb_mainloop *loop, const clb_device *d
   const loop_work work = work_of(loop, gemm, v);
   const int *own = work.parameters.values;
   const char *violation = loop->family->violation(device, &work.gemm.base, own);
-  if (violation || !v[loop->scaled]) return violation;
+  if (violation || !v[loop->scaled] || clb_is_double(gemm)) return violation;
   const clb_schedule schedule = loop->schedule(device, &work.gemm, own);
   if (CLB_CELL_M % schedule.tile_m || CLB_CELL_N % schedule.tile_n) {
-    return "with SCALED, TILE_M must divide 128 and TILE_N 256";
+    return "with SCALED in single precision, TILE_M must divide 128 and TILE_N 256";
   }
-  if (clb_is_double(gemm)) return NULL;
   const clb_gemm_problem fallback = clb_narrow_product(gemm, CLB_UNSCALED);
   return loop->family->violation(device, &fallback.base, clb_fallback_parameters(loop, own).values);
 }

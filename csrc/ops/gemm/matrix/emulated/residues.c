@@ -11,7 +11,7 @@ enum {
   TILE_BYTES = 128,  // of a line, and the reals in a tile, as in residues.cl
   TILE_REALS = 4096,
   STRASSEN_PRODUCTS = 7,
-  PANEL_ROWS = 4096,       // whose halves fill a band of tasks.cl, so panels cost the cache nothing
+  PANEL_ROWS = 4096,  // whose halves are whole bands of tasks.cl, so they cost the cache nothing
   WORDS = CLB_CELL_N / 4,  // of residues in a row, as in combine.cl
   COMBINED_ROWS = 32,
 };
@@ -134,6 +134,7 @@ static clb_matrix_job job_of(const clb_gemm_problem *gemm, clb_guard guard) {
                           .guard = guard};
 }
 
+// A task of magnitudes must lie in one cell, as those of every family's defaults do.
 static clb_status multiply_bytes(const emulation *job, clb_gemm_method method) {
   const clb_gemm_problem products = products_of(job, method);
   CLB_TRY(pack(job, &products));
@@ -141,7 +142,10 @@ static clb_status multiply_bytes(const emulation *job, clb_gemm_method method) {
   launch.is_gaussian = clb_parts(&job->gemm) == 2;
   launch.is_strassen = takes_strassen(job, method);
   launch.products_each = products_each(&job->gemm, method, launch.is_strassen);
-  return clb_matrix_launch(job->call, job->loop, &launch, job->parameters);
+  if (method == CLB_RESIDUES)
+    return clb_matrix_launch(job->call, job->loop, &launch, job->parameters);
+  const clb_parameters own = job->loop->family->defaults(job->call->queue->device, &products.base);
+  return clb_matrix_launch(job->call, job->loop, &launch, own.values);
 }
 
 static clb_status combine(const emulation *job) {

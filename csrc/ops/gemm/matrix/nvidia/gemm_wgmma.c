@@ -16,7 +16,7 @@ enum { LONG_SUM = 512, MOST_STAGES = 12 };
 enum { ALL_IN_CHUNKS = 2 };
 
 #define SHARED_PARAMETERS                                                      \
-  [TILE_M] = {"TILE_M", 64, 192, CLB_VALUES(64, 128, 192)},                    \
+  [TILE_M] = {"TILE_M", 64, 256, CLB_VALUES(64, 128, 192, 256)},               \
   [TILE_N] = {"TILE_N", 64, 256, CLB_VALUES(64, 96, 128, 160, 192, 224, 256)}, \
   [STAGES] = {"STAGES", 2, MOST_STAGES, CLB_VALUES(2, 3, 4, 5, 6, 8, 12)},     \
   [STORE_BOXES] = {"STORE_BOXES", 1, 4, CLB_VALUES(1, 2, 4)},                  \
@@ -40,9 +40,15 @@ static int stage_bytes(const clb_gemm_problem *gemm, const int *v) {
   return clb_planes(gemm) * (v[TILE_M] + (int)clb_round_up(v[TILE_N], 64)) * LINE;
 }
 
+// Of the tallest tile, each has two strips.
+static int count_workers(const int *v) {
+  return v[TILE_M] > 192 ? v[TILE_M] : 2 * v[TILE_M];
+}
+
 static int most_stages(const clb_gemm_problem *gemm, const int *v) {
   const int places = clb_places_bytes(gemm, v[TILE_M], v[TILE_N]);
-  return (ROOM - places - v[TILE_M] / 16 * v[STORE_BOXES] * BOX) / stage_bytes(gemm, v);
+  const int boxes = gemm->a.dtype == CLB_UINT8 ? 0 : count_workers(v) / 32 * v[STORE_BOXES];
+  return (ROOM - places - boxes * BOX) / stage_bytes(gemm, v);
 }
 
 // Whether short sums move on from the units to ordinary registers: see wgmma.cl.
@@ -117,16 +123,21 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
 static const char *tile_violation(const clb_gemm_problem *gemm, const int *v) {
   if (v[TILE_M] % 64) return "TILE_M must be a multiple of 64";
   if (v[TILE_N] % 32) return "TILE_N must be a multiple of 32";
+  if (gemm->method != CLB_RESIDUES && v[TILE_M] > 192)
+    return "TILE_M may be 256 only in double precision";
+  if (gemm->method == CLB_RESIDUES && v[TILE_N] % 64)
+    return "in double precision, TILE_N must be a multiple of 64";
   if (gemm->method == CLB_BFLOAT16_SPLIT && v[TILE_N] > 128) return "TILE_N must be at most 128";
   if (gemm->c.dtype == CLB_FLOAT64 && v[TILE_N] > 128)
     return "for a float64 c, TILE_N must be at most 128";
-  const bool is_plain = gemm->method == CLB_DIRECT && !sums_twice(gemm) && !v[REALIGN];
+  const bool is_plain = gemm->method != CLB_MAGNITUDES && !sums_twice(gemm) && !v[REALIGN];
   if (!is_plain && !clb_is_power_of_two((int64_t)v[TILE_M] * v[TILE_N]))
     return "TILE_M and TILE_N must be powers of two";
   const bool has_triangle = gemm->triangle != CLB_NO_TRIANGLE || clb_has_input_triangle(gemm);
   if (has_triangle && (v[TILE_N] % 64 || v[TILE_M] > 128))
     return "with a triangle, TILE_M must be at most 128, and TILE_N a multiple of 64";
-  if (v[TILE_M] > 128 && v[TILE_N] > 192) return "with a TILE_M of 192, TILE_N must be at most 192";
+  if (v[TILE_M] > 128 && v[TILE_N] > 192)
+    return "with a TILE_M above 128, TILE_N must be at most 192";
   return NULL;
 }
 
@@ -164,7 +175,7 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
   clb_parameters best = {0};
   double least_time = INFINITY;
-  for (int tile_m = 192; tile_m >= 64; tile_m -= 64) {
+  for (int tile_m = 256; tile_m >= 64; tile_m -= 64) {
     for (int tile_n = 256; tile_n >= 64; tile_n -= 32) {
       // Fetchers that copy chunks keep registers that wide tiles need.
       const int most = gemm->implicit || tile_n > 128 ? 0 : ALL_IN_CHUNKS;
@@ -267,7 +278,7 @@ static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_jo
   const int fetchers = count_fetchers(job->whole, v);
   clb_define(kernel, "FETCHERS", fetchers);
   const int teams = job->splits_in_loop ? 2 : 1;  // one for each operand
-  return clb_launch(call, kernel, clb_min(tasks, units), 2 * v[TILE_M] + teams * fetchers);
+  return clb_launch(call, kernel, clb_min(tasks, units), count_workers(v) + teams * fetchers);
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
