@@ -43,6 +43,14 @@ def check(gpu, kernel, dtype, m, n, k, *, device, output=None, **options):
     return check_layer(m, n, k, [dtype, dtype, output], **options)
 
 
+def amid_nans(values, device):
+    """Its rows are aligned to 16 bytes."""
+    rows, cols = values.shape
+    whole = np.full((rows + 2, cols // 8 * 8 + 16), np.nan, values.dtype)
+    whole[1:-1, :cols] = values
+    return clblast.asarray(whole, device=device)[1:-1, :cols]
+
+
 def is_repeated(gpu, kernel, dtype):
     """Whether CI can do without a row, since others have its layout and its way of calling."""
     if kernel == SPLIT:
@@ -108,6 +116,37 @@ def test_pairs_of_rows_in_tiles_of_few_and_of_many_chunks(gpu, tile):
     check(gpu, DIRECT, "float16", 141, 35, 300, device=device)
 
 
+@pytest.mark.parametrize("gpu", [slow("sm_75"), "sm_86"])
+@pytest.mark.parametrize(
+    "tile",
+    [
+        (64, 64, 32, 2, 2),
+        slow((16, 32, 16, 1, 4)),
+        slow((32, 16, 128, 1, 1)),
+        slow((256, 32, 32, 8, 1)),
+    ],
+    ids=str,
+)
+def test_aligned_operands_across_k_are_transposed_on_their_way(gpu, tile):
+    device = runner(gpu)
+    pin(device, DIRECT, "float16", *tile, 2, 1)
+    for m, n, k in [(264, 72, 131), (8, 40, 5)]:
+        a, b = random((m, k), "float16"), random((k, n), "float16", 1)
+        x, y = amid_nans(a.T, device).T, amid_nans(b, device)
+        assert len(clblast.explain("gemm", x, y).launches) == 1
+        assert_product(clblast.gemm(x, y).numpy(), a, b)
+
+
+@pytest.mark.parametrize("gpu", [slow("sm_75"), slow("sm_86")])
+@pytest.mark.parametrize("layout", ["NN", "TT"])
+def test_one_operand_is_transposed_and_the_other_is_not(gpu, layout):
+    device = pinned(gpu, DIRECT, "float16")
+    a, b = random((72, 104), "float16"), random((104, 88), "float16", 1)
+    x, y = (amid_nans(z.T, device).T if layout == "TT" else amid_nans(z, device) for z in (a, b))
+    assert len(clblast.explain("gemm", x, y).launches) == 1
+    assert_product(clblast.gemm(x, y).numpy(), a, b)
+
+
 def test_a_single_stage_with_fewer_chunks_than_work_items():
     device = runner("sm_86")
     pin(device, SPLIT, "float32", 32, 32, 16, 2, 2, 1, 1, SCALED=0)
@@ -118,10 +157,9 @@ def test_a_single_stage_with_fewer_chunks_than_work_items():
 def test_aligned_lines_that_end_inside_a_chunk(gpu):
     device = pinned(gpu, DIRECT, "float16")
     a, b = random((2, 40, 71), "float16")
-    whole = np.full((2, 40, 80), np.nan, "float16")
-    whole[..., :71] = a, b
-    x, y = clblast.asarray(whole, device=device)[..., :71]
+    x, y = amid_nans(a, device), amid_nans(b, device)
     assert_product(clblast.gemm(x, y.T).numpy(), a, b.T)
+    assert_product(clblast.gemm(x.T, y).numpy(), a.T, b)
 
 
 @pytest.mark.parametrize("gpu", [slow("sm_86")])

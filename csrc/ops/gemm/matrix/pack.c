@@ -42,11 +42,11 @@ bool clb_needs_packing(const clb_gemm_problem *gemm, const clb_view *operand, cl
   const int size = clb_packed_size(gemm, operand);
   if (clb_is_double(gemm) || gemm->implicit || loader.splits) return false;
   if (clb_is_split(gemm) || clb_parts(gemm) == 2) return true;
-  if (loader.only_along_k &&
-      (!clb_runs_along_k(operand) || operand->cols * size % loader.alignment))
-    return true;
-  // Matrix units transpose 16-bit elements only.
-  if (size != 2 && !loader.widens && !clb_runs_along_k(operand)) return true;
+  const bool is_along_k = clb_runs_along_k(operand);
+  const int64_t line_bytes = size * (is_along_k ? operand->cols : operand->rows);
+  if (loader.in_whole_chunks && line_bytes % loader.alignment) return true;
+  // Main loops transpose 16-bit elements only.
+  if (!is_along_k && (loader.only_along_k || (size != 2 && !loader.widens))) return true;
   if (loader.alignment == 16) return !clb_suits_bulk_copies(operand);
   return clb_line_alignment(operand) < (size == 2 ? loader.alignment : 4);
 }

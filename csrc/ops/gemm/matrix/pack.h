@@ -19,11 +19,12 @@ int clb_planes(const clb_gemm_problem *gemm);
 
 // What a main loop can read in place.
 typedef struct {
-  int alignment;      // the fewest bytes to which an operand's lines may be aligned
-  bool widens;        // 8-bit elements to 16 bits
-  bool splits;        // float32 into bfloat16 planes, whatever its layout
-  bool shifts;        // images, in place of gathering them
-  bool only_along_k;  // and only where k is a whole number of such aligned chunks
+  int alignment;         // the fewest bytes to which an operand's lines may be aligned
+  bool widens;           // 8-bit elements to 16 bits
+  bool splits;           // float32 into bfloat16 planes, whatever its layout
+  bool shifts;           // images, in place of gathering them
+  bool in_whole_chunks;  // so lines must also end at that alignment
+  bool only_along_k;
 } clb_loader;
 
 // The most bytes, up to 16, that can be copied at a time along the contiguous axis. 0 if none is.

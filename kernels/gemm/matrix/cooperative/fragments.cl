@@ -68,7 +68,9 @@ INLINE void clear_sums(warp_sums *sums) {
 INLINE void read_words(uint *words, const tile_form form, local const uchar *tile, const int plane,
                        const uint2 own, const int further, const int read) {
   const uint lines = LINES_TOGETHER(form), size = lines * READ_SIZE;
-  const uint offset = tile_offset(form, 0, own.x + own.y % lines * 8, own.y / lines * size);
+  const uint offset = TRANSPOSES(form.along_k)
+                          ? tile_offset(form, 0, tile_line(form, own.x), own.y * READ_SIZE)
+                          : tile_offset(form, 0, own.x + own.y % lines * 8, own.y / lines * size);
   UNROLL
   for (int byte = 0; byte < size; byte += 16) {
     const uint by = tile_offset(form, plane, further, read * SHARES * READ_SIZE + byte);

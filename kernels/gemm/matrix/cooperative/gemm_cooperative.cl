@@ -29,7 +29,10 @@ INLINE void fetch_step(pipeline *line, const int step, const int depth) {
 #define IS_BRANCHLESS (NVIDIA_SM > 0)
 // Where the products lag one read behind the loads, the units have work right after a barrier.
 #define LAGS (IS_BRANCHLESS && STAGES == 2 && !SPLIT)
-#define EARLY_READS (LAGS ? MAX(READS - 2, 0) : READS)
+// The compiler transposes long before it stages, and waits for the fetch there. So those come
+// sooner.
+#define TRANSPOSED (TRANSPOSES(A_ALONG_K) + TRANSPOSES(B_ALONG_K))
+#define EARLY_READS (LAGS ? MAX(READS - (TRANSPOSED == 0 ? 2 : TRANSPOSED == 1 ? 4 : 3), 0) : READS)
 
 // Past the end, it fetches some step again.
 INLINE void refill(pipeline *line, local uchar *stage, const int step, const int last) {
@@ -51,7 +54,7 @@ INLINE void multiply_task(warp_sums *to, pipeline *line, const int depth, local 
   const int last = (depth - 1) / STEP_K;
   int step = 0, stage = 0;  // the second is an offset
   fetch_step(line, last, depth - last * STEP_K);
-  if (IS_BRANCHLESS && last == 0) rewind_cursor(&line->a), rewind_cursor(&line->b);
+  if (IS_BRANCHLESS && last == 0) rewind_cursor(A_FORM, &line->a), rewind_cursor(B_FORM, &line->b);
   refill(line, stages, step, last);
   barrier(CLK_LOCAL_MEM_FENCE);
   fragments held = {0};

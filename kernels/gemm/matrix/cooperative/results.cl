@@ -26,7 +26,7 @@ INLINE void fill_box(local real *to, const warp_sums *sums, const int strip) {
     UNROLL
     for (uint i = 0; i < SUMS; i++) {
       const uint2 at = warp_corner() + (uint2)(C_PLACE);
-      (to + at.x * BOX_PITCH + at.y)[j * HOP_N] = c.each[i];
+      (to + tile_line(A_FORM, at.x) * BOX_PITCH + at.y)[j * HOP_N] = c.each[i];
     }
   }
 }
@@ -48,7 +48,6 @@ INLINE int read_vector(const box from, const uint index, number *sums, int2 *at)
 
 #include "gemm/matrix/emulated/int8_sums.cl"
 
-// c is padded to whole cells.
 INLINE void drain_box(const box from, const task mine, const guard by, const epilogue e,
                       global output *c, const layout c_at, const int alignment) {
   const uint modulus = modulus_of(mine.batch);
@@ -57,7 +56,7 @@ INLINE void drain_box(const box from, const task mine, const guard by, const epi
     int sums[WIDTH];
     int2 at;
     const int inside = read_vector(from, index, sums, &at);
-    if (METHOD == RESIDUES) {
+    if (METHOD == RESIDUES && inside > 0) {
       *(global ushort *)(c + position(c_at, mine.batch, at.x, residue_column(at.y))) =
           residue_of(sums[0], modulus) | residue_of(sums[1], modulus) << 8;
     }
