@@ -74,6 +74,8 @@ static operand_facts facts_of(const clb_gemm_problem *gemm, bool is_b, clb_loade
 // lines straddle sectors, the cache sets the pace, and a block that two tiles share counts double.
 static int fetched_cols(const clb_gemm_problem *gemm, int tile_n, operand_facts b) {
   enum { BLOCK = 64 };
+  if (clb_is_double(gemm))
+    return tile_n / clb_parts(gemm);  // a complex column serves two real ones
   if (tile_n < BLOCK || tile_n % BLOCK == 0 || gemm->implicit || b.packing_bytes > 0) return tile_n;
   const clb_view b_turned = clb_view_transpose(gemm->b);
   if (clb_runs_along_k(&b_turned)) return tile_n;
@@ -190,8 +192,9 @@ static outcome outcome_of(const model *of, int64_t slices, bool merges) {
   if (merges) {  // one work-group reads all of a tile's slices
     const double tile_bytes = (double)of->schedule->tile_m * of->schedule->tile_n *
                               (double)clb_dtype_size(clb_dtype_real(sums.dtype));
+    const double each = of->schedule->merge_cost * (0.1 + tile_bytes / rates->store);
     time += (double)clb_ceil_div(of->tiles, clb_cores_of(of->device)) *
-            (rates->kernel_time + (double)(slices + 1) * (0.1 + tile_bytes / rates->store));
+            (rates->kernel_time + (double)(slices + 1) * each);
   }
   return (outcome){slices, merges,
                    clb_with_launches(rates, time, 1 + (of->packing_time > 0) + sums_apart)};
@@ -204,7 +207,8 @@ static outcome better(outcome x, outcome y) {
 static outcome sliced_outcome(const model *of, int64_t slices) {
   const outcome apart = outcome_of(of, slices, false);
   // A warp's work-items merge together, which the stand-in's cannot.
-  const bool can_merge = slices > 1 && of->schedule->can_merge && of->device->type != CLB_CPU &&
+  const bool can_merge = slices > 1 && of->schedule->merge_cost > 0 &&
+                         of->device->type != CLB_CPU &&
                          clb_can_merge(of->device, of->tiles * MOST_WARPS);
   return can_merge ? better(apart, outcome_of(of, slices, true)) : apart;
 }

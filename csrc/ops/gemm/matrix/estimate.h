@@ -22,12 +22,12 @@ typedef struct {
   int tile_m, tile_n, tile_k;  // in reals
   int slices;                  // of k, or 0 for as many as the model favours
   clb_loader loader;
-  bool can_merge;  // slices within its launch
 
   const clb_rates *rates;
   double efficiency;  // the share of the matrix rate that a step reaches
   double cache_rate;  // the bytes that a compute unit fetches in a microsecond
   double start_time;
+  double merge_cost;  // of slices within its launch, over that of storing them. 0 if it cannot
   double task_time, unaligned_task_time;  // besides the steps; the second adds where c is unaligned
   // Waits, which count once however many tasks share a compute unit. The last is a share of a step.
   double task_wait, step_wait, step_wait_share;

@@ -104,16 +104,16 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
 static double efficiency_of(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
   // Each fragment is loaded from local memory for as many products as the warp's other side has.
   const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
-  if (clb_is_double(gemm)) return 1 / (1 + 0.1 * loads);
+  if (clb_is_double(gemm)) return 1 / (1 + 0.18 * loads);
   // Only wgmma reaches the full rate of Hopper's units.
   const double load_cost = clb_is_split(gemm) ? 0.3 : clb_can_widen(gemm) ? 1.0 : 0.7;
   return (device->nvidia_sm == 90 ? 0.57 : 0.95) / (1 + load_cost * loads);
 }
 
-// Few large tiles of float64 share a compute unit, so that their ends are less well hidden.
+// Few large tiles of doubles share a compute unit, so that their ends are less well hidden.
 static double task_time_of(const clb_gemm_problem *gemm, const int *v) {
   const int area = v[TILE_M] * v[TILE_N];
-  return 0.4 + (gemm->a.dtype == CLB_FLOAT64 && area > 64 * 64 ? area / 8192.0 : 0);
+  return 0.4 + (clb_is_double(gemm) && area > 64 * 64 ? area / 8192.0 : 0);
 }
 
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
@@ -126,7 +126,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .tile_k = v[TILE_K],
       .slices = v[SLICES],
       .loader = {.alignment = alignment, .widens = clb_can_widen(gemm)},
-      .can_merge = true,
+      .merge_cost = clb_is_double(gemm) ? 2.2 : 1,
       .rates = clb_nvidia_rates(device),
       .efficiency = efficiency_of(device, gemm, v),
       .cache_rate = gemm->implicit ? 1.3e5 : 9e4,

@@ -107,7 +107,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .tile_k = LINE / clb_packed_size(gemm, &gemm->a),
       .slices = v[SLICES],
       .loader = {.alignment = least_alignment(v), .splits = splits, .shifts = shifts(gemm)},
-      .can_merge = true,
+      .merge_cost = 1,
       .rates = clb_nvidia_rates(device),
       .efficiency = efficiency_of(gemm, v),
       .cache_rate = splits      ? 9.5e4
