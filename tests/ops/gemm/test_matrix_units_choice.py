@@ -151,7 +151,7 @@ def test_the_switch_turns_vendor_families_off(monkeypatch, setting):
     ("kernel", "dtype", "values", "cause"),
     [
         ("GemmWgmma", "float16", (96, 128, 4, 2, 0), "TILE_M must be a multiple of 64"),
-        ("GemmWgmma", "float16", (128, 80, 4, 2, 0), "TILE_N must be a multiple of 32"),
+        ("GemmWgmma", "float16", (128, 72, 4, 2, 0), "TILE_N must be a multiple of 16"),
         ("GemmWgmma", "float16", (192, 224, 2, 1, 0), "TILE_N must be at most 192"),
         ("GemmWgmma", "float16", (256, 192, 2, 1, 0), "TILE_M may be 256 only in double"),
         ("GemmWgmmaSplit", "float32", (64, 96, 2, 2, 0), "powers of two"),

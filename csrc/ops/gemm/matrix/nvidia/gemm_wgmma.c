@@ -122,7 +122,8 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
 
 static const char *tile_violation(const clb_gemm_problem *gemm, const int *v) {
   if (v[TILE_M] % 64) return "TILE_M must be a multiple of 64";
-  if (v[TILE_N] % 32) return "TILE_N must be a multiple of 32";
+  if (v[TILE_N] % 16) return "TILE_N must be a multiple of 16";
+  if (gemm->implicit && v[TILE_N] % 32) return "TILE_N must be a multiple of 32";
   if (gemm->method != CLB_RESIDUES && v[TILE_M] > 192)
     return "TILE_M may be 256 only in double precision";
   if (gemm->method == CLB_RESIDUES && v[TILE_N] % 64)
@@ -165,9 +166,11 @@ static double time_of(const clb_device *device, const clb_problem *problem, cons
   return clb_best_tail(device, gemm, &schedule).time;
 }
 
-// Gathering needs more registers than three warpgroups leave. The odd tiles are for filling a wave.
+// Gathering needs more registers than three warpgroups leave. The odd tiles are for filling a wave,
+// and the oddest are worth a program of their own only where they are wide.
 static bool is_candidate(const clb_gemm_problem *gemm, const int *v) {
   if (v[TILE_M] > 128 && gathers(gemm)) return false;
+  if (v[TILE_N] < 128 && v[TILE_N] % 32) return false;
   return (v[TILE_M] <= 128 && v[TILE_N] % 64 == 0) || !is_thin(gemm, v);
 }
 
@@ -176,7 +179,7 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   clb_parameters best = {0};
   double least_time = INFINITY;
   for (int tile_m = 256; tile_m >= 64; tile_m -= 64) {
-    for (int tile_n = 256; tile_n >= 64; tile_n -= 32) {
+    for (int tile_n = 256; tile_n >= 64; tile_n -= 16) {
       // Fetchers that copy chunks keep registers that wide tiles need.
       const int most = gemm->implicit || tile_n > 128 ? 0 : ALL_IN_CHUNKS;
       for (int realigns = 0; realigns <= most; realigns++) {
