@@ -20,7 +20,7 @@ def at_the_end(data, device):
 
 
 def run_row(gpu, kernel, dtype, stages):
-    """Several warps, steps and strips, with an edge on every side. Both operands lie along k."""
+    """Several warps, steps and strips, with an edge on every side."""
     warnings.filterwarnings("ignore", "the override pins")
     device, math = stand_in(gpu, shares_host_memory=True), math_for(gpu, dtype)
     is_bytes = dtype == "int8" or (kernel, dtype) == (SPLIT, "float64")
@@ -36,13 +36,26 @@ def run_row(gpu, kernel, dtype, stages):
         clblast._core._testing.waive_self_test(subnormals, False)
 
     for k in [80] if kernel == SPLIT else [5 * step // 2, step // 2]:
-        multiply(device, kernel, dtype, k, math)
+        multiply(device, kernel, values((19, k), dtype), values((21, k), dtype, 1), math)
+    if (gpu, dtype) == ("sm_75", "float64"):  # its magnitudes refute the cell
+        a, b = np.repeat(np.eye(2), 40, axis=1)
+        multiply(device, kernel, np.tile(a, (19, 1)), np.tile(b, (21, 1)), math)
+    if gpu.startswith("sm_") and dtype == "float16":
+        pin(device, kernel, dtype, 32, 32, 32, 1, 1, stages, 1)
+        question = Question(kernel, device, dtype, trans_a=True, math=math)
+        clblast._core._testing.waive_self_test(question, 0)
+        for k in [75, 3]:
+            a, b = values((24, k), dtype), values((8, k), dtype, 1)
+            multiply(device, kernel, a, b, math, along_k=False)
 
 
-def multiply(device, kernel, dtype, k, math):
-    a, b = values((19, k), dtype), values((21, k), dtype, 1)
-    c = np.zeros((19, 21), "int32" if dtype == "int8" else dtype)
-    x, y, z = (at_the_end(each, device) for each in (a, b, c))
+def multiply(device, kernel, a, b, math, along_k=True):
+    """`b` comes transposed."""
+    k = a.shape[1]
+    x, y = (
+        at_the_end(each, device) if along_k else at_the_end(each.T, device).T for each in (a, b)
+    )
+    z = at_the_end(np.zeros((len(a), len(b)), "int32" if a.dtype == np.int8 else a.dtype), device)
     with clblast.profile() as calls:
         clblast.gemm(x, y.T, z, math=math)
     assert calls[0].kernel == kernel

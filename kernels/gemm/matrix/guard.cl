@@ -136,9 +136,10 @@ INLINE void want(const guard by, const int method, const int batch, const int ro
 // Whether a method works on this element of c.
 INLINE bool computes(const guard by, const int method, const int batch, const int row,
                      const int col) {
-  const verdict cell = *verdict_of(by, batch, row, col);
-  const bool was_tested = cell.method == MAGNITUDES && method != MAGNITUDES;
-  return method == (!was_tested ? cell.method : cell.is_refuted ? DIRECT : RESIDUES);
+  global const verdict *cell = verdict_of(by, batch, row, col);
+  if (method == MAGNITUDES) return cell->method == method;  // is_refuted is still being written
+  const verdict read = *cell;  // at once, as a task may ask about many cells
+  return method == (read.method != MAGNITUDES ? read.method : read.is_refuted ? DIRECT : RESIDUES);
 }
 
 #else

@@ -9,9 +9,10 @@ import pytest
 from awkward import operands
 from lacking import require
 from layers import check_layer
+from nvidia import plan
 from reference import LAYOUTS, assert_product, check_gemm, random, same_bits
 from slow import slow, slow_if
-from vendors import DIRECT, GPUS, ROWS, SPLIT, math_for, pin, runner
+from vendors import DIRECT, GPUS, ROWS, SPLIT, card, math_for, pin, runner
 
 import clblast
 
@@ -120,10 +121,10 @@ def test_pairs_of_rows_in_tiles_of_few_and_of_many_chunks(gpu, tile):
 @pytest.mark.parametrize(
     "tile",
     [
-        (64, 64, 32, 2, 2),
-        slow((16, 32, 16, 1, 4)),
-        slow((32, 16, 128, 1, 1)),
-        slow((256, 32, 32, 8, 1)),
+        (64, 64, 64, 2, 2),
+        slow((16, 32, 64, 1, 1)),
+        slow((32, 32, 128, 1, 1)),
+        slow((128, 64, 32, 2, 1)),
     ],
     ids=str,
 )
@@ -140,11 +141,21 @@ def test_aligned_operands_across_k_are_transposed_on_their_way(gpu, tile):
 @pytest.mark.parametrize("gpu", [slow("sm_75"), slow("sm_86")])
 @pytest.mark.parametrize("layout", ["NN", "TT"])
 def test_one_operand_is_transposed_and_the_other_is_not(gpu, layout):
-    device = pinned(gpu, DIRECT, "float16")
+    device = runner(gpu)
+    pin(device, DIRECT, "float16", 64, 64, 64, 2, 2, 2, 1)
     a, b = random((72, 104), "float16"), random((104, 88), "float16", 1)
     x, y = (amid_nans(z.T, device).T if layout == "TT" else amid_nans(z, device) for z in (a, b))
     assert len(clblast.explain("gemm", x, y).launches) == 1
     assert_product(clblast.gemm(x, y).numpy(), a, b)
+
+
+@pytest.mark.parametrize(
+    ("gpu", "tile"), [("gfx942", (64, 64, 16, 1, 1)), ("sm_86", (64, 64, 32, 2, 2))]
+)
+def test_operands_are_packed_where_transposing_is_unmeasured_or_wasteful(gpu, tile):
+    device = card(gpu)
+    pin(device, DIRECT, "float16", *tile, 1, 1)
+    assert plan(device, "float16", 256, 256, 256, "TN").launches[0].entry == "pack"
 
 
 def test_a_single_stage_with_fewer_chunks_than_work_items():
@@ -155,7 +166,8 @@ def test_a_single_stage_with_fewer_chunks_than_work_items():
 
 @pytest.mark.parametrize("gpu", ["gfx1100", slow("sm_86")])
 def test_aligned_lines_that_end_inside_a_chunk(gpu):
-    device = pinned(gpu, DIRECT, "float16")
+    device = runner(gpu)
+    pin(device, DIRECT, "float16", 64, 64, 64, 2, 2, 1, 1)
     a, b = random((2, 40, 71), "float16")
     x, y = amid_nans(a, device), amid_nans(b, device)
     assert_product(clblast.gemm(x, y.T).numpy(), a, b.T)

@@ -29,10 +29,12 @@ INLINE void fetch_step(pipeline *line, const int step, const int depth) {
 #define IS_BRANCHLESS (NVIDIA_SM > 0)
 // Where the products lag one read behind the loads, the units have work right after a barrier.
 #define LAGS (IS_BRANCHLESS && STAGES == 2 && !SPLIT)
-// The compiler transposes long before it stages, and waits for the fetch there. So those come
-// sooner.
-#define TRANSPOSED (TRANSPOSES(A_ALONG_K) + TRANSPOSES(B_ALONG_K))
-#define EARLY_READS (LAGS ? MAX(READS - (TRANSPOSED == 0 ? 2 : TRANSPOSED == 1 ? 4 : 3), 0) : READS)
+
+// Then a refill comes before a step's last few reads. How many is best was measured for each count
+// of transposed operands, whose chunks the compiler awaits long before it stages them.
+#define TRANSPOSED_OPERANDS (TRANSPOSES(A_ALONG_K) + TRANSPOSES(B_ALONG_K))
+#define LATE_READS (TRANSPOSED_OPERANDS == 0 ? 2 : TRANSPOSED_OPERANDS == 1 ? 4 : 3)
+#define EARLY_READS (LAGS ? MAX(READS - LATE_READS, 0) : READS)
 
 // Past the end, it fetches some step again.
 INLINE void refill(pipeline *line, local uchar *stage, const int step, const int last) {

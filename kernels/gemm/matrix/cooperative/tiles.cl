@@ -22,8 +22,9 @@ typedef uint4 chunk;
 // first row's line gets the first halves, and the other's the second.
 #define LINES_TOGETHER(form) ((form).is_b ? 1 : LANE_ROWS)
 
-// 16-bit chunks may lie across k. Then a work-item fetches those of four successive k, and
-// transposes them into a quad for each line. Rows that are interleaved are neighbours there.
+// Where a lane reads a quad of k at a time, 16-bit chunks may lie across k. Then a work-item
+// fetches those of four successive k, and transposes them into a quad for each line. Rows that are
+// interleaved are neighbours there.
 #define TRANSPOSES(along_k) (CHUNK > 1 && !(along_k))
 #define QUAD 4
 #define QUAD_SIZE (QUAD * STORED_SIZE)

@@ -4,6 +4,10 @@
 #include "gemm/matrix/guard.cl"
 #include "gemm/matrix/moduli.cl"
 
+#if METHOD == MAGNITUDES && (CELL_M % TILE_M || CELL_N % TILE_N)
+#error "a task of magnitudes must lie in one cell, whose verdict it gives"
+#endif
+
 // Of the int8 product with this index in the batch.
 INLINE uint modulus_of(const int product) {
   return MODULI[product % PRODUCTS_EACH / MODULUS_PRODUCTS];

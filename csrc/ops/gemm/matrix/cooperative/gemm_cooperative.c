@@ -14,8 +14,8 @@ enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES, SCALED };
 enum { LEAST_GROUP_SIZE = 256, LEAST_LOCAL_BYTES = 32 << 10 };
 // A lane's 32-bit registers, and the largest work-group whose lanes can have so many.
 enum { REGISTERS = 256, MOST_ITEMS = 512 };
-enum { LONGEST_SIDE = 256, LEAST_LINE = 32 };  // of a tile, in elements and in bytes
-enum { CHUNK = 16, QUAD_SIZE = 8, PADDING = 4, PLAIN_K = 16 };  // as in the kernel
+enum { LONGEST_SIDE = 256, LEAST_LINE = 32 };              // of a tile, in elements and in bytes
+enum { CHUNK = 16, QUAD = 4, PADDING = 4, PLAIN_K = 16 };  // as in the kernel
 
 // The model has not been measured on most of these devices, so it must promise a clear gain. And a
 // product of fewer microseconds is not worth the wait for a race.
@@ -161,11 +161,17 @@ static double efficiency_of(const clb_gemm_problem *gemm, const int *v) {
   return 0.9 / (1 + load_cost * loads + barriers);
 }
 
+// Transposing has been measured on NVIDIA's cards alone, and takes four chunks for each work-item.
+static bool transposes(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
+  return device->nvidia_sm &&
+         clb_min(v[TILE_M], v[TILE_N]) * line_bytes(gemm, v) >=
+             (int64_t)QUAD * CHUNK * group_size(instruction_for(device, gemm), v);
+}
+
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
                                 const int *v) {
-  const clb_loader loader = {.alignment = CHUNK,
-                             .in_whole_chunks = true,
-                             .only_along_k = read_bytes(device, gemm, v) != QUAD_SIZE};
+  const clb_loader loader = {
+      .alignment = CHUNK, .in_whole_chunks = true, .only_along_k = !transposes(device, gemm, v)};
   return (clb_schedule){.tile_m = v[TILE_M],
                         .tile_n = v[TILE_N],
                         .tile_k = v[TILE_K],

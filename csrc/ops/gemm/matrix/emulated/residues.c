@@ -11,7 +11,7 @@ enum {
   TILE_BYTES = 128,  // of a line, and the reals in a tile, as in residues.cl
   TILE_REALS = 4096,
   STRASSEN_PRODUCTS = 7,
-  PANEL_ROWS = 4096,  // whose halves are whole bands of tasks.cl, so they cost the cache nothing
+  PANEL_ROWS = 4096,       // enough to fill several bands of tasks.cl
   WORDS = CLB_CELL_N / 4,  // of residues in a row, as in combine.cl
   COMBINED_ROWS = 32,
 };

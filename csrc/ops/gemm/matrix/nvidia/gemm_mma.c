@@ -283,11 +283,7 @@ static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_jo
   clb_define(kernel, "WARPS_N", v[WARPS_N]);
   clb_define(kernel, "STAGES", v[STAGES]);
   clb_define_chunks(kernel, job);
-  const int warps = v[WARPS_M] * v[WARPS_N];
-  // Three such work-groups fit a compute unit's local memory, and so should fit its registers.
-  if (clb_is_double(job->whole) && v[TILE_M] == 64 && v[TILE_N] == 64 && warps == 4)
-    clb_define(kernel, "MAX_REGISTERS", 168);
-  return clb_launch(call, kernel, tasks, 32 * warps);
+  return clb_launch(call, kernel, tasks, 32 * v[WARPS_M] * v[WARPS_N]);
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {

@@ -40,7 +40,7 @@ static int stage_bytes(const clb_gemm_problem *gemm, const int *v) {
   return clb_planes(gemm) * (v[TILE_M] + (int)clb_round_up(v[TILE_N], 64)) * LINE;
 }
 
-// Of the tallest tile, each has two strips.
+// A warpgroup multiplies 64 rows, or in the tallest tile twice as many.
 static int count_workers(const int *v) {
   return v[TILE_M] > 192 ? v[TILE_M] : 2 * v[TILE_M];
 }
