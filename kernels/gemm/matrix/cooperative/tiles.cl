@@ -49,9 +49,9 @@ INLINE uint tile_offset(const tile_form form, const uint plane, const uint line,
   return start + (byte / width * lines + line) * width + byte % width;
 #else
   if (TRANSPOSES(form.along_k)) {
-    const uint quad = byte / QUAD_SIZE, pair = line % 8 / 2;
-    const uint place = (quad * 4 + pair) * lines / 4 + line / 8 * 2 + line % 2;
-    return place * QUAD_SIZE ^ 16 * (quad % 4 * 2 + pair % 2);
+    const uint depth = byte / QUAD_SIZE, pair = line % 8 / 2;
+    const uint place = (depth * 4 + pair) * lines / 4 + line / 8 * 2 + line % 2;
+    return place * QUAD_SIZE ^ 16 * (depth % 4 * 2 + pair % 2);
   }
   const uint reversed = (line & 1) << 2 | (line & 2) | (line & 4) >> 2;
   const uint swizzle = reversed ^ (LINES_TOGETHER(form) == 2 ? (line & 8) >> 2 : 0);

@@ -104,7 +104,7 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
 static double efficiency_of(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
   // Each fragment is loaded from local memory for as many products as the warp's other side has.
   const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
-  if (clb_is_double(gemm)) return 1 / (1 + 0.18 * loads);
+  if (clb_is_double(gemm)) return 1 / (0.94 + 0.18 * loads);
   // Only wgmma reaches the full rate of Hopper's units.
   const double load_cost = clb_is_split(gemm) ? 0.3 : clb_can_widen(gemm) ? 1.0 : 0.7;
   return (device->nvidia_sm == 90 ? 0.57 : 0.95) / (1 + load_cost * loads);
