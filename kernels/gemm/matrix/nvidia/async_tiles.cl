@@ -166,9 +166,6 @@ INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *
   const int2 first = chunk_place(form, fetcher_id());
   const uint offset = tile_offset(form, 0, first.x, first.y);
   left -= first;
-#if MASKS_ROWS && !STAND_IN
-  PTX("" : "+r"(left.x));  // or the compiler keeps every chunk's mask in a register
-#endif
   straddle straddles[MOST_REALIGNED];
   global const uchar *chunk = from->next;
   UNROLL

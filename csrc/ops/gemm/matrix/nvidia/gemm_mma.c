@@ -101,12 +101,21 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
          v[TILE_N] >= clb_max(32, 2 * gemm->c.cols * clb_parts(gemm));
 }
 
+// Bytes that lie across k are read one by one, and others in pairs: see widen.cl.
+static double widening_cost(const clb_gemm_problem *gemm) {
+  const clb_view narrow =
+      clb_dtype_size(gemm->b.dtype) == 1 ? clb_view_transpose(gemm->b) : gemm->a;
+  return clb_runs_along_k(&narrow) ? 1 : 1.8;
+}
+
 static double efficiency_of(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
   // Each fragment is loaded from local memory for as many products as the warp's other side has.
   const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
   if (clb_is_double(gemm)) return 1 / (0.94 + 0.18 * loads);
   // Only wgmma reaches the full rate of Hopper's units.
-  const double load_cost = clb_is_split(gemm) ? 0.3 : clb_can_widen(gemm) ? 1.0 : 0.7;
+  const double load_cost = clb_is_split(gemm)    ? 0.3
+                           : clb_can_widen(gemm) ? widening_cost(gemm)
+                                                 : 0.7;
   return (device->nvidia_sm == 90 ? 0.57 : 0.95) / (1 + load_cost * loads);
 }
 
@@ -114,6 +123,13 @@ static double efficiency_of(const clb_device *device, const clb_gemm_problem *ge
 static double task_time_of(const clb_gemm_problem *gemm, const int *v) {
   const int area = v[TILE_M] * v[TILE_N];
   return 0.4 + (clb_is_double(gemm) && area > 64 * 64 ? area / 8192.0 : 0);
+}
+
+// A work-group that has a compute unit to itself waits for its own loads. Four warps of doubles
+// have enough to do meanwhile.
+static double step_wait_share_of(const clb_gemm_problem *gemm, const int *v) {
+  const int warps = v[WARPS_M] * v[WARPS_N];
+  return clb_is_double(gemm) && warps >= 4 ? 0 : 0.9 / warps;
 }
 
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
@@ -126,7 +142,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .tile_k = v[TILE_K],
       .slices = v[SLICES],
       .loader = {.alignment = alignment, .widens = clb_can_widen(gemm)},
-      .merge_cost = clb_is_double(gemm) ? 2.2 : 1,
+      .merge_cost = clb_is_double(gemm) && v[TILE_M] * v[TILE_N] >= 64 * 64 ? 2.2 : 1,
       .rates = clb_nvidia_rates(device),
       .efficiency = efficiency_of(device, gemm, v),
       .cache_rate = gemm->implicit ? 1.3e5 : 9e4,
@@ -135,7 +151,7 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .unaligned_task_time = v[TILE_M] * v[TILE_N] / 14000.0,
       .task_wait = 0.75,
       .step_wait = uses_registers ? 0.8 : 0.08,
-      .step_wait_share = clb_is_double(gemm) ? 0 : 0.9 / (v[WARPS_M] * v[WARPS_N])};
+      .step_wait_share = step_wait_share_of(gemm, v)};
 }
 
 static double time_of(const clb_device *device, const clb_problem *problem, const int *v) {
