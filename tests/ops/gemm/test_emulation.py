@@ -95,6 +95,16 @@ def fallback_of(kernel, a, b):
     return gemm(a, b)
 
 
+def assert_within_its_methods_bound(kernel, a, b):
+    """The usual bound counts on errors that cancel. The units' own float64 is a plain loop, which
+    can lose every small term, and so is held to BLAS's worst case."""
+    result = gemm(a, b)
+    if not (is_double(a.dtype) and same_bits(result, fallback_of(kernel, a, b))):
+        return assert_within_bound(result, a, b)
+    x, y = (widen(each) for each in as_real_product(a, b))
+    assert (abs(parts(result) - x @ y) <= len(y) * 2.0**-53 * (abs(x) @ abs(y))).all()
+
+
 @pytest.mark.parametrize("kind", TAME | WILD)
 def test_every_element_is_within_its_bound(dtype, kind):
     a, b = operands(kind, dtype, M, N, K)
@@ -343,10 +353,18 @@ def operand(draw, shape, dtype):
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 @given(st.data())
-def test_the_bound_holds_on_any_data(dtype, data):
+def test_the_bound_holds_on_any_data(kernel, dtype, data):
     m, n, k = (data.draw(st.integers(*sides)) for sides in [(1, 20), (1, 20), (64, 2000)])
     a, b = data.draw(operand((m, k), dtype)), data.draw(operand((n, k), dtype)).T.copy()
-    assert_within_bound(gemm(a, b), a, b)
+    assert_within_its_methods_bound(kernel, a, b)
+
+
+def test_terms_that_a_loop_loses_stay_within_blass_bound(kernel):
+    """Each small term is under half of the sum's last place, so a loop's error grows with k."""
+    pin(kernel, "float64")
+    a = np.full((3, 1000), 2.0**-27)
+    a[:, 0] = 1
+    assert_within_its_methods_bound(kernel, a, a.T.copy())
 
 
 @pytest.mark.large
