@@ -83,7 +83,9 @@ def test_any_layout_batch_alpha_and_beta(kernel, dtype):
 @pytest.mark.skipif(SM != 90, reason="needs wgmma")
 @pytest.mark.parametrize("layout", ["NT", "TN"])
 @pytest.mark.parametrize(
-    "tile", [(64, 80), (64, 224), (128, 160), (128, 176), (192, 112), (192, 192)], ids=str
+    "tile",
+    [(64, 80), (64, 96), (64, 224), (128, 160), (128, 176), (192, 96), (192, 112), (192, 192)],
+    ids=str,
 )
 def test_tiles_that_are_no_power_of_two(tile, layout):
     """The last box of such a tile overlaps the one before, and some lie wholly past the edge."""

@@ -112,7 +112,7 @@ def test_widened_operands(dtypes, layouts):
 
 
 @pytest.mark.skipif(SM != 90, reason="needs wgmma")
-@pytest.mark.parametrize("tile", [(128, 240), (192, 160)], ids=str)
+@pytest.mark.parametrize("tile", [(128, 224), (128, 240), (192, 160)], ids=str)
 @pytest.mark.parametrize(
     ("dtypes", "options"),
     [(["bfloat16"] * 3, ALL), (["int8", "int8", "int32"], {}), (["int8", "int8", "float16"], ALL)],
