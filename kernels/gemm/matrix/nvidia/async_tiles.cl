@@ -182,7 +182,7 @@ INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *
   UNROLL
   for (int i = 0; i < count_chunks(form) && REALIGNS(form); i += FETCHERS) {
     const int2 at = chunk_place(form, i);
-    *(local uint4 *)(tile_place(tile, offset, tile_offset(form, 0, at.x, at.y))) =
+    *(local uint4 *)tile_place(tile, offset, tile_offset(form, 0, at.x, at.y)) =
         realigned(straddles[i / FETCHERS], bytes_inside(form, at, left, is_whole));
   }
 }

@@ -40,6 +40,35 @@ INLINE void prefetch_terms(const epilogue e, const task mine, const int2 size) {
   prefetch_term(e.bias, BIAS, sizeof(bias_element), corner, room);
 }
 
+// A layer's usual bias takes one load for a pair of columns, in both of a lane's rows. A strip's
+// are all read at once, or each run would wait for its own.
+#define HAS_COLUMN_BIAS (BIAS == BY_COL && !COMPLEX)
+#if IS_16_BIT(BIAS_DTYPE)
+typedef uint bias_pair;  // a vector would take two registers
+#define JOIN_BIASES(x, y) upsample((ushort)(y), (ushort)(x))
+#define PART_BIASES as_ushort2
+#else
+typedef JOIN(PART_OF(BIAS_DTYPE), 2) bias_pair;
+#define JOIN_BIASES (bias_pair)
+#define PART_BIASES
+#endif
+
+INLINE void read_biases(bias_pair *biases, const strip *of, const epilogue e) {
+#if HAS_COLUMN_BIAS
+  global const bias_element *own = bias_at(e);
+  if (e.bias.offset % 2 == 0 && of->room.y >= 4 * PAIRS) {
+    UNROLL
+    for (int i = 0; i < PAIRS / 2; i++) biases[i] = *(global const bias_pair *)(own + 8 * i);
+    return;
+  }
+  UNROLL
+  for (int i = 0; i < PAIRS / 2; i++) {
+    biases[i] =
+        JOIN_BIASES(8 * i < e.room.y ? own[8 * i] : 0, 8 * i + 1 < e.room.y ? own[8 * i + 1] : 0);
+  }
+#endif
+}
+
 // The rest is for a run of pairs from column `first` of a strip on. `e` stands at the lane's first
 // element there.
 
@@ -75,35 +104,6 @@ INLINE void add_old_values(SCALAR_PART *results, const int first, const strip *o
       set_element(results, index, element_of(results, index) + scale(e.beta, widen_output(old[i])));
     }
   }
-}
-
-// A layer's usual bias takes one load for a pair of columns, in both of a lane's rows. A strip's
-// are all read at once, or each run would wait for its own.
-#define HAS_COLUMN_BIAS (BIAS == BY_COL && !COMPLEX)
-#if IS_16_BIT(BIAS_DTYPE)
-typedef uint bias_pair;  // a vector would take two registers
-#define JOIN_BIASES(x, y) upsample((ushort)(y), (ushort)(x))
-#define PART_BIASES as_ushort2
-#else
-typedef JOIN(PART_OF(BIAS_DTYPE), 2) bias_pair;
-#define JOIN_BIASES (bias_pair)
-#define PART_BIASES
-#endif
-
-INLINE void read_biases(bias_pair *biases, const strip *of, const epilogue e) {
-#if HAS_COLUMN_BIAS
-  global const bias_element *own = bias_at(e);
-  if (e.bias.offset % 2 == 0 && of->room.y >= 4 * PAIRS) {
-    UNROLL
-    for (int i = 0; i < PAIRS / 2; i++) biases[i] = *(global const bias_pair *)(own + 8 * i);
-    return;
-  }
-  UNROLL
-  for (int i = 0; i < PAIRS / 2; i++) {
-    biases[i] =
-        JOIN_BIASES(8 * i < e.room.y ? own[8 * i] : 0, 8 * i + 1 < e.room.y ? own[8 * i + 1] : 0);
-  }
-#endif
 }
 
 INLINE void add_bias(SCALAR_PART *results, const bias_pair *biases, const epilogue e) {
