@@ -10,20 +10,17 @@ typedef struct {
   local const number *prepared;  // the diagonal, through prepare_divisor()
 } corner;
 
-// False if it meets Inf or NaN, which leaves x spoilt.
+// False if it meets Inf or NaN, which spoils x up to its last unknown.
 INLINE bool substitute_quickly(number x[CORNER_SIDE], const corner t) {
-  number probe = 0;
   UNROLL_ON_GPU
   for (int j = 0; j < CORNER_SIDE; j++) {
     x[j] = quick_quotient(x[j], t.diagonal[j * t.diagonal_step], t.prepared[j]);
-    probe = MULTIPLY_ADD(x[j], (number)0, probe);
     UNROLL_ON_GPU
     for (int i = 0; i < CORNER_SIDE; i++) {
       if (i > j) x[i] = multiply_add(-t.factors[j * CORNER_PITCH + i], x[j], x[i]);
     }
   }
-  // Mesa folds x * 0 to 0, and the probe with it. But Inf and NaN also reach the last unknown.
-  return is_finite(NVIDIA_SM ? probe : x[CORNER_SIDE - 1]);
+  return is_finite(x[CORNER_SIDE - 1]);
 }
 
 // Finds `count` unknowns, `step` apart. Only `reach` diagonals below the main one take part.

@@ -9,7 +9,7 @@
 
 #if MERGES
 
-#include "common/fence.cl"
+#include "common/arrivals.cl"
 
 #define MERGE_ARGUMENTS , global real *partials, global uint *counters
 #define MERGE_WIDTH (OWN_SUMS % 4 ? 1 : 4)
@@ -21,22 +21,16 @@
 #define SLICES_IN_FLIGHT 1
 #endif
 
-// The last one sets the counter back to zero, for the next launch.
 INLINE bool comes_last(global uint *counter, const uint slices) {
-  uint before = 0;
-  fence_device();
 #if MERGE_TEAM > 1
   __asm__ volatile("bar.warp.sync -1;" ::: "memory");
+  uint is_last = get_local_id(0) % MERGE_TEAM == 0 && arrives_last(counter, slices);
+  __asm__ volatile("bar.warp.sync -1; shfl.sync.idx.b32 %0, %0, 0, 31, -1;"
+                   : "+r"(is_last)::"memory");
+  return is_last;
+#else
+  return arrives_last(counter, slices);
 #endif
-  if (get_local_id(0) % MERGE_TEAM == 0) {
-    before = atomic_inc(counter);
-    if (before == slices - 1) *counter = 0;
-  }
-#if MERGE_TEAM > 1
-  __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(before)::"memory");
-#endif
-  if (before == slices - 1) fence_device();
-  return before == slices - 1;
 }
 
 // Returns whether the sums are now whole, and this work-item is to store them. `tiles` counts the

@@ -12,7 +12,7 @@ static const clb_parameter parameters[] = {
 
 // The numbers in the kernel's `panel`, and its padding.
 static int64_t panel_size(int64_t block, int64_t width) {
-  return width * (width + 7) + clb_max((block - width) * (width + 1), block) + 4;
+  return 2 * width * (width + 7) + clb_max((block - width) * (width + 1), block) + 8;
 }
 
 // The columns of a block that local memory holds at once, or 0. Complex ones crowd the registers.
@@ -56,6 +56,8 @@ static clb_status launch(clb_call *call, const progress *now, int lanes) {
   clb_kernel_init(&kernel, "trsv/xtrsv.cl", "trsv", trsv->a.dtype, trsv->x.dtype);
   clb_define_parameters(&kernel, parameters, CLB_COUNT(parameters), &now->block);
   clb_define(&kernel, "PANEL", panel_width(call->queue->device, trsv, now->block));
+  clb_define(&kernel, "DOTTED", clb_lines_are_dotted(&now->lines));
+  clb_define(&kernel, "PACKED", now->lines.curve != 0);
   clb_define(&kernel, "CHAINS", now->chains);
   clb_define(&kernel, "STAND_IN", now->chains && call->queue->device->type == CLB_CPU);
   clb_pass_lines(&kernel, &now->lines);
