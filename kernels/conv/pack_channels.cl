@@ -1,7 +1,7 @@
 // Packs a convolution's filters, its images or both for an implicit product: with the channels
 // last, padded with zeros, and split as any operand is. Either is a batch of matrices, with a row
-// for each tap or pixel. With SAMPLES, a packed image has a row for each place of a window of one
-// tap.
+// for each tap or pixel. With SAMPLES, the packed rows are JOINED neighbours from each place of a
+// grid.
 //
 // A work-item writes one run. With fewer than RUN channels, that holds ROWS_IN_RUN rows.
 
@@ -28,6 +28,17 @@ INLINE run_place find_run(const uint index, const uint length, const uint channe
   return found;
 }
 
+// Over a matrix whose rows are the pixels of an image of this size.
+typedef struct {
+  int2 size, places, origin, stride;
+} grid;
+
+// The given row, or -1 if it lies outside.
+INLINE int sampled_row(const grid over, const uint place, const int neighbour) {
+  const int2 pixel = over.origin + unravel(place, over.places) * over.stride + (int2)(neighbour, 0);
+  return is_inside(pixel, over.size) ? pixel.y * over.size.x + pixel.x : -1;
+}
+
 // Matrix units would drop the last bits of a tf32, which bulk copies round.
 INLINE part rounded(const part x) {
 #if STORED_SIZE == 4
@@ -42,9 +53,9 @@ INLINE part rounded(const part x) {
 KERNEL(GROUP_SIZE)
 pack(const int filter_groups, const int2 channels, const int plane_step,
      global const input *restrict filters, const layout filters_at, const int4 filter_sizes,
-     global stored *restrict packed_filters, global const input *restrict images,
-     const layout images_at, const int4 image_sizes, global stored *restrict packed_images,
-     WINDOW_ARGUMENTS GUARD_ARGUMENTS) {
+     global stored *restrict packed_filters, const int8 filter_grid,
+     global const input *restrict images, const layout images_at, const int4 image_sizes,
+     global stored *restrict packed_images, const int8 image_grid GUARD_ARGUMENTS) {
   const bool is_image = get_group_id(0) >= filter_groups;
   const layout at = either(is_image, images_at, filters_at);
   const int4 sizes = is_image ? image_sizes : filter_sizes;
@@ -55,16 +66,14 @@ pack(const int filter_groups, const int2 channels, const int plane_step,
 
   global const input *given =
       (is_image ? images : filters) + position(at, own.matrix, 0, own.first_channel);
+  const int8 numbers = is_image ? image_grid : filter_grid;
+  const grid over = {numbers.s01, numbers.s23, numbers.s45, numbers.s67};
   part run[RUN];
   UNROLL
   for (int i = 0; i < ROWS_IN_RUN; i++) {
-    int row = own.first_row + i;
-    bool exists = row < sizes.y;
-    if (SAMPLES && is_image) {
-      const int2 pixel = origin + unravel(row, places) * stride;
-      exists &= is_inside(pixel, image_size);
-      row = pixel.y * image_size.x + pixel.x;
-    }
+    const int row = SAMPLES ? sampled_row(over, own.first_row / JOINED + i / JOINED, i % JOINED)
+                            : own.first_row + i;
+    const bool exists = row >= 0 && own.first_row + i < sizes.y;
     UNROLL
     for (int j = 0; j < RUN / ROWS_IN_RUN; j++) {
       const bool is_given = exists && own.first_channel + j < channels.x;

@@ -3,114 +3,18 @@
 #include <math.h>
 
 #include "ops/conv/convgemm_direct.h"
+#include "ops/conv/implicit_plan.h"
 #include "ops/gemm/matrix/self_test.h"
 #include "ops/gemm/split_k.h"
 
-enum {
-  RUN = 8,  // elements, as in pack_channels.cl
-  PACK_GROUP_SIZE = 256,
-  LONGEST_STEP = 64,  // of any main loop
-};
-
-// The product refers to `implicit`, so a plan is not copied.
-typedef struct {
-  clb_gemm_problem gemm;
-  clb_implicit implicit;
-  bool packs_filters, packs_images;
-} plan;
-
-// Whether a main loop can copy chunks of a view's channels.
-static bool is_readable(const clb_view *view, int64_t channels) {
-  return clb_dtype_is_16_bit(view->dtype) && view->cols == channels && view->col_stride == 1 &&
-         clb_view_rows_are_aligned(view, clb_min(channels, RUN));
-}
-
-// The filters as one matrix, if each has no gaps.
-static clb_view flattened(clb_view filters) {
-  filters.cols *= filters.rows;
-  filters.rows = filters.batch;
-  filters.row_stride = filters.batch_stride;
-  filters.batch = 1;
-  return filters;
-}
-
-static void choose_packing(plan *to, bool is_split) {
-  clb_implicit *implicit = &to->implicit;
-  const clb_view *filters = &implicit->filters;
-  const int64_t given = filters->cols;
-  implicit->channels = given <= 2 ? 2 : given <= 4 ? 4 : clb_round_up(given, RUN);
-  to->packs_images = !is_readable(&implicit->images, implicit->channels);
-  implicit->gathers = filters->rows > 1 || !to->packs_images;
-  if (!implicit->gathers) implicit->channels = clb_round_up(given, is_split ? LONGEST_STEP : RUN);
-  const clb_view flat = flattened(*filters);
-  to->packs_filters = !is_readable(filters, implicit->channels) ||
-                      (filters->rows > 1 && filters->row_stride != given) ||
-                      !clb_suits_bulk_copies(&flat);
-}
-
-// shifted_tiles.cl counts a side in 16 bits.
-static bool keeps_size(const clb_window_axis *axis) {
-  return axis->stride == 1 && axis->places == axis->pixels && axis->pixels <= UINT16_MAX;
-}
-
-// One pixel's stride says nothing of where the next image starts.
-static bool has_even_pixels(const clb_view *images) {
-  return images->rows > 1 && clb_view_stacks(images) && clb_suits_bulk_copies(images);
-}
-
-static bool can_shift(const plan *of, bool is_split) {
-  const clb_implicit *implicit = &of->implicit;
-  const clb_view *images = &implicit->images;
-  return implicit->gathers && !is_split && clb_dtype_is_16_bit(images->dtype) &&
-         implicit->channels % LONGEST_STEP == 0 && keeps_size(&implicit->window.down) &&
-         keeps_size(&implicit->window.across) && (of->packs_images || has_even_pixels(images));
-}
-
-// The rows of one packed image.
-static int64_t packed_pixels(const clb_implicit *implicit) {
-  return implicit->gathers ? implicit->images.rows : clb_window_places(&implicit->window);
-}
-
-static void count_bytes(plan *to) {
-  clb_implicit *implicit = &to->implicit;
-  const clb_view *images = &implicit->images;
-  const double size =
-      clb_packed_size(&to->gemm, images) * clb_planes(&to->gemm) * (double)implicit->channels;
-  const double image_bytes = (double)(images->batch * packed_pixels(implicit)) * size;
-  const double filter_bytes = (double)(implicit->filters.batch * implicit->filters.rows) * size;
-  implicit->stored_bytes = image_bytes + filter_bytes;
-  implicit->packing_bytes =
-      (to->packs_images ? image_bytes + fmin(clb_view_bytes(images), 2 * image_bytes) : 0) +
-      (to->packs_filters ? filter_bytes + clb_view_bytes(&implicit->filters) : 0);
-}
-
-// c's rows are its contiguous axis: places, or with the channels last, filters.
-static void make_plan(plan *to, const clb_convolution *conv) {
-  const clb_gemm_problem *product = &conv->product;
-  const clb_view *c = &product->c;
-  const bool is_split = c->dtype == CLB_FLOAT32 && product->base.math != CLB_MATH_FAST;
-  clb_implicit *implicit = &to->implicit;
-  *implicit =
-      (clb_implicit){conv->window, clb_filters_by_taps(conv), clb_view_transpose(product->b),
-                     .image_jump = c->batch > 1 ? c->batch_stride - c->cols * c->col_stride : 0};
-  implicit->images_are_b = implicit->image_jump || !clb_view_is_column_major(c);
-  choose_packing(to, is_split);
-  implicit->can_shift = can_shift(to, is_split);
-
-  to->gemm = clb_side_by_side(product);
-  to->gemm.a.cols = to->gemm.b.rows = implicit->filters.rows * implicit->channels;
-  if (!implicit->images_are_b) to->gemm = clb_gemm_transpose(&to->gemm);
-  to->gemm.method = is_split ? CLB_BFLOAT16_SPLIT : CLB_DIRECT;
-  to->gemm.implicit = implicit;
-  count_bytes(to);
-}
+enum { PACK_GROUP_SIZE = 256 };
 
 // For the hooks, which must not look at offsets.
-static const clb_problem *product_of(const clb_problem *problem, plan *room) {
+static const clb_problem *product_of(const clb_problem *problem, clb_implicit_plan *room) {
   clb_convolution conv = *clb_as_convolution(problem);
   conv.product.a = clb_at_start(conv.product.a);
   conv.product.b = clb_at_start(conv.product.b);
-  make_plan(room, &conv);
+  clb_plan_implicit(room, &conv);
   return &room->gemm.base;
 }
 
@@ -118,13 +22,14 @@ static const clb_problem *product_of(const clb_problem *problem, plan *room) {
 static bool can_serve(const clb_problem *problem) {
   const clb_gemm_problem *product = clb_as_gemm(problem);
   const clb_gemm_problem wide = clb_side_by_side(product);
-  const double image = (double)clb_round_up(product->b.rows, LONGEST_STEP) *
+  const double image = (double)clb_round_up(product->b.rows, CLB_LONGEST_IMPLICIT_STEP) *
                        (double)clb_max(product->b.cols, product->c.cols);
   const double filter = (double)clb_window_taps(&clb_as_convolution(problem)->window) *
-                        (double)clb_round_up(product->b.rows, RUN);
+                        (double)clb_round_up(product->b.rows, CLB_CHANNEL_RUN);
   const double all = image * (double)product->b.batch + filter * (double)product->a.rows;
   return clb_dtype_size(product->c.dtype) <= 4 && fmax(image, 4 * filter) <= CLB_MAX_SIDE &&
-         all <= RUN * 0x1p31 && (clb_allows_direct(&wide) || clb_allows_emulation(&wide));
+         all <= CLB_CHANNEL_RUN * 0x1p31 &&
+         (clb_allows_direct(&wide) || clb_allows_emulation(&wide));
 }
 
 double clb_implicit_time(const clb_mainloop *loop, const clb_device *device,
@@ -147,26 +52,27 @@ double clb_plain_convolution_time(const clb_device *device, const clb_rates *rat
 
 clb_parameters clb_implicit_defaults(const clb_mainloop *loop, const clb_device *device,
                                      const clb_problem *problem) {
-  return loop->family->defaults(device, product_of(problem, &(plan){0}));
+  return loop->family->defaults(device, product_of(problem, &(clb_implicit_plan){0}));
 }
 
 const char *clb_implicit_violation(const clb_mainloop *loop, const clb_device *device,
                                    const clb_problem *problem, const int *v) {
-  return loop->family->violation(device, product_of(problem, &(plan){0}), v);
+  return loop->family->violation(device, product_of(problem, &(clb_implicit_plan){0}), v);
 }
 
 bool clb_implicit_is_pointless(const clb_mainloop *loop, const clb_problem *problem, const int *v) {
-  return loop->family->is_pointless(product_of(problem, &(plan){0}), v);
+  return loop->family->is_pointless(product_of(problem, &(clb_implicit_plan){0}), v);
 }
 
 double clb_implicit_estimate(const clb_mainloop *loop, const clb_device *device,
                              const clb_problem *problem, const int *v) {
-  return loop->family->estimate(device, product_of(problem, &(plan){0}), v);
+  return loop->family->estimate(device, product_of(problem, &(clb_implicit_plan){0}), v);
 }
 
 // One of the operands on its way into pack_channels.cl.
 typedef struct {
   clb_view given;
+  const clb_grid *sampled;
   int64_t count, rows, length;  // of the matrices to pack, of each, and of its packed elements
   clb_view packed;              // with a row for each matrix, as if it had one plane
 } packing;
@@ -175,12 +81,13 @@ static clb_status take_room(clb_call *call, const clb_gemm_problem *gemm, packin
   const clb_dtype dtype = clb_is_split(gemm) ? CLB_BFLOAT16 : gemm->a.dtype;
   work->packed = clb_view_dense(dtype, 1, work->count, work->length);
   const int64_t elements =
-      clb_round_up(work->count * work->length, LONGEST_STEP) * clb_planes(gemm);
+      clb_round_up(work->count * work->length, CLB_LONGEST_IMPLICIT_STEP) * clb_planes(gemm);
   return clb_take_temporary(call, elements * (int64_t)clb_dtype_size(dtype), &work->packed.buffer);
 }
 
 static int64_t count_groups(const packing *work, int64_t channels) {
-  const int64_t runs = clb_round_up(work->length / RUN, clb_ceil_div(channels, RUN));
+  const int64_t runs =
+      clb_round_up(work->length / CLB_CHANNEL_RUN, clb_ceil_div(channels, CLB_CHANNEL_RUN));
   return clb_ceil_div(work->count * runs, PACK_GROUP_SIZE);
 }
 
@@ -189,9 +96,10 @@ static void pass_packing(clb_kernel *kernel, const packing *work) {
   clb_pass_view(kernel, &work->given);
   clb_pass_struct(kernel, sizes, sizeof sizes);
   clb_pass_buffer(kernel, work->packed.buffer);
+  clb_pass_struct(kernel, work->sampled, sizeof *work->sampled);
 }
 
-static clb_status launch_packing(clb_call *call, const clb_matrix_job *job, int step,
+static clb_status launch_packing(clb_call *call, const clb_matrix_job *job, int step, int span,
                                  const packing *filters, const packing *images) {
   const clb_implicit *implicit = job->whole->implicit;
   const int64_t filter_groups = count_groups(filters, implicit->channels);
@@ -200,14 +108,14 @@ static clb_status launch_packing(clb_call *call, const clb_matrix_job *job, int 
   clb_kernel kernel;
   clb_kernel_init(&kernel, "conv/pack_channels.cl", "pack", filters->given.dtype,
                   filters->given.dtype);
-  clb_define(&kernel, "ROWS_IN_RUN", (int)clb_ceil_div(RUN, implicit->channels));
-  clb_define(&kernel, "SAMPLES", !implicit->gathers);
+  clb_define(&kernel, "ROWS_IN_RUN", (int)clb_ceil_div(CLB_CHANNEL_RUN, implicit->channels / span));
+  clb_define(&kernel, "SAMPLES", !implicit->gathers || span > 1);
+  clb_define(&kernel, "JOINED", span);
   clb_pass_int(&kernel, filter_groups);
-  clb_pass_int_pair(&kernel, (int)filters->given.cols, (int)implicit->channels);
+  clb_pass_int_pair(&kernel, (int)filters->given.cols, (int)implicit->channels / span);
   clb_pass_int(&kernel, step);
   pass_packing(&kernel, filters);
   pass_packing(&kernel, images);
-  clb_pass_window(&kernel, &implicit->window);
   clb_pass_guard(&kernel, job->whole->method, &job->guard);
   return clb_launch(call, &kernel, groups, PACK_GROUP_SIZE);
 }
@@ -224,31 +132,33 @@ static clb_view packed_images(const clb_gemm_problem *gemm, const packing *image
   if (!implicit->gathers)
     return as_lines(images->packed, images->count * images->rows,
                     implicit->channels * clb_planes(gemm));
-  clb_view batch = as_lines(images->packed, images->rows, implicit->channels);
+  clb_view batch = as_lines(images->packed, clb_packed_pixels(implicit), implicit->channels);
   batch.batch = images->count;
   batch.batch_stride = images->length;
   return batch;
 }
 
 // Gives the job its operands.
-static clb_status pack(clb_call *call, const plan *of, int step, clb_matrix_job *job) {
+static clb_status pack(clb_call *call, const clb_implicit_plan *of, int step, clb_matrix_job *job) {
   const clb_implicit *implicit = &of->implicit;
   const clb_gemm_problem *gemm = &of->gemm;
-  packing filters = {implicit->filters, of->packs_filters * implicit->filters.batch,
-                     implicit->filters.rows,
-                     .length = clb_round_up(gemm->a.cols, clb_is_split(gemm) ? step : 2 * RUN)};
-  packing images = {implicit->images, of->packs_images * implicit->images.batch,
-                    packed_pixels(implicit),
-                    .length = clb_round_up(packed_pixels(implicit) * implicit->channels, RUN)};
+  packing filters = {
+      implicit->filters, &of->filter_grid, of->packs_filters * implicit->filters.batch,
+      clb_window_taps(&implicit->window) * of->span,
+      .length = clb_round_up(gemm->a.cols, clb_is_split(gemm) ? step : 2 * CLB_CHANNEL_RUN)};
+  packing images = {
+      implicit->images, &of->image_grid, of->packs_images * implicit->images.batch,
+      clb_packed_pixels(implicit) * of->span,
+      .length = clb_round_up(clb_packed_pixels(implicit) * implicit->channels, CLB_CHANNEL_RUN)};
   CLB_TRY(take_room(call, gemm, &filters));
   CLB_TRY(take_room(call, gemm, &images));
   clb_view *operands[] = {&job->packed.a, &job->packed.b_turned};
   *operands[!implicit->images_are_b] =
       of->packs_filters ? as_lines(filters.packed, filters.count, filters.length * clb_planes(gemm))
-                        : flattened(filters.given);
+                        : clb_flattened_filters(filters.given);
   *operands[implicit->images_are_b] =
       of->packs_images ? packed_images(gemm, &images) : images.given;
-  return launch_packing(call, job, step, &filters, &images);
+  return launch_packing(call, job, step, of->span, &filters, &images);
 }
 
 // Slices hold each filter's results together, and so lie as a batch with a row for each image.
@@ -271,8 +181,8 @@ static clb_status add_slices(clb_call *call, const clb_gemm_problem *product,
 
 clb_status clb_implicit_run(const clb_mainloop *loop, clb_call *call, const clb_problem *problem,
                             const int *v) {
-  plan work;
-  make_plan(&work, clb_as_convolution(problem));
+  clb_implicit_plan work;
+  clb_plan_implicit(&work, clb_as_convolution(problem));
   clb_matrix_job job = {.whole = &work.gemm};
   if (clb_is_split(&work.gemm)) CLB_TRY(clb_guard_whole(call, &job.guard));
   CLB_TRY(clb_matrix_prepare(call, loop, &job, v));

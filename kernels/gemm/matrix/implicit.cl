@@ -9,11 +9,12 @@
 #define IMAGES_ARE_B 0
 #define GATHERS 0
 #define FOLDS 0
+#define JOINS 0
 #endif
 
 typedef struct {
   window window;
-  int channels, padded_channels;
+  int channels, padded_channels;  // where packing JOINS pixels, the first are the last tap's
   long image_jump;
 } convolution;
 

@@ -157,6 +157,8 @@ WINDOWS = {
     "strided 1x1": ((3, 72, 9, 10), (40, 72, 1, 1), dict(stride=2, padding=(0, 1))),
     "3 channels": ((2, 3, 20, 23), (24, 3, 7, 5), dict(stride=(2, 1), padding=3, flip=True)),
     "1 channel": ((2, 1, 30, 41), (33, 1, 5, 20), dict(stride=2)),
+    "stem": ((2, 3, 21, 24), (24, 3, 7, 7), dict(stride=2, padding=3)),
+    "2 channels": ((3, 2, 9, 31), (24, 2, 2, 9), dict(stride=(1, 12), padding=(1, 5))),
     "dilated": ((5, 13, 12, 12), (136, 13, 3, 2), dict(dilation=(2, 3), padding=(2, 1))),
     "aligned": ((4, 64, 16, 16), (128, 64, 3, 3), dict(padding=1)),
     "shifted": ((9, 128, 5, 7), (72, 128, 5, 3), dict(dilation=(1, 2), padding=2, flip=True)),
@@ -180,6 +182,9 @@ WINDOWS = {
         ("3x3", "float16", "last"),
         slow("3 channels", "float32", "first"),
         slow("strided 1x1", "float16", "first"),
+        slow("1 channel", "float16", "first"),
+        slow("2 channels", "float16", "first"),
+        slow("stem", "float16", "last"),
     ],
 )
 def test_convolutions(unit, window, dtype, order):
@@ -187,6 +192,18 @@ def test_convolutions(unit, window, dtype, order):
     for slices in (1, 3):
         pin(kernel := f"Convgemm{unit}", dtype, slices)
         check_convolution(images, filters, dtype, order, device=DEVICE, kernel=kernel, **options)
+
+
+@pytest.mark.parametrize("unit", UNITS)
+@pytest.mark.parametrize(("channels", "stride"), [(3, 2), slow(1, 1), slow(1, 2), slow(1, 4)])
+def test_joined_pixels_stay_out_of_windows_that_end_among_them(unit, channels, stride):
+    pin(f"Convgemm{unit}", "float16")
+    x, w = random((2, channels, 3, 29), "float16"), random((8, channels, 3, 5), "float16", 1)
+    x[..., 15] = np.nan
+    options = dict(stride=(1, stride), padding=(0, 2), device=DEVICE)
+    assert clblast.explain("convgemm", x, w, **options).launches[-1].defines["JOINS"]
+    result = clblast.convgemm(x, w, **options)
+    assert (np.isnan(result) == (abs(np.arange(0, 29, stride) - 15) <= 2)).all()
 
 
 @pytest.mark.skipif(SM != 90, reason="needs wgmma")

@@ -13,6 +13,8 @@ typedef struct clb_implicit {
   clb_window window;
   clb_view filters, images;  // as given: a batch of each, with a row for each tap or pixel
   int64_t channels;          // in k, with zeros that fill the last chunk
+  // Where packing has joined neighbouring pixels: those of a row's last tap that the window has.
+  int64_t last_channels;
   bool images_are_b;
   bool gathers;  // else the window has one tap, and the images are packed with a row for each place
   // A tap's rows are the pixels' own, shifted, so that bulk copies can stand for gathering.

@@ -62,8 +62,10 @@ static void pass_convolution(clb_kernel *kernel, const clb_matrix_job *job) {
   clb_define(kernel, "IMAGES_ARE_B", implicit->images_are_b);
   clb_define(kernel, "GATHERS", implicit->gathers);
   clb_define(kernel, "FOLDS", image_jump_of(job) != 0);
+  clb_define(kernel, "JOINS", implicit->last_channels > 0);
   clb_pass_window(kernel, &implicit->window);
-  clb_pass_int_pair(kernel, (int)implicit->images.cols, (int)implicit->channels);
+  const int64_t given = implicit->last_channels ? implicit->last_channels : implicit->images.cols;
+  clb_pass_int_pair(kernel, (int)given, (int)implicit->channels);
   clb_pass_long(kernel, image_jump_of(job));
 }
 

@@ -137,6 +137,8 @@ INLINE void gather_tile(const tile_form form, local uchar *tile, cursor *from) {
   const uint offset = tile_offset(form, 0, first.x, first.y);
   const long distance = pixel_offset(w, from->at, reach) + from->term.channel;
   const int2 bounds = from->term.tap.y < w.taps.y ? w.image : 0;
+  // A pixel past the window must not be read, as zero times NaN is NaN.
+  const int count = JOINS && from->term.tap.x == w.taps.x - 1 ? from->conv.channels : CHUNK(form);
   const int turns = CEIL_DIV(count_chunks(form), FETCHERS);
   window_place places[PLACES_AT_ONCE];
   UNROLL
@@ -150,7 +152,7 @@ INLINE void gather_tile(const tile_form form, local uchar *tile, cursor *from) {
     const long stored_at = element + (PLANES - 1) * (element & -DEPTH);
     copy_planes(form, tile, offset, chunk_place(form, i * FETCHERS),
                 from->start + stored_at * form.size,
-                is_inside(place.pixel + reach, bounds) ? CHUNK(form) * form.size : 0);
+                is_inside(place.pixel + reach, bounds) ? count * form.size : 0);
   }
   advance_term(&from->conv, &from->term, from->step.tap, from->step.channel);
 }
