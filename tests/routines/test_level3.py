@@ -103,12 +103,32 @@ def test_a_gpu_writes_a_triangle_in_one_product(device, name, dtype):
         assert not any(launch.entry == "update_band" for launch in launches)
 
 
+@pytest.mark.parametrize(("side", "lower"), list(itertools.product(SIDES, FLAGS)))
+@pytest.mark.parametrize(
+    ("name", "dtype", "layout"),
+    [
+        ("hemm", "complex64", "C"),
+        slow("symm", "complex64", "F"),
+        slow("symm", "float64", "strided"),
+    ],
+)
+def test_a_gpu_mirrors_a_for_a_few_columns_as_it_reads(device, name, dtype, layout, side, lower):
+    twin = as_gpu(device, compute_units=64)
+    options = dict(alpha=2, beta=0.5, side=side, lower=lower)
+    for n in (141, 603):  # the second is cut into slices
+        size = (n, 21) if side == "left" else (21, n)
+        call = Call(size, options, [layout, "C", "C"], host=False, is_other_form=True)
+        check_call(ROW[name], dtype, call, twin)
+        a, b = np.empty((n, n), dtype), np.empty(size, dtype)
+        assert explain(name, a, b, side=side, lower=lower, device=twin).launches[0].entry == "gemm"
+
+
 @pytest.mark.parametrize(("name", "dtype"), [("symm", "float64"), ("hemm", "complex128")])
 def test_a_large_matrix_is_not_written_out_for_a_few_columns(device, name, dtype):
     n = 803 if device.type == "cpu" else 2903 if name == "hemm" else 4203
-    for lower, side in itertools.product(FLAGS, SIDES):
+    for lower, side, count in itertools.product(FLAGS, SIDES, [5, 37]):
         options = dict(alpha=2, beta=0.5 * lower, side=side, lower=lower)
-        size = (n, 5) if side == "left" else (5, n)
+        size = (n, count) if side == "left" else (count, n)
         call = Call(size, options, ["C", "C", "C"], host=False, is_other_form=True)
         check_call(ROW[name], dtype, call, device)
     a = np.empty((n, n), dtype)

@@ -9,8 +9,11 @@
 // Where a product has a triangle. That view's `triangle` says which one it is.
 typedef enum {
   CLB_NO_TRIANGLE,
-  CLB_INPUT_TRIANGLE,   // a or b counts as zero beyond it, whatever is stored there
-  CLB_OUTPUT_TRIANGLE,  // c is not written beyond it
+  CLB_INPUT_TRIANGLE,      // a or b counts as zero beyond it, whatever is stored there
+  CLB_OUTPUT_TRIANGLE,     // c is not written beyond it
+  CLB_SYMMETRISED_OUTPUT,  // the same, and the product is a b + (a b)^T
+  CLB_SYMMETRIC_INPUT,     // a or b mirrors it
+  CLB_HERMITIAN_INPUT,
 } clb_gemm_triangle;
 
 // How matrix units come by a product: see docs/emulation.md. A guard prefers later methods, and
@@ -80,6 +83,14 @@ static inline bool clb_can_sum_in_output(const clb_gemm_problem *gemm) {
 // Whether half of a or b may be skipped, be it only by a view's hint.
 static inline bool clb_has_input_triangle(const clb_gemm_problem *gemm) {
   return gemm->a.triangle || gemm->b.triangle;
+}
+
+static inline bool clb_has_output_triangle(const clb_gemm_problem *gemm) {
+  return gemm->triangle == CLB_OUTPUT_TRIANGLE || gemm->triangle == CLB_SYMMETRISED_OUTPUT;
+}
+
+static inline bool clb_has_mirrored_input(const clb_gemm_problem *gemm) {
+  return gemm->triangle == CLB_SYMMETRIC_INPUT || gemm->triangle == CLB_HERMITIAN_INPUT;
 }
 
 static inline int64_t clb_accumulator_size(const clb_gemm_problem *gemm) {

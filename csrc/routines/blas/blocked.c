@@ -92,10 +92,11 @@ clb_status clb_level3_gemm(clb_level3 *job, clb_scalar alpha, clb_view a, clb_vi
   return CLB_OK;
 }
 
-clb_status clb_level3_try_gemm(clb_level3 *job, clb_view a, clb_view b, clb_view c, bool *is_done) {
+clb_status clb_level3_try_gemm(clb_level3 *job, clb_gemm_triangle triangle, clb_view a, clb_view b,
+                               clb_view c, bool *is_done) {
   const clb_gemm_problem *p = &job->product;
   clb_gemm_problem gemm = clb_gemm_problem_of(p->alpha, a, b, p->beta, c, p->base.math);
-  gemm.triangle = c.triangle ? CLB_OUTPUT_TRIANGLE : CLB_INPUT_TRIANGLE;
+  gemm.triangle = triangle;
   gemm.has_unit_diagonal = job->structure.unit_diagonal;
   CLB_TRY(clb_try_gemm(job->call, gemm, is_done));
   if (*is_done) job->served = job->call->served;

@@ -35,7 +35,8 @@ clb_status clb_level3_gemm(clb_level3 *job, clb_scalar alpha, clb_view a, clb_vi
                            clb_scalar beta, clb_view c);
 // One product with the job's scalars, on views of which one has its triangle; see clb_try_gemm. A
 // Hermitian c goes as a symmetric one, so its diagonal is left with imaginary parts.
-clb_status clb_level3_try_gemm(clb_level3 *job, clb_view a, clb_view b, clb_view c, bool *is_done);
+clb_status clb_level3_try_gemm(clb_level3 *job, clb_gemm_triangle triangle, clb_view a, clb_view b,
+                               clb_view c, bool *is_done);
 // All of a small job in one launch, unless the user has chosen gemm's parameters; see small.h.
 clb_status clb_level3_try_small(clb_level3 *job, bool is_rank_2k, bool *is_done);
 // A temporary with the shape of `like`, and its choice of rows or columns.

@@ -1,5 +1,6 @@
 // symm and hemm. a is written out in full, as many rows at a time as there is room for. Where b has
-// so few columns that this would take most of the time, only a's diagonal blocks are.
+// so few columns that this would take most of the time, only a's diagonal blocks are, or on a GPU
+// the product mirrors a as it reads.
 
 #include "routines/blas/squares.h"
 
@@ -53,11 +54,25 @@ static bool suits_squares(const clb_level3 *job) {
          clb_view_size(&p->a) >= least_bytes / clb_accumulator_size(p) && clb_squares_fit(job);
 }
 
+// Memory bounds such a product even without matrix units, which cannot mirror a.
+static bool suits_mirroring(const clb_level3 *job) {
+  const clb_view *b = &job->product.b;
+  return !clb_level3_is_on_cpu(job) && !clb_dtype_is_16_bit(b->dtype) && b->cols <= 32;
+}
+
+static clb_status try_mirroring(clb_level3 *job, bool *is_done) {
+  const clb_gemm_problem *p = &job->product;
+  const bool conjugates = job->structure.form == CLB_HERMITIAN && clb_dtype_is_complex(p->a.dtype);
+  return clb_level3_try_gemm(job, conjugates ? CLB_HERMITIAN_INPUT : CLB_SYMMETRIC_INPUT,
+                             clb_triangle(p->a, job->structure.lower), p->b, p->c, is_done);
+}
+
 static clb_status multiply(clb_level3 *job) {
   const clb_gemm_problem *p = &job->product;
   if (clb_scalar_is(p->alpha, 0)) return clb_level3_gemm(job, p->alpha, p->a, p->b, p->beta, p->c);
   bool is_done = false;
   CLB_TRY(clb_level3_try_small(job, false, &is_done));
+  if (!is_done && suits_mirroring(job)) CLB_TRY(try_mirroring(job, &is_done));
   if (is_done) return CLB_OK;
   if (!suits_squares(job)) return multiply_written_out(job);
   return clb_visit_squares(job, clb_level3_is_on_cpu(job) ? CPU_SIDE : GPU_SIDE, multiply_squares);

@@ -50,6 +50,13 @@ static bool suits_one_product(const clb_level3 *job) {
   return a->cols <= (a->rows * a->rows >= 2 * units * TILE ? 32 : 4) * a->rows;
 }
 
+static clb_status try_one_product(clb_level3 *job, clb_gemm_triangle triangle, bool *is_done) {
+  const clb_gemm_problem *p = &job->product;
+  if (!suits_one_product(job)) return CLB_OK;
+  return clb_level3_try_gemm(job, triangle, p->a, clb_level3_adjoint(job, p->b),
+                             clb_triangle(p->c, true), is_done);
+}
+
 // Seen as reals, the imaginary parts are a row of their own.
 static clb_status clear_imaginary_diagonal(clb_level3 *job) {
   const clb_view *c = &job->product.c;
@@ -66,10 +73,7 @@ static clb_status clear_imaginary_diagonal(clb_level3 *job) {
 static clb_status update_by_product(clb_level3 *job) {
   const clb_gemm_problem *p = &job->product;
   bool is_done = false;
-  if (suits_one_product(job)) {
-    const clb_view right = clb_level3_adjoint(job, p->b);
-    CLB_TRY(clb_level3_try_gemm(job, p->a, right, clb_triangle(p->c, true), &is_done));
-  }
+  CLB_TRY(try_one_product(job, CLB_OUTPUT_TRIANGLE, &is_done));
   if (is_done) return is_hermitian(job) ? clear_imaginary_diagonal(job) : CLB_OK;
   return clb_visit_squares(job, clb_level3_block_side(job, p->c.rows, p->a.cols), update_squares);
 }
@@ -164,6 +168,8 @@ static clb_status update_by_two(clb_level3 *job) {
   if (clb_product_is_trivial(&job->product)) return scale(job);
   bool is_done = false;
   CLB_TRY(clb_level3_try_small(job, true, &is_done));
+  if (!is_done && clb_dtype_is_16_bit(job->product.a.dtype))
+    CLB_TRY(try_one_product(job, CLB_SYMMETRISED_OUTPUT, &is_done));
   if (is_done) return CLB_OK;
   return suits_joining(job) ? update_by_joining(job) : update_by_mirroring(job);
 }

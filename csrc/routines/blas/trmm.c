@@ -94,7 +94,7 @@ static clb_status multiply_apart(clb_level3 *job, clb_view b, clb_view c) {
   const int kept = call->temporary_count;
   bool is_done = false;
   const clb_view a = clb_triangle(job->product.a, job->structure.lower);
-  CLB_TRY(clb_level3_try_gemm(job, a, b, c, &is_done));
+  CLB_TRY(clb_level3_try_gemm(job, CLB_INPUT_TRIANGLE, a, b, c, &is_done));
   if (!is_done) CLB_TRY(multiply_written_out(job, b, c));
   clb_release_temporaries(call, kept);
   return recompute_nans(job, b, c);

@@ -1,9 +1,14 @@
 // Tasks of a product with a triangle. There is one slice of k.
 //
 // TRIANGLE is 1 for a lower one, -1 for an upper, and 0 for none. TRIANGLE_IN says whether it is a,
-// the transpose of b, or c.
+// the transpose of b, or c. A product that SYMMETRISES takes k twice, in whole steps: the second
+// time with the operands swapped.
 
 #include "gemm/tasks.cl"
+
+#ifndef SYMMETRISES
+#define SYMMETRISES 0
+#endif
 
 #define IN_B (TRIANGLE_IN == 1)
 #define IN_C (TRIANGLE_IN == 2)
@@ -49,7 +54,8 @@ INLINE task find_cut_task(const uint index, const int m, const int n, const int 
   int line = lines - 1 - at.x, along = at.y;
   if (along >= tiles_in_line(line, n)) along -= tiles_in_line(line, n), line = at.x - lines % 2;
   if (along >= tiles_in_line(line, n)) return oriented(n, n, 0, 0, 0);
-  return oriented(line * OWN_SIDE, along * OTHER_SIDE, 0, k, batch);
+  const int depth = SYMMETRISES ? 2 * CEIL_DIV(k, STEP_K) * STEP_K : k;
+  return oriented(line * OWN_SIDE, along * OTHER_SIDE, 0, depth, batch);
 }
 
 #else

@@ -9,7 +9,7 @@
 //   A_LOADERS  work-items along that axis while a tile is fetched, each with vectors of A_WIDTH
 //   A_PAD      spare elements in each row of local memory
 
-#include "gemm/portable/items.cl"
+#include "gemm/portable/mirrored.cl"
 
 #define WORKERS GROUP_SIZE
 #define OWN_SUMS (OWN_M * OWN_N * PARTS)
@@ -23,10 +23,14 @@ typedef struct {
   int side, pitch;
   bool along_k, is_aligned;
   int loaders, width;
+  bool is_mirrored;
 } tile_form;
 
-#define A_FORM ((tile_form){TILE_M, TILE_M + A_PAD, A_ALONG_K, A_ALIGNED, A_LOADERS, A_WIDTH})
-#define B_FORM ((tile_form){TILE_N, TILE_N + B_PAD, B_ALONG_K, B_ALIGNED, B_LOADERS, B_WIDTH})
+#define A_FORM                                                                   \
+  ((tile_form){TILE_M, TILE_M + A_PAD, A_ALONG_K, A_ALIGNED, A_LOADERS, A_WIDTH, \
+               MIRROR && !MIRRORS_B})
+#define B_FORM \
+  ((tile_form){TILE_N, TILE_N + B_PAD, B_ALONG_K, B_ALIGNED, B_LOADERS, B_WIDTH, MIRRORS_B})
 #define A_TILE_SIZE (TILE_K * (TILE_M + A_PAD))
 #define B_TILE_SIZE (TILE_K * (TILE_N + B_PAD))
 // A work-item's share of a tile of x by y elements, where `loaders` work-items lie along x.
@@ -64,6 +68,7 @@ typedef struct {
   global const input *next;
   long x_stride, y_stride;
   int side_left;  // from the tile's corner to the operand's edge
+  mirror mirrored;
 } cursor;
 
 INLINE cursor open_cursor(const tile_form form, global const input *matrix, const layout at,
@@ -71,9 +76,10 @@ INLINE cursor open_cursor(const tile_form form, global const input *matrix, cons
   const long x_stride = form.is_aligned ? 1 : form.along_k ? at.col_stride : at.row_stride;
   const long y_stride = form.along_k ? at.row_stride : at.col_stride;
   const int2 first = first_fetch(form);
-  matrix += position(at, mine.batch, corner, mine.first_k);
-  const cursor opened = {matrix + first.x * x_stride + first.y * y_stride, x_stride, y_stride,
-                         side - corner};
+  global const input *start = matrix + position(at, mine.batch, corner, mine.first_k);
+  const cursor opened = {
+      start + first.x * x_stride + first.y * y_stride, x_stride, y_stride, side - corner,
+      open_mirror(matrix, at, mine, (int2)(corner, side), form.side, form.along_k)};
   return opened;
 }
 
@@ -92,6 +98,10 @@ INLINE void fetch_within(const tile_form form, input *to, const int count, const
 // Reads the work-item's share of the next tile, with zeros past the operand's edges.
 INLINE void fetch(const tile_form form, input *to, const int count, cursor *from,
                   const int k_left) {
+  if (form.is_mirrored) {
+    fetch_mirrored(to, &from->mirrored);
+    return;
+  }
   if (!EDGES || (from->side_left >= form.side && k_left >= TILE_K)) {
     fetch_within(form, to, count, from, 0, true);
   } else {
@@ -103,7 +113,11 @@ INLINE void fetch(const tile_form form, input *to, const int count, cursor *from
 
 // In local memory, a tile has one row for each k.
 INLINE void stage(const tile_form form, local number *tile, const input *fetched, const int count,
-                  const bool conjugate) {
+                  const cursor *from, const bool conjugate) {
+  if (form.is_mirrored) {
+    stage_mirrored(tile, form.pitch, fetched, &from->mirrored, conjugate);
+    return;
+  }
   UNROLL_ON_GPU
   for (int i = 0; i < count; i += form.width) {
     if (!has_fetch(form, i)) break;
@@ -152,11 +166,11 @@ gemm(const int m, const int n, const int k, const int batches, EPILOGUE_ARGUMENT
     k_left -= TILE_K;
 #if A_STAGED
     local number *a_tile = a_tiles + turn * A_TILE_SIZE;
-    stage(A_FORM, a_tile, a_fetched, A_FETCHED, conjugate_a);
+    stage(A_FORM, a_tile, a_fetched, A_FETCHED, &a_cursor, conjugate_a);
 #endif
 #if B_STAGED
     local number *b_tile = b_tiles + turn * B_TILE_SIZE;
-    stage(B_FORM, b_tile, b_fetched, B_FETCHED, conjugate_b);
+    stage(B_FORM, b_tile, b_fetched, B_FETCHED, &b_cursor, conjugate_b);
 #endif
     if (A_STAGED || B_STAGED) barrier(CLK_LOCAL_MEM_FENCE);
 #if A_STAGED

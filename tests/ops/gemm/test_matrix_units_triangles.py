@@ -14,7 +14,7 @@ from slow import slow
 from triangles import store, triangle
 
 import clblast
-from clblast import explain, herk, syrk, trmm
+from clblast import explain, herk, syr2k, syrk, trmm
 
 pytestmark = pytest.mark.filterwarnings("ignore:the override pins")
 
@@ -82,6 +82,18 @@ def check_syrk(dtype, n, k, lower, tiny=0):
         np.testing.assert_allclose(syrk(a, before, **options), expected, rtol=0, atol=8 * tiny)
 
 
+def check_syr2k(n, k, lower, order):
+    a, b = (np.asarray(9 * integers((n, k), "float16", seed), order=order) for seed in (0, 1))
+    old = integers((n, n), "float16", 2)
+    c, sums = store(old, "full", None, lower), product(a, b.T)
+    options = dict(alpha=2, beta=-3, lower=lower, device=DEVICE)
+    assert_one_cut_product(syr2k, a, b, c, **options)
+    rounded_once = (2 * (sums + sums.T) - 3 * old).astype("float16")
+    np.testing.assert_array_equal(
+        syr2k(a, b, c, **options), store(rounded_once, "full", None, lower)
+    )
+
+
 @pytest.mark.parametrize("dtype", DTYPES[:4] if SM == 90 else ["float16"])
 @pytest.mark.parametrize(
     ("side", "lower"), list(itertools.product(SIDES, FLAGS)) if SM == 90 else [slow("right", False)]
@@ -129,6 +141,8 @@ if SM == 90:
         pin(*pinned)
         for n in (72, 520, 2824):
             check_syrk("float16", n, 136, lower)
+        for (n, k), order in itertools.product([(136, 8), (520, 192), (2824, 136)], "CF"):
+            check_syr2k(n, k, lower, order)
         for side, order in itertools.product(SIDES, "CF"):
             check_trmm("float16", 584, 264, side, lower, order == "F", order)
 
@@ -139,6 +153,7 @@ if SM == 90:
         (syrk, "float16", ["gemm"]),
         (syrk, "float32", ["scan", "judge", *2 * ["pack", "gemm"]]),
         (syrk, "float64", ["gemm"]),
+        (syr2k, "float16", ["gemm"]),
         (
             herk,
             "complex128",

@@ -87,7 +87,7 @@ int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *sch
   const clb_view *c = &gemm->c;
   const int tile_m = schedule->tile_m;
   const int tile_n = schedule->tile_n / clb_parts(gemm);
-  if (gemm->triangle != CLB_OUTPUT_TRIANGLE) return clb_tile_count(c, tile_m, tile_n);
+  if (!clb_has_output_triangle(gemm)) return clb_tile_count(c, tile_m, tile_n);
   const int64_t own = c->triangle < 0 ? tile_n : tile_m;
   const int64_t other = c->triangle < 0 ? tile_m : tile_n;
   const int64_t lines = clb_ceil_div(c->rows, own);

@@ -8,17 +8,18 @@ enum {
   LONGEST_SIDE = 1 << 28  // kernels count stored elements in 32 bits
 };
 
-static bool is_countable(const clb_gemm_problem *gemm) {
-  return clb_max(clb_max(gemm->c.rows, gemm->c.cols), gemm->a.cols) <= LONGEST_SIDE;
+static bool is_readable(const clb_gemm_problem *gemm) {
+  return !clb_has_mirrored_input(gemm) &&
+         clb_max(clb_max(gemm->c.rows, gemm->c.cols), gemm->a.cols) <= LONGEST_SIDE;
 }
 
 bool clb_allows_direct(const clb_gemm_problem *gemm) {
-  return is_countable(gemm) &&
+  return is_readable(gemm) &&
          (clb_dtype_real(gemm->a.dtype) != CLB_FLOAT32 || gemm->base.math == CLB_MATH_FAST);
 }
 
 bool clb_allows_emulation(const clb_gemm_problem *gemm) {
-  if (!is_countable(gemm) || gemm->a.cols < LEAST_EMULATED_K) return false;
+  if (!is_readable(gemm) || gemm->a.cols < LEAST_EMULATED_K) return false;
   if (clb_is_double(gemm)) return gemm->base.math != CLB_MATH_IEEE;
   return clb_dtype_real(gemm->a.dtype) == CLB_FLOAT32 && gemm->base.math == CLB_MATH_ACCURATE;
 }
@@ -90,6 +91,7 @@ static void define_triangle(clb_kernel *kernel, const clb_gemm_problem *gemm, in
   const int in = slices > 1 ? 0 : triangles[2] ? 2 : triangles[1] ? 1 : 0;
   clb_define(kernel, "TRIANGLE", slices > 1 ? 0 : triangles[in]);
   clb_define(kernel, "TRIANGLE_IN", in);
+  if (gemm->triangle == CLB_SYMMETRISED_OUTPUT) clb_define(kernel, "SYMMETRISES", 1);
   if (gemm->triangle != CLB_INPUT_TRIANGLE) return;
   clb_define(kernel, "MASKS", 1);
   clb_define(kernel, "UNIT_DIAGONAL", gemm->has_unit_diagonal);

@@ -161,7 +161,8 @@ static int64_t most_merged_slices(const clb_device *device, const clb_gemm_probl
 // A triangle of c cannot be summed from slices.
 static bool accepts(const clb_problem *problem) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
-  return gemm->triangle == CLB_OUTPUT_TRIANGLE && most_slices(gemm) == 1;
+  return clb_has_mirrored_input(gemm) ||
+         (gemm->triangle == CLB_OUTPUT_TRIANGLE && most_slices(gemm) == 1);
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {

@@ -60,6 +60,14 @@ static void define_operand(clb_kernel *kernel, const char *const names[NAME_COUN
   clb_define(kernel, names[PAD], side->pad);
 }
 
+static void define_triangle(clb_kernel *kernel, const clb_gemm_problem *gemm) {
+  if (gemm->triangle == CLB_OUTPUT_TRIANGLE) clb_define(kernel, "C_TRIANGLE", gemm->c.triangle);
+  if (!clb_has_mirrored_input(gemm)) return;
+  clb_define(kernel, "MIRROR", gemm->a.triangle ? gemm->a.triangle : -gemm->b.triangle);
+  clb_define(kernel, "MIRRORS_B", !gemm->a.triangle);
+  clb_define(kernel, "HERMITIAN", gemm->triangle == CLB_HERMITIAN_INPUT);
+}
+
 clb_status clb_tiling_run(clb_call *call, const clb_gemm_problem *whole, const clb_tiling *tiling,
                           int64_t slice_depth) {
   static const char *const a_names[] = {"A_STAGED",  "A_ALONG_K", "A_ALIGNED",
@@ -79,7 +87,7 @@ clb_status clb_tiling_run(clb_call *call, const clb_gemm_problem *whole, const c
   clb_define(&kernel, "UNROLL_K", tiling->unroll);
   clb_define(&kernel, "STAGES", 2 * clb_tiling_bytes(tiling, &gemm) < local_bytes ? 2 : 1);
   clb_define(&kernel, "EDGES", tiling->has_edges);
-  if (whole->triangle != CLB_NO_TRIANGLE) clb_define(&kernel, "C_TRIANGLE", whole->c.triangle);
+  define_triangle(&kernel, whole);
   define_operand(&kernel, a_names, &gemm.a, &tiling->m, tiling->has_edges);
   define_operand(&kernel, b_names, &b_turned, &tiling->n, tiling->has_edges);
   clb_pass_int(&kernel, gemm.a.conjugate);

@@ -54,9 +54,9 @@ INLINE void release_stage(const ring at) {
 }
 
 // Along k, a tile's plane is one box with a line for each row. Otherwise it is square boxes, with a
-// line for each k.
+// line for each k. They are also square where the operands swap their maps.
 INLINE int box_side(const tile_form form) {
-  return form.along_k ? form.side : DEPTH;
+  return form.along_k && !SYMMETRISES ? form.side : DEPTH;
 }
 
 INLINE tensor operand_tensor(const tile_form form, global const uchar *matrix, const layout at,
@@ -84,7 +84,7 @@ typedef struct {
 // A line past the edge takes several times as long to copy as a real one. So boxes that lie wholly
 // there are left out. The results that they would give are never stored.
 INLINE int fetched_rows(const tile_form form, const source *from) {
-  if (form.along_k) return form.side;
+  if (box_side(form) == form.side) return form.side;
   return MIN(form.side, CEIL_DIV(from->chunks.rows_left, (uint)DEPTH) * DEPTH);
 }
 
@@ -118,6 +118,10 @@ INLINE void fetch_task(const task mine, ring *at, source a, source b) {
   int first_k = K_SCALE * mine.first_k;
   UNROLL_BY(1)
   for (int left = mine.depth; left > 0; left -= STEP_K, first_k += PLANES * DEPTH, advance(at)) {
+    if (SYMMETRISES && 2 * left == mine.depth) {
+      global const uchar *map = a.map;
+      a.map = b.map, b.map = map, first_k = 0;
+    }
     local uchar *stage = at->stages + at->stage * STAGE_SIZE;
     const uint full = landed_barrier(*at);
     await_barrier(empty_barrier(*at), at->phase ^ 1);

@@ -5,6 +5,7 @@
 #include "ops/gemm/matrix/nvidia/gemm_mma.h"
 #include "ops/gemm/matrix/tail.h"
 #include "ops/gemm/portable/gemm_widen.h"
+#include "ops/gemm/portable/tiling.h"
 
 enum { TILE_M, TILE_N, STAGES, STORE_BOXES, SLICES, REALIGN, SCALED = REALIGN };
 
@@ -243,8 +244,16 @@ static clb_fit emulated_fit(const clb_device *device, const clb_problem *problem
   return fit_of(device, gemm, clb_emulated_time(&clb_wgmma_loop, device, gemm));
 }
 
+// Whether the tensor map of either operand can fill the other's tile.
+static bool can_swap_operands(const clb_gemm_problem *gemm) {
+  const clb_view b_turned = clb_view_transpose(gemm->b);
+  return clb_suits_bulk_copies(&gemm->a) && clb_suits_bulk_copies(&b_turned) &&
+         clb_runs_along_k(&gemm->a) == clb_runs_along_k(&b_turned);
+}
+
 static bool accepts(const clb_problem *problem) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
+  if (gemm->triangle == CLB_SYMMETRISED_OUTPUT && !can_swap_operands(gemm)) return false;
   return gemm->triangle == CLB_OUTPUT_TRIANGLE || clb_dtype_is_16_bit(gemm->a.dtype);
 }
 
@@ -268,7 +277,8 @@ static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_jo
   clb_define(kernel, "STAGES", v[STAGES]);
   clb_define(kernel, "STORE_BOXES", v[STORE_BOXES]);
   clb_define_chunks(kernel, job);
-  const bool in_chunks = v[REALIGN] == ALL_IN_CHUNKS || job->splits_in_loop;
+  const bool in_chunks = job->splits_in_loop || (v[REALIGN] == ALL_IN_CHUNKS &&
+                                                 job->whole->triangle != CLB_SYMMETRISED_OUTPUT);
   clb_define(kernel, "A_IN_BULK", !in_chunks && suits_bulk_copies(job, false));
   clb_define(kernel, "B_IN_BULK", !in_chunks && suits_bulk_copies(job, true));
   if (job->splits_in_loop) clb_define(kernel, "SPLITS_IN_LOOP", 1);
