@@ -75,6 +75,13 @@ INLINE void sync_all(void) {
   PTX("bar.sync 0, %0;" ::"n"(GROUP_SIZE) : "memory");
 }
 
+// The same, but only once a task is worked out, or the assembler leaves its divisions until after.
+// None of these is negative, so the barrier's number is 0.
+INLINE void sync_all_with(const task x) {
+  const uint number = (uint)(x.row | x.col | x.depth | x.batch) >> 31;
+  PTX("bar.sync %0, %1;" ::"r"(number), "n"(GROUP_SIZE) : "memory");
+}
+
 INLINE void sync_fetchers(void) {
   PTX("bar.sync 2, %0;" ::"n"(FETCHERS) : "memory");
 }
@@ -202,8 +209,8 @@ gemm(GEMM_ARGUMENTS, global uchar *all_maps) {
 
   if (warp >= WARPS) {
     give_registers();
-    task next = pinned(FIND_TASK(get_group_id(0), METHOD));
-    sync_all();  // the workers have made the maps and the ring
+    task next = FIND_TASK(get_group_id(0), METHOD);
+    sync_all_with(next);  // the workers have made the maps and the ring
     if (SHIFTS && warp > WARPS) {
       FOR_EACH_TASK(index) clear_padding(FIND_TASK(index, METHOD), &at, GIVEN_CONVOLUTION);
     }

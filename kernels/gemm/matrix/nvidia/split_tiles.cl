@@ -89,8 +89,7 @@ INLINE uint take_plane(float *rest) {
 // Returns the largest biased exponent in the warp's share, but for those of NaN.
 INLINE uint write_planes(const tile_form form, local uchar *tile, float *x) {
   const int2 own = first_element(form);
-  uint first = tile_offset(form, 0, own.x, own.y);
-  PTX("" : "+r"(first));  // or the compiler keeps every run's place in a register
+  const uint first = tile_offset(form, 0, own.x, own.y);
   float most = 0;
   UNROLL
   for (int i = 0; i < OWN_ELEMENTS(form.side) / RUN(form); i++, x += RUN(form)) {

@@ -16,11 +16,11 @@ enum { LONG_SUM = 512, MOST_STAGES = 12 };
 // REALIGN 1 copies unaligned operands in chunks. This copies all so, and waits for no tensor maps.
 enum { ALL_IN_CHUNKS = 2 };
 
-#define SHARED_PARAMETERS                                                      \
-  [TILE_M] = {"TILE_M", 64, 256, CLB_VALUES(64, 128, 192, 256)},               \
-  [TILE_N] = {"TILE_N", 64, 256, CLB_VALUES(64, 96, 128, 160, 192, 224, 256)}, \
-  [STAGES] = {"STAGES", 2, MOST_STAGES, CLB_VALUES(2, 3, 4, 5, 6, 8, 12)},     \
-  [STORE_BOXES] = {"STORE_BOXES", 1, 4, CLB_VALUES(1, 2, 4)},                  \
+#define SHARED_PARAMETERS                                                                          \
+  [TILE_M] = {"TILE_M", 64, 256, CLB_VALUES(64, 128, 192, 256)},                                   \
+  [TILE_N] = {"TILE_N", 64, 256, CLB_VALUES(64, 96, 128, 144, 160, 176, 192, 208, 224, 240, 256)}, \
+  [STAGES] = {"STAGES", 2, MOST_STAGES, CLB_VALUES(2, 3, 4, 5, 6, 8, 12)},                         \
+  [STORE_BOXES] = {"STORE_BOXES", 1, 4, CLB_VALUES(1, 2, 4)},                                      \
   [SLICES] = {"SLICES", 0, CLB_MOST_SLICES, CLB_VALUES(0, 1)}
 
 const clb_parameter clb_wgmma_parameters[] = {
