@@ -22,6 +22,6 @@ static clb_fit wgmma_fit(const clb_device *device, const clb_problem *problem) {
   return fit_of(clb_implicit_time(&clb_wgmma_loop, device, problem), rival);
 }
 
-// They take their loop's parameters but for the last, REALIGN: packing aligns all that they read.
-CLB_IMPLICIT_FAMILY(mma, "ConvgemmMma", CLB_MMA_PARAMETERS - 1);
+// They take their loop's parameters but for the optional ones: packing aligns all that they read.
+CLB_IMPLICIT_FAMILY(mma, "ConvgemmMma", CLB_MMA_PARAMETERS - 2);
 CLB_IMPLICIT_FAMILY(wgmma, "ConvgemmWgmma", CLB_WGMMA_PARAMETERS - 1);

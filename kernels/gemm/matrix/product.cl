@@ -24,6 +24,7 @@ typedef struct {
   bool is_b, along_k;  // along_k: whether k is the contiguous axis
   int side;            // the stored rows
   int dtype, size;     // as it is given, and the bytes of a stored element
+  uint2 skew;          // see realign.cl
 } tile_form;
 
 #define STORED_SIZE_OF(dtype) (IS_8_BIT(dtype) ? 1 : STORED_SIZE)

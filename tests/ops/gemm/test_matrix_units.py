@@ -142,6 +142,17 @@ def test_slices_of_k_give_the_same_bits_every_time(kernel, dtype, slices, k):
     assert same_bits(first, second)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "depth"), [("float16", 128), slow("float64", 32), slow("complex128", 32)]
+)
+def test_warps_share_a_step(dtype, depth):
+    for slices, layout in [(1, "NN"), (3, "TT")][: 1 + IS_REAL]:
+        parameters = parameters_of("GemmMma", 16, 32, depth, 1, 2, 3, slices) | {"WARPS_K": 2}
+        clblast.override_parameters("GemmMma", parameters, dtype=dtype, device=DEVICE)
+        for k in (8, 200, 1000):
+            check("GemmMma", dtype, 24, 40, k, beta=1, trans_a=layout[0], trans_b=layout[1])
+
+
 @pytest.mark.parametrize("dtype", ["float16", "complex64", "float64"])
 def test_plain_slices_merge_within_the_launch(dtype):
     parameters = dict(TILE_M=32, TILE_N=32, TILE_K=16, ITEMS_M=8, ITEMS_N=8, GROUPS_PER_UNIT=64)

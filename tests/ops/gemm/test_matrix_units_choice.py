@@ -118,16 +118,17 @@ def test_large_residues_take_the_tile_that_fetches_least_and_magnitudes_stay_in_
 
 
 @pytest.mark.parametrize("rows", [1, 16])
-def test_int8_weights_take_slices_only_where_they_are_slow_to_widen(rows):
+def test_int8_weights_take_warps_along_k_in_place_of_slices(rows):
     a, b = np.empty((rows, 8192), "float16"), np.empty((8192, 8192), "int8")
-    assert clblast.explain("gemm", a, b.T, device=h100()).parameters["SLICES"] == 1
-    assert clblast.explain("gemm", a, b, device=h100()).parameters["SLICES"] > 1
+    for weights in (b, b.T):
+        parameters = clblast.explain("gemm", a, weights, device=h100()).parameters
+        assert parameters["SLICES"] == 1 and parameters["WARPS_K"] > 1
 
 
 @pytest.mark.parametrize("shape", [(115, 50, 3877), (1421, 18, 1810), (2048, 16, 2048)])
-def test_small_float64_outputs_take_one_launch_of_four_warps(shape):
+def test_small_float64_outputs_take_one_launch_of_several_warps(shape):
     (launch,) = plan(h100(), "float64", *shape).launches
-    assert launch.defines["WARPS_M"] * launch.defines["WARPS_N"] == 4
+    assert launch.group_size >= 128
 
 
 def test_tiles_shrink_where_large_ones_would_leave_units_idle():

@@ -100,6 +100,8 @@ def test_int8(unit, output, options):
             (["bfloat16", E4M3, "bfloat16"], "CFC"),
             (["float16", E4M3, "float16"], "CCF"),
             (["bfloat16", E5M2, "float32"], "FFF"),
+            (["int8", "float16", "float16"], "FCC"),
+            ([E5M2, E4M3, "bfloat16"], "FCC"),
         ],
     ),
     ids=str,

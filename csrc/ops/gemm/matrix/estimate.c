@@ -8,13 +8,16 @@
 
 enum { LEAST_SLICE_STEPS = 2, SECTOR = 32, MOST_WARPS = 16 };
 
+// What the buffers for merging slices cost the host.
+static const double merging_launches = 0.2;
+
 // The time of two things that mostly overlap.
 static double overlap(double x, double y) {
   return sqrt(sqrt(x * x * x * x + y * y * y * y));
 }
 
 // Calls are queued, so the slower of the host and the device sets the pace.
-double clb_with_launches(const clb_rates *rates, double time, int launches) {
+double clb_with_launches(const clb_rates *rates, double time, double launches) {
   const double host = 2 + rates->launch_time * launches;
   return sqrt(overlap(time * time, host * host));
 }
@@ -34,9 +37,9 @@ typedef struct {
   double fetch_cost;  // more than 1 where lines straddle the cache's sectors
 } operand_facts;
 
-// Smaller chunks take more instructions, and those of 2 bytes stand for a way through registers.
+// Smaller chunks take more instructions, but lines that are aligned to 2 bytes take whole ones.
 static double chunk_cost(int bytes) {
-  return bytes >= 16 ? 1 : bytes == 8 ? 1.6 : bytes == 4 ? 2.4 : 3;
+  return bytes >= 16 ? 1 : bytes == 8 ? 1.6 : bytes == 4 ? 2.4 : 1.6;
 }
 
 // A bulk copy takes four times as long for a line past the edge as for a real one.
@@ -196,8 +199,8 @@ static outcome outcome_of(const model *of, int64_t slices, bool merges) {
     time += (double)clb_ceil_div(of->tiles, clb_cores_of(of->device)) *
             (rates->kernel_time + (double)(slices + 1) * each);
   }
-  return (outcome){slices, merges,
-                   clb_with_launches(rates, time, 1 + (of->packing_time > 0) + sums_apart)};
+  const double launches = 1 + (of->packing_time > 0) + (merges ? merging_launches : sums_apart);
+  return (outcome){slices, merges, clb_with_launches(rates, time, launches)};
 }
 
 static outcome better(outcome x, outcome y) {
@@ -282,5 +285,5 @@ double clb_estimate_plain(const clb_device *device, const clb_rates *rates,
   const int64_t depth = is_sliced ? clb_max(CLB_TILED_LEAST_SLICE, k / CLB_TILED_MOST_MERGED) : k;
   const double waits = rates->kernel_time * (is_sliced ? 3 : 1) +
                        0.02 * (double)clb_min(depth, CLB_TILED_LEAST_SPLIT_K);
-  return clb_with_launches(rates, overlap(work, reading) + waits, 1);
+  return clb_with_launches(rates, overlap(work, reading) + waits, 1 + is_sliced * merging_launches);
 }

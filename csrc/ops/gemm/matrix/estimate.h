@@ -36,7 +36,7 @@ typedef struct {
 // Of streaming so many bytes through memory.
 double clb_memory_time(const clb_device *device, const clb_rates *rates, double bytes);
 // Of a call whose launches take the device so much time.
-double clb_with_launches(const clb_rates *rates, double time, int launches);
+double clb_with_launches(const clb_rates *rates, double time, double launches);
 
 // The tasks of one slice.
 int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *schedule);

@@ -178,10 +178,19 @@ clb_math clb_tried_math(const clb_problem *problem) {
   return is_looser ? CLB_MATH_FAST : CLB_MATH_ACCURATE;
 }
 
+// The optional parameters, as the digits of one number.
+static int option_of(const clb_choice *choice) {
+  int option = 0;
+  for (int i = choice->family->parameter_count - 1; i >= 0; i--) {
+    const clb_parameter *parameter = &choice->family->parameters[i];
+    if (parameter->optional) option = 10 * option + choice->parameters.values[i] - parameter->least;
+  }
+  return option;
+}
+
 static clb_subject subject_of(const clb_device *device, const clb_problem *problem,
                               const clb_choice *choice, clb_disguise disguise) {
   const clb_shape shape = clb_shape_of(problem);
-  const int last = choice->family->parameter_count - 1;
   return (clb_subject){
       .device = device,
       .family = choice->family,
@@ -191,7 +200,7 @@ static clb_subject subject_of(const clb_device *device, const clb_problem *probl
       .output = clb_output_of(problem)->dtype,
       .trans_a = shape.trans_a,
       .trans_b = shape.trans_b,
-      .option = choice->family->parameters[last].optional ? choice->parameters.values[last] : 0,
+      .option = option_of(choice),
       .is_disguised = disguise != NULL,
   };
 }

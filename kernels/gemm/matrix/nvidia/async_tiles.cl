@@ -1,9 +1,7 @@
 // Tiles of a and b in local memory, and the asynchronous copies by which FETCHERS work-items fill
 // them. A tile's lines run along the operand's contiguous axis. A_CHUNK or B_CHUNK elements are
-// copied at a time. With A_REALIGNS or B_REALIGNS, 16-bit lines start anywhere, and pass through
-// registers instead.
+// copied at a time. With A_REALIGNS or B_REALIGNS, 16-bit lines start anywhere: see realign.cl.
 
-#include "gemm/matrix/nvidia/warp.cl"
 #include "gemm/matrix/nvidia/realign.cl"
 
 #ifndef SHIFTS
@@ -15,12 +13,13 @@
 #define MASKS_ROWS IS_DOUBLE(INPUT)
 
 #define CHUNK(form) ((form).is_b ? B_CHUNK : A_CHUNK)
-#define REALIGNS(form) ((form).is_b ? B_REALIGNS : A_REALIGNS)
 #define IS_GATHERED(form) (GATHERS && (form).is_b == IMAGES_ARE_B)
-#define MOST_REALIGNED \
-  CEIL_DIV(MAX(TILE_M, TILE_N) * DEPTH, 8 * FETCHERS)  // chunks for a work-item
-#define A_SIZE (PLANES * TILE_M * DEPTH * STORED_SIZE_OF(INPUT))
-#define STAGE_SIZE (A_SIZE + PLANES * B_SIDE / REALS * DEPTH * STORED_SIZE_OF(INPUT_B))
+#define A_SIZE \
+  (PLANES * TILE_M * DEPTH * STORED_SIZE_OF(INPUT) + A_REALIGNS * 16 * (A_ALONG_K ? TILE_M : DEPTH))
+#define B_SIZE                                                 \
+  (PLANES * B_SIDE / REALS * DEPTH * STORED_SIZE_OF(INPUT_B) + \
+   B_REALIGNS * 16 * (B_ALONG_K ? TILE_N : DEPTH))
+#define STAGE_SIZE (A_SIZE + B_SIZE)
 #define PLACES_SIZE \
   (GATHERS && !SHIFTS ? (IMAGES_ARE_B ? TILE_N : TILE_M) * (int)sizeof(window_place) : 0)
 
@@ -30,6 +29,7 @@ INLINE int fetcher_id(void) {
 
 // Where an element lies in a tile, in bytes. Lines across k are cut into blocks of LINE_SIZE.
 INLINE uint tile_offset(const tile_form form, const int plane, const uint row, const uint p) {
+  if (REALIGNS(form)) return skewed_offset(form, row, p);
   const uint start = plane * form.side * DEPTH * form.size;
   if (form.along_k) return start + swizzled(row, p * form.size, DEPTH * form.size);
   const uint line_size = MIN(form.side * form.size, LINE_SIZE), byte = row * form.size;
@@ -56,7 +56,7 @@ INLINE void copy_chunk(const tile_form form, local uchar *to, global const uchar
 
 // The row and the k of the chunk with this index. Chunks are counted along lines.
 INLINE int2 chunk_place(const tile_form form, const uint index) {
-  const uint per_line = (form.along_k ? DEPTH : form.side) / CHUNK(form);
+  const uint per_line = line_length(form) / CHUNK(form);
   const int2 at = (int2)(index % per_line * CHUNK(form), index / per_line);
   return form.along_k ? at.yx : at;
 }
@@ -67,11 +67,13 @@ INLINE int count_chunks(const tile_form form) {
 
 // A work-item's way along k through an operand.
 typedef struct {
-  global const uchar *start, *next;
+  global const uchar *next;
   long row_stride, k_stride;  // in bytes
   int rows_left;              // from the tile's corner to the operand's edge
+  uint2 skew;
 
   // For images.
+  global const uchar *start;
   layout at;
   convolution conv;
   local const window_place *places;  // of the tile's rows
@@ -86,8 +88,8 @@ INLINE cursor open_images(const tile_form form, global const uchar *images, cons
     places[row] = find_place(conv.window, at, min(corner + row, side - 1));
   }
   const int2 first = chunk_place(form, fetcher_id());
-  const cursor opened = {images,
-                         .rows_left = form.side,
+  const cursor opened = {.rows_left = form.side,
+                         .start = images,
                          at,
                          conv,
                          places + first.x,
@@ -103,9 +105,17 @@ INLINE cursor open_matrix(const tile_form form, global const uchar *matrix, layo
   const int2 first = chunk_place(form, fetcher_id());
   const long own =
       position(at, mine.batch, corner + first.x, K_SCALE * (long)mine.first_k + first.y);
-  const cursor opened = {matrix + form.size * at.offset, matrix + form.size * own,
-                         form.size * at.row_stride, form.size * at.col_stride, side - corner};
+  const uint2 skew =
+      (uint2)((size_t)(matrix + form.size * position(at, mine.batch, corner, mine.first_k)),
+              form.size * (form.along_k ? at.row_stride : at.col_stride));
+  const cursor opened = {matrix + form.size * own, form.size * at.row_stride,
+                         form.size * at.col_stride, side - corner, skew};
   return opened;
+}
+
+INLINE tile_form skewed(tile_form form, const cursor *from) {
+  if (REALIGNS(form)) form.skew = from->skew;
+  return form;
 }
 
 // For a kernel that takes GEMM_ARGUMENTS, and has PLACES_SIZE of room.
@@ -157,10 +167,20 @@ INLINE void gather_tile(const tile_form form, local uchar *tile, cursor *from) {
   advance_term(&from->conv, &from->term, from->step.tap, from->step.channel);
 }
 
-// The bytes of a work-item's chunk that lie inside the operand, which ends `left` from its first.
-INLINE int bytes_inside(const tile_form form, const int2 at, const int2 left, const bool is_whole) {
-  const int2 room = form.along_k ? (left - at).yx : left - at;
+// The bytes of a chunk that lie inside the operand. `room` counts along its line, and lines.
+INLINE int bytes_inside(const tile_form form, const int2 room, const bool is_whole) {
   return form.size * (is_whole ? CHUNK(form) : room.y > 0 ? MAX(0, MIN(room.x, CHUNK(form))) : 0);
+}
+
+// Copies the aligned block in which a chunk starts, and after a line's last chunk the next one too.
+INLINE void copy_skewed(const tile_form form, local uchar *tile, const int2 place,
+                        global const uchar *chunk, const int2 room, const bool is_whole) {
+  const int shift = (size_t)chunk % 16;
+  const int end = is_whole ? shift + 16 : room.y > 0 ? shift + 2 * MIN(room.x, 8) : 0;
+  local uchar *to = tile + skewed_offset(form, place.x, place.y);
+  copy_chunk(form, to, chunk - shift, is_whole ? 16 : clamp(end, 0, 16));
+  if ((form.along_k ? place.y : place.x) + 8 == line_length(form))
+    copy_chunk(form, to + 16, chunk - shift + 16, MAX(0, end - 16));
 }
 
 INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *from, int2 left,
@@ -168,24 +188,20 @@ INLINE void fetch_within(const tile_form form, local uchar *tile, const cursor *
   const int2 first = chunk_place(form, fetcher_id());
   const uint offset = tile_offset(form, 0, first.x, first.y);
   left -= first;
-  straddle straddles[MOST_REALIGNED];
   global const uchar *chunk = from->next;
   UNROLL
   for (int i = 0; i < count_chunks(form); i += FETCHERS) {
     const int2 at = chunk_place(form, i), hop = chunk_place(form, i + FETCHERS) - at;
-    const int inside = bytes_inside(form, at, left, is_whole);
-    if (REALIGNS(form)) straddles[i / FETCHERS] = read_straddle(chunk, inside, from->start);
-    if (!REALIGNS(form)) copy_planes(form, tile, offset, at, chunk, inside);
+    const int2 room = form.along_k ? (left - at).yx : left - at;
+    if (REALIGNS(form)) {
+      copy_skewed(form, tile, first + at, chunk, room, is_whole);
+    } else {
+      copy_planes(form, tile, offset, at, chunk, bytes_inside(form, room, is_whole));
+    }
     chunk += hop.x * from->row_stride + hop.y * from->k_stride;
 #if !STAND_IN
     __asm__("" : "+l"(chunk));  // or the compiler keeps every chunk's offset in registers
 #endif
-  }
-  UNROLL
-  for (int i = 0; i < count_chunks(form) && REALIGNS(form); i += FETCHERS) {
-    const int2 at = chunk_place(form, i);
-    *(local uint4 *)tile_place(tile, offset, tile_offset(form, 0, at.x, at.y)) =
-        realigned(straddles[i / FETCHERS], bytes_inside(form, at, left, is_whole));
   }
 }
 

@@ -1,10 +1,11 @@
 // c = alpha a b + beta c on the warp-wide matrix units of sm_80 and later.
 //
-// WARPS_M x WARPS_N warps share a tile. Asynchronous copies run up to STAGES - 1 steps ahead of the
-// products, and each warp loads its fragments one ahead, across the step's barrier too.
+// WARPS_M x WARPS_N x WARPS_K warps share a task. Asynchronous copies run up to STAGES - 1 steps
+// ahead of the products, and each warp loads its fragments one ahead, across the step's barrier
+// too.
 
-#define GROUP_SIZE (32 * WARPS_M * WARPS_N)
-#define WORKERS GROUP_SIZE
+#define WORKERS (32 * WARPS_M * WARPS_N)
+#define GROUP_SIZE (WORKERS * WARPS_K)
 #define FETCHERS GROUP_SIZE
 
 #include "gemm/matrix/nvidia/warp_tile.cl"
@@ -12,8 +13,9 @@
 #include "gemm/matrix/plain.cl"
 
 #define LAST_STAGE ((STAGES - 1) * STAGE_SIZE)
-#define LOCAL_SIZE \
-  MAX(MAX(STAGES *STAGE_SIZE + PLACES_SIZE, GROUP_SIZE / 32 * BOX_SIZE), PLAIN_SIZE)
+#define SHARES_SIZE ((GROUP_SIZE - WORKERS) * OWN_SUMS * (int)sizeof(real))
+#define STORING_SIZE MAX(SHARES_SIZE, GROUP_SIZE / 32 * BOX_SIZE)
+#define LOCAL_SIZE MAX(MAX(LAST_STAGE + STAGE_SIZE + PLACES_SIZE, STORING_SIZE), PLAIN_SIZE)
 
 // All that passes from step to step, but for the sums.
 typedef struct {
@@ -60,7 +62,7 @@ INLINE void take_step(real sums[DOWN][2 * PAIRS], pipeline *line, const int k_le
       line->reading = line->reading == LAST_STAGE ? 0 : line->reading + STAGE_SIZE;
     }
     fragments next;
-    load_fragments(&next, line->stages + line->reading, i % FRAGMENTS);
+    load_fragments(&next, line->stages + line->reading, i % FRAGMENTS, &line->a, &line->b);
     multiply_fragments(sums, &line->loaded);
     line->loaded = next;
   }
@@ -75,7 +77,7 @@ INLINE void multiply_task(real sums[DOWN][2 * PAIRS], pipeline *line, int k_left
     fetch_stage(line, stage, k_left, false, false);
   }
   await_stage();
-  load_fragments(&line->loaded, line->stages, 0);
+  load_fragments(&line->loaded, line->stages, 0, &line->a, &line->b);
   // Away from the edges a step has no branch, so its copies can hide among its products.
 #if STAND_IN
   // PoCL compiles all that follows a loop with barriers once more for each way around that loop.
@@ -93,6 +95,24 @@ INLINE void multiply_task(real sums[DOWN][2 * PAIRS], pipeline *line, int k_left
     take_step(sums, line, k_left, false);
   }
 #endif
+}
+
+// Adds the other warps' shares of k to those of the first WORKERS work-items, and returns whether
+// this is one of them.
+INLINE bool add_shares(real *sums, local real *shares) {
+  if (WARPS_K == 1) return true;
+  const int item = get_local_id(0), others = GROUP_SIZE - WORKERS;
+  UNROLL
+  for (int i = 0; i < OWN_SUMS && item >= WORKERS; i++)
+    shares[i * others + item - WORKERS] = sums[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLL_BY(1)
+  for (int other = item; other < others && item < WORKERS; other += WORKERS) {
+    UNROLL
+    for (int i = 0; i < OWN_SUMS; i++) sums[i] += shares[i * others + other];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return item < WORKERS;
 }
 
 KERNEL(GROUP_SIZE)
@@ -114,8 +134,12 @@ gemm(GEMM_ARGUMENTS) {
   if (GATHERS) barrier(CLK_LOCAL_MEM_FENCE);
   prefetch_terms(GIVEN_EPILOGUE(mine.batch), mine, (int2)(m, n));
   multiply_task(sums, &line, mine.depth);
-  if (!HAS_WHOLE_SUMS(sums, mine, get_group_id(0))) return;
   // The last step's barrier has freed the stages.
+  if (!add_shares((real *)sums, (local real *)memory)) {
+    if (!STAND_IN) return;
+    mine.row = m;  // the stand-in's warps must all pass the same barriers
+  }
+  if (!HAS_WHOLE_SUMS(sums, mine, get_group_id(0))) return;
   UNROLL
   for (int i = 0; i < DOWN; i++) {
     const strip to = FIND_STRIP(mine, i);
@@ -123,6 +147,7 @@ gemm(GEMM_ARGUMENTS) {
     finish_int8_strip(sums[i], &to, GIVEN_GUARD, k);
 #else
     output_pair pairs[PAIRS];
+    order_sums(sums[i]);
     unscale_strip(sums[i], &to, GIVEN_GUARD, mine.batch);
     finish_strip(pairs, sums[i], &to, GIVEN_EPILOGUE(mine.batch));
     store_strip(pairs, &to, memory + warp_id() * BOX_SIZE);

@@ -24,20 +24,44 @@ typedef struct {
       : "r"(shared_address(from))                                                 \
       : "memory")
 
+// Which half of the rows a quarter has, and which of k.
+INLINE int2 halves_of_quarter(const tile_form form, const int quarter) {
+  return form.is_b ? (int2)(quarter / 2, quarter % 2) : (int2)(quarter % 2, quarter / 2);
+}
+
 #if WIDENS
 #include "gemm/matrix/nvidia/widen.cl"
 #endif
+
+INLINE mma_fragment load_skewed(tile_form form, local const uchar *tile, const int corner,
+                                const int row, const int index) {
+  const int2 own = (int2)(corner + lane_id() / 4, lane_id() % 4 * 2);
+  local const volatile ushort *first =
+      (local const ushort *)(tile + skewed_offset(form, own.x, own.y));
+  local const volatile ushort *second =
+      (local const ushort *)(tile + skewed_offset(form, own.x, own.y + 1));
+  form.skew = 0;
+  mma_fragment loaded;
+  UNROLL
+  for (int i = 0; i < 4; i++) {
+    const int2 at = (int2)(row, index * FRAGMENT_K) + 8 * halves_of_quarter(form, i);
+    const uint further = skewed_offset(form, at.x, at.y) / 2;
+    loaded.quarters[i] = upsample(second[further], first[further]);
+  }
+  return loaded;
+}
 
 // The step's fragment of this index, from row `corner` + `row`.
 INLINE mma_fragment load_fragment(const tile_form form, local const uchar *tile, const int corner,
                                   const int row, const int index) {
 #if WIDENS
-  if (form.size == 1) return widen_fragment(form, tile, corner, row, index);
+  if (form.size == 1 && form.along_k) return widen_along_k(form, tile, corner, row, index);
+  if (form.size == 1) return widen_across_k(form, tile, corner, row, index);
 #endif
+  if (REALIGNS(form)) return load_skewed(form, tile, corner, row, index);
   // Every 8 lanes point to the lines of one quarter, in the order in which mma takes them.
-  const int line = lane_id() % 8, quarter = lane_id() / 8;
-  const int2 halves =
-      form.is_b ? (int2)(quarter / 2, quarter % 2) : (int2)(quarter % 2, quarter / 2);
+  const int line = lane_id() % 8;
+  const int2 halves = halves_of_quarter(form, lane_id() / 8);
   const int2 own =
       halves * (int2)(8, FRAGMENT_K / 2) + (form.along_k ? (int2)(line, 0) : (int2)(0, line));
   tile = tile_place(tile, tile_offset(form, 0, corner + own.x, own.y),

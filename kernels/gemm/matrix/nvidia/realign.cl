@@ -1,36 +1,20 @@
-// Reading 16 bytes from any even address, which cp.async cannot.
+// With A_REALIGNS or B_REALIGNS, 16-bit lines start at any even address, where cp.async cannot. So
+// each is copied with the aligned blocks of 16 bytes that hold it, and lies as skewed in the tile
+// as it does in them. Lanes then read their elements one by one.
+//
+// A form's `skew` has the low bits of the first line's address, and of the stride between lines.
+// Every eighth line is skewed alike, so it holds for all steps.
 
-#include "common/prelude.cl"
+#include "gemm/matrix/nvidia/warp.cl"
 
-// The aligned blocks that hold the bytes, and where in them the bytes start.
-typedef struct {
-  uint4 low, high;
-  uint shift;
-} straddle;
+#define REALIGNS(form) ((form).is_b ? B_REALIGNS : A_REALIGNS)
 
-// Touches only blocks that hold some of the first `inside` bytes, or else `harmless`.
-INLINE straddle read_straddle(global const void *from, const int inside,
-                              global const void *harmless) {
-  const size_t address = (size_t)(inside > 0 ? from : harmless);
-  const uint shift = address % 16;
-  global const uint4 *blocks = (global const uint4 *)(address - shift);
-  const straddle read = {blocks[0], blocks[shift + inside > 16], shift};
-  return read;
+INLINE int line_length(const tile_form form) {
+  return form.along_k ? DEPTH : form.side;
 }
 
-// All but the first `inside` bytes become zero.
-INLINE uint4 realigned(const straddle x, const int inside) {
-  uint words[8] = {x.low.x, x.low.y, x.low.z, x.low.w, x.high.x, x.high.y, x.high.z, x.high.w};
-  // Masks, because the compiler turns a choice between two words into an index, and so into memory.
-  const uint by_two = -(x.shift >> 3 & 1), by_one = -(x.shift >> 2 & 1);
-  UNROLL
-  for (int i = 0; i < 6; i++) words[i] = bitselect(words[i], words[i + 2], by_two);
-  UNROLL
-  for (int i = 0; i < 5; i++) words[i] = bitselect(words[i], words[i + 1], by_one);
-  UNROLL
-  for (int i = 0; i < 4; i++) {
-    const uint word = upsample(words[i + 1], words[i]) >> (x.shift & 2) * 8;
-    words[i] = inside >= 4 * i + 4 ? word : inside > 4 * i ? word & 0xffff : 0;
-  }
-  return (uint4)(words[0], words[1], words[2], words[3]);
+// The spare block of each line also spreads a column over the banks.
+INLINE uint skewed_offset(const tile_form form, const uint row, const uint p) {
+  const uint line = form.along_k ? row : p, along = form.along_k ? p : row;
+  return line * (2 * line_length(form) + 16) + (form.skew.x + line * form.skew.y) % 16 + 2 * along;
 }

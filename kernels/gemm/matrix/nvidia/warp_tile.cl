@@ -1,5 +1,6 @@
-// A warp's part of a tile, for mma.sync: WARPS_M x WARPS_N warps share the tile. A fragment is 16
-// rows of a or 16 real columns of b, over FRAGMENT_K reals of k.
+// A warp's part of a tile, for mma.sync: WARPS_M x WARPS_N warps share the tile, and WARPS_K of
+// such blocks a step. A fragment is 16 rows of a or 16 real columns of b, over FRAGMENT_K reals of
+// k.
 
 #include "gemm/matrix/nvidia/async_tiles.cl"
 #if STAND_IN
@@ -13,7 +14,7 @@
 #define DOWN (TILE_M / WARPS_M / 16)
 #define ACROSS (TILE_N / WARPS_N / 16)
 #define PAIRS (4 * ACROSS)
-#define FRAGMENTS (TILE_K / FRAGMENT_K)  // in a step
+#define FRAGMENTS (TILE_K / WARPS_K / FRAGMENT_K)  // in a warp's share of a step
 
 typedef struct {
   mma_fragment a[PLANES][DOWN], b[PLANES][ACROSS];
@@ -21,21 +22,29 @@ typedef struct {
 
 // The first row and real column of the warp's part.
 INLINE int2 warp_corner(void) {
-  return (int2)(warp_id() / WARPS_N * 16 * DOWN, warp_id() % WARPS_N * 16 * ACROSS);
+  const int warp = WARPS_K > 1 ? warp_id() % (WARPS_M * WARPS_N) : warp_id();
+  return (int2)(warp / WARPS_N * 16 * DOWN, warp % WARPS_N * 16 * ACROSS);
 }
 
-INLINE void load_fragments(fragments *to, local const uchar *stage, const int index) {
+// Where the warp's share of a step starts. Shares are whole periods of the swizzle.
+INLINE int warp_k(void) {
+  return WARPS_K > 1 ? warp_id() / (WARPS_M * WARPS_N) * (DEPTH / WARPS_K) : 0;
+}
+
+INLINE void load_fragments(fragments *to, local const uchar *stage, const int index,
+                           const cursor *of_a, const cursor *of_b) {
   UNROLL
   for (int plane = 0; plane < PLANES; plane++) {
-    local const uchar *a = stage + tile_offset(A_FORM, plane, 0, 0);
-    local const uchar *b = stage + A_SIZE + tile_offset(B_FORM, plane, 0, 0);
+    local const uchar *a = stage + tile_offset(A_FORM, plane, 0, warp_k());
+    local const uchar *b = stage + A_SIZE + tile_offset(B_FORM, plane, 0, warp_k());
     UNROLL
     for (int i = 0; i < DOWN; i++) {
-      to->a[plane][i] = load_fragment(A_FORM, a, warp_corner().x, 16 * i, index);
+      to->a[plane][i] = load_fragment(skewed(A_FORM, of_a), a, warp_corner().x, 16 * i, index);
     }
     UNROLL
     for (int j = 0; j < ACROSS; j++) {
-      to->b[plane][j] = load_fragment(B_FORM, b, warp_corner().y / REALS, 16 * j / REALS, index);
+      to->b[plane][j] =
+          load_fragment(skewed(B_FORM, of_b), b, warp_corner().y / REALS, 16 * j / REALS, index);
     }
   }
 }
@@ -61,4 +70,15 @@ INLINE void multiply_fragments(real sums[DOWN][2 * PAIRS], const fragments *of) 
 #endif
     }
   }
+}
+
+// Leaves a strip's sums where strips.cl expects them.
+INLINE void order_sums(real *sums) {
+#if WIDENS && !STAND_IN
+  UNROLL
+  for (int j = 0; j < ACROSS; j++) {
+    interleave_sums(A_FORM, sums + 8 * j);
+    interleave_sums(B_FORM, sums + 8 * j);
+  }
+#endif
 }

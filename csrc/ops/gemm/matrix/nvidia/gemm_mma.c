@@ -7,20 +7,34 @@
 #include "ops/gemm/portable/gemm_widen.h"
 #include "ops/gemm/portable/tiling.h"
 
-enum { TILE_M, TILE_N, TILE_K, WARPS_M, WARPS_N, STAGES, SLICES, REALIGN, SCALED = REALIGN };
+enum {
+  TILE_M,
+  TILE_N,
+  TILE_K,
+  WARPS_M,
+  WARPS_N,
+  STAGES,
+  SLICES,
+  REALIGN,
+  WARPS_K,
+  SCALED = REALIGN
+};
 enum { MOST_REGISTERS = 208 };  // of a lane's 255, for sums and fragments
+enum { LONGEST_STEP = 512 };
+enum { LINE = 128 };  // in bytes, as in warp.cl
 
-#define SHARED_PARAMETERS                                           \
-  [TILE_M] = {"TILE_M", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)}, \
-  [TILE_N] = {"TILE_N", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)}, \
-  [TILE_K] = {"TILE_K", 16, 256, CLB_VALUES(16, 32, 64, 128)},      \
-  [WARPS_M] = {"WARPS_M", 1, 8, CLB_VALUES(1, 2, 4)},               \
-  [WARPS_N] = {"WARPS_N", 1, 8, CLB_VALUES(1, 2, 4)},               \
-  [STAGES] = {"STAGES", 2, 8, CLB_VALUES(2, 3, 4, 6)},              \
+#define SHARED_PARAMETERS                                                    \
+  [TILE_M] = {"TILE_M", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},          \
+  [TILE_N] = {"TILE_N", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},          \
+  [TILE_K] = {"TILE_K", 16, LONGEST_STEP, CLB_VALUES(16, 32, 64, 128, 256)}, \
+  [WARPS_M] = {"WARPS_M", 1, 8, CLB_VALUES(1, 2, 4)},                        \
+  [WARPS_N] = {"WARPS_N", 1, 8, CLB_VALUES(1, 2, 4)},                        \
+  [STAGES] = {"STAGES", 2, 8, CLB_VALUES(2, 3, 4, 6)},                       \
   [SLICES] = {"SLICES", 0, CLB_MOST_SLICES, CLB_VALUES(0, 1)}
 
 const clb_parameter clb_mma_parameters[] = {
-    SHARED_PARAMETERS, [REALIGN] = {"REALIGN", 0, 1, CLB_VALUES(0, 1), .optional = true}};
+    SHARED_PARAMETERS, [REALIGN] = {"REALIGN", 0, 1, CLB_VALUES(0, 1), .optional = true},
+    [WARPS_K] = {"WARPS_K", 1, 8, CLB_VALUES(1, 2, 4), .optional = true}};
 static const clb_parameter emulated_parameters[] = {
     SHARED_PARAMETERS, [SCALED] = CLB_SCALED_PARAMETER};
 
@@ -34,22 +48,50 @@ int clb_places_bytes(const clb_gemm_problem *gemm, int tile_m, int tile_n) {
   return !gemm->implicit ? 0 : CLB_PLACE_BYTES * (gemm->implicit->images_are_b ? tile_n : tile_m);
 }
 
-static int64_t stage_bytes(const clb_gemm_problem *gemm, const int *v) {
-  const int64_t cols = v[TILE_N] / (clb_is_double(gemm) ? clb_parts(gemm) : 1);
-  return clb_planes(gemm) * v[TILE_K] *
-         ((int64_t)v[TILE_M] * clb_packed_size(gemm, &gemm->a) +
-          cols * clb_packed_size(gemm, &gemm->b));
-}
-
 static bool is_realigned(const clb_view *operand) {
   return clb_dtype_is_16_bit(operand->dtype) && clb_line_alignment(operand) == 2;
 }
 
-// Whether an operand's way leads through registers, with REALIGN.
+// Whether REALIGN leaves an operand's lines skewed: see realign.cl.
 static bool has_odd_lines(const clb_gemm_problem *gemm) {
   const clb_view a = clb_at_start(gemm->a);
   const clb_view b_turned = clb_at_start(clb_view_transpose(gemm->b));
   return is_realigned(&a) || is_realigned(&b_turned);
+}
+
+// Of a, or the transpose of b. At an odd offset, the lines of either could be skewed.
+static int64_t tile_bytes(const clb_gemm_problem *gemm, const clb_view *operand, int64_t side,
+                          const int *v) {
+  const int64_t lines = clb_runs_along_k(operand) ? side : v[TILE_K];
+  return clb_planes(gemm) * side * v[TILE_K] * clb_packed_size(gemm, operand) +
+         (v[REALIGN] && has_odd_lines(gemm) ? 16 * lines : 0);
+}
+
+static int64_t stage_bytes(const clb_gemm_problem *gemm, const int *v) {
+  const clb_view b_turned = clb_view_transpose(gemm->b);
+  const int64_t cols = v[TILE_N] / (clb_is_double(gemm) ? clb_parts(gemm) : 1);
+  return tile_bytes(gemm, &gemm->a, v[TILE_M], v) + tile_bytes(gemm, &b_turned, cols, v);
+}
+
+// The families that share this loop have no such parameter.
+static int warps_along_k(const int *v) {
+  return (int)clb_max(1, v[WARPS_K]);
+}
+
+static int count_warps(const int *v) {
+  return v[WARPS_M] * v[WARPS_N] * warps_along_k(v);
+}
+
+// The shortest share of a step that is a whole period of the swizzle.
+static int least_share(const clb_gemm_problem *gemm) {
+  return LINE / (int)clb_min(clb_packed_size(gemm, &gemm->a), clb_packed_size(gemm, &gemm->b));
+}
+
+static int64_t local_bytes(const clb_gemm_problem *gemm, const int *v) {
+  const int64_t shares = (warps_along_k(v) - 1L) * v[TILE_M] * v[TILE_N] *
+                         clb_accumulator_size(gemm) / clb_parts(gemm);
+  return clb_max(shares,
+                 v[STAGES] * stage_bytes(gemm, v) + clb_places_bytes(gemm, v[TILE_M], v[TILE_N]));
 }
 
 // A lane's share of the sums and of two sets of fragments. Either split may fall back on three
@@ -74,20 +116,16 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   if (gemm->accumulator == CLB_INT32 && v[TILE_K] < 32)
     return "for int8, TILE_K must be at least 32";
   if (gemm->implicit && v[TILE_K] > 64) return "TILE_K must be at most 64";
-  const int warps = v[WARPS_M] * v[WARPS_N];
+  if (v[WARPS_K] > 1 && v[TILE_K] % (v[WARPS_K] * least_share(gemm)))
+    return "TILE_K / WARPS_K elements must be a multiple of 128 bytes";
+  const int warps = count_warps(v);
   if (v[REALIGN] && clb_dtype_size(gemm->a.dtype) > 2)
     return "REALIGN needs a dtype of 8 or 16 bits";
-  if (v[REALIGN] && has_odd_lines(gemm) &&
-      clb_max(v[TILE_M], v[TILE_N]) * v[TILE_K] > 2048L * warps) {
-    return "with REALIGN, TILE_K x the longer side must be at most 2048 for each warp";
-  }
-  if (warps > 16) return "WARPS_M x WARPS_N must be at most 16";
+  if (warps > 16) return "WARPS_M x WARPS_N x WARPS_K must be at most 16";
   if (register_count(gemm, v) > (warps > 8 ? MOST_REGISTERS / 2 : MOST_REGISTERS)) {
     return "TILE_M / WARPS_M x TILE_N / WARPS_N results exceed a warp's registers";
   }
-  if (v[STAGES] * stage_bytes(gemm, v) + clb_places_bytes(gemm, v[TILE_M], v[TILE_N]) <=
-      hardware_local_bytes(device))
-    return NULL;
+  if (local_bytes(gemm, v) <= hardware_local_bytes(device)) return NULL;
   return "STAGES x TILE_K x (TILE_M + TILE_N) elements exceed the device's local memory";
 }
 
@@ -95,28 +133,36 @@ static bool is_pointless(const clb_problem *problem, const int *v) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
   const int down = v[TILE_M] / v[WARPS_M];
   const int across = v[TILE_N] / v[WARPS_N];
-  const int64_t copies = stage_bytes(gemm, v) / (16L * 32 * v[WARPS_M] * v[WARPS_N]);
+  const int64_t copies = stage_bytes(gemm, v) / (16L * 32 * count_warps(v));
   return down > 2 * across || across > 2 * down || copies > 24 || copies < 2 ||
          v[TILE_M] >= clb_max(32, 2 * gemm->c.rows) ||
          v[TILE_N] >= clb_max(32, 2 * gemm->c.cols * clb_parts(gemm));
 }
 
-// Bytes that lie across k are read one by one, and others in pairs: see widen.cl.
+// Bytes that lie along k are read in pairs, and others in whole lines: see widen.cl.
 static double widening_cost(const clb_gemm_problem *gemm) {
   const clb_view narrow =
       clb_dtype_size(gemm->b.dtype) == 1 ? clb_view_transpose(gemm->b) : gemm->a;
-  return clb_runs_along_k(&narrow) ? 1 : 1.8;
+  return clb_runs_along_k(&narrow) ? 1.4 : 1.1;
+}
+
+// Of loading one of an operand's fragments, beside one product. Skewed lines are read one element
+// at a time, and along k these meet in the banks.
+static double load_cost(const clb_gemm_problem *gemm, clb_view operand, const int *v) {
+  operand = clb_at_start(operand);
+  if (v[REALIGN] && is_realigned(&operand)) return clb_runs_along_k(&operand) ? 5.3 : 4;
+  return clb_is_split(gemm) ? 0.3 : clb_can_widen(gemm) ? widening_cost(gemm) : 0.7;
 }
 
 static double efficiency_of(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
   // Each fragment is loaded from local memory for as many products as the warp's other side has.
-  const double loads = 16.0 * v[WARPS_M] / v[TILE_M] + 16.0 * v[WARPS_N] / v[TILE_N];
-  if (clb_is_double(gemm)) return 1 / (0.94 + 0.18 * loads);
+  const double a_loads = 16.0 * v[WARPS_N] / v[TILE_N];
+  const double b_loads = 16.0 * v[WARPS_M] / v[TILE_M];
+  if (clb_is_double(gemm)) return 1 / (0.94 + 0.18 * (a_loads + b_loads));
+  const double loading = a_loads * load_cost(gemm, gemm->a, v) +
+                         b_loads * load_cost(gemm, clb_view_transpose(gemm->b), v);
   // Only wgmma reaches the full rate of Hopper's units.
-  const double load_cost = clb_is_split(gemm)    ? 0.3
-                           : clb_can_widen(gemm) ? widening_cost(gemm)
-                                                 : 0.7;
-  return (device->nvidia_sm == 90 ? 0.57 : 0.95) / (1 + load_cost * loads);
+  return (device->nvidia_sm == 90 ? 0.57 : 0.95) / (1 + loading);
 }
 
 // Few large tiles of doubles share a compute unit, so that their ends are less well hidden.
@@ -128,14 +174,13 @@ static double task_time_of(const clb_gemm_problem *gemm, const int *v) {
 // A work-group that has a compute unit to itself waits for its own loads. Four warps of doubles
 // have enough to do meanwhile.
 static double step_wait_share_of(const clb_gemm_problem *gemm, const int *v) {
-  const int warps = v[WARPS_M] * v[WARPS_N];
+  const int warps = count_warps(v);
   return clb_is_double(gemm) && warps >= 4 ? 0 : 0.9 / warps;
 }
 
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
                                 const int *v) {
-  const bool uses_registers = v[REALIGN] && has_odd_lines(gemm);
-  const int alignment = uses_registers ? 2 : v[REALIGN] ? 4 : 16;
+  const int alignment = !v[REALIGN] ? 16 : has_odd_lines(gemm) ? 2 : 4;
   return (clb_schedule){
       .tile_m = v[TILE_M],
       .tile_n = v[TILE_N],
@@ -149,8 +194,8 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
       .start_time = 1.7,
       .task_time = task_time_of(gemm, v),
       .unaligned_task_time = v[TILE_M] * v[TILE_N] / 14000.0,
-      .task_wait = 0.75,
-      .step_wait = uses_registers ? 0.8 : 0.08,
+      .task_wait = v[WARPS_K] > 1 ? 1.3 : 0.75,
+      .step_wait = 0.08,
       .step_wait_share = step_wait_share_of(gemm, v)};
 }
 
@@ -161,12 +206,14 @@ static double time_of(const clb_device *device, const clb_problem *problem, cons
 }
 
 // Gathering is bound by its instructions, which more work-groups on a compute unit hide best. Few
-// filters are read by every warp, so that each gathered row is read by one.
+// filters are read by every warp, so that each gathered row is read by one. So are more where they
+// are short, and the warps then store whole rows of c.
 static void shape_for_gathering(const clb_gemm_problem *gemm, int *v) {
   const bool images_are_b = gemm->implicit->images_are_b;
-  const bool has_few_filters =
-      v[images_are_b ? TILE_M : TILE_N] <= 32 && v[images_are_b ? TILE_N : TILE_M] == 128;
   const bool has_few_channels = gemm->implicit->channels < 32;
+  const bool has_few_filters =
+      v[images_are_b ? TILE_N : TILE_M] == 128 &&
+      v[images_are_b ? TILE_M : TILE_N] <= (has_few_channels && !images_are_b ? 64 : 32);
   v[TILE_K] = (int)clb_min(v[TILE_K], has_few_filters && has_few_channels ? 32 : 64);
   if (!has_few_filters) return;
   v[WARPS_M] = images_are_b ? 1 : 4;
@@ -182,7 +229,7 @@ static int most_stages(const clb_gemm_problem *gemm, int lines) {
 // Four warps where they can hold the sums. Small tiles take long steps, to hide latency.
 static clb_parameters complete(const clb_device *device, const clb_gemm_problem *gemm, int tile_m,
                                int tile_n) {
-  clb_parameters chosen = {{tile_m, tile_n}};
+  clb_parameters chosen = {{tile_m, tile_n, [WARPS_K] = 1}};
   int *v = chosen.values;
   v[WARPS_M] = (int)clb_min(tile_n == 16 ? 4 : 2, tile_m / 16);
   v[WARPS_N] = (int)clb_min(4 / v[WARPS_M], tile_n / 16);
@@ -208,16 +255,31 @@ static clb_parameters complete(const clb_device *device, const clb_gemm_problem 
   return chosen;
 }
 
-// Reads through registers wait in each step, and rely on several work-groups sharing a compute
-// unit.
 static clb_parameters realigning(const clb_gemm_problem *gemm, clb_parameters chosen) {
   int *v = chosen.values;
   v[REALIGN] = !gemm->implicit;
-  if (!has_odd_lines(gemm)) return chosen;
-  v[STAGES] = 2;
-  v[TILE_K] =
-      (int)clb_min(v[TILE_K], 1024L * v[WARPS_M] * v[WARPS_N] / clb_max(v[TILE_M], v[TILE_N]));
+  if (has_odd_lines(gemm) && v[STAGES] > 2) v[STAGES]--;  // skewed lines are longer
   return chosen;
+}
+
+// Where a small tile has a compute unit to itself, further warps along k hide its waits. Unlike
+// slices, they need no merging.
+static bool suits_warps_along_k(const clb_device *device, const clb_gemm_problem *gemm, int tile_m,
+                                int tile_n) {
+  return gemm->method == CLB_DIRECT && !gemm->implicit &&
+         tile_m * tile_n <= (clb_is_double(gemm) ? 32 * 16 : 64 * 32) &&
+         clb_tile_count(&gemm->c, tile_m, tile_n / clb_parts(gemm)) <= clb_cores_of(device);
+}
+
+static clb_parameters deepened(const clb_device *device, const clb_gemm_problem *gemm,
+                               clb_parameters chosen) {
+  int *v = chosen.values;
+  if (!suits_warps_along_k(device, gemm, v[TILE_M], v[TILE_N])) return (clb_parameters){0};
+  v[WARPS_K] = 8 / (v[WARPS_M] * v[WARPS_N]);
+  v[TILE_K] = (int)clb_max(2L * v[TILE_K], (int64_t)v[WARPS_K] * least_share(gemm));
+  v[STAGES] = (int)clb_min(4, clb_usable_local_bytes(device) / stage_bytes(gemm, v));
+  v[SLICES] = 1;
+  return v[STAGES] >= 3 && v[TILE_K] <= LONGEST_STEP ? chosen : (clb_parameters){0};
 }
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
@@ -227,9 +289,12 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   for (int tile_m = 128; tile_m >= 16; tile_m /= 2) {
     for (int tile_n = 128; tile_n >= 16; tile_n /= 2) {
       const clb_parameters usual = complete(device, gemm, tile_m, tile_n);
-      const clb_parameters variants[] = {usual, realigning(gemm, usual)};
-      for (int i = 0; i < CLB_COUNT(variants) && usual.values[STAGES] >= 2; i++) {
+      const clb_parameters realigned = realigning(gemm, usual);
+      const clb_parameters variants[] = {usual, realigned, deepened(device, gemm, usual),
+                                         deepened(device, gemm, realigned)};
+      for (int i = 0; i < CLB_COUNT(variants); i++) {
         const int *v = variants[i].values;
+        if (v[STAGES] < 2) continue;
         const double time = violation(device, problem, v) ? INFINITY : time_of(device, problem, v);
         if (time < least_time) best = variants[i], least_time = time;
       }
@@ -297,9 +362,10 @@ static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_jo
                          int64_t tasks, const int *v) {
   clb_define(kernel, "WARPS_M", v[WARPS_M]);
   clb_define(kernel, "WARPS_N", v[WARPS_N]);
+  clb_define(kernel, "WARPS_K", warps_along_k(v));
   clb_define(kernel, "STAGES", v[STAGES]);
   clb_define_chunks(kernel, job);
-  return clb_launch(call, kernel, tasks, 32 * v[WARPS_M] * v[WARPS_N]);
+  return clb_launch(call, kernel, tasks, 32 * count_warps(v));
 }
 
 static clb_status run(clb_call *call, const clb_problem *problem, const int *v) {
@@ -308,14 +374,14 @@ static clb_status run(clb_call *call, const clb_problem *problem, const int *v) 
 
 CLB_EMULATED_HOOKS(&clb_mma_loop)
 
-#define SHARED_TRAITS                                                               \
-  .operation = &clb_gemm_operation, .parameter_count = CLB_MMA_PARAMETERS,          \
-  .tuning_shape = {.m = 2048, .n = 2048, .k = 2048, .batch = 1}, .is_vendor = true, \
-  .trials = clb_matrix_trials, .follows_shape = true, .accepts = accepts
+#define SHARED_TRAITS                                                                              \
+  .operation = &clb_gemm_operation, .tuning_shape = {.m = 2048, .n = 2048, .k = 2048, .batch = 1}, \
+  .is_vendor = true, .trials = clb_matrix_trials, .follows_shape = true, .accepts = accepts
 
 const clb_family clb_gemm_mma = {
     .name = "GemmMma",
     .parameters = clb_mma_parameters,
+    .parameter_count = CLB_MMA_PARAMETERS,
     .mixes_inputs = true,
     SHARED_TRAITS,
     .fit = fit,
@@ -329,6 +395,7 @@ const clb_family clb_gemm_mma = {
 const clb_family clb_gemm_mma_split = {
     .name = "GemmMmaSplit",
     .parameters = emulated_parameters,
+    .parameter_count = CLB_COUNT(emulated_parameters),
     SHARED_TRAITS,
     CLB_EMULATED_TRAITS,
 };

@@ -7,7 +7,7 @@
 
 extern const clb_mainloop clb_mma_loop, clb_wgmma_loop;
 
-enum { CLB_MMA_PARAMETERS = 8, CLB_WGMMA_PARAMETERS = 6 };
+enum { CLB_MMA_PARAMETERS = 9, CLB_WGMMA_PARAMETERS = 6 };
 extern const clb_parameter clb_mma_parameters[CLB_MMA_PARAMETERS];
 extern const clb_parameter clb_wgmma_parameters[CLB_WGMMA_PARAMETERS];
 
