@@ -73,16 +73,18 @@ INLINE void solve_corner(local panel *shared, local const staged_corner *staged,
   }
 }
 
-// Takes a corner's unknowns out of a row below. Those before the `nearest` lie outside its band,
-// where an Inf must not meet a zero.
-INLINE number take_out(number value, const number *factors, local const number *unknowns,
+// Takes a corner's unknowns out of a row below, in sums that do not wait for each other. Those
+// before the `nearest` lie outside its band, where an Inf must not meet a zero.
+INLINE number take_out(const number value, const number *factors, local const number *unknowns,
                        const int nearest) {
+  number sums[4] = {value, 0, 0, 0};
   if (nearest <= 0) {
-    FOR_EACH_COLUMN(j) value = multiply_add(-factors[j], unknowns[j], value);
+    FOR_EACH_COLUMN(j) sums[j % 4] = multiply_add(-factors[j], unknowns[j], sums[j % 4]);
   } else {
-    FOR_EACH_COLUMN(j) value = j >= nearest ? multiply_add(-factors[j], unknowns[j], value) : value;
+    FOR_EACH_COLUMN(j)
+    if (j >= nearest) sums[j % 4] = multiply_add(-factors[j], unknowns[j], sums[j % 4]);
   }
-  return value;
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 // Returns the work-item's unknown. Rows past the end are those of the identity. The first

@@ -18,18 +18,6 @@ typedef struct {
   int along_k;  // whether k is the contiguous axis of the stored triangle
 } mirror;
 
-// `rows` are the tile's first, and the operand's count.
-INLINE mirror open_mirror(global const input *matrix, const layout at, const task mine,
-                          const int2 rows, const int side, const bool along_k) {
-  const mirror opened = {matrix + position(at, mine.batch, 0, 0),
-                         (long2)(at.row_stride, at.col_stride),
-                         (int2)(rows.x, mine.first_k - TILE_K),
-                         (int2)(rows.y, mine.first_k + mine.depth),
-                         side,
-                         along_k};
-  return opened;
-}
-
 INLINE bool is_stored(const int2 place) {
   return MIRROR > 0 ? place.y <= place.x : place.y >= place.x;
 }

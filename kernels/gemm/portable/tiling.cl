@@ -76,10 +76,16 @@ INLINE cursor open_cursor(const tile_form form, global const input *matrix, cons
   const long x_stride = form.is_aligned ? 1 : form.along_k ? at.col_stride : at.row_stride;
   const long y_stride = form.along_k ? at.row_stride : at.col_stride;
   const int2 first = first_fetch(form);
-  global const input *start = matrix + position(at, mine.batch, corner, mine.first_k);
-  const cursor opened = {
-      start + first.x * x_stride + first.y * y_stride, x_stride, y_stride, side - corner,
-      open_mirror(matrix, at, mine, (int2)(corner, side), form.side, form.along_k)};
+  const long2 strides = (long2)(x_stride, y_stride);
+  const mirror mirrored = {matrix + position(at, mine.batch, 0, 0),
+                           form.along_k ? strides.yx : strides,
+                           (int2)(corner, mine.first_k - TILE_K),
+                           (int2)(side, mine.first_k + mine.depth),
+                           form.side,
+                           form.along_k};
+  matrix += position(at, mine.batch, corner, mine.first_k);
+  const cursor opened = {matrix + first.x * x_stride + first.y * y_stride, x_stride, y_stride,
+                         side - corner, mirrored};
   return opened;
 }
 

@@ -160,7 +160,7 @@ WINDOWS = {
     "3 channels": ((2, 3, 20, 23), (24, 3, 7, 5), dict(stride=(2, 1), padding=3, flip=True)),
     "1 channel": ((2, 1, 30, 41), (33, 1, 5, 20), dict(stride=2)),
     "stem": ((2, 3, 21, 24), (24, 3, 7, 7), dict(stride=2, padding=3)),
-    "2 channels": ((3, 2, 9, 31), (24, 2, 2, 9), dict(stride=(1, 12), padding=(1, 5))),
+    "2 channels": ((3, 2, 9, 31), (24, 2, 4, 9), dict(stride=(1, 12), padding=(1, 5))),
     "dilated": ((5, 13, 12, 12), (136, 13, 3, 2), dict(dilation=(2, 3), padding=(2, 1))),
     "aligned": ((4, 64, 16, 16), (128, 64, 3, 3), dict(padding=1)),
     "shifted": ((9, 128, 5, 7), (72, 128, 5, 3), dict(dilation=(1, 2), padding=2, flip=True)),

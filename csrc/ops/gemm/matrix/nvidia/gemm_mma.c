@@ -150,7 +150,7 @@ static double widening_cost(const clb_gemm_problem *gemm) {
 // at a time, and along k these meet in the banks.
 static double load_cost(const clb_gemm_problem *gemm, clb_view operand, const int *v) {
   operand = clb_at_start(operand);
-  if (v[REALIGN] && is_realigned(&operand)) return clb_runs_along_k(&operand) ? 5.3 : 4;
+  if (v[REALIGN] && is_realigned(&operand)) return clb_runs_along_k(&operand) ? 5.3 : 4.6;
   return clb_is_split(gemm) ? 0.3 : clb_can_widen(gemm) ? widening_cost(gemm) : 0.7;
 }
 
@@ -264,17 +264,17 @@ static clb_parameters realigning(const clb_gemm_problem *gemm, clb_parameters ch
 
 // Where a small tile has a compute unit to itself, further warps along k hide its waits. Unlike
 // slices, they need no merging.
-static bool suits_warps_along_k(const clb_device *device, const clb_gemm_problem *gemm, int tile_m,
-                                int tile_n) {
-  return gemm->method == CLB_DIRECT && !gemm->implicit &&
-         tile_m * tile_n <= (clb_is_double(gemm) ? 32 * 16 : 64 * 32) &&
-         clb_tile_count(&gemm->c, tile_m, tile_n / clb_parts(gemm)) <= clb_cores_of(device);
+static bool suits_warps_along_k(const clb_device *device, const clb_gemm_problem *gemm,
+                                const int *v) {
+  return gemm->method == CLB_DIRECT && !gemm->implicit && !(v[REALIGN] && has_odd_lines(gemm)) &&
+         v[TILE_M] * v[TILE_N] <= (clb_is_double(gemm) ? 32 * 16 : 64 * 32) &&
+         clb_tile_count(&gemm->c, v[TILE_M], v[TILE_N] / clb_parts(gemm)) <= clb_cores_of(device);
 }
 
 static clb_parameters deepened(const clb_device *device, const clb_gemm_problem *gemm,
                                clb_parameters chosen) {
   int *v = chosen.values;
-  if (!suits_warps_along_k(device, gemm, v[TILE_M], v[TILE_N])) return (clb_parameters){0};
+  if (!suits_warps_along_k(device, gemm, v)) return (clb_parameters){0};
   v[WARPS_K] = 8 / (v[WARPS_M] * v[WARPS_N]);
   v[TILE_K] = (int)clb_max(2L * v[TILE_K], (int64_t)v[WARPS_K] * least_share(gemm));
   v[STAGES] = (int)clb_min(4, clb_usable_local_bytes(device) / stage_bytes(gemm, v));
