@@ -121,6 +121,8 @@ def test_a_gpu_mirrors_a_for_a_few_columns_as_it_reads(device, name, dtype, layo
         check_call(ROW[name], dtype, call, twin)
         a, b = np.empty((n, n), dtype), np.empty(size, dtype)
         assert explain(name, a, b, side=side, lower=lower, device=twin).launches[0].entry == "gemm"
+    a, b = np.empty((2048, 2048), dtype), np.empty((2048, 1), dtype)  # which gemv would take
+    assert explain(name, a, b, lower=lower, device=twin).launches[0].entry == "gemm"
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("symm", "float64"), ("hemm", "complex128")])

@@ -43,7 +43,7 @@ static void sample_places(clb_implicit_plan *to) {
                               {across->stride, down->stride}};
 }
 
-// The neighbours that one chunk can hold, if the packed images are to grow no larger. A lone
+// The neighbours that one chunk can hold, if a pixel is to take no more room for it. A lone
 // channel would be padded to two, so its pixels may be packed twice.
 static int span_of(const clb_implicit_plan *of) {
   const clb_implicit *implicit = &of->implicit;

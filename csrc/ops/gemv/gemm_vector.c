@@ -11,6 +11,7 @@ static clb_fit fit(const clb_device *device, const clb_problem *problem) {
   if (c->batch > 1 || clb_min(c->rows, c->cols) > 1 || !clb_dtype_is_blas(gemm->a.dtype)) {
     return CLB_DECLINES;
   }
+  if (clb_has_mirrored_input(gemm)) return CLB_DECLINES;  // which leaves it to GemmTiled
   if (device->type == CLB_CPU || clb_view_size(c) * gemm->a.cols < LEAST_SIZE) return CLB_POOR_FIT;
   return clb_dtype_is_16_bit(gemm->a.dtype) ? CLB_GOOD_FIT : CLB_BEST_FIT;
 }

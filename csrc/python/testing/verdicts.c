@@ -5,7 +5,7 @@
 
 #include "ops/gemm/matrix/verdicts.h"
 
-// Takes a Question, and the value of the family's optional parameter.
+// Takes a Question, and the `option` of a clb_subject.
 static PyObject *waive_self_test(PyObject *Py_UNUSED(module), PyObject *arguments) {
   clb_tuning asked = {0};
   int option = 0;

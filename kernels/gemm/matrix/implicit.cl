@@ -14,13 +14,15 @@
 
 typedef struct {
   window window;
-  int channels, padded_channels;  // where packing JOINS pixels, the first are the last tap's
+  int channels, padded_channels;
+  int last_channels;  // where packing JOINS pixels: those of a row's last tap that the window has
+  int padding;
   long image_jump;
 } convolution;
 
 #if CONVOLVES
-#define CONVOLUTION_ARGUMENTS , WINDOW_ARGUMENTS, const int2 channels, const long image_jump
-#define GIVEN_CONVOLUTION ((convolution){WINDOW, channels.x, channels.y, image_jump})
+#define CONVOLUTION_ARGUMENTS , WINDOW_ARGUMENTS, const int4 channels, const long image_jump
+#define GIVEN_CONVOLUTION ((convolution){WINDOW, channels.x, channels.y, channels.z, 0, image_jump})
 #else
 #define CONVOLUTION_ARGUMENTS
 #define GIVEN_CONVOLUTION ((convolution){0})

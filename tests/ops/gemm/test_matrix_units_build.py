@@ -1,5 +1,6 @@
 """NVIDIA's kernels without a card: clang compiles them, and their PTX is rewritten."""
 
+import contextlib
 import re
 
 import numpy as np
@@ -81,7 +82,9 @@ def test_clang_compiles_each_kind_of_kernel(sm, dtype, math, layout, instruction
 
 
 @needs_clang
-@pytest.mark.parametrize(("routine", "instruction"), [("trmm", "bar.sync 1"), ("syrk", "wgmma")])
+@pytest.mark.parametrize(
+    ("routine", "instruction"), [("trmm", "bar.sync 1"), ("syrk", "wgmma"), ("syr2k", "wgmma")]
+)
 def test_clang_compiles_hoppers_triangles(routine, instruction):
     a, b = np.empty((2, 4096, 4096), "float16")
     launches = clblast.explain(routine, a, b, device=card(90)).launches
@@ -97,6 +100,10 @@ def test_clang_compiles_a_tile_that_is_no_power_of_two():
     assert "m64n160k16" in compile_for_nvidia(launch.source)
 
 
+def local_bytes_of(ptx):
+    return int(re.search(r"\.shared .*\[(\d+)\]", ptx)[1])
+
+
 @needs_clang
 @pytest.mark.parametrize(("padding", "shifts"), [(2, False), (1, True)])
 def test_the_fullest_ring_leaves_the_driver_its_share_of_local_memory(padding, shifts):
@@ -106,7 +113,23 @@ def test_the_fullest_ring_leaves_the_driver_its_share_of_local_memory(padding, s
     plan = clblast.explain("convgemm", *operands, padding=padding, device=card(90))
     assert plan.kernel == "ConvgemmWgmma" and ("SHIFTS" in plan.launches[-1].defines) == shifts
     ptx = compile_for_nvidia(plan.launches[-1].source)
-    assert 200 << 10 < int(re.search(r"\.shared .*\[(\d+)\]", ptx)[1]) < 226 << 10
+    assert 200 << 10 < local_bytes_of(ptx) < 226 << 10
+
+
+@needs_clang
+@pytest.mark.parametrize("shape", [(9, 9, 1001), (33, 33, 4097), (2047, 2047, 2047)])
+@pytest.mark.parametrize("tile", [(64, 16, 64, 4, 1, 4, 1), (64, 64, 64, 2, 2, 2, 1), None])
+def test_lines_that_start_at_odd_elements_still_fit_local_memory(shape, tile):
+    device = card(86)
+    with contextlib.ExitStack() as stack:
+        if tile:
+            chosen = parameters_of("GemmMma", *tile) | {"REALIGN": 1}
+            stack.enter_context(
+                clblast.override_parameters("GemmMma", chosen, dtype="float16", device=device)
+            )
+        launches = plan(device, "float16", *shape, "TN").launches
+    (gemm,) = (launch for launch in launches if launch.entry == "gemm")
+    assert local_bytes_of(compile_for_nvidia(gemm.source)) <= 47 << 10
 
 
 @pytest.mark.parametrize(

@@ -8,18 +8,22 @@ enum {
   LONGEST_SIDE = 1 << 28  // kernels count stored elements in 32 bits
 };
 
-static bool is_readable(const clb_gemm_problem *gemm) {
-  return !clb_has_mirrored_input(gemm) &&
-         clb_max(clb_max(gemm->c.rows, gemm->c.cols), gemm->a.cols) <= LONGEST_SIDE;
+static bool is_countable(const clb_gemm_problem *gemm) {
+  return clb_max(clb_max(gemm->c.rows, gemm->c.cols), gemm->a.cols) <= LONGEST_SIDE;
+}
+
+// Declining a mirrored input leaves it to GemmTiled, the one family that accepts it.
+static bool can_serve(const clb_gemm_problem *gemm) {
+  return is_countable(gemm) && !clb_has_mirrored_input(gemm);
 }
 
 bool clb_allows_direct(const clb_gemm_problem *gemm) {
-  return is_readable(gemm) &&
+  return can_serve(gemm) &&
          (clb_dtype_real(gemm->a.dtype) != CLB_FLOAT32 || gemm->base.math == CLB_MATH_FAST);
 }
 
 bool clb_allows_emulation(const clb_gemm_problem *gemm) {
-  if (!is_readable(gemm) || gemm->a.cols < LEAST_EMULATED_K) return false;
+  if (!can_serve(gemm) || gemm->a.cols < LEAST_EMULATED_K) return false;
   if (clb_is_double(gemm)) return gemm->base.math != CLB_MATH_IEEE;
   return clb_dtype_real(gemm->a.dtype) == CLB_FLOAT32 && gemm->base.math == CLB_MATH_ACCURATE;
 }
@@ -65,8 +69,9 @@ static void pass_convolution(clb_kernel *kernel, const clb_matrix_job *job) {
   clb_define(kernel, "FOLDS", image_jump_of(job) != 0);
   clb_define(kernel, "JOINS", implicit->last_channels > 0);
   clb_pass_window(kernel, &implicit->window);
-  const int64_t given = implicit->last_channels ? implicit->last_channels : implicit->images.cols;
-  clb_pass_int_pair(kernel, (int)given, (int)implicit->channels);
+  const cl_int channels[4] = {(cl_int)implicit->images.cols, (cl_int)implicit->channels,
+                              (cl_int)implicit->last_channels};
+  clb_pass_struct(kernel, channels, sizeof channels);
   clb_pass_long(kernel, image_jump_of(job));
 }
 

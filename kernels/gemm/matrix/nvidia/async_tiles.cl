@@ -148,7 +148,8 @@ INLINE void gather_tile(const tile_form form, local uchar *tile, cursor *from) {
   const long distance = pixel_offset(w, from->at, reach) + from->term.channel;
   const int2 bounds = from->term.tap.y < w.taps.y ? w.image : 0;
   // A pixel past the window must not be read, as zero times NaN is NaN.
-  const int count = JOINS && from->term.tap.x == w.taps.x - 1 ? from->conv.channels : CHUNK(form);
+  const int count =
+      JOINS && from->term.tap.x == w.taps.x - 1 ? from->conv.last_channels : CHUNK(form);
   const int turns = CEIL_DIV(count_chunks(form), FETCHERS);
   window_place places[PLACES_AT_ONCE];
   UNROLL

@@ -168,7 +168,8 @@ INLINE void finish_task(real *sums, const task mine, ring *at, outbox *out) {
 }
 #endif
 
-// Makes the compiler work a task out here, and not where it is first needed.
+// Makes the compiler work a task out here, and not where it is first needed. The assembler then
+// fits that among the products that are under way.
 INLINE task pinned(task x) {
   PTX("" : "+r"(x.row), "+r"(x.col), "+r"(x.depth), "+r"(x.batch), "+r"(x.c_batch));
   return x;

@@ -52,28 +52,38 @@ static bool is_realigned(const clb_view *operand) {
   return clb_dtype_is_16_bit(operand->dtype) && clb_line_alignment(operand) == 2;
 }
 
-// Whether REALIGN leaves an operand's lines skewed: see realign.cl.
+// Whether REALIGN would leave an operand's lines skewed: see realign.cl.
 static bool has_odd_lines(const clb_gemm_problem *gemm) {
   const clb_view a = clb_at_start(gemm->a);
   const clb_view b_turned = clb_at_start(clb_view_transpose(gemm->b));
   return is_realigned(&a) || is_realigned(&b_turned);
 }
 
-// Of a, or the transpose of b. At an odd offset, the lines of either could be skewed.
-static int64_t tile_bytes(const clb_gemm_problem *gemm, const clb_view *operand, int64_t side,
-                          const int *v) {
-  const int64_t lines = clb_runs_along_k(operand) ? side : v[TILE_K];
-  return clb_planes(gemm) * side * v[TILE_K] * clb_packed_size(gemm, operand) +
-         (v[REALIGN] && has_odd_lines(gemm) ? 16 * lines : 0);
-}
-
 static int64_t stage_bytes(const clb_gemm_problem *gemm, const int *v) {
-  const clb_view b_turned = clb_view_transpose(gemm->b);
   const int64_t cols = v[TILE_N] / (clb_is_double(gemm) ? clb_parts(gemm) : 1);
-  return tile_bytes(gemm, &gemm->a, v[TILE_M], v) + tile_bytes(gemm, &b_turned, cols, v);
+  return clb_planes(gemm) * v[TILE_K] *
+         ((int64_t)v[TILE_M] * clb_packed_size(gemm, &gemm->a) +
+          cols * clb_packed_size(gemm, &gemm->b));
 }
 
-// The families that share this loop have no such parameter.
+// Skewed lines are 16 bytes longer, and at an odd offset either operand's could be. Beyond the
+// local memory that is known to be usable, they may take only what the parameters would without
+// them.
+static int count_skewed_stages(const clb_device *device, const clb_gemm_problem *gemm,
+                               const int *v) {
+  const clb_view b_turned = clb_view_transpose(gemm->b);
+  const int64_t lines = v[clb_runs_along_k(&gemm->a) ? TILE_M : TILE_K] +
+                        v[clb_runs_along_k(&b_turned) ? TILE_N : TILE_K];
+  const int64_t room = clb_max(clb_usable_local_bytes(device), v[STAGES] * stage_bytes(gemm, v));
+  return (int)clb_min(v[STAGES], room / (stage_bytes(gemm, v) + 16 * lines));
+}
+
+// Where too few stages would be left, odd lines are packed.
+static bool skews(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
+  return v[REALIGN] && has_odd_lines(gemm) && count_skewed_stages(device, gemm, v) >= 2;
+}
+
+// GemmMmaSplit and ConvgemmMma have no WARPS_K, and leave it at 0.
 static int warps_along_k(const int *v) {
   return (int)clb_max(1, v[WARPS_K]);
 }
@@ -87,11 +97,10 @@ static int least_share(const clb_gemm_problem *gemm) {
   return LINE / (int)clb_min(clb_packed_size(gemm, &gemm->a), clb_packed_size(gemm, &gemm->b));
 }
 
-static int64_t local_bytes(const clb_gemm_problem *gemm, const int *v) {
-  const int64_t shares = (warps_along_k(v) - 1L) * v[TILE_M] * v[TILE_N] *
-                         clb_accumulator_size(gemm) / clb_parts(gemm);
-  return clb_max(shares,
-                 v[STAGES] * stage_bytes(gemm, v) + clb_places_bytes(gemm, v[TILE_M], v[TILE_N]));
+// The sums that all but the first block of warps hand over.
+static int64_t shares_bytes(const clb_gemm_problem *gemm, const int *v) {
+  return (warps_along_k(v) - 1L) * v[TILE_M] * v[TILE_N] * clb_accumulator_size(gemm) /
+         clb_parts(gemm);
 }
 
 // A lane's share of the sums and of two sets of fragments. Either split may fall back on three
@@ -121,11 +130,16 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   const int warps = count_warps(v);
   if (v[REALIGN] && clb_dtype_size(gemm->a.dtype) > 2)
     return "REALIGN needs a dtype of 8 or 16 bits";
+  if (v[WARPS_M] * v[WARPS_N] > 16) return "WARPS_M x WARPS_N must be at most 16";
   if (warps > 16) return "WARPS_M x WARPS_N x WARPS_K must be at most 16";
   if (register_count(gemm, v) > (warps > 8 ? MOST_REGISTERS / 2 : MOST_REGISTERS)) {
     return "TILE_M / WARPS_M x TILE_N / WARPS_N results exceed a warp's registers";
   }
-  if (local_bytes(gemm, v) <= hardware_local_bytes(device)) return NULL;
+  if (shares_bytes(gemm, v) > hardware_local_bytes(device))
+    return "WARPS_K x TILE_M x TILE_N sums exceed the device's local memory";
+  if (v[STAGES] * stage_bytes(gemm, v) + clb_places_bytes(gemm, v[TILE_M], v[TILE_N]) <=
+      hardware_local_bytes(device))
+    return NULL;
   return "STAGES x TILE_K x (TILE_M + TILE_N) elements exceed the device's local memory";
 }
 
@@ -180,7 +194,7 @@ static double step_wait_share_of(const clb_gemm_problem *gemm, const int *v) {
 
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
                                 const int *v) {
-  const int alignment = !v[REALIGN] ? 16 : has_odd_lines(gemm) ? 2 : 4;
+  const int alignment = !v[REALIGN] ? 16 : skews(device, gemm, v) ? 2 : 4;
   return (clb_schedule){
       .tile_m = v[TILE_M],
       .tile_n = v[TILE_N],
@@ -258,7 +272,7 @@ static clb_parameters complete(const clb_device *device, const clb_gemm_problem 
 static clb_parameters realigning(const clb_gemm_problem *gemm, clb_parameters chosen) {
   int *v = chosen.values;
   v[REALIGN] = !gemm->implicit;
-  if (has_odd_lines(gemm) && v[STAGES] > 2) v[STAGES]--;  // skewed lines are longer
+  if (has_odd_lines(gemm) && v[STAGES] > 2) v[STAGES]--;  // so that as many work-groups fit
   return chosen;
 }
 
@@ -363,7 +377,9 @@ static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_jo
   clb_define(kernel, "WARPS_M", v[WARPS_M]);
   clb_define(kernel, "WARPS_N", v[WARPS_N]);
   clb_define(kernel, "WARPS_K", warps_along_k(v));
-  clb_define(kernel, "STAGES", v[STAGES]);
+  const clb_device *device = call->queue->device;
+  const bool is_skewed = skews(device, job->whole, v);
+  clb_define(kernel, "STAGES", is_skewed ? count_skewed_stages(device, job->whole, v) : v[STAGES]);
   clb_define_chunks(kernel, job);
   return clb_launch(call, kernel, tasks, 32 * count_warps(v));
 }

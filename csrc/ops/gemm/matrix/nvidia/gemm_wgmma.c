@@ -247,14 +247,17 @@ static clb_fit emulated_fit(const clb_device *device, const clb_problem *problem
 // Whether the tensor map of either operand can fill the other's tile.
 static bool can_swap_operands(const clb_gemm_problem *gemm) {
   const clb_view b_turned = clb_view_transpose(gemm->b);
-  return clb_suits_bulk_copies(&gemm->a) && clb_suits_bulk_copies(&b_turned) &&
+  return gemm->c.batch == 1 && clb_suits_bulk_copies(&gemm->a) &&
+         clb_suits_bulk_copies(&b_turned) &&
          clb_runs_along_k(&gemm->a) == clb_runs_along_k(&b_turned);
 }
 
 static bool accepts(const clb_problem *problem) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
-  if (gemm->triangle == CLB_SYMMETRISED_OUTPUT && !can_swap_operands(gemm)) return false;
-  return gemm->triangle == CLB_OUTPUT_TRIANGLE || clb_dtype_is_16_bit(gemm->a.dtype);
+  if (gemm->triangle == CLB_OUTPUT_TRIANGLE) return true;
+  return clb_dtype_is_16_bit(gemm->a.dtype) &&
+         (gemm->triangle == CLB_INPUT_TRIANGLE ||
+          (gemm->triangle == CLB_SYMMETRISED_OUTPUT && can_swap_operands(gemm)));
 }
 
 static bool suits_bulk_copies(const clb_matrix_job *job, bool is_b) {
