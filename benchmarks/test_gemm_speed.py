@@ -46,6 +46,7 @@ ORDINARY = ["RBF", "softmax", "scale 1e18", "a few NaN and Inf"]
 FALLING_BACK = [
     "disjoint",
     "graded",
+    "graded to the limits",
     "rotations",
     "identity",
     "triangle",
@@ -76,7 +77,7 @@ GPU_CASES = [
     cube("complex128", 4096, 1.4),
     *(cube("float32", 4096, 3.3, data=kind) for kind in ("uniform", "ReLU")),
     *(cube("float32", 4096, 2.0, data=kind) for kind in [*ORDINARY, *FALLING_BACK]),
-    cube("float32", 4096, None, data="graded to the limits"),
+    cube("float32", 4096, None, data="near overflow"),
     cube("float64", 4096, 1.25, data="uniform"),
     *(cube("float64", 8192, 1.25, data=kind) for kind in ("ReLU", "scaled lines")),
     *(cube("float64", 4096, 0.85, data=kind) for kind in FALLING_BACK),

@@ -146,6 +146,7 @@ WILD = {
     "one odd row": one_odd_row,
     "tiny": lambda s: s.with_a(s.normal()[0] * 4 * float(s.limits.smallest_normal)),
     "complex step": complex_step,
+    "near overflow": lambda s: s.normal(lambda x: x * 2.0 ** (s.limits.maxexp // 2 - 6)),
 }
 
 

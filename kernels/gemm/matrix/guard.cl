@@ -27,6 +27,9 @@ INLINE int safe_exponent(const int depth) {
   return ((IS_DOUBLE(INPUT) ? 1021 : 125) - (32 - clz(depth - 1))) / 2;
 }
 
+// This lifts the last bit of the smallest float32 to that of the smallest bfloat16.
+#define FIXED_SHIFT 16
+
 #if GUARDED
 
 // As in guard.h. Only a task of RESIDUES may meet several cells, as it writes only workspace.
@@ -50,10 +53,16 @@ typedef struct {
 } verdict;
 
 typedef struct {
-  global int *is_used;         // by any cell, for each method
+  int is_used[METHOD_COUNT];     // by any cell
+  int safe_groups, is_balanced;  // see balance.cl
+} guard_header;
+
+typedef struct {
+  global guard_header *header;
   global line_summary *lines;  // a's, then b's
   global verdict *verdicts;
   global short *shifts;  // that scale each line: for its first method, and then for bfloat16
+  global char *balancing_shifts;  // that scale each column of a, and in reverse each row of b
   long a_lines, all_lines;
   int down, across;  // cells in a matrix of c
   int first_row;     // of c, from which this launch counts its rows
@@ -73,8 +82,18 @@ INLINE guard open_guard(global uchar *memory, const cell_grid cells) {
   global line_summary *lines = (global line_summary *)(memory + HEADER_SIZE);
   global short *shifts = (global short *)(lines + all_lines);
   global verdict *verdicts = (global verdict *)(shifts + 2 * all_lines);
-  return (guard){(global int *)memory, lines,        verdicts,       shifts, a_lines, all_lines,
-                 cells.down,           cells.across, cells.first_row};
+  global char *balancing_shifts =
+      (global char *)(verdicts + (long)cells.batches * cells.down * cells.across);
+  return (guard){(global guard_header *)memory,
+                 lines,
+                 verdicts,
+                 shifts,
+                 balancing_shifts,
+                 a_lines,
+                 all_lines,
+                 cells.down,
+                 cells.across,
+                 cells.first_row};
 }
 
 // The int8 products of one matrix are so many of their kernel's batch.
@@ -107,6 +126,12 @@ INLINE global short *shifts_from(const guard by, const int method, const bool is
   return by.shifts + (method == BFLOAT16_SPLIT) * by.all_lines + index_of(by, is_b, batch, line);
 }
 
+// A cell's first row, its first column and its matrix.
+INLINE int3 corner_of(const guard by, const int cell) {
+  return (int3)(cell / by.across % by.down * CELL_M, cell % by.across * CELL_N,
+                cell / by.across / by.down);
+}
+
 INLINE global verdict *verdict_of(const guard by, const long batch, const int row, const int col) {
   return by.verdicts + (batch * by.down + (by.first_row + row) / CELL_M) * by.across + col / CELL_N;
 }
@@ -123,12 +148,12 @@ INLINE bool is_wanted(const guard by, const int method, const bool is_b, const i
 }
 
 INLINE bool is_used(const guard by, const int method) {
-  return by.is_used[method];
+  return by.header->is_used[method];
 }
 
 // Asks for all that a cell's method needs.
 INLINE void want(const guard by, const int method, const int batch, const int row, const int col) {
-  by.is_used[method] = true;
+  by.header->is_used[method] = true;
   summary_of(by, false, batch, row & -CELL_M)->is_wanted[method] = true;
   summary_of(by, true, batch, col & -CELL_N)->is_wanted[method] = true;
 }
@@ -143,9 +168,6 @@ INLINE bool computes(const guard by, const int method, const int batch, const in
 }
 
 #else
-
-// This lifts the last bit of the smallest float32 to that of the smallest bfloat16.
-#define FIXED_SHIFT 16
 
 // Each operand has a mark for each level that a value exceeds. The middle one is safe_exponent().
 #define LEVELS 7

@@ -86,9 +86,9 @@ judge(const int m, const int n, const int k, const int batches GUARD_ARGUMENTS) 
   local worst_row rows;
   local int method, is_exact;
   const guard by = GIVEN_GUARD;
-  const int item = get_local_id(0), cell = get_group_id(0), depth = PARTS * k;
-  const int col = cell % by.across * CELL_N, row = cell / by.across % by.down * CELL_M;
-  const int batch = cell / by.across / by.down;
+  const int item = get_local_id(0), depth = PARTS * k;
+  const int3 corner = corner_of(by, get_group_id(0));
+  const int row = corner.x, col = corner.y, batch = corner.z;
   const line_summary own_row = read_summary(by, false, batch, min(row + item % CELL_M, m - 1));
   const line_summary own_col = read_summary(by, true, batch, min(col + item, n - 1));
   if (item == 0) {

@@ -37,6 +37,20 @@ INLINE void write_block(const target to, const part runs[OWN_LINES][RUN], const 
   }
 }
 
+// Applies the shifts of balance.cl, where it has found some.
+INLINE void balance_block(part runs[OWN_LINES][RUN], const piece own, const guard by, const int k) {
+#if GUARDED && METHOD == BFLOAT16_SPLIT
+  if (!by.header->is_balanced) return;
+  global const char *shifts = by.balancing_shifts + (long)own.batch * k + own.first_k;
+  UNROLL
+  for (int j = 0; j < RUN; j++) {
+    const int shift = j / PARTS < own.left.y ? shifts[j / PARTS] : 0;
+    UNROLL
+    for (int i = 0; i < OWN_LINES; i++) runs[i][j] *= power_of_two(own.is_b ? -shift : shift);
+  }
+#endif
+}
+
 KERNEL(GROUP_SIZE)
 pack(OPERAND_ARGUMENTS GUARD_ARGUMENTS, const int pieces, const int depth, const int step,
      global stored *restrict packed_a, global stored *restrict packed_b) {
@@ -46,6 +60,7 @@ pack(OPERAND_ARGUMENTS GUARD_ARGUMENTS, const int pieces, const int depth, const
     if (!is_wanted(by, METHOD, own.is_b, own.batch, own.first_line)) continue;
     part runs[OWN_LINES][RUN];
     read_block(runs, own);
+    balance_block(runs, own, by, k);
     write_block((target){own.is_b ? packed_b : packed_a, depth, step}, runs, own, by);
   }
 }

@@ -6,7 +6,10 @@
 #if METHOD == BFLOAT16_SPLIT
 
 #define PLAIN_K 16
-#define PLAIN_FETCHED(side) CEIL_DIV(PLAIN_K *(side), WORKERS)
+
+// A work-item fetches elements of one k, from rows that lie so far apart.
+#define PLAIN_APART (WORKERS / PLAIN_K)
+#define PLAIN_FETCHED(side) CEIL_DIV(side, PLAIN_APART)
 
 // In local memory, a tile has one padded row for each k.
 #define PLAIN_PITCH(side) ((side) + 4)
@@ -22,41 +25,40 @@ typedef struct {
   uint item;
 } plain_operand;
 
-// The row and the k of a work-item's i-th element. Neighbours read along the contiguous axis.
-INLINE int2 plain_place(const plain_operand *of, const int i) {
-  const uint index = i * WORKERS + of->item % WORKERS;
+// The row and the k of a work-item's first element. Neighbours read along the contiguous axis.
+INLINE int2 plain_place(const plain_operand *of) {
+  const uint item = of->item % WORKERS;
   return abs(of->at.col_stride) <= abs(of->at.row_stride)
-             ? (int2)(index / PLAIN_K, index % PLAIN_K)
-             : (int2)(index % of->side, index / of->side);
-}
-
-INLINE bool has_plain_fetch(const plain_operand *of) {
-  return get_local_id(0) < MIN(WORKERS, PLAIN_K * of->side);
+             ? (int2)(item / PLAIN_K, item % PLAIN_K)
+             : (int2)(item % PLAIN_APART, item / PLAIN_APART);
 }
 
 // From `first_k` up to the task's end.
 INLINE void fetch_plainly(number *to, const plain_operand *from, const task mine, const int first_k,
                           const convolution *conv) {
-  if (!has_plain_fetch(from)) return;
+  if (get_local_id(0) >= WORKERS) return;
+  const int2 at = plain_place(from) + (int2)(from->first_row, first_k);
+  const int rows_left = at.y < mine.first_k + mine.depth ? from->rows - at.x : 0;
+  global const input *element = from->given + position(from->at, mine.batch, at.x, at.y);
   UNROLL
-  for (int i = 0; i < PLAIN_FETCHED(from->side); i++) {
-    const int2 at = plain_place(from, i) + (int2)(from->first_row, first_k);
-    if (at.x >= from->rows || at.y >= mine.first_k + mine.depth) {
-      to[i] = 0;
-    } else if (CONVOLVES) {
-      to[i] = implicit_element(conv, from->is_b == IMAGES_ARE_B, from->given, from->at, at.x, at.y);
-    } else {
-      to[i] = from->given[position(from->at, mine.batch, at.x, at.y)];
-    }
+  for (int i = 0; i < PLAIN_FETCHED(from->side);
+       i++, element += PLAIN_APART * from->at.row_stride) {
+    to[i] = 0;
+    if (i * PLAIN_APART >= rows_left) continue;
+    to[i] = CONVOLVES ? implicit_element(conv, from->is_b == IMAGES_ARE_B, from->given, from->at,
+                                         at.x + i * PLAIN_APART, at.y)
+                      : *element;
   }
 }
 
 INLINE void stage_plainly(const plain_operand *of, const number *fetched) {
-  if (!has_plain_fetch(of)) return;
+  if (get_local_id(0) >= WORKERS) return;
+  const int2 at = plain_place(of);
   UNROLL
   for (int i = 0; i < PLAIN_FETCHED(of->side); i++) {
-    const int2 at = plain_place(of, i);
-    of->tile[at.y * PLAIN_PITCH(of->side) + at.x] = conjugate_if(of->conjugate, fetched[i]);
+    const int row = at.x + i * PLAIN_APART;
+    if (of->side % PLAIN_APART && row >= of->side) break;
+    of->tile[at.y * PLAIN_PITCH(of->side) + row] = conjugate_if(of->conjugate, fetched[i]);
   }
 }
 

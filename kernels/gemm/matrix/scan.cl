@@ -2,44 +2,15 @@
 // which a TEAM of work-items shares.
 
 #include "gemm/matrix/guard.cl"
+#include "gemm/matrix/keys.cl"
 #include "gemm/matrix/moduli.cl"
 #include "gemm/matrix/operands.cl"
 
 #define TEAM (GROUP_SIZE / LINES)
 #define FETCHED (64 / (int)sizeof(input))  // elements that a work-item has in flight
 
-// A real's key is the word that holds its exponent, without the sign. Keys rise with magnitudes.
-#if IS_DOUBLE(INPUT)
-#define FRACTION_BITS 20
-#define BIAS 1023
-#define LEAST_FIT \
-  -900  // the exponent of a line's largest, under which subnormals would blur its sums
-#else
-#define FRACTION_BITS 23
-#define BIAS 127
-#define LEAST_FIT -100
-#endif
-#define INFINITE_KEY ((2 * BIAS + 1) << FRACTION_BITS)
-
-INLINE int key_of(const real x) {
-#if IS_DOUBLE(INPUT)
-  return (int)(as_long(x) >> 32 & INT_MAX) | ((int)as_long(x) != 0);
-#else
-  return as_int(x) & INT_MAX;
-#endif
-}
-
-INLINE int exponent_of(const int key) {
-  return (key >> FRACTION_BITS) - BIAS;
-}
-
-INLINE real part_of(const input x, const int part) {
-#if COMPLEX
-  return part ? x.y : x.x;
-#else
-  return x;
-#endif
-}
+// The exponent of a line's largest, under which subnormals would blur its sums.
+#define LEAST_FIT (IS_DOUBLE(INPUT) ? -900 : -100)
 
 enum { HAS_FRACTION = 1, HAS_INFINITE = 2 };
 
@@ -194,7 +165,7 @@ scan(OPERAND_ARGUMENTS GUARD_ARGUMENTS) {
   const bool is_inside = line < own.left.x;
   global const input *start = own.corner + (is_inside ? line : 0) * own.at.row_stride;
 
-  if (get_group_id(0) == 0 && item < METHOD_COUNT) by.is_used[item] = false;
+  if (get_group_id(0) == 0 && item == 0) *by.header = (guard_header){0};
   if (member < 4) large[line][member] = UINT_MAX;
   local tally *team = tallies[line];
   team[member] = tally_share(start, own.at.col_stride, member, is_inside ? k : 0);

@@ -34,8 +34,10 @@ def is_double(dtype):
     return epsilon(dtype) < 1e-10
 
 
-def pin(kernel, dtype, slices=1, scaled=1, tile=SMALL_TILE):
-    """`tile` is for GemmMmaSplit in double precision."""
+def pin(kernel, dtype, slices=1, scaled=None, tile=SMALL_TILE):
+    """`tile` is for GemmMmaSplit in double precision. Single precision balances by default."""
+    if scaled is None:
+        scaled = 1 if is_double(dtype) else 2
     if is_double(dtype):
         require("float64")
     if "Wgmma" in kernel:
@@ -132,6 +134,29 @@ def test_an_odd_row_takes_only_its_own_cells_back(kernel, dtype):
     differs = gemm(a, b) != fallback_of(kernel, a, b)
     last_cell = (M - 1) // 128 * 128
     assert differs[:last_cell].any(axis=1).all() and not differs[last_cell:].any()
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", DTYPES[:2], indirect=True)
+def test_balancing_gives_graded_data_the_bits_of_its_tame_twin(kernel, dtype, order):
+    pairs = [operands(kind, dtype, M, N, K - 3) for kind in ("normal", "uniform")]
+    a, b = (np.stack(each) for each in zip(*pairs, strict=True))
+    d = np.exp2(np.random.default_rng(0).integers(-124, 125, (2, 1, K - 3))).astype("float32")
+    graded = [np.asarray(x, order=order) for x in (a * d, b / d.mT)]
+    result = gemm(*graded)
+    # Scaling back leaves out the bits that underflow took.
+    assert same_bits(result, fallback_of(kernel, graded[0] / d, graded[1] * d.mT))
+
+
+@pytest.mark.parametrize("dtype", DTYPES[:2], indirect=True)
+@pytest.mark.parametrize("odd", [2.0**120, 2.0**60, np.inf, np.nan])
+def test_one_place_that_could_overflow_forbids_balancing(kernel, dtype, odd):
+    a, b = operands("graded to the limits", dtype, M, N, K)
+    a[:, -1], b[-1] = 0, 0
+    a[-1, -1], b[-1, -1] = 2.0**112, odd
+    result = gemm(a, b)
+    pin(kernel, dtype, scaled=1)
+    assert same_bits(result, gemm(a, b))
 
 
 @pytest.mark.parametrize(
@@ -321,10 +346,9 @@ def test_a_triangle_is_right_under_an_override_for_strassens_method(kernel):
     assert not np.triu(c, 1).any()
 
 
-@pytest.mark.parametrize("dtype", ["float32", "complex128"])
-def test_strassens_method_is_refused_for_other_dtypes(kernel, dtype):
-    with pytest.raises(ValueError, match="SCALED may be 2 only in float64"):
-        pin(kernel, dtype, scaled=2)
+def test_strassens_method_is_refused_for_complex_numbers(kernel):
+    with pytest.raises(ValueError, match="SCALED may be 2 only for float64"):
+        pin(kernel, "complex128", scaled=2)
 
 
 def test_ieee_math_keeps_the_native_units(dtype):

@@ -88,6 +88,12 @@ def test_thin_products_with_long_sums_are_left_to_the_warps(shape):
     assert plan(card(90), "float16", *shape, "TN").kernel == "GemmMma"
 
 
+@pytest.mark.parametrize(("side", "balances"), [(2048, False), (4096, True)])
+def test_only_large_float32_products_spend_a_launch_on_balancing(side, balances):
+    launches = plan(h100(), "float32", side, side, side).launches
+    assert ("balance" in [launch.entry for launch in launches]) == balances
+
+
 def test_only_the_largest_float64_products_take_strassens_method():
     device = h100()
     for shape in [(4096, 4096, 4096), (16384, 16384, 2048), (2048, 16384, 8192)]:

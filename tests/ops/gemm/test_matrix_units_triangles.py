@@ -151,7 +151,7 @@ if SM == 90:
     ("routine", "dtype", "launched"),
     [
         (syrk, "float16", ["gemm"]),
-        (syrk, "float32", ["scan", "judge", *2 * ["pack", "gemm"]]),
+        (syrk, "float32", ["scan", "judge", "balance", *2 * ["pack", "gemm"]]),
         (syrk, "float64", ["gemm"]),
         (syr2k, "float16", ["gemm"]),
         (

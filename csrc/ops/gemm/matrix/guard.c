@@ -2,6 +2,8 @@
 
 #include <stdatomic.h>
 
+#include "runtime/device/units.h"
+
 // In bytes, as in guard.cl.
 enum {
   HEADER_SIZE = 64,
@@ -10,7 +12,7 @@ enum {
   VERDICT_SIZE = 8,
   MARKS_SIZE = 2 * 7 * 8
 };
-enum { SCAN_GROUP_SIZE = 512, SCANNED_LINES = 16 };
+enum { SCAN_GROUP_SIZE = 512, SCANNED_LINES = 16, BALANCED_PLACES = 16 };
 
 void clb_pass_guard(clb_kernel *kernel, clb_gemm_method method, const clb_guard *guard) {
   clb_define(kernel, "METHOD", (int)method);
@@ -59,8 +61,9 @@ clb_status clb_guard_cells(clb_call *call, const clb_gemm_problem *gemm, clb_gua
   const int64_t cells = gemm->a.batch * down * across;
   *guard = (clb_guard){.has_cells = true,
                        .cells = {(int32_t)down, (int32_t)across, (int32_t)gemm->a.batch, 0}};
+  const int64_t places = gemm->a.batch * gemm->a.cols;  // along k, with a byte each
   CLB_TRY(clb_take_temporary(
-      call, HEADER_SIZE + lines * (SUMMARY_SIZE + SHIFTS_SIZE) + cells * VERDICT_SIZE,
+      call, HEADER_SIZE + lines * (SUMMARY_SIZE + SHIFTS_SIZE) + cells * VERDICT_SIZE + places,
       &guard->memory));
   CLB_TRY(scan(call, gemm, guard));
 
@@ -69,6 +72,23 @@ clb_status clb_guard_cells(clb_call *call, const clb_gemm_problem *gemm, clb_gua
   clb_pass_sizes(&kernel, gemm);
   clb_pass_guard(&kernel, gemm->method, guard);
   return clb_launch(call, &kernel, cells, CLB_CELL_N);
+}
+
+clb_status clb_guard_balance(clb_call *call, const clb_gemm_problem *gemm, const clb_guard *guard) {
+  const clb_device *device = call->queue->device;
+  const clb_view b_turned = clb_view_transpose(gemm->b);
+  clb_kernel kernel;
+  clb_kernel_init(&kernel, "gemm/matrix/balance.cl", "balance", gemm->a.dtype, gemm->a.dtype);
+  const int group_size = clb_group_size(device, SCAN_GROUP_SIZE);
+  clb_define(&kernel, "GROUP_SIZE", group_size);
+  clb_define(&kernel, "PLACES", BALANCED_PLACES);
+  clb_pass_sizes(&kernel, gemm);
+  clb_pass_view(&kernel, &gemm->a);
+  clb_pass_view(&kernel, &b_turned);
+  clb_pass_guard(&kernel, gemm->method, guard);
+  // It seldom has anything to do, and few work-groups find that out sooner.
+  const int64_t turns = gemm->a.batch * clb_ceil_div(gemm->a.cols, BALANCED_PLACES);
+  return clb_launch(call, &kernel, clb_min(turns, 2L * clb_cores_of(device)), group_size);
 }
 
 // The memory is never cleared, so a serial number must be unlike anything that it held before.

@@ -21,6 +21,8 @@ typedef struct {
 
 // Launches the scan of the operands' lines and the verdicts, of which gemm's method is the best.
 clb_status clb_guard_cells(clb_call *call, const clb_gemm_problem *gemm, clb_guard *guard);
+// Launches a second look at the float32 cells that were given multiply-adds: see balance.cl.
+clb_status clb_guard_balance(clb_call *call, const clb_gemm_problem *gemm, const clb_guard *guard);
 // For a bfloat16 split, whose packing marks values that could overflow.
 clb_status clb_guard_whole(clb_call *call, clb_guard *guard);
 // The work-groups of the scan.

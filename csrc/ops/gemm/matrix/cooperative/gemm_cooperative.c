@@ -119,8 +119,9 @@ static const char *shape_violation(const clb_instruction *instruction, const clb
   if (v[TILE_K] < instruction->k) return "TILE_K is shorter than the matrix instruction";
   if (line_bytes(gemm, v) < LEAST_LINE) return "TILE_K elements must fill at least 32 bytes";
   const int across = (int)clb_min(PLAIN_K, v[TILE_N] / clb_parts(gemm));
-  if (clb_is_split(gemm) && v[TILE_M] * across < group_size(instruction, v)) {
-    return "in single precision, a work-group may have at most 16 x TILE_M work-items";
+  const int items = group_size(instruction, v);
+  if (clb_is_split(gemm) && (items < PLAIN_K || items > v[TILE_M] * across)) {
+    return "in single precision, a work-group must have from 16 to 16 x TILE_M work-items";
   }
   return NULL;
 }

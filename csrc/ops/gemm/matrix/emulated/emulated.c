@@ -15,6 +15,7 @@ enum { LEAST_STRASSEN_DEPTH = 2048 };
 
 // A scaled product must promise this gain, as it loses time wherever it falls back.
 static const double least_gain = 1.06;
+static const double least_balanced_terms = 0x1p35;
 
 // What the main loop computes, and its own parameters.
 typedef struct {
@@ -44,8 +45,8 @@ static bool allows_strassen(const clb_gemm_problem *gemm) {
 const char *clb_emulated_violation(const clb_mainloop *loop, const clb_device *device,
                                    const clb_gemm_problem *gemm, const int *v) {
   if (clb_is_double(gemm) && !v[loop->scaled]) return "SCALED must be 1 or 2 in double precision";
-  if (v[loop->scaled] == CLB_STRASSEN && !allows_strassen(gemm))
-    return "SCALED may be 2 only in float64, with no triangle";
+  if (clb_is_double(gemm) && v[loop->scaled] == CLB_STRASSEN && !allows_strassen(gemm))
+    return "in double precision, SCALED may be 2 only for float64 with no triangle";
   if (clb_is_double(gemm) && v[loop->slices] > 1) return "double precision takes no SLICES";
   const loop_work work = work_of(loop, gemm, v);
   const int *own = work.parameters.values;
@@ -59,9 +60,19 @@ const char *clb_emulated_violation(const clb_mainloop *loop, const clb_device *d
   return loop->family->violation(device, &fallback.base, clb_fallback_parameters(loop, own).values);
 }
 
+// Balancing costs tame data a launch, which must be lost in the product's time.
+static int scaling_of_halves(const clb_gemm_problem *gemm) {
+  const double terms = (double)clb_view_size(&gemm->c) * (double)gemm->a.cols;
+  return terms * clb_parts(gemm) * clb_parts(gemm) >= least_balanced_terms ? CLB_BALANCED
+                                                                           : CLB_SCALED;
+}
+
 bool clb_emulated_is_pointless(const clb_mainloop *loop, const clb_gemm_problem *gemm,
                                const int *v) {
   if (clb_is_double(gemm) && v[loop->slices] == 0) return true;
+  // A search sees only tame data, and so cannot tell what balancing gains.
+  if (!clb_is_double(gemm) && v[loop->scaled] && v[loop->scaled] != scaling_of_halves(gemm))
+    return true;
   const loop_work work = work_of(loop, gemm, v);
   return loop->family->is_pointless(&work.gemm.base, work.parameters.values);
 }
@@ -118,7 +129,7 @@ clb_parameters clb_emulated_defaults(const clb_mainloop *loop, const clb_device 
       defaults_of(loop, device, gemm, is_double ? CLB_SCALED : CLB_UNSCALED);
   if (is_double ? !suits_strassen(device, gemm) : !suits_halves(gemm)) return usual;
   const clb_parameters rival =
-      defaults_of(loop, device, gemm, is_double ? CLB_STRASSEN : CLB_SCALED);
+      defaults_of(loop, device, gemm, is_double ? CLB_STRASSEN : scaling_of_halves(gemm));
   return clb_emulated_estimate(loop, device, gemm, rival.values) <
                  clb_emulated_estimate(loop, device, gemm, usual.values)
              ? rival
@@ -138,6 +149,7 @@ clb_status clb_emulated_run(const clb_mainloop *loop, clb_call *call, const clb_
   const int *own = work.parameters.values;
   if (clb_is_double(gemm))
     return clb_multiply_residues(call, loop, gemm, own, v[loop->scaled] == CLB_STRASSEN);
-  if (v[loop->scaled]) return clb_multiply_halves(call, loop, &work.gemm, own);
+  if (v[loop->scaled])
+    return clb_multiply_halves(call, loop, &work.gemm, own, v[loop->scaled] == CLB_BALANCED);
   return clb_matrix_multiply(call, loop, &work.gemm, own);
 }

@@ -3,12 +3,14 @@
 // - 0 splits float32 into bfloat16.
 // - 1 scales each row of a and column of b. Then float32 splits into float16, and float64 becomes
 //   residues of int8, wherever the guard allows.
-// - 2 also multiplies the residues of float64 by Strassen's method.
+// - 2 adds what only large products can afford: Strassen's method for the residues of float64, and
+// in
+//   single precision the balancing of data that spans nearly all exponents.
 #pragma once
 
 #include "ops/gemm/matrix/product.h"
 
-enum { CLB_UNSCALED, CLB_SCALED, CLB_STRASSEN };
+enum { CLB_UNSCALED, CLB_SCALED, CLB_STRASSEN, CLB_BALANCED = CLB_STRASSEN };
 
 #define CLB_SCALED_PARAMETER \
   { "SCALED", 0, 2, CLB_VALUES(0, 1, 2), .optional = true }

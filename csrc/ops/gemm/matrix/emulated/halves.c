@@ -15,9 +15,10 @@ clb_parameters clb_fallback_parameters(const clb_mainloop *loop, const int *v) {
 }
 
 clb_status clb_multiply_halves(clb_call *call, const clb_mainloop *loop,
-                               const clb_gemm_problem *gemm, const int *v) {
+                               const clb_gemm_problem *gemm, const int *v, bool balances) {
   clb_matrix_job job = {.whole = gemm};
   CLB_TRY(clb_guard_cells(call, gemm, &job.guard));
+  if (balances) CLB_TRY(clb_guard_balance(call, gemm, &job.guard));
   CLB_TRY(clb_matrix_prepare(call, loop, &job, v));
   CLB_TRY(clb_matrix_launch(call, loop, &job, v));
   call->has_written = call->mode == CLB_RUN;

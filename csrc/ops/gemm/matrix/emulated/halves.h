@@ -5,7 +5,7 @@
 #include "ops/gemm/matrix/product.h"
 
 clb_status clb_multiply_halves(clb_call *call, const clb_mainloop *loop,
-                               const clb_gemm_problem *gemm, const int *v);
+                               const clb_gemm_problem *gemm, const int *v, bool balances);
 
 // Those of the bfloat16 split that it falls back on.
 clb_parameters clb_fallback_parameters(const clb_mainloop *loop, const int *v);
