@@ -234,10 +234,12 @@ static void shape_for_gathering(const clb_gemm_problem *gemm, int *v) {
   v[WARPS_N] = images_are_b ? 4 : 1;
 }
 
-// The smallest tiles need many to keep memory busy. Gathering gains more from a third work-group.
+// The smallest tiles need many to keep memory busy. Gathering gains more from another work-group.
+// So do short sums of doubles, whose ends take much of their time.
 static int most_stages(const clb_gemm_problem *gemm, int lines) {
   if (lines <= 48) return 6;
-  return gemm->implicit ? 3 : 4;
+  const bool is_short = gemm->a.dtype == CLB_FLOAT64 && gemm->a.cols <= 160 && lines <= 160;
+  return gemm->implicit || is_short ? 3 : 4;
 }
 
 // Four warps where they can hold the sums. Small tiles take long steps, to hide latency.
@@ -276,6 +278,19 @@ static clb_parameters realigning(const clb_gemm_problem *gemm, clb_parameters ch
   return chosen;
 }
 
+// Skewed lines are slow to read. With all warps along their side of the tile, only one reads each.
+// For b's lines that pays only in flat tiles.
+static clb_parameters stacked(const clb_gemm_problem *gemm, clb_parameters chosen) {
+  int *v = chosen.values;
+  const clb_view a = clb_at_start(gemm->a);
+  const int warps = v[WARPS_M] * v[WARPS_N];
+  if (!v[REALIGN] || !has_odd_lines(gemm) || (!is_realigned(&a) && v[TILE_M] > 32))
+    return (clb_parameters){0};
+  v[WARPS_M] = is_realigned(&a) ? warps : 1;
+  v[WARPS_N] = warps / v[WARPS_M];
+  return chosen;
+}
+
 // Where a small tile has a compute unit to itself, further warps along k hide its waits. Unlike
 // slices, they need no merging.
 static bool suits_warps_along_k(const clb_device *device, const clb_gemm_problem *gemm,
@@ -296,6 +311,18 @@ static clb_parameters deepened(const clb_device *device, const clb_gemm_problem 
   return v[STAGES] >= 3 && v[TILE_K] <= LONGEST_STEP ? chosen : (clb_parameters){0};
 }
 
+// A large tile of doubles that has a compute unit to itself needs more warps to issue its copies.
+static clb_parameters with_enough_warps(const clb_device *device, const clb_gemm_problem *gemm,
+                                        clb_parameters chosen) {
+  int *v = chosen.values;
+  const int64_t tasks = v[SLICES] * clb_tile_count(&gemm->c, v[TILE_M], v[TILE_N]);
+  if (gemm->a.dtype == CLB_FLOAT64 && v[TILE_M] * v[TILE_N] == 64 * 128 &&
+      tasks <= clb_cores_of(device)) {
+    v[v[TILE_M] > v[TILE_N] ? WARPS_M : WARPS_N] *= 2;
+  }
+  return chosen;
+}
+
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
   clb_parameters best = {0};
@@ -304,7 +331,8 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
     for (int tile_n = 128; tile_n >= 16; tile_n /= 2) {
       const clb_parameters usual = complete(device, gemm, tile_m, tile_n);
       const clb_parameters realigned = realigning(gemm, usual);
-      const clb_parameters variants[] = {usual, realigned, deepened(device, gemm, usual),
+      const clb_parameters variants[] = {usual, realigned, stacked(gemm, realigned),
+                                         deepened(device, gemm, usual),
                                          deepened(device, gemm, realigned)};
       for (int i = 0; i < CLB_COUNT(variants); i++) {
         const int *v = variants[i].values;
@@ -317,7 +345,7 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   // Settled here, the count is remembered with the choice, and shows in an explanation.
   const clb_schedule schedule = schedule_of(device, gemm, best.values);
   best.values[SLICES] = clb_best_slicing(device, gemm, &schedule).slices;
-  return best;
+  return with_enough_warps(device, gemm, best);
 }
 
 static double plain_time(const clb_device *device, const clb_gemm_problem *gemm) {
