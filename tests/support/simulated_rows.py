@@ -4,6 +4,7 @@ import warnings
 
 import ml_dtypes  # noqa: F401  (teaches NumPy the name "bfloat16")
 import numpy as np
+from awkward import operands
 from layers import as_floats, assert_layer, values
 from reference import exact_product
 from vendors import DIRECT, SPLIT, math_for, pin, stand_in
@@ -25,7 +26,8 @@ def run_row(gpu, kernel, dtype, stages):
     device, math = stand_in(gpu, shares_host_memory=True), math_for(gpu, dtype)
     is_bytes = dtype == "int8" or (kernel, dtype) == (SPLIT, "float64")
     step = 32 if is_bytes else 8 if dtype == "float64" else 16
-    scaled = 2 if (gpu, dtype) == ("sm_86", "float64") else 1  # Strassen's method takes minutes
+    # Strassen's method takes minutes.
+    scaled = 1 if dtype == "float64" and gpu != "sm_86" else 2
     more = dict(SCALED=scaled) if kernel == SPLIT else {}
     warps_m = 4 if gpu == "acm-g10" and kernel == SPLIT else 1  # for its few registers
     pin(device, kernel, dtype, 32, 32, step, warps_m, 2, stages, 1, **more)
@@ -37,6 +39,10 @@ def run_row(gpu, kernel, dtype, stages):
 
     for k in [80] if kernel == SPLIT else [5 * step // 2, step // 2]:
         multiply(device, kernel, values((19, k), dtype), values((21, k), dtype, 1), math)
+    if (kernel, dtype) == (SPLIT, "float32"):  # these are balanced, and multiply-adds take those
+        for kind in ("graded to the limits", "near overflow"):
+            a, b = operands(kind, dtype, 19, 21, 75)
+            multiply(device, kernel, a, b.T, math)
     if (gpu, dtype) == ("sm_75", "float64"):  # its magnitudes refute the cell
         a, b = np.repeat(np.eye(2), 40, axis=1)
         multiply(device, kernel, np.tile(a, (19, 1)), np.tile(b, (21, 1)), math)

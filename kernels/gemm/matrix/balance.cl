@@ -11,8 +11,8 @@
 #define LARGEST_UNBALANCED (125 - FIXED_SHIFT)  // exponent, which rounding may raise by one
 #define BALANCING_SHIFT (127 - LARGEST_UNBALANCED)
 
-// Raises the key of each place to that of its largest real in `side` lines, from `first` on.
-INLINE void survey(local int *keys, global const input *first, const layout at, const int side,
+// Raises the key of each place to that of its largest real in `side` lines, from `corner` on.
+INLINE void survey(local int *keys, global const input *corner, const layout at, const int side,
                    const int places_left) {
   // Neighbouring work-items read along the contiguous axis.
   const bool along_k = abs(at.col_stride) <= abs(at.row_stride);
@@ -21,7 +21,7 @@ INLINE void survey(local int *keys, global const input *first, const layout at, 
   int most = 0;
   UNROLL_BY(8)
   for (int line = along_k ? item / PLACES : item % TEAM; line < side; line += TEAM) {
-    const input element = first[position(at, 0, line, place)];
+    const input element = corner[line * at.row_stride + place * at.col_stride];
     for (int i = 0; i < PARTS; i++) {
       const int key = key_of(part_of(element, i));
       most = max(most, key < INFINITE_KEY ? key : key_of(1));  // the first plane of Inf or NaN is 1
@@ -41,7 +41,8 @@ INLINE int balancing_shift(const int2 most) {
                                        : 0;
 }
 
-// Gives the bfloat16 split all the cells that were to take multiply-adds.
+// Gives the bfloat16 split all the cells that were to take multiply-adds. Those that it already had
+// share their lines, and so are scaled alike too.
 INLINE void overturn_verdicts(const guard by, const int batches) {
   const int item = get_local_id(0);
   for (long line = item; line < by.all_lines; line += GROUP_SIZE) {
@@ -63,10 +64,10 @@ balance(const int m, const int n, const int k, const int batches, global const i
   local int is_refuted, is_proven;
   const guard by = GIVEN_GUARD;
   if (!is_used(by, DIRECT)) return;
-  const int item = get_local_id(0), across = CEIL_DIV(k, PLACES);
+  const int item = get_local_id(0), turns_each = CEIL_DIV(k, PLACES);
   if (item == 0) is_refuted = false;
-  for (long turn = get_group_id(0); turn < (long)batches * across; turn += get_num_groups(0)) {
-    const int batch = turn / across, first = turn % across * PLACES;
+  for (long turn = get_group_id(0); turn < (long)batches * turns_each; turn += get_num_groups(0)) {
+    const int batch = turn / turns_each, first = turn % turns_each * PLACES;
     if (item < PLACES) columns[item] = rows[item] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     survey(columns, a + position(a_at, batch, 0, first), a_at, m, k - first);

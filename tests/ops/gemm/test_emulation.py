@@ -136,16 +136,37 @@ def test_an_odd_row_takes_only_its_own_cells_back(kernel, dtype):
     assert differs[:last_cell].any(axis=1).all() and not differs[last_cell:].any()
 
 
-@pytest.mark.parametrize("order", "CF")
+def among(x, filler):
+    """A view on the device, with `filler` all around it."""
+    whole = np.pad(x, [(side, 2 * side) for side in x.shape], constant_values=filler)
+    return clblast.asarray(whole, device=DEVICE)[tuple(slice(side, 2 * side) for side in x.shape)]
+
+
+VIEWS = {
+    "C": np.ascontiguousarray,
+    "F": np.asfortranarray,
+    "among zeros": lambda x: among(x, 0),
+    "among huge values": lambda x: among(x, 2.0**120),
+    "reversed": lambda x: clblast.asarray(np.flip(x).copy(), device=DEVICE)[::-1, ::-1, ::-1],
+}
+
+
+@pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("dtype", DTYPES[:2], indirect=True)
-def test_balancing_gives_graded_data_the_bits_of_its_tame_twin(kernel, dtype, order):
+def test_balancing_gives_graded_data_the_bits_of_its_tame_twin(kernel, dtype, view):
     pairs = [operands(kind, dtype, M, N, K - 3) for kind in ("normal", "uniform")]
     a, b = (np.stack(each) for each in zip(*pairs, strict=True))
     d = np.exp2(np.random.default_rng(0).integers(-124, 125, (2, 1, K - 3))).astype("float32")
-    graded = [np.asarray(x, order=order) for x in (a * d, b / d.mT)]
-    result = gemm(*graded)
+    a, b = a * d, b / d.mT
+    result = np.asarray(gemm(VIEWS[view](a), VIEWS[view](b)))
     # Scaling back leaves out the bits that underflow took.
-    assert same_bits(result, fallback_of(kernel, graded[0] / d, graded[1] * d.mT))
+    assert same_bits(result, fallback_of(kernel, a / d, b * d.mT))
+
+
+@pytest.mark.parametrize("kind", ["graded to the limits", "near overflow", "softmax"])
+def test_the_guard_reads_a_view_and_not_its_surroundings(dtype, kind):
+    a, b = operands(kind, dtype, 40, 20, 203)
+    assert same_bits(gemm(among(a, 0), among(b, 0)).numpy(), gemm(a, b))
 
 
 @pytest.mark.parametrize("dtype", DTYPES[:2], indirect=True)

@@ -120,10 +120,9 @@ static const char *shape_violation(const clb_instruction *instruction, const clb
   if (line_bytes(gemm, v) < LEAST_LINE) return "TILE_K elements must fill at least 32 bytes";
   const int across = (int)clb_min(PLAIN_K, v[TILE_N] / clb_parts(gemm));
   const int items = group_size(instruction, v);
-  if (clb_is_split(gemm) && (items < PLAIN_K || items > v[TILE_M] * across)) {
-    return "in single precision, a work-group must have from 16 to 16 x TILE_M work-items";
-  }
-  return NULL;
+  if (!clb_is_split(gemm) || (items >= PLAIN_K && items <= v[TILE_M] * across)) return NULL;
+  return "in single precision, a work-group needs at least 16 work-items, and at most one for each "
+         "result in 16 columns of its tile";
 }
 
 static const char *violation(const clb_device *device, const clb_problem *problem, const int *v) {

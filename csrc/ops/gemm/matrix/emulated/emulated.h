@@ -4,8 +4,7 @@
 // - 1 scales each row of a and column of b. Then float32 splits into float16, and float64 becomes
 //   residues of int8, wherever the guard allows.
 // - 2 adds what only large products can afford: Strassen's method for the residues of float64, and
-// in
-//   single precision the balancing of data that spans nearly all exponents.
+//   in single precision the balancing of data that spans nearly all exponents.
 #pragma once
 
 #include "ops/gemm/matrix/product.h"
