@@ -54,7 +54,7 @@ INLINE void overturn_verdicts(const guard by, const int batches) {
     const int3 at = corner_of(by, cell);
     want(by, BFLOAT16_SPLIT, at.z, at.x, at.y);
   }
-  if (item == 0) by.header->is_used[DIRECT] = false, by.header->is_balanced = true;
+  if (item == 0) by.header->is_balanced = true;
 }
 
 KERNEL(GROUP_SIZE)

@@ -53,7 +53,7 @@ typedef struct {
 } verdict;
 
 typedef struct {
-  int is_used[METHOD_COUNT];     // by any cell
+  int is_used[METHOD_COUNT];     // by any cell, now or before balancing
   int safe_groups, is_balanced;  // see balance.cl
 } guard_header;
 
