@@ -41,6 +41,16 @@ INLINE int balancing_shift(const int2 most) {
                                        : 0;
 }
 
+// Whether all work-groups have found their places safe, and this one last. Only those are counted,
+// so none needs to see what another wrote.
+INLINE bool completes_proof(const guard by, local const int *is_refuted, local int *is_last) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0)
+    *is_last = !*is_refuted && atomic_inc(&by.header->safe_groups) == get_num_groups(0) - 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return *is_last;
+}
+
 // Gives the bfloat16 split all the cells that were to take multiply-adds. Those that it already had
 // share their lines, and so are scaled alike too.
 INLINE void overturn_verdicts(const guard by, const int batches) {
@@ -61,7 +71,7 @@ KERNEL(GROUP_SIZE)
 balance(const int m, const int n, const int k, const int batches, global const input *restrict a,
         const layout a_at, global const input *restrict b, const layout b_at GUARD_ARGUMENTS) {
   local int columns[PLACES], rows[PLACES];
-  local int is_refuted, is_proven;
+  local int is_refuted, is_last;
   const guard by = GIVEN_GUARD;
   if (!is_used(by, DIRECT)) return;
   const int item = get_local_id(0), turns_each = CEIL_DIV(k, PLACES);
@@ -79,10 +89,5 @@ balance(const int m, const int n, const int k, const int batches, global const i
       by.balancing_shifts[(long)batch * k + first + item] = balancing_shift(most);
     }
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  // Only work-groups that found all safe are counted, so none needs to see what another wrote.
-  if (item == 0)
-    is_proven = !is_refuted && atomic_inc(&by.header->safe_groups) == get_num_groups(0) - 1;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (is_proven) overturn_verdicts(by, batches);
+  if (completes_proof(by, &is_refuted, &is_last)) overturn_verdicts(by, batches);
 }

@@ -152,6 +152,12 @@ INLINE int shift_for(const int method, const tally of, const int depth) {
   return min((method == FLOAT16_SPLIT ? 14 : safe_exponent(depth)) - exponent_of(of.most), 126);
 }
 
+// Field by field, as Intel's compiler would build a whole struct in memory.
+INLINE void clear_header(global guard_header *header) {
+  for (int i = 0; i < METHOD_COUNT; i++) header->is_used[i] = false;
+  header->safe_groups = header->is_balanced = 0;
+}
+
 KERNEL(GROUP_SIZE)
 scan(OPERAND_ARGUMENTS GUARD_ARGUMENTS) {
   local tally tallies[LINES][TEAM + 1];
@@ -165,7 +171,7 @@ scan(OPERAND_ARGUMENTS GUARD_ARGUMENTS) {
   const bool is_inside = line < own.left.x;
   global const input *start = own.corner + (is_inside ? line : 0) * own.at.row_stride;
 
-  if (get_group_id(0) == 0 && item == 0) *by.header = (guard_header){0};
+  if (get_group_id(0) == 0 && item == 0) clear_header(by.header);
   if (member < 4) large[line][member] = UINT_MAX;
   local tally *team = tallies[line];
   team[member] = tally_share(start, own.at.col_stride, member, is_inside ? k : 0);
