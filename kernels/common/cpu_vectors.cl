@@ -149,14 +149,6 @@ INLINE scalars scale_vector(const scalar alpha, const scalars x) {
 #endif
 }
 
-INLINE real part_of(const number x, const int part) {
-#if COMPLEX
-  return part ? x.y : x.x;
-#else
-  return x;
-#endif
-}
-
 // A complex sum of products s v is kept as two real ones, of Re(s) v and of Im(s) v, so that the
 // inner loops neither shuffle nor conjugate. This joins them; a real sum is its only part.
 INLINE vector join_parts(const vector parts[PARTS], const bool conjugate_s,

@@ -147,6 +147,14 @@ INLINE number widen(const input x) {
   return VALUE_OF(INPUT, x);
 }
 
+INLINE real part_of(const number x, const int part) {
+#if COMPLEX
+  return part ? x.y : x.x;
+#else
+  return x;
+#endif
+}
+
 // Complex vectors of two precisions would not convert.
 #if OUTPUT == INPUT || !IS_COMPLEX(OUTPUT)
 INLINE scalar widen_output(const output x) {

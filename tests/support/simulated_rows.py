@@ -39,7 +39,7 @@ def run_row(gpu, kernel, dtype, stages):
 
     for k in [80] if kernel == SPLIT else [5 * step // 2, step // 2]:
         multiply(device, kernel, values((19, k), dtype), values((21, k), dtype, 1), math)
-    if (kernel, dtype) == (SPLIT, "float32"):  # these are balanced, and multiply-adds take those
+    if (kernel, dtype) == (SPLIT, "float32"):  # the second cannot be balanced
         for kind in ("graded to the limits", "near overflow"):
             a, b = operands(kind, dtype, 19, 21, 75)
             multiply(device, kernel, a, b.T, math)

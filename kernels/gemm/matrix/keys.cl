@@ -22,11 +22,3 @@ INLINE int key_of(const real x) {
 INLINE int exponent_of(const int key) {
   return (key >> FRACTION_BITS) - BIAS;
 }
-
-INLINE real part_of(const input x, const int part) {
-#if COMPLEX
-  return part ? x.y : x.x;
-#else
-  return x;
-#endif
-}
