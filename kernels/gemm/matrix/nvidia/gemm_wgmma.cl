@@ -13,8 +13,8 @@
 #define WARPS (WORKERS / 32)
 #define GROUP_SIZE (WORKERS + (SPLITS_IN_LOOP ? 2 : 1) * FETCHERS)
 // Hopper's cache has two halves. Neighbouring work-groups mostly share one, so a low band keeps a
-// tile of b out of the other. Plain tasks wait for every miss, and a higher band has fewer.
-#define BAND_ROWS (METHOD == BFLOAT16_SPLIT && !SPLITS_IN_LOOP ? 2048 : 4 * TILE_M)
+// tile of b out of the other.
+#define BAND_ROWS (4 * TILE_M)
 
 #include "gemm/matrix/nvidia/bulk_stores.cl"
 #include "gemm/matrix/nvidia/shifted_tiles.cl"
