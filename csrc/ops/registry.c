@@ -41,6 +41,7 @@
   X(clb_xgemv_fast)             \
   X(clb_xgemv)                  \
   X(clb_xaxpy)                  \
+  X(clb_convgemm_direct_mma)    \
   X(clb_convgemm_wgmma)         \
   X(clb_convgemm_mma)           \
   X(clb_convgemm_direct)        \

@@ -1,6 +1,6 @@
 // Hopper's barriers in local memory, which count arrivals and copied bytes.
 
-#include "gemm/matrix/nvidia/warp.cl"
+#include "gemm/matrix/nvidia/swizzle.cl"
 
 // What the driver's compiler would refuse stands behind a marker; see csrc/runtime/program/ptx.h.
 #define SM_90A "//sm_90a "

@@ -13,26 +13,6 @@
 #define BOX_COLS (2 * BOX_PAIRS * PAIR)
 #define CHUNK_SIZE 16
 
-#if IS_16_BIT(OUTPUT)
-typedef uint output_pair;
-#else
-typedef JOIN(OUTPUT_PART, 2) output_pair;
-#endif
-
-INLINE output_pair narrow_pair(const SCALAR_PART *pair) {
-  output_pair both;
-#if !IS_16_BIT(OUTPUT)
-  both = (output_pair)(pair[0], pair[1]);
-#elif STAND_IN
-  both = upsample(narrow(pair[1]), narrow(pair[0]));
-#elif OUTPUT == FLOAT16
-  PTX("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(pair[1]), "f"(pair[0]));
-#else
-  PTX("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(pair[1]), "f"(pair[0]));
-#endif
-  return both;
-}
-
 // What is to be stored of a strip's sums.
 INLINE void finish_strip(output_pair *pairs, real *sums, const strip *of, epilogue e) {
 #if !FUSED && !CONVERTS_SUMS

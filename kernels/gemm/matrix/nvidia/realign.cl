@@ -5,7 +5,7 @@
 // A form's `skew` has the low bits of the first line's address, and of the stride between lines.
 // Every eighth line is skewed alike, so it holds for all steps.
 
-#include "gemm/matrix/nvidia/warp.cl"
+#include "gemm/matrix/nvidia/swizzle.cl"
 
 #define REALIGNS(form) ((form).is_b ? B_REALIGNS : A_REALIGNS)
 

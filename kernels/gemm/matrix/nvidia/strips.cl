@@ -4,7 +4,7 @@
 // A warp holds strips of 16 rows, in blocks of 8 real columns. Of each block a lane has two pairs
 // of neighbours, 8 rows apart, and of a strip PAIRS. In a complex product, a pair is one element.
 
-#include "gemm/matrix/nvidia/warp.cl"
+#include "gemm/matrix/nvidia/swizzle.cl"
 #include "common/vectors.cl"
 
 #define PAIR (2 / PARTS)  // in elements

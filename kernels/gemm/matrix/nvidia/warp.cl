@@ -1,6 +1,6 @@
-// What NVIDIA's kernels share: warps, and the layout of local memory.
+// What NVIDIA's kernels share: warps, and the pairs of sums that their matrix units leave.
 
-#include "gemm/matrix/product.cl"
+#include "common/prelude.cl"
 
 #define PTX __asm__ volatile
 
@@ -33,10 +33,22 @@ INLINE void sync_warp(void) {
 #endif
 }
 
-#define LINE_SIZE BANKS_SIZE
+#if IS_16_BIT(OUTPUT)
+typedef uint output_pair;
+#else
+typedef JOIN(OUTPUT_PART, 2) output_pair;
+#endif
 
-// Where a byte of a line of `size` bytes lies. The size is a power of two.
-INLINE uint swizzled(const uint line, const uint byte, const uint size) {
-  const uint turn = size < LINE_SIZE ? line * size / LINE_SIZE % (size / 16) : line % 8;
-  return line * size + (byte ^ turn * 16);
+INLINE output_pair narrow_pair(const SCALAR_PART *pair) {
+  output_pair both;
+#if !IS_16_BIT(OUTPUT)
+  both = (output_pair)(pair[0], pair[1]);
+#elif STAND_IN
+  both = upsample(narrow(pair[1]), narrow(pair[0]));
+#elif OUTPUT == FLOAT16
+  PTX("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(pair[1]), "f"(pair[0]));
+#else
+  PTX("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(pair[1]), "f"(pair[0]));
+#endif
+  return both;
 }

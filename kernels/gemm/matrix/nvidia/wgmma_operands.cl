@@ -1,7 +1,7 @@
 // The sums of a warpgroup product of each width, as the assembler wants them: every one is named.
 // The instruction's first three operands are not sums.
 
-#include "gemm/matrix/nvidia/warp.cl"
+#include "gemm/matrix/nvidia/swizzle.cl"
 
 #define EIGHT_SUMS(i) FOUR_SUMS(i), FOUR_SUMS(i + 4)
 
