@@ -29,8 +29,13 @@
 #define VENDOR_HINT(group_size)
 #endif
 
+// NVIDIA's assembler heeds no count of registers in a kernel that states its groups' size.
+#if defined(MAX_REGISTERS) && defined(__NVPTX__)
+#define KERNEL(group_size) kernel void
+#else
 #define KERNEL(group_size) \
   kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) VENDOR_HINT(group_size) void
+#endif
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL PRAGMA(unroll)
 #define UNROLL_BY(count) PRAGMA(unroll count)

@@ -41,10 +41,10 @@ void clb_tiling_start(clb_kernel *kernel, const char *file, const clb_gemm_probl
   clb_define(kernel, "WIDTH_N", n->width);
   clb_define(kernel, "SPREAD_M", m->is_spread);
   clb_define(kernel, "SPREAD_N", n->is_spread);
-  // Left alone, NVIDIA's compiler takes a few registers too many for 512 work-items on one unit.
-  const int64_t sum_bytes =
-      clb_accumulator_size(gemm) * (m->tile / m->items) * (n->tile / n->items);
-  if (sum_bytes <= 256 && m->items * n->items <= 512) clb_define(kernel, "MAX_REGISTERS", 128);
+  // Left alone, NVIDIA's compiler takes a few registers too many for two such groups on one unit.
+  const bool is_large = m->tile == 128 && n->tile == 128 && m->items * n->items == 256;
+  if (is_large && tiling->depth <= 8 && clb_accumulator_size(gemm) == 4)
+    clb_define(kernel, "MAX_REGISTERS", 128);
   clb_pass_gemm(kernel, gemm);
 }
 
