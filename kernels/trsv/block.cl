@@ -4,7 +4,7 @@
 
 #define CORNER_SIDE PANEL
 // Both avoid bank conflicts, and the corner's keeps its columns aligned for wide reads.
-#define PITCH (PANEL + 1)
+#define PITCH (PANEL | 1)
 #define CORNER_PITCH (PANEL + 4)
 
 #include "common/substitution.cl"
@@ -18,8 +18,8 @@ typedef struct __attribute__((aligned(16))) {
 } staged_corner;
 
 typedef struct __attribute__((aligned(16))) {
-  staged_corner corners[2];            // the next is staged while one is solved
-  number values[PANEL], found[PANEL];  // of the corner's rows
+  staged_corner corners[2];     // the next is staged while one is solved
+  number unknowns[GROUP_SIZE];  // a corner's right-hand sides, until it is solved
   number
       rows[MAX(DOTTED * (GROUP_SIZE - PANEL) * PITCH, GROUP_SIZE)];  // all but the first corner's
 } panel;
@@ -60,16 +60,15 @@ INLINE void stage_corner(local staged_corner *to, const input *fetched, const nu
   to->prepared[get_local_id(0) % PANEL] = prepared + 0;  // PoCL 5 miscompiles a plain copy
 }
 
-INLINE void solve_corner(local panel *shared, local const staged_corner *staged, const int count,
+INLINE void solve_corner(local number *x, local const staged_corner *staged, const int count,
                          const lines *a) {
   const corner t = {staged->factors, staged->diagonal, 1, staged->prepared};
   number values[PANEL];
-  FOR_EACH_COLUMN(j) values[j] = shared->values[j];
+  FOR_EACH_COLUMN(j) values[j] = x[j];
   if (substitute_quickly(values, t)) {
-    FOR_EACH_COLUMN(j) shared->found[j] = values[j];
+    FOR_EACH_COLUMN(j) x[j] = values[j];
   } else {
-    FOR_EACH_COLUMN(j) shared->found[j] = shared->values[j];
-    substitute_carefully(shared->found, 1, count, t, reach_of(a), a->diagonal == UNIT_DIAGONAL);
+    substitute_carefully(x, 1, count, t, reach_of(a), a->diagonal == UNIT_DIAGONAL);
   }
 }
 
@@ -105,26 +104,28 @@ INLINE number solve_block(const equations *given, const int first, const int end
   if (square == 0) stage_corner(shared->corners, own_corner, diagonal, prepared, a);
 
   for (int top = 0, turn = 0; first + top < end; top += PANEL, turn ^= 1) {
-    if (square == top) shared->values[item - top] = value;
+    if (square == top) shared->unknowns[item] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
     // Where lines are columns, each work-item has fetched its own row.
     number factors[PANEL];
     if (square > top) {
       if (DOTTED) stage_square(rows, PITCH, 1, fetched, a);
+      // The sum makes this a copy here, where the compiler's own would hold up the next corner.
       if (!DOTTED)
-        FOR_EACH_COLUMN(j) factors[j] = conjugate_if(a->conjugate_dotted, widen(fetched[j]));
+        FOR_EACH_COLUMN(j) factors[j] = conjugate_if(a->conjugate_dotted, widen(fetched[j])) + 0;
     }
     if (square == top + PANEL)
       stage_corner(shared->corners + !turn, own_corner, diagonal, prepared, a);
     if (square > top + PANEL)
       fetch_square(fetched, given, first + square, first + top + PANEL, end);
-    if (item == 0) solve_corner(shared, shared->corners + turn, min(PANEL, end - first - top), a);
+    if (item == 0)
+      solve_corner(shared->unknowns + top, shared->corners + turn, min(PANEL, end - first - top),
+                   a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (square == top) value = shared->found[item - top];
     if (square > top) {
       if (DOTTED) FOR_EACH_COLUMN(j) factors[j] = rows[item % PANEL * PITCH + j];
-      value = take_out(value, factors, shared->found, item - top - reach_of(a));
+      value = take_out(value, factors, shared->unknowns + top, item - top - reach_of(a));
     }
   }
-  return value;
+  return shared->unknowns[item];
 }

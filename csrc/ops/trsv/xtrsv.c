@@ -12,7 +12,7 @@ static const clb_parameter parameters[] = {
 
 // The numbers in the kernel's `panel`, and its padding.
 static int64_t panel_size(int64_t block, int64_t width) {
-  return 2 * width * (width + 7) + clb_max((block - width) * (width + 1), block) + 8;
+  return 2 * width * (width + 6) + block + clb_max((block - width) * (width | 1), block) + 8;
 }
 
 // The columns of a block that local memory holds at once, or 0. Complex ones crowd the registers.
@@ -60,6 +60,8 @@ static clb_status launch(clb_call *call, const progress *now, int lanes) {
   clb_define(&kernel, "PACKED", now->lines.curve != 0);
   clb_define(&kernel, "CHAINS", now->chains);
   clb_define(&kernel, "STAND_IN", now->chains && call->queue->device->type == CLB_CPU);
+  // Left alone, NVIDIA's assembler saves registers, and a corner then waits for each of its reads.
+  if (now->block <= 256) clb_define(&kernel, "MAX_REGISTERS", 255);
   clb_pass_lines(&kernel, &now->lines);
   clb_pass_column(&kernel, &trsv->b);
   clb_pass_view(&kernel, &trsv->x);
