@@ -1,5 +1,6 @@
 // A small product with a structured matrix, in one launch. A work-group takes a column of c, and a
-// team of its work-items one element of it. FORM is that of a, or with RANK_2K that of c.
+// team of its work-items one element of it. FORM is that of a, or in an update that of c, to which
+// it adds UPDATES products.
 
 #include "gemm/epilogue.cl"
 
@@ -64,30 +65,32 @@ INLINE number sum_row(const matrix a, const matrix b, const int row, const int c
   return sum;
 }
 
-// c may be b, for a triangular a. With RANK_2K, c's lower triangle = alpha a b' + alpha' b a' +
-// beta c.
+// An update makes c's lower triangle alpha a b' + beta c, and a second adds alpha' b a'. A null b
+// lies in a's buffer in an update, and else in c's, which for a triangular a it may wholly be.
 KERNEL(GROUP_SIZE)
 multiply_small(const int m, const int k, EPILOGUE_ARGUMENTS, global const input *a,
                const layout a_at, global const input *b, const layout b_at, global output *c,
                const layout c_at, const int2 conjugate, const int is_lower,
                const int has_unit_diagonal) {
   local number shares[GROUP_SIZE];
-  const uint item = get_local_id(0), team = GROUP_SIZE / m, member = item / m;
-  const int row = item - member * m, col = get_group_id(0);
-  const matrix x = {a, a_at, conjugate.x}, y = {b, b_at, conjugate.y};
+  // Neighbours share few rows and few terms, so they read few cache lines in either layout.
+  const uint item = get_local_id(0), team = GROUP_SIZE / m, member = item % team;
+  const int row = item / team, col = get_group_id(0);
+  const bool has_element = row < m && !(UPDATES && row < col);
+  const matrix x = {a, a_at, conjugate.x}, y = {b ? b : UPDATES ? a : c, b_at, conjugate.y};
   const epilogue e = GIVEN_EPILOGUE(0);
   number sum = 0;
   UNROLL_BY(1)
-  for (int first = member; first < k; first += AT_ONCE * team) {
-    sum += RANK_2K ? scale(e.alpha, sum_outer(x, y, row, col, first, team, k)) +
-                         scale(adjoint(e.alpha), sum_outer(y, x, row, col, first, team, k))
-                   : sum_row(x, y, row, col, first, team, k, is_lower, has_unit_diagonal);
+  for (int first = member; first < k && has_element; first += AT_ONCE * team) {
+    if (!UPDATES) sum += sum_row(x, y, row, col, first, team, k, is_lower, has_unit_diagonal);
+    if (UPDATES) sum += scale(e.alpha, sum_outer(x, y, row, col, first, team, k));
+    if (UPDATES == 2) sum += scale(adjoint(e.alpha), sum_outer(y, x, row, col, first, team, k));
   }
   shares[item] = sum;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (member > 0 || (RANK_2K && row < col)) return;
-  for (int i = 1; i < MIN(team, k); i++) sum += shares[i * m + row];
-#if RANK_2K
+  if (member > 0 || !has_element) return;
+  for (int i = 1; i < MIN(team, k); i++) sum += shares[item + i];
+#if UPDATES
   c += position(c_at, 0, row, col);
   if (reads_output(e)) sum += scale(e.beta, widen_output(*c));
   *c = narrow(row == col ? on_diagonal(sum) : sum);

@@ -59,6 +59,8 @@ def test_the_kernels_for_gpus(device, dtype, facts):
     [
         ("symm", "float16"),
         ("hemm", "complex64"),
+        ("syrk", "float16"),
+        ("herk", "complex64"),
         ("syr2k", "complex64"),
         ("her2k", "complex64"),
         ("trmm", "complex64"),
@@ -67,15 +69,24 @@ def test_the_kernels_for_gpus(device, dtype, facts):
 def test_a_small_call_takes_a_gpu_one_launch(device, name, dtype):
     twin = as_gpu(device, compute_units=64)
     for lower, layout, flag in itertools.product(FLAGS, ["C", "F", "strided"], FLAGS):
-        options = dict(alpha=2 - 1j * (dtype != "float16"), lower=lower)
-        options |= dict(trans=flag) if "2k" in name else dict(side=SIDES[flag])
+        options = dict(alpha=2 - 1j * (dtype != "float16" and name != "herk"), lower=lower)
+        options |= dict(trans=flag) if "k" in name else dict(side=SIDES[flag])
         options |= (
             dict(trans="C", unit_diagonal=layout == "F") if name == "trmm" else dict(beta=0.5)
         )
         call = Call((61, 37), options, [layout, "C", "F"], host=False, is_other_form=flag)
         check_call(ROW[name], dtype, call, twin)
-    square = np.empty((64, 64), dtype)
-    assert len(explain(name, square, square.copy(), device=twin).launches) == 1
+    squares = np.empty((1 if name.endswith("rk") else 2, 64, 64), dtype)
+    [launch] = explain(name, *squares, device=twin).launches
+    assert launch.entry == "multiply_small"
+
+
+@pytest.mark.parametrize("name", ["symm", "syr2k"])
+def test_a_small_calls_operands_may_share_a_buffer(device, name):
+    values = np.round(4 * random((3, 20, 20)))
+    expected = getattr(clblast, name)(*values.copy(), beta=2)
+    a, b, c = asarray(values, device=as_gpu(device, compute_units=64))
+    assert np.array_equal(getattr(clblast, name)(a, b, c, beta=2).numpy(), expected)
 
 
 def test_a_tiny_triangle_of_many_columns_takes_no_work_group_for_each(device):
@@ -93,7 +104,7 @@ def test_a_lone_work_item_solves_a_complex_triangle(device):
     ("name", "dtype"), [("syrk", "complex64"), slow("herk", "float16"), ("herk", "complex64")]
 )
 def test_a_gpu_writes_a_triangle_in_one_product(device, name, dtype):
-    twin = as_gpu(device)
+    twin = as_gpu(device, compute_units=1)
     for lower, n in itertools.product(FLAGS, [37, 132]):
         options = dict(alpha=2, beta=0.5, lower=lower, trans=False)
         call = Call((n, 20), options, ["C", "C"], host=False, is_other_form=True)

@@ -103,8 +103,8 @@ clb_status clb_level3_try_gemm(clb_level3 *job, clb_gemm_triangle triangle, clb_
   return CLB_OK;
 }
 
-clb_status clb_level3_try_small(clb_level3 *job, bool is_rank_2k, bool *is_done) {
-  return clb_try_small_product(job->call, &job->product, &job->structure, is_rank_2k, is_done);
+clb_status clb_level3_try_small(clb_level3 *job, int updates, bool *is_done) {
+  return clb_try_small_product(job->call, &job->product, &job->structure, updates, is_done);
 }
 
 enum { LINE_STEP = 8, LEAST_PADDED = 64 * LINE_STEP };

@@ -38,7 +38,7 @@ clb_status clb_level3_gemm(clb_level3 *job, clb_scalar alpha, clb_view a, clb_vi
 clb_status clb_level3_try_gemm(clb_level3 *job, clb_gemm_triangle triangle, clb_view a, clb_view b,
                                clb_view c, bool *is_done);
 // All of a small job in one launch, unless the user has chosen gemm's parameters; see small.h.
-clb_status clb_level3_try_small(clb_level3 *job, bool is_rank_2k, bool *is_done);
+clb_status clb_level3_try_small(clb_level3 *job, int updates, bool *is_done);
 // A temporary with the shape of `like`, and its choice of rows or columns.
 clb_status clb_level3_take(clb_level3 *job, clb_dtype dtype, clb_view like, clb_view *temporary);
 // How many lines of `length` elements fit in the job's room: a multiple of `step`, and not zero.

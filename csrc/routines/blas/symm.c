@@ -71,7 +71,7 @@ static clb_status multiply(clb_level3 *job) {
   const clb_gemm_problem *p = &job->product;
   if (clb_scalar_is(p->alpha, 0)) return clb_level3_gemm(job, p->alpha, p->a, p->b, p->beta, p->c);
   bool is_done = false;
-  CLB_TRY(clb_level3_try_small(job, false, &is_done));
+  CLB_TRY(clb_level3_try_small(job, 0, &is_done));
   if (!is_done && suits_mirroring(job)) CLB_TRY(try_mirroring(job, &is_done));
   if (is_done) return CLB_OK;
   if (!suits_squares(job)) return multiply_written_out(job);

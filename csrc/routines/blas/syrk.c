@@ -81,7 +81,9 @@ static clb_status update_by_product(clb_level3 *job) {
 static clb_status update_by_one(clb_level3 *job) {
   if (clb_product_is_trivial(&job->product)) return scale(job);
   job->product.b = job->product.a;
-  return update_by_product(job);
+  bool is_done = false;
+  CLB_TRY(clb_level3_try_small(job, 1, &is_done));
+  return is_done ? CLB_OK : update_by_product(job);
 }
 
 // sums = the block of a b' that starts at (row, col).
@@ -167,7 +169,7 @@ static bool suits_joining(const clb_level3 *job) {
 static clb_status update_by_two(clb_level3 *job) {
   if (clb_product_is_trivial(&job->product)) return scale(job);
   bool is_done = false;
-  CLB_TRY(clb_level3_try_small(job, true, &is_done));
+  CLB_TRY(clb_level3_try_small(job, 2, &is_done));
   if (!is_done && clb_dtype_is_16_bit(job->product.a.dtype))
     CLB_TRY(try_one_product(job, CLB_SYMMETRISED_OUTPUT, &is_done));
   if (is_done) return CLB_OK;

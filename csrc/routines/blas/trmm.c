@@ -139,7 +139,7 @@ static clb_status multiply(clb_level3 *job) {
   const clb_gemm_problem *p = &job->product;
   if (clb_scalar_is(p->alpha, 0)) return clb_level3_gemm(job, zero, p->a, p->b, zero, p->c);
   bool is_done = false;
-  CLB_TRY(clb_level3_try_small(job, false, &is_done));
+  CLB_TRY(clb_level3_try_small(job, 0, &is_done));
   if (is_done) return CLB_OK;
   clb_call *call = job->call;
   const bool halves = clb_level3_is_on_cpu(job) && !clb_dtype_is_16_bit(p->c.dtype);
