@@ -25,7 +25,7 @@ im2col(const long batches, const int channels, global const input *restrict imag
   const int2 corner = origin + unravel(first + mine.index, places) * stride;
 
   // A few loads are under way before the first store waits for one.
-  enum { AT_ONCE = 4 };
+  enum { AT_ONCE = 5 };
   int2 tap = 0;
   for (int left = area(taps); left > 0; left -= AT_ONCE) {
     input pixels[AT_ONCE];

@@ -13,8 +13,9 @@ static const clb_parameter parameters[] = {
 
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const clb_ger_problem *ger = clb_as_ger(problem);
-  // An H200 updates complex128 a tenth faster in the smaller groups.
-  const int size = clb_group_size(device, ger->a.dtype == CLB_COMPLEX128 ? 128 : 256);
+  // An H200 updates these a tenth faster in the smaller groups.
+  const bool takes_fewer = ger->a.dtype == CLB_FLOAT32 || ger->a.dtype == CLB_COMPLEX128;
+  const int size = clb_group_size(device, takes_fewer ? 128 : 256);
   const bool is_short = clb_lines_of(&ger->a, &ger->structure).view.cols <= SHORT_LINE;
   const int along = (int)clb_min(size, is_short ? 4 : 64);
   const int per_item = (int)clb_max(2, clb_vector_width(ger->a.dtype));

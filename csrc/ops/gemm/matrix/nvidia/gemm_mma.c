@@ -21,7 +21,7 @@ enum {
 };
 enum { MOST_REGISTERS = 208 };  // of a lane's 255, for sums and fragments
 enum { LONGEST_STEP = 512 };
-enum { LINE = 128 };  // in bytes, as in warp.cl
+enum { LINE = 128 };  // in bytes, as in swizzle.cl
 
 #define SHARED_PARAMETERS                                                    \
   [TILE_M] = {"TILE_M", 16, 256, CLB_VALUES(16, 32, 64, 128, 256)},          \
@@ -186,10 +186,11 @@ static double task_time_of(const clb_gemm_problem *gemm, const int *v) {
 }
 
 // A work-group that has a compute unit to itself waits for its own loads. Four warps of doubles
-// have enough to do meanwhile.
+// have enough to do meanwhile. Skewed lines take many more loads, which few warps hide worst.
 static double step_wait_share_of(const clb_gemm_problem *gemm, const int *v) {
   const int warps = count_warps(v);
-  return clb_is_double(gemm) && warps >= 4 ? 0 : 0.9 / warps;
+  if (clb_is_double(gemm) && warps >= 4) return 0;
+  return (0.9 + (v[REALIGN] && has_odd_lines(gemm) ? 4.0 / warps : 0)) / warps;
 }
 
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,

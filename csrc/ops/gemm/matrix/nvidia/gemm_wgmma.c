@@ -175,6 +175,19 @@ static bool is_candidate(const clb_gemm_problem *gemm, const int *v) {
   return (v[TILE_M] <= 128 && v[TILE_N] % 64 == 0) || !is_thin(gemm, v);
 }
 
+// With four stages, a long sum waits for memory. Where a work-group has one task, its stores
+// overlap nothing anyway, and their second box is better spent on a fifth stage.
+static clb_parameters with_fifth_stage(const clb_device *device, const clb_gemm_problem *gemm,
+                                       clb_parameters chosen) {
+  clb_parameters deeper = chosen;
+  int *v = deeper.values;
+  v[STORE_BOXES] = 1;
+  v[STAGES]++;
+  const bool pays = gemm->method == CLB_DIRECT && gemm->a.cols >= 2048 && v[SLICES] == 1 &&
+                    clb_tile_count(&gemm->c, v[TILE_M], v[TILE_N]) <= device->compute_units;
+  return pays && v[STAGES] == 5 && most_stages(gemm, v) >= 5 ? deeper : chosen;
+}
+
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
   const clb_gemm_problem *gemm = clb_as_gemm(problem);
   clb_parameters best = {0};
@@ -200,7 +213,7 @@ static clb_parameters defaults(const clb_device *device, const clb_problem *prob
   const clb_schedule schedule = schedule_of(device, gemm, best.values);
   if (clb_best_tail(device, gemm, &schedule).head == 0)
     best.values[SLICES] = clb_best_slicing(device, gemm, &schedule).slices;
-  return best;
+  return with_fifth_stage(device, gemm, best);
 }
 
 static double direct_time(const clb_device *device, const clb_gemm_problem *gemm) {
