@@ -45,11 +45,17 @@ def test_the_loop_has_every_product_and_nothing_spills(gpu, kernel, dtype, optio
         assert code.products >= of["TILE_M"] * of["TILE_N"] // each
 
 
-@pytest.mark.large
+def guard_case(gpu, dtype):
+    """CI has time for one GPU of each vendor."""
+    tools = needs_amd_tools if gpu.startswith("gfx") else needs_ocloc
+    is_slow = dtype != "float32" or gpu not in ("gfx942", "pvc")
+    return pytest.param(gpu, dtype, marks=[tools, *[pytest.mark.large] * is_slow])
+
+
 @pytest.mark.parametrize(
     ("gpu", "dtype"),
     [
-        pytest.param(gpu, dtype, marks=needs_amd_tools if gpu.startswith("gfx") else needs_ocloc)
+        guard_case(gpu, dtype)
         for gpu, kernel, dtype in ROWS
         if kernel == SPLIT and not gpu.startswith("sm")
     ],
