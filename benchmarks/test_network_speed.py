@@ -81,6 +81,13 @@ def test_int8_weights(table, layout):
     add_all(table, f"products of float16 by int8 weights, {layout}", cases, None, 1.5)
 
 
+@needs_gpu
+def test_int8_weights_of_many_rows(table):
+    shapes = [Product(rows, SIDE, SIDE) for rows in (64, 128, 256, 512, 2048)]
+    cases = [Linear(shape, "float16", weights="int8") for shape in shapes]
+    add_all(table, "products of many float16 rows by int8 weights", cases, None, None)
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_products(table, dtype):
     cases = [Linear(shape, dtype) for shape in affordable(PRODUCTS)]

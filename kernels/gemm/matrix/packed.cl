@@ -30,10 +30,13 @@
 #define SPLITS_IN_LOOP 0
 #endif
 
-// A kernel that WIDENS turns 8-bit operands into 16 bits as it loads its fragments. `stored` is
-// what the units multiply.
+// A kernel that WIDENS turns 8-bit operands into 16 bits: as it loads its fragments, or with
+// WIDENS_TILES in local memory. `stored` is what the units multiply.
 #ifndef WIDENS
 #define WIDENS 0
+#endif
+#ifndef WIDENS_TILES
+#define WIDENS_TILES 0
 #endif
 #define STORES_FLOAT16 (METHOD != BFLOAT16_SPLIT && INPUT != BFLOAT16 && INPUT_B != BFLOAT16)
 

@@ -27,7 +27,7 @@ typedef struct {
   uint2 skew;          // see realign.cl
 } tile_form;
 
-#define STORED_SIZE_OF(dtype) (IS_8_BIT(dtype) ? 1 : STORED_SIZE)
+#define STORED_SIZE_OF(dtype) (IS_8_BIT(dtype) && !WIDENS_TILES ? 1 : STORED_SIZE)
 // Lines across k are fetched in whole blocks.
 #define B_SIDE (B_ALONG_K || TILE_N < 64 ? TILE_N : CEIL_DIV(TILE_N, 64) * 64)
 #define A_FORM ((tile_form){false, A_ALONG_K, TILE_M, INPUT, STORED_SIZE_OF(INPUT)})

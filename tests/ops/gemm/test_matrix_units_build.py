@@ -100,6 +100,14 @@ def test_clang_compiles_a_tile_that_is_no_power_of_two():
     assert "m64n160k16" in compile_for_nvidia(launch.source)
 
 
+@needs_clang
+def test_clang_compiles_the_widening_of_tiles():
+    a, b = np.empty((256, 4096), "float16"), np.empty((4096, 4096), "int8")
+    (launch,) = clblast.explain("gemm", a, b, device=card(90)).launches
+    ptx = compile_for_nvidia(launch.source)
+    assert "sub.f16x2" in ptx and re.search(r"wgmma\.mma_async.*f32\.f16\.f16", ptx)
+
+
 def local_bytes_of(ptx):
     return int(re.search(r"\.shared .*\[(\d+)\]", ptx)[1])
 

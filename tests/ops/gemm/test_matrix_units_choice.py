@@ -131,6 +131,14 @@ def test_int8_weights_take_warps_along_k_in_place_of_slices(rows):
         assert parameters["SLICES"] == 1 and parameters["WARPS_K"] > 1
 
 
+@pytest.mark.parametrize(
+    ("rows", "kernel"), [(32, "GemmMma"), (256, "GemmWgmma"), (4096, "GemmWiden")]
+)
+def test_int8_weights_are_widened_in_fragments_then_tiles_then_workspace(rows, kernel):
+    a, b = np.empty((rows, 8192), "float16"), np.empty((8192, 8192), "int8")
+    assert clblast.explain("gemm", a, b.T, device=h100()).kernel == kernel
+
+
 @pytest.mark.parametrize("shape", [(115, 50, 3877), (1421, 18, 1810), (2048, 16, 2048)])
 def test_small_float64_outputs_take_one_launch_of_several_warps(shape):
     (launch,) = plan(h100(), "float64", *shape).launches

@@ -114,6 +114,28 @@ def test_widened_operands(dtypes, layouts):
 
 
 @pytest.mark.skipif(SM != 90, reason="needs wgmma")
+@pytest.mark.parametrize("layouts", ["CCC", "CFC", "FFF", "FCF"])
+@pytest.mark.parametrize(
+    ("dtypes", "tile", "options"),
+    [
+        (["float16", "int8", "float16"], (128, 256, 4), ALL),
+        (["bfloat16", "int8", "float32"], (64, 192, 2), {}),
+        (["bfloat16", E4M3, "bfloat16"], (64, 64, 5), dict(batch=(3,))),
+        ([E4M3, "float16", "float16"], (128, 128, 3), dict(scales="a")),
+        ([E5M2, "bfloat16", "float32"], (128, 64, 6), {}),
+    ],
+    ids=str,
+)
+def test_tiles_widened_in_local_memory(dtypes, tile, options, layouts):
+    for slices in (1, 3):
+        parameters = parameters_of("GemmWgmma", *tile, 1, slices)
+        for dtype in dtypes[:2]:
+            clblast.override_parameters("GemmWgmma", parameters, dtype=dtype)
+        for sides in [*SIDES, (16, 16, 16), (1552, 1808, 48)]:
+            check_layer(*sides, dtypes, layouts=list(layouts), kernel="GemmWgmma", **options)
+
+
+@pytest.mark.skipif(SM != 90, reason="needs wgmma")
 @pytest.mark.parametrize("tile", [(128, 224), (128, 240), (192, 160)], ids=str)
 @pytest.mark.parametrize(
     ("dtypes", "options"),

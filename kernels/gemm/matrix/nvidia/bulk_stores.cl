@@ -37,6 +37,7 @@ INLINE tensor output_tensor(global output *c, const layout at, const int m, cons
                             PARTS * n,
                             m,
                             sizeof(output) * at.row_stride,
+                            LINE_SIZE,
                             16,
                             batch_sizes(at, batches),
                             batch_strides(at, sizeof(output))};

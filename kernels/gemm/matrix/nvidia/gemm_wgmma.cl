@@ -19,6 +19,7 @@
 #include "gemm/matrix/nvidia/bulk_stores.cl"
 #include "gemm/matrix/nvidia/shifted_tiles.cl"
 #include "gemm/matrix/nvidia/split_tiles.cl"
+#include "gemm/matrix/nvidia/widened_tiles.cl"
 #include "gemm/matrix/plain.cl"
 
 enum { MAP_A, MAP_B, MAP_C, MAPS };
@@ -30,7 +31,7 @@ enum { MAP_A, MAP_B, MAP_C, MAPS };
 #define PLACES (DRAFTS + MAPS * MAP_SIZE)
 #define EXPONENTS (PLACES + PLACES_SIZE)
 #define BARRIERS (EXPONENTS + EXPONENTS_SIZE)
-#define LOCAL_SIZE (BARRIERS + (2 + SHIFTS) * STAGES * BARRIER_SIZE)
+#define LOCAL_SIZE (BARRIERS + BARRIERS_SIZE)
 
 // Warpgroups start with equal shares of the registers, too few for 128 sums and their storing. So
 // those that fetch hand what they can spare to the others.
@@ -44,7 +45,7 @@ enum { MAP_A, MAP_B, MAP_C, MAPS };
 #define EQUAL_REGISTERS "128"
 #define WORKERS_REGISTERS "160"
 #define FETCHERS_REGISTERS "96"
-#elif COPIES_CHUNKS
+#elif COPIES_CHUNKS || WIDENS
 #define EQUAL_REGISTERS "168"
 #define WORKERS_REGISTERS "224"
 #define FETCHERS_REGISTERS "56"
@@ -212,8 +213,11 @@ gemm(GEMM_ARGUMENTS, global uchar *all_maps) {
     give_registers();
     task next = FIND_TASK(get_group_id(0), METHOD);
     sync_all_with(next);  // the workers have made the maps and the ring
-    if (SHIFTS && warp > WARPS) {
-      FOR_EACH_TASK(index) clear_padding(FIND_TASK(index, METHOD), &at, GIVEN_CONVOLUTION);
+    if (FINISHERS && warp % (FETCHERS / 32) > 0) {
+      FOR_EACH_TASK(index) {
+        if (SHIFTS) clear_padding(FIND_TASK(index, METHOD), &at, GIVEN_CONVOLUTION);
+        widen_task(FIND_TASK(index, METHOD), &at);
+      }
     }
     if (!COPIES_CHUNKS && fetcher_id() > 0) return;
     FOR_EACH_TASK(index) {

@@ -30,7 +30,7 @@ INLINE int2 halves_of_quarter(const tile_form form, const int quarter) {
 }
 
 #if WIDENS
-#include "gemm/matrix/nvidia/widen.cl"
+#include "gemm/matrix/nvidia/widened_fragments.cl"
 #endif
 
 INLINE mma_fragment load_skewed(tile_form form, local const uchar *tile, const int corner,

@@ -9,6 +9,11 @@
 #define RING_SIZE (STAGES * STAGE_SIZE)
 #define COPIES_CHUNKS (!A_IN_BULK || !B_IN_BULK)
 
+// The fetchers' spare warps may have to finish a stage that has landed, so many of them each.
+#define SPARE_WARPS (FETCHERS / 32 - 1)
+#define FINISHERS (WIDENS ? (IS_8_BIT(INPUT) ? TILE_M : TILE_N) / 64 : SHIFTS)
+#define BARRIERS_SIZE ((FINISHERS ? 3 : 2) * STAGES * BARRIER_SIZE)
+
 // A place in the ring. A stage's barriers change their phase with every round.
 typedef struct {
   local uchar *stages;
@@ -29,7 +34,7 @@ INLINE uint empty_barrier(const ring at) {
 
 // The one that counts the bytes of bulk copies.
 INLINE uint landed_barrier(const ring at) {
-  return full_barrier(at) + (SHIFTS ? 2 * STAGES * BARRIER_SIZE : 0);
+  return full_barrier(at) + (FINISHERS ? 2 * STAGES * BARRIER_SIZE : 0);
 }
 
 // One warp calls this, before a barrier.
@@ -37,7 +42,7 @@ INLINE void init_ring(ring at) {
   at.stage = lane_id();
   if (at.stage >= STAGES) return;
   init_barrier(landed_barrier(at), SPLITS_IN_LOOP ? 2 * FETCHERS : 1 + COPIES_CHUNKS * FETCHERS);
-  if (SHIFTS) init_barrier(full_barrier(at), 32);
+  if (FINISHERS) init_barrier(full_barrier(at), 32 * FINISHERS);
   init_barrier(empty_barrier(at), WARPS);
   publish_local_writes();
 }
@@ -53,23 +58,35 @@ INLINE void release_stage(const ring at) {
   if (lane_id() == 0) arrive(empty_barrier(at));
 }
 
+INLINE int spare_warp_id(void) {
+  return fetcher_id() / 32 - 1;
+}
+
+// The bytes of an element as it lands.
+INLINE int landed_size(const tile_form form) {
+  return IS_8_BIT(form.dtype) ? 1 : STORED_SIZE;
+}
+
 // Along k, a tile's plane is one box with a line for each row. Otherwise it is square boxes, with a
-// line for each k. They are also square where the operands swap their maps.
+// line for each k. They are also square where the operands swap their maps, or are yet to be
+// widened.
 INLINE int box_side(const tile_form form) {
-  return form.along_k && !SYMMETRISES ? form.side : DEPTH;
+  return form.along_k && !SYMMETRISES && landed_size(form) == STORED_SIZE ? form.side : DEPTH;
 }
 
 INLINE tensor operand_tensor(const tile_form form, global const uchar *matrix, const layout at,
                              const int side, const int k, const int batches) {
-  const tensor described = {matrix + STORED_SIZE * at.offset,
-                            STORED_SIZE,
-                            STORED_SIZE == 4,
+  const int size = landed_size(form);
+  const tensor described = {matrix + size * at.offset,
+                            size,
+                            size == 4,
                             form.along_k ? stored_depth(k) : side,
                             form.along_k ? side : k,
-                            STORED_SIZE * (form.along_k ? at.row_stride : at.col_stride),
+                            size * (form.along_k ? at.row_stride : at.col_stride),
+                            DEPTH * size,
                             box_side(form),
                             batch_sizes(at, batches),
-                            batch_strides(at, STORED_SIZE)};
+                            batch_strides(at, size)};
   return described;
 }
 
@@ -83,9 +100,10 @@ typedef struct {
 
 // A line past the edge takes several times as long to copy as a real one. So boxes that lie wholly
 // there are left out. The results that they would give are never stored.
-INLINE int fetched_rows(const tile_form form, const source *from) {
-  if (box_side(form) == form.side) return form.side;
-  return MIN(form.side, CEIL_DIV(from->chunks.rows_left, (uint)DEPTH) * DEPTH);
+INLINE int fetched_bytes(const tile_form form, const source *from) {
+  const int row_size = PLANES * DEPTH * landed_size(form);
+  if (box_side(form) == form.side) return form.side * row_size;
+  return MIN(form.side, CEIL_DIV(from->chunks.rows_left, (uint)DEPTH) * DEPTH) * row_size;
 }
 
 // The row and the k at which the next tile starts.
@@ -114,7 +132,7 @@ INLINE void fetch_in_bulk(const tile_form form, local uchar *tile, source *from,
 }
 
 INLINE void fetch_task(const task mine, ring *at, source a, source b) {
-  const int rows = A_IN_BULK * fetched_rows(A_FORM, &a) + B_IN_BULK * fetched_rows(B_FORM, &b);
+  const int bytes = A_IN_BULK * fetched_bytes(A_FORM, &a) + B_IN_BULK * fetched_bytes(B_FORM, &b);
   int first_k = K_SCALE * mine.first_k;
   UNROLL_BY(1)
   for (int left = mine.depth; left > 0; left -= STEP_K, first_k += PLANES * DEPTH, advance(at)) {
@@ -126,7 +144,7 @@ INLINE void fetch_task(const task mine, ring *at, source a, source b) {
     const uint full = landed_barrier(*at);
     await_barrier(empty_barrier(*at), at->phase ^ 1);
     if (fetcher_id() == 0) {
-      expect_bytes(full, PLANES * rows * LINE_SIZE);
+      expect_bytes(full, bytes);
       if (A_IN_BULK) fetch_in_bulk(A_FORM, stage, &a, first_k, full);
       if (B_IN_BULK) fetch_in_bulk(B_FORM, stage + A_SIZE, &b, first_k, full);
     }

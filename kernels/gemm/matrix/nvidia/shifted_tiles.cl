@@ -5,7 +5,6 @@
 
 #include "gemm/matrix/nvidia/ring.cl"
 
-#define CLEARERS (FETCHERS / 32 - 1)  // warps
 #define OWN_LINES ((IMAGES_ARE_B ? TILE_N : TILE_M) / 32)
 
 INLINE void clear_line(local uchar *tile, const int line) {
@@ -31,7 +30,7 @@ INLINE void clear_padding(const task mine, ring *at, const convolution conv) {
   for (int left = mine.depth; left > 0; left -= STEP_K, advance(at)) {
     const int2 reach = reach_of(w, term.tap);
     advance_term(&conv, &term, 0, STEP_K);
-    if (at->stage % CLEARERS != fetcher_id() / 32 - 1) continue;
+    if (at->stage % SPARE_WARPS != spare_warp_id()) continue;
     local uchar *tile = at->stages + at->stage * STAGE_SIZE + (IMAGES_ARE_B ? A_SIZE : 0);
     uint outside = 0;
     UNROLL

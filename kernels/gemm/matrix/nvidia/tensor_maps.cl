@@ -1,8 +1,8 @@
 // Bulk copies (TMA) of boxes between a batch of matrices and local memory.
 //
-// A box has swizzled lines of LINE_SIZE bytes. Past the matrix's edges it reads zeros. The copy
-// engine learns of a matrix from a tensor map, which only CUDA could make on the host. So each
-// work-group makes its own.
+// A box has swizzled lines of LINE_SIZE bytes, or plain ones of half that. Past the matrix's edges
+// it reads zeros. The copy engine learns of a matrix from a tensor map, which only CUDA could make
+// on the host. So each work-group makes its own.
 
 #include "gemm/matrix/nvidia/barriers.cl"
 
@@ -19,7 +19,7 @@ typedef struct {
   bool is_tf32;
   uint line_length, lines;
   long line_stride;  // in bytes
-  uint box_lines;
+  uint box_line_size, box_lines;
   uint3 batch_sizes;
   long3 batch_strides;  // in bytes
 } tensor;
@@ -68,7 +68,7 @@ INLINE void fill_map(const uint draft, const tensor of) {
   REPLACE("global_address", "b64", "", "l"((ulong)of.start));
   REPLACE("rank", "b32", "", "n"(1 + BATCH_AXES));
   REPLACE("global_dim", "b32", "0, ", "r"(of.line_length));
-  REPLACE("box_dim", "b32", "0, ", "r"(LINE_SIZE / of.size));
+  REPLACE("box_dim", "b32", "0, ", "r"(of.box_line_size / of.size));
   REPLACE("element_stride", "b32", "0, ", "r"(1));
   SET_AXIS("1", "0", of.lines, of.line_stride, of.box_lines);
   SET_AXIS("2", "1", of.batch_sizes.x, of.batch_strides.x, 1);
@@ -76,7 +76,7 @@ INLINE void fill_map(const uint draft, const tensor of) {
   SET_AXIS("3", "2", of.batch_sizes.y, of.batch_strides.y, 1);
   SET_AXIS("4", "3", of.batch_sizes.z, of.batch_strides.z, 1);
 #endif
-  REPLACE("swizzle_mode", "b32", "", "n"(MAP_SWIZZLE));
+  if (of.box_line_size == LINE_SIZE) REPLACE("swizzle_mode", "b32", "", "n"(MAP_SWIZZLE));
   if (of.size == 1) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(1)));
   if (of.size == 2) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(2)));
   if (of.size == 4) REPLACE("elemtype", "b32", "", "n"(MAP_BITS(4)));

@@ -36,6 +36,11 @@ static bool gathers(const clb_gemm_problem *gemm) {
   return gemm->implicit && gemm->implicit->gathers && !shifts(gemm);
 }
 
+// An operand of 8 bits beside one of 16: see widened_tiles.cl.
+static bool widens(const clb_gemm_problem *gemm) {
+  return clb_dtype_size(gemm->a.dtype) != clb_dtype_size(gemm->b.dtype);
+}
+
 // In any layout: see B_SIDE in product.cl.
 static int stage_bytes(const clb_gemm_problem *gemm, const int *v) {
   return clb_planes(gemm) * (v[TILE_M] + (int)clb_round_up(v[TILE_N], 64)) * LINE;
@@ -54,7 +59,7 @@ static int most_stages(const clb_gemm_problem *gemm, const int *v) {
 
 // Whether short sums move on from the units to ordinary registers: see wgmma.cl.
 static bool sums_twice(const clb_gemm_problem *gemm) {
-  return clb_is_split(gemm) || clb_dtype_is_float8(gemm->a.dtype);
+  return clb_is_split(gemm) || (clb_dtype_is_float8(gemm->a.dtype) && !widens(gemm));
 }
 
 // Splitting in the loop saves a launch and a pass over memory, but is repeated for every tile.
@@ -79,9 +84,14 @@ static bool is_thin(const clb_gemm_problem *gemm, const int *v) {
 
 // Each product reads all of its a and b from local memory, which a narrow one waits for. A lone
 // warpgroup leaves the units idle while it moves its sums, or waits for slow copies. Splitting
-// takes local memory's time too.
+// and widening take local memory's time too.
 static double efficiency_of(const clb_gemm_problem *gemm, const int *v) {
   if (can_split_in_loop(gemm)) return 1 / (0.37 + 100.0 / v[TILE_N] + 53.0 / v[TILE_M]);
+  if (widens(gemm)) {
+    const int wide_side = v[clb_dtype_size(gemm->a.dtype) == 2 ? TILE_M : TILE_N];
+    const bool is_half_empty = clb_min(gemm->c.rows, gemm->c.cols) <= 32;
+    return 1 / ((1 + 24.0 / v[TILE_N] + 58.0 / wide_side) * (is_half_empty ? 1.4 : 1));
+  }
   const double lone = sums_twice(gemm) ? 1.13 : v[REALIGN] || is_thin(gemm, v) ? 1.18 : 1;
   return 1 / ((1 + 9.0 / v[TILE_N]) * (v[TILE_M] == 64 ? lone : 1));
 }
@@ -102,23 +112,25 @@ static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem
                                 const int *v) {
   const bool splits = can_split_in_loop(gemm);
   const bool in_chunks = v[REALIGN] == ALL_IN_CHUNKS;
-  return (clb_schedule){
-      .tile_m = v[TILE_M],
-      .tile_n = v[TILE_N],
-      .tile_k = LINE / clb_packed_size(gemm, &gemm->a),
-      .slices = v[SLICES],
-      .loader = {.alignment = least_alignment(v), .splits = splits, .shifts = shifts(gemm)},
-      .merge_cost = 1,
-      .rates = clb_nvidia_rates(device),
-      .efficiency = efficiency_of(gemm, v),
-      .cache_rate = splits      ? 9.5e4
-                    : in_chunks ? 9e4
-                                : 1.05e5,
-      .start_time = splits      ? 3.9
-                    : in_chunks ? 2.7
-                                : 3.5,
-      .task_time = task_time_of(gemm, v),
-      .unaligned_task_time = 0.012 * v[TILE_N]};
+  return (clb_schedule){.tile_m = v[TILE_M],
+                        .tile_n = v[TILE_N],
+                        .tile_k = LINE / (widens(gemm) ? 2 : clb_packed_size(gemm, &gemm->a)),
+                        .slices = v[SLICES],
+                        .loader = {.alignment = least_alignment(v),
+                                   .widens = widens(gemm),
+                                   .splits = splits,
+                                   .shifts = shifts(gemm)},
+                        .merge_cost = 1,
+                        .rates = clb_nvidia_rates(device),
+                        .efficiency = efficiency_of(gemm, v),
+                        .cache_rate = splits      ? 9.5e4
+                                      : in_chunks ? 9e4
+                                                  : 1.05e5,
+                        .start_time = splits      ? 3.9
+                                      : in_chunks ? 2.7
+                                                  : 3.5,
+                        .task_time = task_time_of(gemm, v),
+                        .unaligned_task_time = 0.012 * v[TILE_N]};
 }
 
 static const char *tile_violation(const clb_gemm_problem *gemm, const int *v) {
@@ -136,8 +148,9 @@ static const char *tile_violation(const clb_gemm_problem *gemm, const int *v) {
   if (!is_plain && !clb_is_power_of_two((int64_t)v[TILE_M] * v[TILE_N]))
     return "TILE_M and TILE_N must be powers of two";
   const bool has_triangle = gemm->triangle != CLB_NO_TRIANGLE || clb_has_input_triangle(gemm);
-  if (has_triangle && (v[TILE_N] % 64 || v[TILE_M] > 128))
-    return "with a triangle, TILE_M must be at most 128, and TILE_N a multiple of 64";
+  if ((has_triangle || widens(gemm)) && (v[TILE_N] % 64 || v[TILE_M] > 128))
+    return "with a triangle or mixed inputs, TILE_M must be at most 128, and TILE_N a multiple of "
+           "64";
   if (v[TILE_M] > 128 && v[TILE_N] > 192)
     return "with a TILE_M above 128, TILE_N must be at most 192";
   return NULL;
@@ -149,6 +162,7 @@ static const char *violation(const clb_device *device, const clb_problem *proble
   if (tile_violation(gemm, v)) return tile_violation(gemm, v);
   if (v[REALIGN] && clb_dtype_size(gemm->a.dtype) > 2)
     return "REALIGN needs a dtype of 8 or 16 bits";
+  if (v[REALIGN] && widens(gemm)) return "mixed inputs take no REALIGN";
   if (gemm->a.dtype == CLB_UINT8 && v[STORE_BOXES] > 1)
     return "double precision takes no STORE_BOXES";
   if (v[STAGES] <= most_stages(gemm, v)) return NULL;
@@ -237,7 +251,7 @@ static clb_fit fit_of(const clb_device *device, const clb_gemm_problem *gemm, do
 // The float8 units keep 14 bits of a sum. That is lost beside the rounding of a 16-bit result.
 static bool allows_bytes(const clb_gemm_problem *gemm) {
   if (!clb_dtype_is_float8(gemm->a.dtype) || !clb_dtype_is_float8(gemm->b.dtype))
-    return gemm->a.dtype == gemm->b.dtype;
+    return gemm->a.dtype == gemm->b.dtype || widens(gemm);
   return gemm->base.math == CLB_MATH_FAST ||
          (gemm->base.math == CLB_MATH_ACCURATE && clb_dtype_is_16_bit(gemm->c.dtype));
 }
@@ -278,10 +292,12 @@ static bool suits_bulk_copies(const clb_matrix_job *job, bool is_b) {
   return clb_suits_bulk_copies(is_b ? &job->packed.b_turned : &job->packed.a);
 }
 
-// Gathering takes the most addresses, and a narrow tile leaves registers for a second warpgroup.
+// Gathering and widening take the most work, and a narrow tile leaves registers for a second
+// warpgroup.
 static int count_fetchers(const clb_gemm_problem *gemm, const int *v) {
   const bool is_narrow = v[TILE_M] <= 128 && v[TILE_N] <= 128;
-  return gathers(gemm) && !clb_is_split(gemm) && is_narrow ? 256 : 128;
+  const bool is_busy = widens(gemm) || (gathers(gemm) && !clb_is_split(gemm));
+  return is_busy && is_narrow ? 256 : 128;
 }
 
 static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_job *job,
@@ -298,6 +314,7 @@ static clb_status launch(clb_call *call, clb_kernel *kernel, const clb_matrix_jo
   clb_define(kernel, "A_IN_BULK", !in_chunks && suits_bulk_copies(job, false));
   clb_define(kernel, "B_IN_BULK", !in_chunks && suits_bulk_copies(job, true));
   if (job->splits_in_loop) clb_define(kernel, "SPLITS_IN_LOOP", 1);
+  if (widens(job->whole)) clb_define(kernel, "WIDENS_TILES", 1);
   if (shifts(job->whole)) clb_define(kernel, "SHIFTS", 1);
   // Each quarter of a step that the units add truncates once more. A long sum can afford four, and
   // is better off with fewer roundings outside the units.
