@@ -22,6 +22,10 @@ INLINE number adjoint(const number x) {
   return conjugate_if(FORM == HERMITIAN, x);
 }
 
+INLINE bool is_own_adjoint(const number x) {
+  return !COMPLEX || FORM != HERMITIAN || part_of(x, 1) == 0;
+}
+
 // A Hermitian matrix's diagonal is real, whatever is stored there.
 INLINE number on_diagonal(const number x) {
 #if COMPLEX && FORM == HERMITIAN
@@ -65,8 +69,8 @@ INLINE number sum_row(const matrix a, const matrix b, const int row, const int c
   return sum;
 }
 
-// An update makes c's lower triangle alpha a b' + beta c, and a second adds alpha' b a'. A null b
-// lies in a's buffer in an update, and else in c's, which for a triangular a it may wholly be.
+// An update makes c's lower triangle alpha a b' + beta c, and a second adds alpha' b a'. c may be
+// b, for a triangular a. A null b lies in a's buffer in an update, and else in c's.
 KERNEL(GROUP_SIZE)
 multiply_small(const int m, const int k, EPILOGUE_ARGUMENTS, global const input *a,
                const layout a_at, global const input *b, const layout b_at, global output *c,
@@ -79,12 +83,15 @@ multiply_small(const int m, const int k, EPILOGUE_ARGUMENTS, global const input 
   const bool has_element = row < m && !(UPDATES && row < col);
   const matrix x = {a, a_at, conjugate.x}, y = {b ? b : UPDATES ? a : c, b_at, conjugate.y};
   const epilogue e = GIVEN_EPILOGUE(0);
+  // alpha scales the whole sum, unless the two updates have different ones.
+  const bool scales_terms = UPDATES == 2 && !is_own_adjoint(e.alpha);
+  const number inner = scales_terms ? e.alpha : from_real(1);
   number sum = 0;
   UNROLL_BY(1)
   for (int first = member; first < k && has_element; first += AT_ONCE * team) {
     if (!UPDATES) sum += sum_row(x, y, row, col, first, team, k, is_lower, has_unit_diagonal);
-    if (UPDATES) sum += scale(e.alpha, sum_outer(x, y, row, col, first, team, k));
-    if (UPDATES == 2) sum += scale(adjoint(e.alpha), sum_outer(y, x, row, col, first, team, k));
+    if (UPDATES) sum += scale(inner, sum_outer(x, y, row, col, first, team, k));
+    if (UPDATES == 2) sum += scale(adjoint(inner), sum_outer(y, x, row, col, first, team, k));
   }
   shares[item] = sum;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -92,6 +99,7 @@ multiply_small(const int m, const int k, EPILOGUE_ARGUMENTS, global const input 
   for (int i = 1; i < MIN(team, k); i++) sum += shares[item + i];
 #if UPDATES
   c += position(c_at, 0, row, col);
+  if (!scales_terms) sum = scale(e.alpha, sum);
   if (reads_output(e)) sum += scale(e.beta, widen_output(*c));
   *c = narrow(row == col ? on_diagonal(sum) : sum);
 #else

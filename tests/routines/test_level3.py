@@ -89,6 +89,18 @@ def test_a_small_calls_operands_may_share_a_buffer(device, name):
     assert np.array_equal(getattr(clblast, name)(a, b, c, beta=2).numpy(), expected)
 
 
+@pytest.mark.parametrize(
+    ("name", "dtype"), [("syrk", "float32"), ("syr2k", "float32"), ("her2k", "complex64")]
+)
+def test_a_small_update_scales_whole_sums(device, name, dtype):
+    """Scaled one by one, terms would not cancel, and could overflow."""
+    a = 1000 * scipy.linalg.hadamard(32, dtype)
+    count, twin = INPUT_COUNTS[name], as_gpu(device, compute_units=64)
+    for alpha in (0.1, 1e33):
+        result = getattr(clblast, name)(*[a] * count, alpha=alpha, device=twin)
+        assert not np.triu(result, 1).any()
+
+
 def test_a_tiny_triangle_of_many_columns_takes_no_work_group_for_each(device):
     a, b = np.empty((3, 3), "float32"), np.empty((3, 100_000), "float32")
     plan = explain("trmm", a, b, device=as_gpu(device, compute_units=64))
