@@ -13,7 +13,7 @@
 
 #define GROUP_SIZE (32 * WARPS)
 #define DEPTH (16 * STEPS)
-#define PITCH (16 * (STEPS | 1))  // odd, for the banks' sake
+#define PITCH (16 * (STEPS | 1))  // an odd count of steps avoids bank conflicts
 #define OWN_PLACES 4
 #define OWN_FILTERS (TILE_FILTERS / 4)
 #define RUN (PLACE_RUN * FILTER_RUN)  // one of them is 1
@@ -35,7 +35,7 @@ typedef struct __attribute__((aligned(16))) {
 
 typedef struct __attribute__((aligned(16))) {
   window_place places[GROUP_SIZE];
-  long results[GROUP_SIZE];  // where each place's start in c
+  long results[GROUP_SIZE];  // each place's offset in c
   window_term terms[DEPTH];
   input weights[TILE_FILTERS][PITCH];
 } stage;

@@ -86,7 +86,7 @@ INLINE number take_out(const number value, const number *factors, local const nu
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-// Returns the work-item's unknown. Rows past the end are those of the identity. The first
+// Returns the work-item's unknown, if it has one. The identity fills up the last corner. The first
 // work-item's corners set the pace, so all else that can be is done beside them.
 INLINE number solve_block(const equations *given, const int first, const int end,
                           local panel *shared) {

@@ -61,6 +61,7 @@ static clb_status launch(clb_call *call, const progress *now, int lanes) {
   clb_define(&kernel, "CHAINS", now->chains);
   clb_define(&kernel, "STAND_IN", now->chains && call->queue->device->type == CLB_CPU);
   // Left alone, NVIDIA's assembler saves registers, and a corner then waits for each of its reads.
+  // A larger work-group could not have so many.
   if (now->block <= 256) clb_define(&kernel, "MAX_REGISTERS", 255);
   clb_pass_lines(&kernel, &now->lines);
   clb_pass_column(&kernel, &trsv->b);

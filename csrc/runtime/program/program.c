@@ -117,7 +117,8 @@ static void insert(clb_programs *programs, const clb_program *program, clb_built
   clb_unlock(&programs->table_lock);
 }
 
-// NVIDIA's driver answers 256 whatever the kernel, and fits the registers to the group's size.
+// NVIDIA's driver answers 256 whatever the kernel, and fits the registers to the group's size, or
+// to MAX_REGISTERS.
 static int group_limit_of(const clb_device *device, cl_kernel kernel) {
   size_t limit = (size_t)device->max_group_size;
   if (clb_contains(device->driver, "NVIDIA CUDA")) return (int)limit;

@@ -7,7 +7,8 @@
 enum { CLB_MAX_DEFINES = 48, CLB_MAX_TEXTS = 4, CLB_MAX_ARGUMENTS = 44 };
 
 // Names and texts are string constants: the cache compares their addresses, and formats nothing on
-// a hit. A define named MAX_REGISTERS holds NVIDIA's compiler to so many, and lets Intel's use 256.
+// a hit. A define named MAX_REGISTERS gives each work-item so many on NVIDIA's cards, where a
+// work-group must then keep within 65,536. On Intel's, 256 asks for the large register file.
 typedef struct {
   const char *file;   // under kernels/
   const char *entry;  // the kernel function

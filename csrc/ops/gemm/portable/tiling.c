@@ -43,7 +43,8 @@ void clb_tiling_start(clb_kernel *kernel, const char *file, const clb_gemm_probl
   clb_define(kernel, "SPREAD_N", n->is_spread);
   // Left alone, NVIDIA's compiler takes a few registers too many for two such groups on one unit.
   const bool is_large = m->tile == 128 && n->tile == 128 && m->items * n->items == 256;
-  if (is_large && tiling->depth <= 8 && clb_accumulator_size(gemm) == 4)
+  const bool holds_little = m->is_staged && n->is_staged && tiling->depth <= 8;
+  if (is_large && holds_little && clb_accumulator_size(gemm) == 4)
     clb_define(kernel, "MAX_REGISTERS", 128);
   clb_pass_gemm(kernel, gemm);
 }
