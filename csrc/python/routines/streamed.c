@@ -240,7 +240,7 @@ PyObject *clbpy_stream(clbpy_call *call) {
   if (open_bar(&job) && take_operands(&job) && run(&job)) {
     PyObject *made =
         job.hosts[CLB_C] ? (PyObject *)job.hosts[CLB_C] : (PyObject *)job.arrays[CLB_C];
-    if (job.arrays[CLB_C]) clbpy_array_mark_written(job.arrays[CLB_C], call->losses_before);
+    if (!job.hosts[CLB_C]) clbpy_array_mark_written(job.arrays[CLB_C], call->losses_before);
     result = Py_NewRef(call->operands[CLB_C].given ? call->operands[CLB_C].given : made);
   }
   if (job.bar) clbpy_close(job.bar);
