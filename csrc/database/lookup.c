@@ -116,9 +116,10 @@ static bool has_won(const lookup *search, const clb_row *row) {
          clb_family_fit(row->family, search->device, search->problem) != CLB_DECLINES;
 }
 
+// No row is measured on inputs of two dtypes, where other families compete.
 static bool is_saved_chooser(const lookup *search, const clb_row *row, const relation *is) {
   return is->source == CLB_FROM_SAVED && is_exact(is) && is_near(search, row) &&
-         has_won(search, row);
+         !search->shape.is_mixed && has_won(search, row);
 }
 
 // A family that won under a looser math, and is allowed under this one, would win here too.

@@ -5,6 +5,7 @@ import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from checkout import ROOT
 from processes import run_process, run_python
@@ -167,6 +168,16 @@ def test_a_saved_row_displaces_only_the_family_that_it_beat(gpu, write):
     write(HEADING + gemm_row().replace("m=256 n=256 k=256", "m=1000 n=1024 k=1024"))
     after = {m: plan_gemm(gpu, m, 1024, 1024).kernel for m in (990, 1000, 1024)}
     assert after == {990: "XgemmDirect", 1000: "XgemmDirect", 1024: before[1024]}
+
+
+def test_a_saved_row_does_not_choose_for_inputs_of_two_dtypes(gpu, write):
+    hopper = gpu._twin(nvidia_sm=90, compute_units=132)
+    tile = "TILE_M=128 TILE_N=256 STAGES=4 STORE_BOXES=2 SLICES=1"
+    problem = "GemmWgmma float16 m=4096 n=4096 k=4096 layout=NN math=ieee"
+    write(f"{HEADING}{problem} | {tile} | us=9.000 chooses=yes\n")
+    a, b = (np.empty((4096, 4096), dtype) for dtype in ("float16", "int8"))
+    assert explain("gemm", a, a, device=hopper).source == "saved"
+    assert explain("gemm", a, b, device=hopper).kernel == "GemmWiden"
 
 
 def test_two_savers_at_once_lose_nothing(database):
