@@ -131,7 +131,7 @@ def test_tiles_widened_in_local_memory(dtypes, tile, options, layouts):
         parameters = parameters_of("GemmWgmma", *tile, 1, slices)
         for dtype in dtypes[:2]:
             clblast.override_parameters("GemmWgmma", parameters, dtype=dtype)
-        for sides in [*SIDES, (16, 16, 16), (1552, 1808, 48)]:
+        for sides in [*SIDES, (16, 16, 16), (2064, 2320, 144)]:
             check_layer(*sides, dtypes, layouts=list(layouts), kernel="GemmWgmma", **options)
 
 

@@ -9,9 +9,9 @@
 #define RING_SIZE (STAGES * STAGE_SIZE)
 #define COPIES_CHUNKS (!A_IN_BULK || !B_IN_BULK)
 
-// The fetchers' spare warps may have to finish a stage that has landed, so many of them each.
+// Of the fetchers' spare warps, FINISHERS work on each stage between its landing and its use.
 #define SPARE_WARPS (FETCHERS / 32 - 1)
-#define FINISHERS (WIDENS ? (IS_8_BIT(INPUT) ? TILE_M : TILE_N) / 64 : SHIFTS)
+#define FINISHERS (WIDENS_TILES ? (IS_8_BIT(INPUT) ? TILE_M : TILE_N) / 64 : SHIFTS)
 #define BARRIERS_SIZE ((FINISHERS ? 3 : 2) * STAGES * BARRIER_SIZE)
 
 // A place in the ring. A stage's barriers change their phase with every round.

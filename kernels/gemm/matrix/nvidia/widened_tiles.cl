@@ -4,6 +4,9 @@
 #include "gemm/matrix/nvidia/ring.cl"
 
 #if WIDENS_TILES
+#if COPIES_CHUNKS
+#error "the spare warps would wait for chunks that they have yet to copy"
+#endif
 #include "gemm/matrix/nvidia/widen.cl"
 
 #define NARROW_FORM (IS_8_BIT(INPUT) ? A_FORM : B_FORM)
