@@ -143,6 +143,10 @@ INLINE input read_pixel(const windows *of, const int i, const window_term term, 
 }
 
 #if STAND_IN
+// Vectorised by Intel's CPU driver, this kernel stores through a null pointer.
+#undef VENDOR_HINT
+#define VENDOR_HINT(group_size) __attribute__((vec_type_hint(int4)))
+
 // A lane cannot ask others, so it reads all that its sums need.
 INLINE void take_step(float sums[OWN_PLACES][OWN_FILTERS], local const stage *from,
                       const windows *of, const int step) {
