@@ -24,7 +24,11 @@ typedef struct {
 clb_mutex clb_database_lock = CLB_MUTEX_INIT;
 
 static memo_entry entries[1 << SET_BITS][WAYS];
-static uint64_t era = 1;
+static _Atomic uint64_t era = 1;
+
+uint64_t clb_memo_era(void) {
+  return era;
+}
 
 static void describe_view(const clb_view *view, int64_t words[VIEW_WORDS]) {
   words[0] = 4L * view->dtype + 2L * clb_view_is_nested(view) + view->conjugate;

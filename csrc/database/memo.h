@@ -3,6 +3,9 @@
 
 #include "problem/family.h"
 
+// Changes whenever a choice may have.
+uint64_t clb_memo_era(void);
+
 // Guards all the state of this folder. The functions below need it.
 extern clb_mutex clb_database_lock;
 

@@ -54,6 +54,18 @@ def test_a_call_follows_earlier_commands_without_waiting_for_them(order, n):
     event.wait()
 
 
+@pytest.mark.parametrize("function", ["Saxpy", "Sdot", "Sgemv", "Sgemm"])
+def test_a_replayed_call_keeps_to_its_own_context_queue_and_buffers(function):
+    call = Call(function)
+    for order in 0, OUT_OF_ORDER:
+        queue = cl.CommandQueue(cl.Context([default_device()]), properties=order)
+        for buffers in [call.upload(queue.context) for _ in range(4)]:
+            event = enqueue(call, queue, buffers)
+            assert event.command_queue == queue
+            event.wait()
+            assert call.mistakes(call.download(queue, buffers)) == []
+
+
 def test_the_event_can_be_profiled():
     call, queue = Call("Sgemm"), new_queue(cl.command_queue_properties.PROFILING_ENABLE)
     event = enqueue(call, queue, call.upload(queue.context))

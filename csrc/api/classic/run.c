@@ -1,6 +1,7 @@
 // From a described call to the core's routine.
 #include "api/classic/classic.h"
 #include "dispatch/dispatch.h"
+#include "dispatch/replay.h"
 #include "routines/blas/blas.h"
 
 static const clb_scalar zero = {0, 0};
@@ -110,9 +111,20 @@ static clb_status run_level3(clb_call *core, const clb_classic *call) {
                                                           call->math);
 }
 
-clb_status clb_classic_run(clb_call *core, const clb_classic *call) {
+static clb_status run(clb_call *core, const void *context) {
+  const clb_classic *call = context;
   if (call->routine < CLB_BLAS_GEMV) return run_level1(core, call);
   return (call->routine < CLB_BLAS_GEMM ? run_level2 : run_level3)(core, call);
+}
+
+clb_status clb_classic_run(clb_call *core, const clb_classic *call) {
+  clb_request request;
+  clb_request_init(&request, call, offsetof(clb_classic, window));
+  for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
+    const clb_view *view = &call->operands[i].view;
+    if (view->batch > 0) clb_request_add_view(&request, view);
+  }
+  return clb_run_or_replay(core, &request, run, call);
 }
 
 static clb_list list_of(const clb_classic *call, const clb_classic_lists *lists,

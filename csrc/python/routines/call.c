@@ -1,6 +1,7 @@
 #include "python/array/profile.h"
 #include "python/routines/call.h"
 
+#include "dispatch/replay.h"
 #include "runtime/memory/transfer.h"
 
 static bool read_options(clbpy_call *call) {
@@ -129,14 +130,24 @@ clb_status clbpy_convert(const clbpy_call *call, int first) {
   return CLB_OK;
 }
 
-// Runs without the GIL.
-static clb_status run(clbpy_call *call) {
+static clb_status walk_operands(clb_call *core, const void *context) {
+  const clbpy_call *call = context;
   clbpy_walk walk = {call->routine->grain, call->held, call->count - 1, .visit = visit,
                      .context = call};
   for (int i = 0; i < call->held; i++) walk.tensors[i] = &call->operands[i].tensor;
+  core->served = (clb_choice){0};
+  return clbpy_walk_run(core, &walk);
+}
+
+// Runs without the GIL.
+static clb_status run(const clbpy_call *call) {
   CLB_TRY(clbpy_convert(call, 0));
-  call->core->served = (clb_choice){0};
-  return clbpy_walk_run(call->core, &walk);
+  clb_request request;
+  clb_request_init(&request, (const void *)&call->routine,
+                   sizeof *call - offsetof(clbpy_call, routine));
+  for (int i = 0; i < call->held; i++) clb_request_add_tensor(&request, &call->operands[i].tensor);
+  if (call->factor) clb_request_add_tensor(&request, call->factor);
+  return clb_run_or_replay(call->core, &request, walk_operands, call);
 }
 
 static PyObject *deliver_new(const clbpy_call *call, clbpy_array *output) {
@@ -204,7 +215,7 @@ PyObject *clbpy_call_routine(clbpy_routine *routine, clbpy_arguments arguments, 
   if (routine->call_on_numbers) return routine->call_on_numbers(core, &routine->signature, values);
   clbpy_operand operands[CLBPY_MAX_TENSORS];
   for (int i = 0; i < CLBPY_MAX_OPERANDS; i++) clbpy_operand_init(&operands[i], NULL, NULL);
-  clbpy_call call = {routine, core, values, clb_loss_count(), .operands = operands};
+  clbpy_call call = {core, values, clb_loss_count(), operands, .routine = routine};
   while (call.count < CLBPY_MAX_OPERANDS && routine->signature.names[call.count]) call.count++;
   call.held = call.count;
   const bool is_plan = core->mode == CLB_PLAN;

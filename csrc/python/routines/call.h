@@ -94,13 +94,16 @@ typedef struct {
 } clbpy_routine;
 
 struct clbpy_call {
-  const clbpy_routine *routine;
   clb_call *core;
   PyObject *const *values;  // the arguments in their places; NULL where left out
   int losses_before;        // see clb_loss_count
   // `count` operands, with the output last. The epilogue's terms follow, up to `held`.
-  int count, held;
   clbpy_operand *operands;
+  const clb_tensor *factor;  // an alpha that is on the device, or NULL
+
+  // A routine's run may be replayed, so it reads only the tensors above and what follows.
+  const clbpy_routine *routine;
+  int count, held;
   int term_places[CLB_TERM_COUNT];  // among those; 0 if there is none
   clb_activation activation;
   bool is_in_place;                     // the output is the last input

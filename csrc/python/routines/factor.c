@@ -1,6 +1,6 @@
 #include "python/routines/factor.h"
 
-const clb_tensor *clbpy_find_factor(const clbpy_call *call) {
+static const clb_tensor *find_factor(const clbpy_call *call) {
   PyObject *given = call->values[CLBPY_FACTOR];
   if (!given || !clbpy_is_array(given)) return NULL;
   const clbpy_array *array = (clbpy_array *)given;
@@ -14,7 +14,8 @@ const clb_tensor *clbpy_find_factor(const clbpy_call *call) {
 
 bool clbpy_read_factor(clbpy_call *call) {
   PyObject *given = call->values[CLBPY_FACTOR];
-  if (clbpy_find_factor(call)) return clbpy_require_intact((clbpy_array *)given);
+  call->factor = find_factor(call);
+  if (call->factor) return clbpy_require_intact((clbpy_array *)given);
   return clbpy_read_scalar(given, "alpha", &call->alpha) &&
          clbpy_check_scalar(call, "alpha", call->alpha, 0);
 }

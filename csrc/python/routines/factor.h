@@ -5,7 +5,5 @@
 
 enum { CLBPY_FACTOR = CLBPY_OWN };  // its place in a signature
 
-// Reads it into the call's alpha, unless the device can read it.
+// Makes it the call's factor if the device can read it, and otherwise reads it into alpha.
 bool clbpy_read_factor(clbpy_call *call);
-// NULL where it has been read. Needs no GIL.
-const clb_tensor *clbpy_find_factor(const clbpy_call *call);

@@ -30,8 +30,7 @@ static bool check_axpy(clbpy_call *call) {
 
 static clb_status run_axpy(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  const clb_tensor *factor = clbpy_find_factor(call);
-  if (factor) return clb_axpy_by(core, factor, tensor_of(call, 0), tensor_of(call, 1));
+  if (call->factor) return clb_axpy_by(core, call->factor, tensor_of(call, 0), tensor_of(call, 1));
   return clb_axpy(core, call->alpha, tensor_of(call, 0), tensor_of(call, 1));
 }
 
@@ -63,8 +62,7 @@ static clb_status scale(clb_call *core, clb_scalar alpha, const clb_tensor *x) {
 
 static clb_status run_scal(clb_call *core, const clb_view *v, const clbpy_call *call) {
   (void)v;
-  const clb_tensor *factor = clbpy_find_factor(call);
-  if (factor) return clb_scal_by(core, factor, tensor_of(call, 0));
+  if (call->factor) return clb_scal_by(core, call->factor, tensor_of(call, 0));
   return scale(core, call->alpha, tensor_of(call, 0));
 }
 

@@ -35,7 +35,7 @@ static clb_status run_symm(clb_call *core, const clb_view *v, const clbpy_call *
 
 static clb_structure triangle_of(const clbpy_call *call) {
   const clb_structure given = structure_of(call);
-  return call->operands[0].is_transposed ? clb_structure_transpose(given) : given;
+  return call->trans == CLBPY_PLAIN ? given : clb_structure_transpose(given);
 }
 
 static clb_status run_trmm(clb_call *core, const clb_view *v, const clbpy_call *call) {

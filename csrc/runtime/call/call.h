@@ -67,7 +67,9 @@ typedef struct {
   // What the call has done.
   clb_choice served;  // for the routine's main problem; no family if there was none
   int64_t launched;   // kernels that the driver has taken
+  double seconds;     // that they are estimated to take
   bool has_written;   // part of the output, so that no other family can start afresh
+  bool lacked_memory;
   cl_event last_launch;
   int group_limit;  // see clb_launch
   int temporary_count;

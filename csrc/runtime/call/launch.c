@@ -177,6 +177,7 @@ int clb_call_group_size(const clb_call *call, int wanted) {
 
 clb_status clb_call_add_seconds(clb_call *call, double seconds) {
   if (call->mode != CLB_RUN) return CLB_OK;
+  call->seconds += seconds;
   if (!clb_backlog_add_seconds(call->queue, seconds) || !call->is_paced) return CLB_OK;
   CLB_TRY(clb_queue_finish(call->queue));
   return clb_check_interrupt();
@@ -206,7 +207,9 @@ clb_status clb_take_temporary(clb_call *call, int64_t bytes, clb_buffer *buffer)
   if (can_use_given(call, buffer->bytes)) {
     taken = call->given_workspace;
   } else if (call->mode == CLB_RUN && bytes > 0) {
-    CLB_TRY(clb_pool_take_workspace(call->queue, taken.bytes, &taken));
+    const clb_status status = clb_pool_take_workspace(call->queue, taken.bytes, &taken);
+    call->lacked_memory |= status == CLB_NO_MEMORY;
+    CLB_TRY(status);
   }
   buffer->handle = taken.handle;
   call->temporaries[call->temporary_count++] = (clb_temporary){taken, (int64_t)buffer->bytes};

@@ -1,0 +1,32 @@
+// Capturing a call that comes to one launch, and replaying that launch for an equal call. The host
+// sets the pace of small calls, and most of its work only leads to the same launch as last time.
+#pragma once
+
+#include "runtime/call/call.h"
+#include "runtime/device/tensor.h"
+
+enum { CLB_REQUEST_WORDS = 96, CLB_REQUEST_BUFFERS = 8 };
+
+// All that some work depends on, besides the device and the database. Requests on other buffers are
+// equal too, if those are as large and the same operands share one.
+typedef struct {
+  int word_count, buffer_count;
+  bool is_unique;  // the words do not say all, so it equals no other
+  cl_mem buffers[CLB_REQUEST_BUFFERS];
+  uint64_t words[CLB_REQUEST_WORDS];
+} clb_request;
+
+// `options` are compared as bytes, so they point to nothing but constants. Their size is a
+// multiple of 8.
+void clb_request_init(clb_request *request, const void *options, size_t size);
+void clb_request_add_view(clb_request *request, const clb_view *view);
+void clb_request_add_tensor(clb_request *request, const clb_tensor *tensor);
+
+// It reads nothing that its request leaves out, and queues nothing but launches.
+typedef clb_status clb_work(clb_call *call, const void *context);
+// Does the work, or else the one launch that it came to for an equal request.
+clb_status clb_run_or_replay(clb_call *call, const clb_request *request, clb_work *work,
+                             const void *context);
+
+// How many calls have been replayed.
+int64_t clb_replay_count(void);

@@ -1,0 +1,191 @@
+"""A repeated call that takes one launch is replayed, and nothing shows that but its speed."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from reference import Operand, assert_product, random, same_bits
+
+import clblast
+from clblast import asarray, axpy, dot, gemm, scal, symm, trmm, zeros
+
+replay_count = clblast._core._testing.replay_count
+SIDE = 6
+
+
+@contextmanager
+def replaying(calls):
+    before = replay_count()
+    yield
+    assert replay_count() - before == calls
+
+
+def capture(routine, *operands, **options):
+    """The first call may change a choice, the second is noted, and the third is captured."""
+    for _ in range(3):
+        routine(*operands, **options)
+
+
+def squares(count, dtype="float32", seed=0):
+    return [random((SIDE, SIDE), dtype, seed + i) for i in range(count)]
+
+
+@pytest.mark.parametrize("layout", ["C", "F", "strided"])
+def test_a_replay_works_on_its_own_operands(layout):
+    first, second = ([Operand(x, layout) for x in squares(3, seed=seed)] for seed in (0, 3))
+    capture(gemm, *(x.view for x in first), beta=0.5)
+    left = first[2].result()
+    with replaying(1):
+        gemm(*(x.view for x in second), beta=0.5)
+    assert_product(second[2].result(), *squares(3, seed=3), beta=0.5)
+    assert same_bits(first[2].result(), left)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        dict(alpha=2),
+        dict(alpha=1 + 1j),
+        dict(beta=1),
+        dict(trans_a=True),
+        dict(trans_b="T"),
+        dict(trans_b="C"),
+    ],
+    ids=str,
+)
+def test_a_call_with_another_option_is_not_taken_for_the_captured_one(change):
+    a, b, c = squares(3, "complex64")
+    capture(gemm, *map(asarray, (a, b, c)))
+    result = gemm(*map(asarray, (a, b, c)), **change).numpy()
+    a = a.T if "trans_a" in change else a
+    b = {"T": b.T, "C": b.conj().T}.get(change.get("trans_b"), b)
+    assert_product(result, a, b, c, change.get("alpha", 1), change.get("beta", 0))
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [np.s_[1:7, :6], np.s_[:6, 2:8], np.s_[::2, :6], np.s_[5::-1, :6], np.s_[:5, :6]],
+    ids=str,
+)
+def test_nor_is_one_on_another_view_of_the_same_buffer(cut):
+    whole, b = random((12, 12)), random((SIDE, SIDE))
+    arrays = asarray(whole), asarray(b)
+    capture(gemm, arrays[0][:6, :6], arrays[1])
+    assert_product(gemm(arrays[0][cut], arrays[1]).numpy(), whole[cut], b)
+
+
+def test_operands_that_shared_a_buffer_may_come_apart():
+    a, b = squares(2)
+    capture(gemm, *[asarray(a)] * 2)
+    assert_product(gemm(asarray(a), asarray(b)).numpy(), a, b)
+
+
+def test_an_output_may_come_to_be_an_input():
+    a, b, c = squares(3)
+    capture(gemm, *map(asarray, (a, b, c)))
+    shared = asarray(a)
+    assert_product(gemm(shared, asarray(b), shared).numpy(), a, b)
+
+
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("trans", [False, True])
+def test_a_triangle_keeps_its_side(device, lower, trans):
+    """A transposed view and `trans` make the same tensor, but name opposite triangles."""
+    gpu = device._twin(type="gpu")
+    a, b = squares(2)
+    given, other = asarray(a, device=gpu), asarray(b, device=gpu)
+    given = given if trans else given.T
+    options = dict(lower=lower, out=zeros(b.shape, "float32", device=gpu))
+    capture(trmm, given.T, other, trans=not trans, **options)
+    capture(trmm, given, other, trans=trans, **options)
+    with replaying(1):
+        result = trmm(given, other, trans=trans, **options).numpy()
+    triangle = (np.tril if lower else np.triu)(a if trans else a.T)
+    assert_product(result, triangle.T if trans else triangle, b)
+
+
+def test_an_alpha_on_the_device_is_an_operand_like_the_others():
+    x = asarray([1.0, 2.0], "float32")
+    capture(axpy, x, zeros(2, "float32"), alpha=asarray([3.0], "float32"))
+    with replaying(1):
+        y = axpy(x, zeros(2, "float32"), alpha=asarray([5.0], "float32"))
+    assert y.numpy().tolist() == [5, 10]
+    assert axpy(x, zeros(2, "float32"), alpha=1).numpy().tolist() == [1, 2]
+    factors = asarray([1.0, 7.0], "float32")
+    capture(scal, x, alpha=factors[:1])
+    assert scal(x, alpha=factors[1:]).numpy().tolist() == [7, 14]
+
+
+def test_a_bias_is_too():
+    a, b = squares(2)
+    first, second = random(SIDE, seed=2), random(SIDE, seed=3)
+    capture(gemm, asarray(a), asarray(b), bias=asarray(first))
+    with replaying(1):
+        result = gemm(asarray(a), asarray(b), bias=asarray(second)).numpy()
+    assert_product(result, a, b, np.broadcast_to(second, a.shape), beta=1)
+    as_scale = gemm(asarray(a), asarray(b), scale_b=asarray(second)).numpy()
+    assert_product(as_scale, a, b * second.astype("float64"))
+
+
+def served(routine, *operands):
+    with clblast.profile() as profile:
+        routine(*operands)
+    return profile.calls[0].kernel
+
+
+@pytest.mark.filterwarnings("ignore:the override pins")
+def test_an_override_serves_from_its_start_to_its_end():
+    operands = [asarray(x) for x in squares(3)]
+    capture(gemm, *operands)
+    with replaying(1):
+        usual = served(gemm, *operands)
+    with clblast.override_parameters("XgemmDirect", clblast.retrieve_parameters("XgemmDirect")):
+        assert [served(gemm, *operands) for _ in range(4)] == ["XgemmDirect"] * 4
+    assert served(gemm, *operands) == usual != "XgemmDirect"
+
+
+def test_each_device_has_its_own_launch(device):
+    a, b = squares(2)
+    for each in device._twin(type="gpu"), device._twin(type="gpu", max_group_size=8):
+        operands = asarray(a, device=each), asarray(b, device=each)
+        with replaying(0):
+            symm(*operands)
+        capture(symm, *operands)
+        assert_product(symm(*operands).numpy(), np.triu(a) + np.triu(a, 1).T, b)
+
+
+def test_a_replay_takes_workspace_and_counters_and_gives_them_back():
+    ones, out = asarray(np.ones(1 << 20, "float32")), zeros((), "float32")
+    plan = clblast.explain(dot, ones, ones, out=out)
+    if len(plan.launches) > 1 or not plan.workspace:
+        pytest.skip("this device adds up the partial sums in a second launch")
+    capture(dot, ones, ones, out=out)
+    used = clblast.memory_usage()["used"]
+    for count in 1, 2, 3:
+        ones[:count] = 0
+        with replaying(1):
+            dot(ones, ones, out=out)
+        assert out == (1 << 20) - count
+    assert clblast.memory_usage()["used"] == used
+
+
+def test_a_call_of_several_launches_is_done_whole():
+    a, b = random((300, 300)), random((300, 300), seed=1)
+    shared = asarray(b)
+    assert len(clblast.explain(gemm, asarray(a), shared, shared).launches) > 1
+    with replaying(0):
+        for _ in range(4):
+            shared = asarray(b)
+            assert_product(gemm(asarray(a), shared, shared).numpy(), a, b)
+
+
+def test_threads_that_make_equal_calls_get_their_own_results():
+    def add_up(step):
+        x, y = asarray([step] * 8, "float32"), zeros(8, "float32")
+        for _ in range(500):
+            axpy(x, y)
+        return y.numpy().tolist()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(add_up, range(4))) == [[500 * step] * 8 for step in range(4)]
