@@ -48,7 +48,10 @@ static inline void add_words(clb_request *request, const void *words, size_t cou
   request->word_count += (int)count;
 }
 
-void clb_request_init(clb_request *request, const void *options, size_t size) {
+void clb_request_init(clb_request *request, clb_work *work, const void *context,
+                      const void *options, size_t size) {
+  request->work = work;
+  request->context = context;
   request->word_count = request->buffer_count = 0;
   request->is_unique = false;
   add_words(request, options, size / sizeof request->words[0]);
@@ -98,7 +101,7 @@ static uint64_t hash_of(const clb_device *device, const clb_request *request) {
 
 static bool holds(const slot *place, const clb_device *device, const clb_request *request) {
   return place->device == device && place->era == clb_memo_era() &&
-         place->request.word_count == request->word_count &&
+         place->request.work == request->work && place->request.word_count == request->word_count &&
          memcmp(place->request.words, request->words, request->word_count * sizeof(uint64_t)) == 0;
 }
 
@@ -118,6 +121,10 @@ static int source_of(cl_mem handle, const clb_call *call, const clb_request *req
 
 static bool uses(const capture *captured, int source) {
   return memchr(captured->sources, source, (size_t)captured->kernel.buffer_count) != NULL;
+}
+
+static clb_status run(clb_call *call, const clb_request *request) {
+  return request->work(call, request->context);
 }
 
 typedef struct {
@@ -142,14 +149,13 @@ static void capture_launch(void *observer, const clb_kernel *kernel) {
   }
 }
 
-static clb_status run_and_capture(clb_call *call, slot *place, const clb_request *request,
-                                  clb_work *work, const void *context) {
+static clb_status run_and_capture(clb_call *call, slot *place, const clb_request *request) {
   place->era = clb_memo_era();
   place->request = *request;
   observation seen = {place, call, 0};
   call->observe = capture_launch;
   call->observer = &seen;
-  const clb_status status = work(call, context);
+  const clb_status status = run(call, request);
   call->observe = NULL;
   call->observer = NULL;
   place->captured.served = call->served;
@@ -177,22 +183,20 @@ static clb_status replay(clb_call *call, capture *captured, const clb_request *r
 }
 
 // A request is captured when it comes for the second time, as most others never come again.
-static clb_status serve(clb_call *call, slot *place, uint64_t hash, const clb_request *request,
-                        clb_work *work, const void *context) {
+static clb_status serve(clb_call *call, slot *place, uint64_t hash, const clb_request *request) {
   const bool has_come_before = place->last_hash == hash;
   place->last_hash = hash;
   if (!holds(place, call->queue->device, request)) {
-    return has_come_before ? run_and_capture(call, place, request, work, context)
-                           : work(call, context);
+    return has_come_before ? run_and_capture(call, place, request) : run(call, request);
   }
-  if (!place->is_replayable) return work(call, context);
+  if (!place->is_replayable) return run(call, request);
   const clb_status status = replay(call, &place->captured, request);
   clb_release_temporaries(call, 0);
   place->replays += call->launched;
   if (call->launched > 0 || (status != CLB_NO_MEMORY && !clb_is_kernel_fault(status))) {
     return status;
   }
-  return run_and_capture(call, place, request, work, context);  // which knows what to fall back on
+  return run_and_capture(call, place, request);  // which knows what to fall back on
 }
 
 // One that has done nothing yet, and was set up in no special way.
@@ -202,13 +206,12 @@ static bool is_ordinary(const clb_call *call) {
          !call->launched;
 }
 
-clb_status clb_run_or_replay(clb_call *call, const clb_request *request, clb_work *work,
-                             const void *context) {
-  if (request->is_unique || !is_ordinary(call)) return work(call, context);
+clb_status clb_run_or_replay(clb_call *call, const clb_request *request) {
+  if (request->is_unique || !is_ordinary(call)) return run(call, request);
   const uint64_t hash = hash_of(call->queue->device, request);
   slot *place = &slots[hash >> (64 - SLOT_BITS)];
-  if (atomic_flag_test_and_set(&place->is_taken)) return work(call, context);
-  const clb_status status = serve(call, place, hash, request, work, context);
+  if (atomic_flag_test_and_set(&place->is_taken)) return run(call, request);
+  const clb_status status = serve(call, place, hash, request);
   atomic_flag_clear_explicit(&place->is_taken, memory_order_release);
   return status;
 }

@@ -7,9 +7,14 @@
 
 enum { CLB_REQUEST_WORDS = 96, CLB_REQUEST_BUFFERS = 8 };
 
-// All that some work depends on, besides the device and the database. Requests on other buffers are
-// equal too, if those are as large and the same operands share one.
+// It reads nothing that its request leaves out, and queues nothing but launches.
+typedef clb_status clb_work(clb_call *call, const void *context);
+
+// Some work, and all that it depends on besides the device and the database. Requests on other
+// buffers are equal too, if those are as large and the same operands share one.
 typedef struct {
+  clb_work *work;
+  const void *context;
   int word_count, buffer_count;
   bool is_unique;  // the words do not say all, so it equals no other
   cl_mem buffers[CLB_REQUEST_BUFFERS];
@@ -18,15 +23,13 @@ typedef struct {
 
 // `options` are compared as bytes, so they point to nothing but constants. Their size is a
 // multiple of 8.
-void clb_request_init(clb_request *request, const void *options, size_t size);
+void clb_request_init(clb_request *request, clb_work *work, const void *context,
+                      const void *options, size_t size);
 void clb_request_add_view(clb_request *request, const clb_view *view);
 void clb_request_add_tensor(clb_request *request, const clb_tensor *tensor);
 
-// It reads nothing that its request leaves out, and queues nothing but launches.
-typedef clb_status clb_work(clb_call *call, const void *context);
 // Does the work, or else the one launch that it came to for an equal request.
-clb_status clb_run_or_replay(clb_call *call, const clb_request *request, clb_work *work,
-                             const void *context);
+clb_status clb_run_or_replay(clb_call *call, const clb_request *request);
 
 // How many calls have been replayed.
 int64_t clb_replay_count(void);

@@ -211,6 +211,11 @@ def test_a_stride_of_zero_repeats_an_input(axes):
     Matmul(**ALL, **axes).check()
 
 
+def test_a_replayed_call_is_not_taken_for_one_with_other_numbers():
+    for changes in [{}] * 4 + [dict(alpha=2), dict(beta=1), dict(activation="relu")]:
+        Matmul(sizes=(2, 5, 6, 7), **ALL | changes).check()
+
+
 def test_the_stride_of_an_axis_of_one_is_ignored():
     call = Matmul(sizes=(1, 70, 45, 1), **ALL)
     call["a"].col_stride = call["b"].row_stride = -(1 << 63)

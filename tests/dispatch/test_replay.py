@@ -1,5 +1,6 @@
 """A repeated call that takes one launch is replayed, and nothing shows that but its speed."""
 
+import operator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -126,6 +127,15 @@ def test_a_bias_is_too():
     assert_product(result, a, b, np.broadcast_to(second, a.shape), beta=1)
     as_scale = gemm(asarray(a), asarray(b), scale_b=asarray(second)).numpy()
     assert_product(as_scale, a, b * second.astype("float64"))
+
+
+def test_an_operator_keeps_its_function_its_numbers_and_their_places():
+    x, y = asarray([1.0, 2.0], "float32"), asarray([4.0, 8.0], "float32")
+    capture(operator.sub, x, 3)
+    with replaying(1):
+        assert (y - 3).numpy().tolist() == [1, 5]
+    results = 3 - x, x - 4, x + 3, x - y
+    assert [each.numpy().tolist() for each in results] == [[2, 1], [-3, -2], [4, 5], [-3, -6]]
 
 
 def served(routine, *operands):

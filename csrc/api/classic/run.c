@@ -119,12 +119,12 @@ static clb_status run(clb_call *core, const void *context) {
 
 clb_status clb_classic_run(clb_call *core, const clb_classic *call) {
   clb_request request;
-  clb_request_init(&request, call, offsetof(clb_classic, window));
+  clb_request_init(&request, run, call, call, offsetof(clb_classic, window));
   for (int i = 0; i < CLB_CLASSIC_OPERANDS; i++) {
     const clb_view *view = &call->operands[i].view;
     if (view->batch > 0) clb_request_add_view(&request, view);
   }
-  return clb_run_or_replay(core, &request, run, call);
+  return clb_run_or_replay(core, &request);
 }
 
 static clb_list list_of(const clb_classic *call, const clb_classic_lists *lists,

@@ -3,6 +3,7 @@
 
 #include "api/clblast/call.h"
 #include "clblast_matmul.h"
+#include "dispatch/replay.h"
 #include "routines/blas/blas.h"
 #include "runtime/call/borrowing.h"
 
@@ -98,6 +99,22 @@ static clb_status size_views(size_t m, size_t n, size_t k, size_t batch, clb_gem
   return CLB_OK;
 }
 
+static clb_status solve(clb_call *core, const void *given) {
+  clb_gemm_problem gemm = *(const clb_gemm_problem *)given;
+  return clb_solve(core, &gemm.base);
+}
+
+static clb_status solve_or_replay(clb_call *core, const clb_gemm_problem *gemm) {
+  const clb_view *terms = gemm->epilogue.terms;
+  const clb_view *views[] = {&gemm->a, &gemm->b, &gemm->c, &terms[0], &terms[1], &terms[2]};
+  const double options[] = {gemm->alpha.re, gemm->beta.re, gemm->base.math,
+                            gemm->epilogue.activation};
+  clb_request request;
+  clb_request_init(&request, solve, gemm, options, sizeof options);
+  for (int i = 0; i < CLB_COUNT(views); i++) clb_request_add_view(&request, views[i]);
+  return clb_run_or_replay(core, &request);
+}
+
 static clb_status multiply(clb_api_call *call, clb_gemm_problem *gemm, const CLBlastMatrix *a,
                            const CLBlastMatrix *b, const CLBlastMatrix *c,
                            const CLBlastEpilogue *epilogue) {
@@ -110,7 +127,7 @@ static clb_status multiply(clb_api_call *call, clb_gemm_problem *gemm, const CLB
   gemm->base = (clb_problem){&clb_gemm_operation, call->blas.math};
   gemm->accumulator = clb_accumulator_of(gemm->a.dtype, gemm->b.dtype);
   CLB_TRY(clb_api_begin(call));
-  const clb_status status = clb_solve(&call->core, &gemm->base);
+  const clb_status status = solve_or_replay(&call->core, gemm);
   return status == CLB_BAD_TYPE ? CLB_BAD_VALUE : status;  // the device has each of the types
 }
 

@@ -143,11 +143,11 @@ static clb_status walk_operands(clb_call *core, const void *context) {
 static clb_status run(const clbpy_call *call) {
   CLB_TRY(clbpy_convert(call, 0));
   clb_request request;
-  clb_request_init(&request, (const void *)&call->routine,
+  clb_request_init(&request, walk_operands, call, (const void *)&call->routine,
                    sizeof *call - offsetof(clbpy_call, routine));
   for (int i = 0; i < call->held; i++) clb_request_add_tensor(&request, &call->operands[i].tensor);
   if (call->factor) clb_request_add_tensor(&request, call->factor);
-  return clb_run_or_replay(call->core, &request, walk_operands, call);
+  return clb_run_or_replay(call->core, &request);
 }
 
 static PyObject *deliver_new(const clbpy_call *call, clbpy_array *output) {
