@@ -15,10 +15,6 @@
 #define PREFETCH_FAR PREFETCH
 #endif
 
-// PoCL compiles a kernel's body three times, but a function that it calls only once. A hot loop in
-// a function of its own also has all the registers to itself.
-#define OUTLINE static __attribute__((noinline))
-
 #define VECTOR_OF(type) JOIN(type, VECTOR_WIDTH)
 typedef VECTOR_OF(REAL) vector;
 typedef VECTOR_OF(SCALAR_PART) scalars;

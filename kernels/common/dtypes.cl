@@ -29,6 +29,9 @@
 #define IS_NARROW_INTEGER(dtype) ((dtype) >= INT8 && (dtype) <= UINT16 && !IS_FLOAT8(dtype))
 
 #define INLINE static inline __attribute__((always_inline))
+// PoCL compiles a kernel's body three times, but a function that it calls only once. A hot loop in
+// a function of its own also has all the registers to itself.
+#define OUTLINE static __attribute__((noinline))
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 

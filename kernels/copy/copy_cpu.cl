@@ -2,7 +2,6 @@
 
 #include "copy/copy.cl"
 
-#define OUTLINE static __attribute__((noinline))  // see common/cpu_vectors.cl
 // a and c are either apart or the same, which a compiler's own test of overlap would refuse.
 #define IN_VECTORS PRAGMA(clang loop vectorize(assume_safety))
 

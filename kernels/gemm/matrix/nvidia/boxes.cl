@@ -95,22 +95,32 @@ INLINE void drain_box(local const uchar *box, const strip *to, const int first, 
   }
 }
 
-INLINE void store_strip(const output_pair *pairs, const strip *to, local uchar *box) {
+// Drains a box in the widest vectors that fit. Inline, PoCL would send every warp down the branch
+// that the first takes.
+#if STAND_IN
+OUTLINE
+#else
+INLINE
+#endif
+void empty_box(local const uchar *box, const strip *to, const int first) {
   const int widest = CHUNK_SIZE / sizeof(output);
+  if (to->alignment == 0 || to->room.x < 16 || to->room.y < first + BOX_COLS ||
+      !is_box_written(to, first)) {
+    drain_box(box, to, first, 1, false);
+  } else if (to->alignment == widest) {
+    drain_box(box, to, first, widest, true);
+  } else if (IS_16_BIT(OUTPUT) && to->alignment == widest / 2) {
+    drain_box(box, to, first, MAX(1, widest / 2), true);
+  } else {
+    drain_box(box, to, first, 1, true);
+  }
+}
+
+INLINE void store_strip(const output_pair *pairs, const strip *to, local uchar *box) {
   FOR_EACH_PIECE(pair, BOX_PAIRS) {
     fill_box(box, pairs + pair, to->lane);
     sync_warp();
-    const int first = pair_place(pair).y;
-    if (to->alignment == 0 || to->room.x < 16 || to->room.y < first + BOX_COLS ||
-        !is_box_written(to, first)) {
-      drain_box(box, to, first, 1, false);
-    } else if (to->alignment == widest) {
-      drain_box(box, to, first, widest, true);
-    } else if (IS_16_BIT(OUTPUT) && to->alignment == widest / 2) {
-      drain_box(box, to, first, MAX(1, widest / 2), true);
-    } else {
-      drain_box(box, to, first, 1, true);
-    }
+    empty_box(box, to, pair_place(pair).y);
   }
 }
 
