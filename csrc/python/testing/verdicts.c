@@ -21,6 +21,8 @@ static PyObject *waive_self_test(PyObject *Py_UNUSED(module), PyObject *argument
                          .option = option};
   if (!clbpy_check(clb_family_find(asked.name, &subject.family))) return NULL;
   clb_verdict_keep(&subject, &(clb_verdict){.status = CLB_OK});
+  subject.has_odd_lines = true;
+  clb_verdict_keep(&subject, &(clb_verdict){.status = CLB_OK});
   Py_RETURN_NONE;
 }
 

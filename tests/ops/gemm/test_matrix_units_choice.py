@@ -222,6 +222,17 @@ def test_a_family_tests_itself_once_and_the_verdict_is_kept(tmp_path):
     assert second == ["0", "True"]
 
 
+@pytest.mark.filterwarnings("ignore:the override pins")
+@pytest.mark.parametrize(("side", "weights"), [(33, "float16"), (32, "int8")])
+def test_the_self_test_runs_the_program_that_odd_lines_or_bytes_take(side, weights):
+    device = stand_in(90)
+    parameters = parameters_of("GemmMma", 32, 32, 32, 1, 1, 2, 1) | dict(REALIGN=1)
+    clblast.override_parameters("GemmMma", parameters, dtype="float16", device=device)
+    a, b = np.ones((side, side), "float16"), np.ones((side, side), weights)
+    assert (clblast.gemm(a, b, device=device) == side).all()
+    assert device._programs()["compiled"] == 1
+
+
 @pytest.mark.large
 @pytest.mark.filterwarnings("ignore:the override pins")
 def test_a_family_that_builds_but_disagrees_gives_way(tmp_path, monkeypatch):

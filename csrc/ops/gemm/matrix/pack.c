@@ -57,6 +57,16 @@ clb_view clb_at_start(clb_view view) {
   return view;
 }
 
+bool clb_is_odd(const clb_view *operand) {
+  return clb_dtype_is_16_bit(operand->dtype) && clb_line_alignment(operand) == 2;
+}
+
+bool clb_has_odd_lines(const clb_gemm_problem *gemm) {
+  const clb_view a = clb_at_start(gemm->a);
+  const clb_view b_turned = clb_at_start(clb_view_transpose(gemm->b));
+  return clb_is_odd(&a) || clb_is_odd(&b_turned);
+}
+
 static int64_t depth_of(const clb_gemm_problem *gemm, int step) {
   return clb_round_up(clb_parts(gemm) * gemm->a.cols, clb_is_split(gemm) ? step : PACKED_ALIGNMENT);
 }

@@ -5,14 +5,14 @@
 #include <string.h>
 
 #include "dispatch/dispatch.h"
-#include "ops/gemm/matrix/guard.h"
+#include "ops/gemm/matrix/pack.h"
 #include "ops/gemm/matrix/verdicts.h"
 #include "runtime/call/queues.h"
 #include "runtime/memory/transfer.h"
 
-// Several tiles and steps, with an edge on every side. Every sum is an integer that even bfloat16
-// holds.
-enum { M = 264, N = 280, K = 200 };
+// The largest sides: several tiles and steps, and an edge. Every sum is an integer that even
+// bfloat16 holds.
+enum { M = 272, N = 288, K = 208 };
 // A float32 with bits in all three of its bfloat16 parts.
 enum { THREE_PARTS = 0x10101 };
 
@@ -24,7 +24,7 @@ static int entry(int matrix, int64_t row, int64_t col, int64_t part) {
 
 // The rows of a thin out from cell to cell, so that a guard gives them to different methods.
 static bool is_zero(int row, int p) {
-  return row >= 2 * CLB_CELL_M ? p != row % K : row >= CLB_CELL_M && p % 3 != 0;
+  return row >= 2 * CLB_CELL_M ? p != row - K : row >= CLB_CELL_M && p % 3 != 0;
 }
 
 // Exact for a small integer times a power of two.
@@ -69,26 +69,30 @@ static double get(const void *parts, clb_dtype dtype, int64_t index) {
   return ldexp(bits >> 15 ? -significand : significand, exponent - bias - fraction_bits);
 }
 
-// The operands as small integers, and room for any of the three in the device's dtype.
+// The operands as small integers in rows with no gaps, and room for any of the three in the
+// device's dtype.
 typedef struct {
-  int a[M][K][2], b[K][N][2], c[M][N][2];
+  int a[M * K][2], b[K * N][2], c[M * N][2];
   double stored[M * N * 2];
 } known_product;
 
-static void multiply(known_product *known, int parts, int a_scale) {
-  for (int p = 0; p < K; p++) {
-    for (int part = 0; part < parts; part++) {
-      for (int i = 0; i < M; i++) {
-        known->a[i][p][part] = is_zero(i, p) ? 0 : a_scale * entry(0, i, p, part);
+static void multiply(known_product *known, const clb_gemm_problem *trial, int a_scale) {
+  const int64_t m = trial->c.rows;
+  const int64_t n = trial->c.cols;
+  const int64_t k = trial->a.cols;
+  for (int p = 0; p < k; p++) {
+    for (int part = 0; part < clb_parts(trial); part++) {
+      for (int i = 0; i < m; i++) {
+        known->a[i * k + p][part] = is_zero(i, p) ? 0 : a_scale * entry(0, i, p, part);
       }
-      for (int j = 0; j < N; j++) known->b[p][j][part] = entry(1, p, j, part);
+      for (int j = 0; j < n; j++) known->b[p * n + j][part] = entry(1, p, j, part);
     }
-    for (int i = 0; i < M; i++) {
-      for (int j = 0; j < N; j++) {
-        const int *x = known->a[i][p];
-        const int *y = known->b[p][j];
-        known->c[i][j][0] += x[0] * y[0] - x[1] * y[1];
-        known->c[i][j][1] += x[0] * y[1] + x[1] * y[0];
+    for (int i = 0; i < m; i++) {
+      for (int j = 0; j < n; j++) {
+        const int *x = known->a[i * k + p];
+        const int *y = known->b[p * n + j];
+        known->c[i * n + j][0] += x[0] * y[0] - x[1] * y[1];
+        known->c[i * n + j][1] += x[0] * y[1] + x[1] * y[0];
       }
     }
   }
@@ -112,9 +116,9 @@ static clb_status place(clb_queue *queue, const clb_view *view, const int *value
 static clb_status compare(const known_product *known, const clb_gemm_problem *trial, int exponent) {
   const double tolerance = clb_dtype_is_16_bit(trial->a.dtype) ? 0x1p-12 : 0;
   const int64_t parts = clb_dtype_parts(trial->c.dtype);
-  for (int64_t i = 0; i < parts * M * N; i++) {
+  for (int64_t i = 0; i < parts * clb_view_size(&trial->c); i++) {
     const double result = ldexp(get(known->stored, trial->c.dtype, i), -exponent);
-    const int expected = known->c[i / parts / N][i / parts % N][i % parts];
+    const int expected = known->c[i / parts][i % parts];
     if (!(fabs(result - expected) <= tolerance))
       return clb_fail(CLB_WRONG_RESULT, "it got a known product wrong");
   }
@@ -137,9 +141,9 @@ static clb_status run_and_compare(clb_call *call, clb_gemm_problem *trial, clb_d
   const bool is_split = clb_dtype_real(dtype) == CLB_FLOAT32 && trial->base.math != CLB_MATH_FAST;
   const int a_exponent = smallest_exponent(trial);
   const int b_exponent = -a_exponent / 2;
-  multiply(known, (int)clb_dtype_parts(dtype), is_split ? THREE_PARTS : 1);
-  CLB_TRY(place(call->queue, &trial->a, &known->a[0][0][0], a_exponent, known->stored));
-  CLB_TRY(place(call->queue, &trial->b, &known->b[0][0][0], b_exponent, known->stored));
+  multiply(known, trial, is_split ? THREE_PARTS : 1);
+  CLB_TRY(place(call->queue, &trial->a, known->a[0], a_exponent, known->stored));
+  CLB_TRY(place(call->queue, &trial->b, known->b[0], b_exponent, known->stored));
   CLB_TRY(clb_zero(call->queue, trial->c.buffer, trial->c.buffer.bytes));
   clb_any_problem posed;
   clb_problem_copy(&trial->base, &posed);
@@ -151,12 +155,20 @@ static clb_status run_and_compare(clb_call *call, clb_gemm_problem *trial, clb_d
   return compare(known, trial, a_exponent + b_exponent);
 }
 
+// Alignment decides which kernels serve, and 8-bit lines are read in place only in whole chunks.
+static clb_shape known_shape(const clb_subject *subject) {
+  const bool has_bytes =
+      clb_dtype_size(subject->dtype) == 1 || clb_dtype_size(subject->b_dtype) == 1;
+  const int less = has_bytes ? 0 : subject->has_odd_lines ? 1 : 8;
+  return (clb_shape){
+      M - less, N - less, K - less, 1, .trans_a = subject->trans_a, .trans_b = subject->trans_b};
+}
+
 // In the user's layout and with the user's parameters, so that its programs are not wasted.
 static clb_status examine(clb_queue *queue, const clb_subject *subject, const clb_choice *choice,
                           clb_disguise disguise) {
-  const clb_shape shape = {M, N, K, 1, .trans_a = subject->trans_a, .trans_b = subject->trans_b};
   clb_gemm_problem trial = {.base = {&clb_gemm_operation, subject->math}};
-  clb_gemm_make(&trial.base, subject->dtype, shape);
+  clb_gemm_make(&trial.base, subject->dtype, known_shape(subject));
   trial.b.dtype = subject->b_dtype;
   trial.c.dtype = subject->output;
   trial.accumulator = clb_accumulator_of(subject->dtype, subject->b_dtype);
@@ -200,6 +212,7 @@ static clb_subject subject_of(const clb_device *device, const clb_problem *probl
       .output = clb_output_of(problem)->dtype,
       .trans_a = shape.trans_a,
       .trans_b = shape.trans_b,
+      .has_odd_lines = !disguise && clb_has_odd_lines(clb_as_gemm(problem)),
       .option = option_of(choice),
       .is_disguised = disguise != NULL,
   };

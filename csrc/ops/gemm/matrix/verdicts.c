@@ -35,7 +35,8 @@ static bool is_same_subject(const clb_subject *x, const clb_subject *y) {
   return x->device == y->device && x->family == y->family && x->dtype == y->dtype &&
          x->math == y->math && x->is_race == y->is_race && x->b_dtype == y->b_dtype &&
          x->output == y->output && x->trans_a == y->trans_a && x->trans_b == y->trans_b &&
-         x->option == y->option && x->is_disguised == y->is_disguised;
+         x->has_odd_lines == y->has_odd_lines && x->option == y->option &&
+         x->is_disguised == y->is_disguised;
 }
 
 // Needs the lock.
@@ -88,11 +89,11 @@ static uint64_t hash_of_kernels(void) {
 }
 
 static void make_key(char key[CLB_NAME_SIZE], const clb_subject *of) {
-  (void)snprintf(key, CLB_NAME_SIZE, "verdict %s %s %s %d %s %s %d %d %d %d %d %d %016" PRIx64,
+  (void)snprintf(key, CLB_NAME_SIZE, "verdict %s %s %s %d %s %s %d %d %d %d %d %d %d %016" PRIx64,
                  of->family->name, clb_dtype_name(of->dtype), clb_math_name(of->math), of->is_race,
                  clb_dtype_name(of->b_dtype), clb_dtype_name(of->output), of->trans_a, of->trans_b,
-                 of->option, of->is_disguised, of->device->nvidia_sm, clb_units_of(of->device),
-                 hash_of_kernels());
+                 of->has_odd_lines, of->option, of->is_disguised, of->device->nvidia_sm,
+                 clb_units_of(of->device), hash_of_kernels());
 }
 
 static bool load(const clb_subject *subject, clb_verdict *verdict) {

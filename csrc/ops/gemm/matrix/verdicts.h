@@ -12,7 +12,7 @@ typedef struct {
   bool is_race;
   // The rest is for a self-test. An optional parameter brings other kernels, and so may a disguise.
   clb_dtype b_dtype, output;
-  bool trans_a, trans_b, is_disguised;
+  bool trans_a, trans_b, has_odd_lines, is_disguised;
   int option;
 } clb_subject;
 

@@ -48,17 +48,6 @@ int clb_places_bytes(const clb_gemm_problem *gemm, int tile_m, int tile_n) {
   return !gemm->implicit ? 0 : CLB_PLACE_BYTES * (gemm->implicit->images_are_b ? tile_n : tile_m);
 }
 
-static bool is_realigned(const clb_view *operand) {
-  return clb_dtype_is_16_bit(operand->dtype) && clb_line_alignment(operand) == 2;
-}
-
-// Whether REALIGN would leave an operand's lines skewed: see realign.cl.
-static bool has_odd_lines(const clb_gemm_problem *gemm) {
-  const clb_view a = clb_at_start(gemm->a);
-  const clb_view b_turned = clb_at_start(clb_view_transpose(gemm->b));
-  return is_realigned(&a) || is_realigned(&b_turned);
-}
-
 static int64_t stage_bytes(const clb_gemm_problem *gemm, const int *v) {
   const int64_t cols = v[TILE_N] / (clb_is_double(gemm) ? clb_parts(gemm) : 1);
   return clb_planes(gemm) * v[TILE_K] *
@@ -78,9 +67,10 @@ static int count_skewed_stages(const clb_device *device, const clb_gemm_problem 
   return (int)clb_min(v[STAGES], room / (stage_bytes(gemm, v) + 16 * lines));
 }
 
-// Where too few stages would be left, odd lines are packed.
+// REALIGN leaves odd lines skewed: see realign.cl. Where too few stages would be left, they are
+// packed.
 static bool skews(const clb_device *device, const clb_gemm_problem *gemm, const int *v) {
-  return v[REALIGN] && has_odd_lines(gemm) && count_skewed_stages(device, gemm, v) >= 2;
+  return v[REALIGN] && clb_has_odd_lines(gemm) && count_skewed_stages(device, gemm, v) >= 2;
 }
 
 // GemmMmaSplit and ConvgemmMma have no WARPS_K, and leave it at 0.
@@ -164,7 +154,7 @@ static double widening_cost(const clb_gemm_problem *gemm) {
 // at a time, and along k these meet in the banks.
 static double load_cost(const clb_gemm_problem *gemm, clb_view operand, const int *v) {
   operand = clb_at_start(operand);
-  if (v[REALIGN] && is_realigned(&operand)) return clb_runs_along_k(&operand) ? 5.3 : 4.6;
+  if (v[REALIGN] && clb_is_odd(&operand)) return clb_runs_along_k(&operand) ? 5.3 : 4.6;
   return clb_is_split(gemm) ? 0.3 : clb_can_widen(gemm) ? widening_cost(gemm) : 0.7;
 }
 
@@ -190,7 +180,7 @@ static double task_time_of(const clb_gemm_problem *gemm, const int *v) {
 static double step_wait_share_of(const clb_gemm_problem *gemm, const int *v) {
   const int warps = count_warps(v);
   if (clb_is_double(gemm) && warps >= 4) return 0;
-  return (0.9 + (v[REALIGN] && has_odd_lines(gemm) ? 4.0 / warps : 0)) / warps;
+  return (0.9 + (v[REALIGN] && clb_has_odd_lines(gemm) ? 4.0 / warps : 0)) / warps;
 }
 
 static clb_schedule schedule_of(const clb_device *device, const clb_gemm_problem *gemm,
@@ -275,7 +265,7 @@ static clb_parameters complete(const clb_device *device, const clb_gemm_problem 
 static clb_parameters realigning(const clb_gemm_problem *gemm, clb_parameters chosen) {
   int *v = chosen.values;
   v[REALIGN] = !gemm->implicit;
-  if (has_odd_lines(gemm) && v[STAGES] > 2) v[STAGES]--;  // so that as many work-groups fit
+  if (clb_has_odd_lines(gemm) && v[STAGES] > 2) v[STAGES]--;  // so that as many work-groups fit
   return chosen;
 }
 
@@ -285,9 +275,9 @@ static clb_parameters stacked(const clb_gemm_problem *gemm, clb_parameters chose
   int *v = chosen.values;
   const clb_view a = clb_at_start(gemm->a);
   const int warps = v[WARPS_M] * v[WARPS_N];
-  if (!v[REALIGN] || !has_odd_lines(gemm) || (!is_realigned(&a) && v[TILE_M] > 32))
+  if (!v[REALIGN] || !clb_has_odd_lines(gemm) || (!clb_is_odd(&a) && v[TILE_M] > 32))
     return (clb_parameters){0};
-  v[WARPS_M] = is_realigned(&a) ? warps : 1;
+  v[WARPS_M] = clb_is_odd(&a) ? warps : 1;
   v[WARPS_N] = warps / v[WARPS_M];
   return chosen;
 }
@@ -296,7 +286,8 @@ static clb_parameters stacked(const clb_gemm_problem *gemm, clb_parameters chose
 // slices, they need no merging.
 static bool suits_warps_along_k(const clb_device *device, const clb_gemm_problem *gemm,
                                 const int *v) {
-  return gemm->method == CLB_DIRECT && !gemm->implicit && !(v[REALIGN] && has_odd_lines(gemm)) &&
+  return gemm->method == CLB_DIRECT && !gemm->implicit &&
+         !(v[REALIGN] && clb_has_odd_lines(gemm)) &&
          v[TILE_M] * v[TILE_N] <= (clb_is_double(gemm) ? 32 * 16 : 64 * 32) &&
          clb_tile_count(&gemm->c, v[TILE_M], v[TILE_N] / clb_parts(gemm)) <= clb_cores_of(device);
 }
@@ -383,7 +374,7 @@ static clb_fit emulated_fit(const clb_device *device, const clb_problem *problem
 static int chunk_of(const clb_matrix_job *job, bool is_b) {
   const clb_view *operand = is_b ? &job->packed.b_turned : &job->packed.a;
   const int size = (int)clb_dtype_size(operand->dtype);
-  const int chunk = is_realigned(operand) ? 8 : (int)clb_max(1, clb_line_alignment(operand) / size);
+  const int chunk = clb_is_odd(operand) ? 8 : (int)clb_max(1, clb_line_alignment(operand) / size);
   if (clb_is_gathered(job->whole, is_b)) return (int)clb_min(chunk, operand->cols);
   const int64_t length = clb_runs_along_k(operand) ? operand->cols : operand->rows;
   return job->splits_in_loop ? (int)clb_min(chunk, length & -length) : chunk;
@@ -392,8 +383,8 @@ static int chunk_of(const clb_matrix_job *job, bool is_b) {
 void clb_define_chunks(clb_kernel *kernel, const clb_matrix_job *job) {
   clb_define(kernel, "A_CHUNK", chunk_of(job, false));
   clb_define(kernel, "B_CHUNK", chunk_of(job, true));
-  clb_define(kernel, "A_REALIGNS", is_realigned(&job->packed.a));
-  clb_define(kernel, "B_REALIGNS", is_realigned(&job->packed.b_turned));
+  clb_define(kernel, "A_REALIGNS", clb_is_odd(&job->packed.a));
+  clb_define(kernel, "B_REALIGNS", clb_is_odd(&job->packed.b_turned));
 }
 
 static bool accepts(const clb_problem *problem) {
