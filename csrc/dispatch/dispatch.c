@@ -150,8 +150,8 @@ static clb_status choose_and_run(clb_call *call, task *work) {
     call->has_written |= problem->operation->writes_as_it_goes && call->launched > launched;
     if (is_forced || call->has_written) return status;
     if (status == CLB_NO_MEMORY && choice.family->is_vendor) {
-      avoids_vendors = call->lacked_memory =
-          true;  // the others need no self-test, and less room for packing
+      avoids_vendors = true;  // the others need no self-test, and less room for packing
+      call->lacked_memory = true;
     } else if (status == CLB_NO_GAIN && !choice.is_asked_for) {
       clb_choice_pass_over(device, problem, choice.family);
     } else if (clb_is_kernel_fault(status)) {

@@ -12,9 +12,9 @@ enum { SLOT_BITS = 9 };
 enum {
   NO_BUFFER,
   COUNTERS,
-  OPERANDS,
-  TEMPORARIES = OPERANDS + CLB_REQUEST_BUFFERS,
-  ELSEWHERE = TEMPORARIES + CLB_MAX_TEMPORARIES,
+  TEMPORARIES,
+  OPERANDS = TEMPORARIES + CLB_MAX_TEMPORARIES,
+  ELSEWHERE = OPERANDS + CLB_REQUEST_BUFFERS,
 };
 
 // A call's launch, and what it needs besides the operands.
@@ -33,7 +33,7 @@ typedef struct {
   int64_t replays;
   uint64_t last_hash;  // of the latest request that came here
   // What was captured, and for what.
-  const clb_device *device;
+  const clb_device *device;  // NULL while nothing is
   uint64_t era;
   clb_request request;
   capture captured;
@@ -42,8 +42,8 @@ typedef struct {
 static slot slots[1 << SLOT_BITS];
 
 static inline void add_words(clb_request *request, const void *words, size_t count) {
-  request->is_unique |= request->word_count + count > CLB_REQUEST_WORDS;
-  if (request->is_unique) return;
+  request->is_incomplete |= request->word_count + count > CLB_REQUEST_WORDS;
+  if (request->is_incomplete) return;
   memcpy(request->words + request->word_count, words, count * sizeof request->words[0]);
   request->word_count += (int)count;
 }
@@ -53,7 +53,7 @@ void clb_request_init(clb_request *request, clb_work *work, const void *context,
   request->work = work;
   request->context = context;
   request->word_count = request->buffer_count = 0;
-  request->is_unique = false;
+  request->is_incomplete = false;
   add_words(request, options, size / sizeof request->words[0]);
 }
 
@@ -63,7 +63,7 @@ static void add_buffer(clb_request *request, const clb_buffer *buffer) {
   request->buffers[request->buffer_count++] = buffer->handle;
   int64_t first_holder = 0;
   while (request->buffers[first_holder] != buffer->handle) first_holder++;
-  request->is_unique |= buffer->host != NULL;
+  request->is_incomplete |= buffer->host != NULL;
   add_words(request, (const int64_t[]){buffer->handle ? first_holder : -1, (int64_t)buffer->bytes},
             2);
 }
@@ -72,7 +72,7 @@ void clb_request_add_view(clb_request *request, const clb_view *view) {
   const int64_t kind = (2L * view->dtype + view->conjugate) * 4 + view->triangle;
   const int64_t words[] = {kind,        view->offset,     view->rows,       view->cols,
                            view->batch, view->row_stride, view->col_stride, view->batch_stride};
-  request->is_unique |= clb_view_is_nested(view);
+  request->is_incomplete |= clb_view_is_nested(view);
   add_buffer(request, &view->buffer);
   add_words(request, words, sizeof words / sizeof words[0]);
 }
@@ -90,7 +90,7 @@ void clb_request_add_tensor(clb_request *request, const clb_tensor *tensor) {
 // Each word has a factor of its own, so that no multiplication waits for another.
 static uint64_t hash_of(const clb_device *device, const clb_request *request) {
   const uint64_t golden = 0x9e3779b97f4a7c15U;
-  uint64_t hash = (uintptr_t)device;
+  uint64_t hash = (uintptr_t)device + (uintptr_t)request->work;
   uint64_t factor = golden;
   for (int i = 0; i < request->word_count; i++) {
     hash += request->words[i] * factor;
@@ -106,14 +106,15 @@ static bool holds(const slot *place, const clb_device *device, const clb_request
 }
 
 static cl_mem handle_of(int source, const clb_call *call, const clb_request *request) {
-  if (source >= TEMPORARIES) return call->temporaries[source - TEMPORARIES].buffer.handle;
   if (source >= OPERANDS) return request->buffers[source - OPERANDS];
+  if (source >= TEMPORARIES) return call->temporaries[source - TEMPORARIES].buffer.handle;
   return source == COUNTERS ? call->queue->counters : NULL;
 }
 
+// An operand that the call does not touch may have a stale handle, so temporaries come first.
 static int source_of(cl_mem handle, const clb_call *call, const clb_request *request) {
-  for (int source = 0; source < TEMPORARIES + call->temporary_count; source++) {
-    const bool is_unused = source >= OPERANDS + request->buffer_count && source < TEMPORARIES;
+  for (int source = 0; source < OPERANDS + request->buffer_count; source++) {
+    const bool is_unused = source >= TEMPORARIES + call->temporary_count && source < OPERANDS;
     if (!is_unused && handle_of(source, call, request) == handle) return source;
   }
   return ELSEWHERE;
@@ -207,7 +208,7 @@ static bool is_ordinary(const clb_call *call) {
 }
 
 clb_status clb_run_or_replay(clb_call *call, const clb_request *request) {
-  if (request->is_unique || !is_ordinary(call)) return run(call, request);
+  if (request->is_incomplete || !is_ordinary(call)) return run(call, request);
   const uint64_t hash = hash_of(call->queue->device, request);
   slot *place = &slots[hash >> (64 - SLOT_BITS)];
   if (atomic_flag_test_and_set(&place->is_taken)) return run(call, request);

@@ -7,16 +7,17 @@
 
 enum { CLB_REQUEST_WORDS = 96, CLB_REQUEST_BUFFERS = 8 };
 
-// It reads nothing that its request leaves out, and queues nothing but launches.
+// What a call does. It may read only what its request states, and may queue only launches.
 typedef clb_status clb_work(clb_call *call, const void *context);
 
-// Some work, and all that it depends on besides the device and the database. Requests on other
-// buffers are equal too, if those are as large and the same operands share one.
+// A request states a call's options and operands as words. Two requests with the same work and the
+// same words come to the same launch, on one device and database. Of a buffer, the words hold only
+// its size and which operands share it.
 typedef struct {
   clb_work *work;
-  const void *context;
+  const void *context;  // for the work alone, and never compared
   int word_count, buffer_count;
-  bool is_unique;  // the words do not say all, so it equals no other
+  bool is_incomplete;  // the words leave something out, so the call cannot be replayed
   cl_mem buffers[CLB_REQUEST_BUFFERS];
   uint64_t words[CLB_REQUEST_WORDS];
 } clb_request;

@@ -66,6 +66,28 @@ def test_a_replayed_call_keeps_to_its_own_context_queue_and_buffers(function):
             assert call.mistakes(call.download(queue, buffers)) == []
 
 
+def test_a_replayed_sum_gets_the_counters_of_a_new_queue():
+    call, queue = Call("Sdot", **LONG_CALLS["Sdot"]), new_queue(0)
+    for _ in range(3):
+        call.check(ours(), on=queue)
+    call.check(ours(), on=new_queue(0))
+
+
+@pytest.mark.parametrize(
+    "change", [dict(a_offset=2), dict(a_ld=60), dict(x_inc=7), dict(y_offset=0)], ids=str
+)
+def test_a_replayed_call_is_not_taken_for_one_elsewhere_in_equal_buffers(change):
+    queue = default_queue()
+    for call in [Call("Sgemv")] * 3 + [Call("Sgemv", **change)]:
+        results = {name: each.data.copy() for name, each in call.operands.items()}
+        buffers = {name: cl.Buffer(queue.context, 0, 1 << 16) for name in results}
+        for name, data in results.items():
+            cl.enqueue_copy(queue, buffers[name], data)
+        assert call.enqueue(ours(), queue, buffers, **buffers) == "Success"
+        cl.enqueue_copy(queue, results["y"], buffers["y"])
+        assert call.mistakes(results) == []
+
+
 def test_the_event_can_be_profiled():
     call, queue = Call("Sgemm"), new_queue(cl.command_queue_properties.PROFILING_ENABLE)
     event = enqueue(call, queue, call.upload(queue.context))

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from nvidia import parameters_of, stand_in
 from reference import Operand, assert_product, random, same_bits
 
 import clblast
@@ -62,6 +63,29 @@ def test_a_call_with_another_option_is_not_taken_for_the_captured_one(change):
     a = a.T if "trans_a" in change else a
     b = {"T": b.T, "C": b.conj().T}.get(change.get("trans_b"), b)
     assert_product(result, a, b, c, change.get("alpha", 1), change.get("beta", 0))
+
+
+def test_nor_is_one_that_only_conjugates():
+    a, b = squares(2, "complex64")
+    capture(gemm, asarray(a), asarray(b), trans_b="T")
+    assert_product(gemm(asarray(a), asarray(b), trans_b="C").numpy(), a, b.conj().T)
+
+
+def test_nor_is_one_that_differs_only_in_the_last_of_many_axes():
+    x = random((1,) * 28 + (2, 2))
+    array = asarray(x)
+    capture(operator.add, array, array)
+    assert same_bits((array + array.mT).numpy(), x + x.mT)
+
+
+def test_nor_is_one_whose_host_memory_overlaps(device):
+    if device.type != "cpu":
+        pytest.skip("only a CPU shares the host's memory")
+    x, y = (np.arange(100, dtype="float32") for _ in range(2))
+    capture(axpy, asarray(x[:-1], copy=False), asarray(y[1:], copy=False))
+    expected = x[:-1] + x[1:]
+    result = axpy(asarray(x[:-1], copy=False), asarray(x[1:], copy=False))
+    assert same_bits(result.numpy(), expected)
 
 
 @pytest.mark.parametrize(
@@ -178,6 +202,34 @@ def test_a_replay_takes_workspace_and_counters_and_gives_them_back():
             dot(ones, ones, out=out)
         assert out == (1 << 20) - count
     assert clblast.memory_usage()["used"] == used
+
+
+def test_a_replay_without_room_for_its_workspace_raises_and_changes_nothing(device):
+    twin = device._twin()
+    x, out = asarray(np.ones(1 << 20, "float32"), device=twin), zeros((), "float32", device=twin)
+    clblast.set_memory_limit(clblast.memory_usage(twin)["used"] + (64 << 10), twin)
+    capture(dot, x, x, out=out)
+    x[0] = 0
+    filler = zeros(64 << 10, "uint8", device=twin)
+    with pytest.raises(MemoryError):
+        dot(x, x, out=out)
+    del filler
+    assert out == 1 << 20
+    assert dot(x, x, out=out) == (1 << 20) - 1
+
+
+@pytest.mark.filterwarnings("ignore:the override pins")
+def test_a_fallback_for_lack_of_memory_is_not_replayed():
+    device = stand_in(80)
+    pinned = parameters_of("GemmMma", 32, 32, 32, 1, 1, 2, 1)
+    clblast.override_parameters("GemmMma", pinned, dtype="float16", device=device)
+    operands = [zeros(shape, "float16", device=device) for shape in [(5, 5), (5, 1001), (5, 1001)]]
+    assert served(gemm, *operands) == "GemmMma"  # which packs odd lines
+    clblast.set_memory_limit(clblast.memory_usage(device)["used"] + (256 << 10), device)
+    filler = zeros(224 << 10, "uint8", device=device)
+    assert "GemmMma" not in [served(gemm, *operands) for _ in range(3)]
+    del filler
+    assert served(gemm, *operands) == "GemmMma"
 
 
 def test_a_call_of_several_launches_is_done_whole():

@@ -82,7 +82,9 @@ typedef struct {
   int layout, side, triangle, trans_a, trans_b, diagonal;
   int64_t m, n, k, kl, ku;
   clb_scalar alpha, beta;
-  const clb_window *window;
+
+  // clb_classic_run may replay a call, so it depends only on what is above and on the views.
+  const clb_window *window;  // of a routine beyond BLAS
   union {
     struct {
       clb_operand a, b, c, x, y;

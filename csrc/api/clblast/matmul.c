@@ -104,14 +104,15 @@ static clb_status solve(clb_call *core, const void *given) {
   return clb_solve(core, &gemm.base);
 }
 
+// The request states all of the problem that CLBlastMatmul's arguments can vary.
 static clb_status solve_or_replay(clb_call *core, const clb_gemm_problem *gemm) {
-  const clb_view *terms = gemm->epilogue.terms;
-  const clb_view *views[] = {&gemm->a, &gemm->b, &gemm->c, &terms[0], &terms[1], &terms[2]};
+  const clb_view *views[] = {&gemm->a, &gemm->b, &gemm->c};
   const double options[] = {gemm->alpha.re, gemm->beta.re, gemm->base.math,
                             gemm->epilogue.activation};
   clb_request request;
   clb_request_init(&request, solve, gemm, options, sizeof options);
   for (int i = 0; i < CLB_COUNT(views); i++) clb_request_add_view(&request, views[i]);
+  for (int i = 0; i < CLB_TERM_COUNT; i++) clb_request_add_view(&request, &gemm->epilogue.terms[i]);
   return clb_run_or_replay(core, &request);
 }
 

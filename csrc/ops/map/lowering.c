@@ -1,5 +1,6 @@
 // From tensors to a problem: the checks, overlap, and merging the axes.
 #include "dispatch/dispatch.h"
+#include "dispatch/replay.h"
 #include "ops/map/map.h"
 #include "problem/checks.h"
 
@@ -158,4 +159,22 @@ clb_status clb_map(clb_call *call, const clb_mapping *mapping) {
   const clb_status status = lower(call, mapping);
   clb_release_temporaries(call, kept);
   return status;
+}
+
+static clb_status map(clb_call *call, const void *mapping) {
+  return clb_map(call, mapping);
+}
+
+clb_status clb_map_or_replay(clb_call *call, const clb_mapping *mapping) {
+  struct {
+    clb_scalar alpha, beta;
+    int64_t function, dtype, filled_places;
+  } options = {mapping->alpha, mapping->beta, mapping->function, mapping->dtype, 0};
+  for (int i = 0; i < CLB_PLACES; i++) options.filled_places |= !!mapping->operands[i] << i;
+  clb_request request;
+  clb_request_init(&request, map, mapping, &options, sizeof options);
+  for (int i = 0; i < CLB_PLACES; i++) {
+    if (mapping->operands[i]) clb_request_add_tensor(&request, mapping->operands[i]);
+  }
+  return clb_run_or_replay(call, &request);
 }

@@ -15,7 +15,9 @@ typedef struct {
 
 // Outputs may overlap inputs. An element that is in two outputs gets z's value.
 clb_status clb_map(clb_call *call, const clb_mapping *mapping);
-// Refuses what that would, and does nothing.
+// The same, for a call that does nothing else. Its request states every field of the mapping.
+clb_status clb_map_or_replay(clb_call *call, const clb_mapping *mapping);
+// Refuses what those would, and does nothing.
 clb_status clb_check_mapping(const clb_device *device, const clb_mapping *mapping);
 // Refuses an output whose elements are not distinct.
 clb_status clb_check_distinct(const char *name, const clb_tensor *output);

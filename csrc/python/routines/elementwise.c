@@ -1,7 +1,6 @@
 #include "python/array/profile.h"
 #include "python/routines/elementwise.h"
 
-#include "dispatch/replay.h"
 #include "ops/map/map.h"
 #include "runtime/memory/pool.h"
 
@@ -159,24 +158,6 @@ static clbpy_array *plan_result(const operation *work) {
   return clbpy_array_plan(work->queue, &like, work->result_dtype, CLBPY_C_ORDER);
 }
 
-static clb_status map(clb_call *core, const void *mapping) {
-  return clb_map(core, mapping);
-}
-
-static clb_status map_or_replay(clb_call *core, const clb_mapping *mapping) {
-  struct {
-    clb_scalar alpha, beta;
-    int64_t function, dtype, filled_places;
-  } options = {mapping->alpha, mapping->beta, mapping->function, mapping->dtype, 0};
-  for (int i = 0; i < CLB_PLACES; i++) options.filled_places |= !!mapping->operands[i] << i;
-  clb_request request;
-  clb_request_init(&request, map, mapping, &options, sizeof options);
-  for (int i = 0; i < CLB_PLACES; i++) {
-    if (mapping->operands[i]) clb_request_add_tensor(&request, mapping->operands[i]);
-  }
-  return clb_run_or_replay(core, &request);
-}
-
 // Runs without the GIL. A new result gets its buffer here, so that the GIL is dropped only once.
 static clb_status run(operation *work, clbpy_array *result, const clbpy_array *target) {
   clb_tensor *z = &result->tensor;
@@ -193,7 +174,7 @@ static clb_status run(operation *work, clbpy_array *result, const clbpy_array *t
     mapping.operands[i ^ swaps] = &input->tensor;
   }
   clb_call core = {.queue = work->queue};
-  CLB_TRY(map_or_replay(&core, &mapping));
+  CLB_TRY(clb_map_or_replay(&core, &mapping));
   if (!target || target == result) return CLB_OK;
   return clbpy_tensor_copy(&core, result->tensor, target->tensor);
 }

@@ -33,6 +33,7 @@ static clb_status run_symm(clb_call *core, const clb_view *v, const clbpy_call *
                   v[2], call->math);
 }
 
+// A replayed call may differ in its operand's `is_transposed`, but not in `trans`.
 static clb_structure triangle_of(const clbpy_call *call) {
   const clb_structure given = structure_of(call);
   return call->trans == CLBPY_PLAIN ? given : clb_structure_transpose(given);

@@ -65,11 +65,11 @@ typedef struct {
   int64_t workspace_ceiling;  // if not zero, problems are cut so that the call holds no more
 
   // What the call has done.
-  clb_choice served;  // for the routine's main problem; no family if there was none
-  int64_t launched;   // kernels that the driver has taken
-  double seconds;     // that they are estimated to take
-  bool has_written;   // part of the output, so that no other family can start afresh
-  bool lacked_memory;
+  clb_choice served;   // for the routine's main problem; no family if there was none
+  int64_t launched;    // kernels that the driver has taken
+  double seconds;      // that they are estimated to take
+  bool has_written;    // part of the output, so that no other family can start afresh
+  bool lacked_memory;  // and so may have taken a slower way, which is not to be replayed
   cl_event last_launch;
   int group_limit;  // see clb_launch
   int temporary_count;

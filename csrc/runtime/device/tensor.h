@@ -12,7 +12,7 @@ typedef struct {
   int64_t sizes[CLB_MAX_AXES];
 } clb_extents;
 
-// The offset and strides count elements.
+// The offset and strides count elements. clb_request_add_tensor must know every field.
 typedef struct {
   clb_buffer buffer;
   clb_dtype dtype;

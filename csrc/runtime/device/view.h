@@ -25,6 +25,7 @@ typedef struct {
 
 // Element (batch b, row i, column j) is at offset + b batch_stride + i row_stride + j col_stride.
 // The offset and strides count elements, and strides may be negative or zero.
+// clb_request_add_view must know every field.
 typedef struct {
   clb_buffer buffer;
   clb_dtype dtype;
