@@ -225,8 +225,8 @@ def test_a_fallback_for_lack_of_memory_is_not_replayed():
     clblast.override_parameters("GemmMma", pinned, dtype="float16", device=device)
     operands = [zeros(shape, "float16", device=device) for shape in [(5, 5), (5, 1001), (5, 1001)]]
     assert served(gemm, *operands) == "GemmMma"  # which packs odd lines
-    clblast.set_memory_limit(clblast.memory_usage(device)["used"] + (256 << 10), device)
-    filler = zeros(224 << 10, "uint8", device=device)
+    clblast.set_memory_limit(clblast.memory_usage(device)["used"] + (4 << 20) + (32 << 10), device)
+    filler = zeros(4 << 20, "uint8", device=device)
     assert "GemmMma" not in [served(gemm, *operands) for _ in range(3)]
     del filler
     assert served(gemm, *operands) == "GemmMma"
