@@ -58,8 +58,9 @@ def test_a_call_follows_earlier_commands_without_waiting_for_them(order, n):
 def test_a_replayed_call_keeps_to_its_own_context_queue_and_buffers(function):
     call = Call(function)
     for order in 0, OUT_OF_ORDER:
-        queue = cl.CommandQueue(cl.Context([default_device()]), properties=order)
-        for buffers in [call.upload(queue.context) for _ in range(4)]:
+        context = cl.Context([default_device()])
+        queue = cl.CommandQueue(context, properties=order)
+        for buffers in [call.upload(context) for _ in range(4)]:
             event = enqueue(call, queue, buffers)
             assert event.command_queue == queue
             event.wait()
