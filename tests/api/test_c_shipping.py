@@ -20,7 +20,7 @@ from c_library import (
     needs_original,
 )
 from checkout import ROOT
-from processes import run_process, run_python, succeed
+from processes import library_path, run_process, run_python, succeed
 
 EXAMPLE, PRODUCT = ROOT / "examples" / "sgemm.c", "58 64\n139 154\n"
 FAST_BUILD = ["CFLAGS=-O0", "CXXFLAGS=-O0"]
@@ -68,7 +68,8 @@ def test_the_library_exports_clblasts_templates():
 def test_a_cpp_binary_that_was_built_for_clblast_runs_unchanged(tmp_path):
     source, link = ROOT / "examples" / "tune_axpy.cpp", [ORIGINAL, "-lOpenCL"]
     program = compile_program(source, tmp_path / "tune", include=ORIGINAL_INCLUDE, link=link)
-    assert succeed(program, LD_LIBRARY_PATH=LIB, LD_BIND_NOW=1).endswith("3 * 2 + 1 = 7\n")
+    output = succeed(program, LD_LIBRARY_PATH=library_path(LIB), LD_BIND_NOW=1)
+    assert output.endswith("3 * 2 + 1 = 7\n")
 
 
 @needs_original
@@ -77,7 +78,7 @@ def test_a_binary_that_was_built_for_clblast_runs_unchanged(tmp_path):
     program = compile_program(EXAMPLE, tmp_path / "sgemm", include=ORIGINAL_INCLUDE, link=link)
     assert loaded_clblast(program, LD_LIBRARY_PATH=None) != LIBRARY
     assert loaded_clblast(program, LD_LIBRARY_PATH=config("--libdir")) == LIBRARY
-    assert succeed(program, LD_LIBRARY_PATH=LIB) == PRODUCT
+    assert succeed(program, LD_LIBRARY_PATH=library_path(LIB)) == PRODUCT
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import pytest
 from c_library import INCLUDE, LIB, exported
 from checkout import ROOT
 from lacking import is_llvmpipe, require
-from processes import run_process
+from processes import library_path, run_process
 from reference import assert_close, assert_product, random, same_bits, widen
 from slow import slow, slow_if
 
@@ -47,7 +47,7 @@ def with_fewer_sizes(settings, folder):
 def run_tester(netlib, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stand_in")
     (folder / "libblas.so.3").symlink_to(LIBRARY)
-    path = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
+    path = library_path(folder)
 
     def run(tester, **environment):
         """Fortran's testers have names such as xblat3s, and write a file in the folder."""

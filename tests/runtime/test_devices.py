@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from lacking import pyopencl_device
-from processes import run_python
+from processes import library_path, run_python
 from reference import GEMM_DTYPES, check_axpy, check_gemm, check_gemv, random, same_bits
 
 import clblast
@@ -149,7 +149,7 @@ def test_an_unregistered_nvidia_driver_is_reported_once(tmp_path):
                     clblast.devices()
         assert len(caught) == 1
         """,
-        LD_LIBRARY_PATH=os.pathsep.join([str(tmp_path), os.getenv("LD_LIBRARY_PATH", "")]),
+        LD_LIBRARY_PATH=library_path(tmp_path),
         OCL_ICD_VENDORS=tmp_path,
         OCL_ICD_FILENAMES=None,
     )

@@ -195,9 +195,10 @@ def test_a_child_whose_own_driver_is_busy_works():
         )
 
         def work():
-            queue = cl.CommandQueue(cl.create_some_context(interactive=False))
-            spin, items = cl.Program(queue.context, SOURCE).build().spin, 4 * os.cpu_count()
-            x = cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, 4 * items)
+            context = cl.create_some_context(interactive=False)
+            queue = cl.CommandQueue(context)
+            spin, items = cl.Program(context, SOURCE).build().spin, 4 * os.cpu_count()
+            x = cl.Buffer(context, cl.mem_flags.READ_WRITE, 4 * items)
             for turns in (1, 10**6):
                 start = time.monotonic()
                 spin(queue, [items], [1], x, np.int64(turns)).wait()

@@ -13,6 +13,11 @@ from checkout import ROOT
 import clblast
 
 
+def library_path(first):
+    """The driver under test may need what is on the path already."""
+    return os.pathsep.join(filter(None, [str(first), os.environ.get("LD_LIBRARY_PATH")]))
+
+
 def environment(**changes):
     """A variable that is set to None is removed."""
     tests = [folder for folder in sys.path if Path(folder).is_relative_to(ROOT / "tests")]
