@@ -286,6 +286,28 @@ def test_many_tiny_products_share_a_work_group(gpu, a, b, kernel):
     assert explain("gemm", np.empty(a, "f"), np.empty(b, "f"), device=gpu).kernel == kernel
 
 
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [("float32", "float32"), ("float32", "float16"), ("float16", "float32"), ("complex64",) * 2],
+)
+def test_a_scaled_or_converted_transposition_is_right_at_any_alignment(device, source, target):
+    gpu = device._twin(type="gpu")
+    data = random((80, 136), source)
+    whole = clblast.asarray(data, device=gpu)
+    for cut in np.s_[:72, :132], np.s_[:70, :130], np.s_[:72, 1:133], np.s_[71::-1, :132]:
+        turned = data[cut].T
+        expected = np.full((140, 76), -77, target)
+        output = clblast.asarray(expected, device=gpu)
+        inside = np.s_[4 : 4 + len(turned), : turned.shape[1]]
+        if source == target:
+            clblast.omatcopy(whole[cut], output[inside], alpha=2, trans="C")
+            turned = 2 * turned.conj()
+        else:
+            output[inside] = whole[cut].T
+        expected[inside] = turned
+        assert same_bits(output.numpy(), expected)
+
+
 def test_gemm_routine_switches_at_the_cube_of_its_size():
     override_parameters("Xgemm", XGEMM, pin=False)
     override_parameters("GemmRoutine", {"XGEMM_MIN_INDIRECT_SIZE": 40})

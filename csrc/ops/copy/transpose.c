@@ -1,6 +1,6 @@
-// Transpose and Padtranspose: copies that turn columns into rows. Transpose moves plain data in
-// vectors; Padtranspose also pads, scales, converts and follows any strides. They are two shapes of
-// one kernel. The band update turns its tiles in the same way.
+// Transpose and Padtranspose: copies that turn columns into rows. Transpose moves plain data;
+// Padtranspose also pads, scales, converts and follows any strides. They are two sets of parameters
+// for one kernel. The band update turns its tiles in the same way.
 
 #include "ops/copy/copy.h"
 
@@ -17,8 +17,24 @@ static bool tile_fits(const clb_device *device, const clb_problem *problem, cons
   return side * (side + values[PAD]) * size <= device->local_bytes;
 }
 
+static bool suit_vectors(clb_view from, clb_view to, int width) {
+  return clb_view_cols_are_aligned(&from, width) && clb_view_rows_are_aligned(&to, width);
+}
+
+// Where strides allow no vectors, neighbouring work-items had better move neighbouring elements.
+static int width_of(const clb_copy_problem *copy, int steps) {
+  const int width = (int)clb_min(steps & -steps, clb_vector_width(copy->from.dtype));
+  return suit_vectors(clb_at_start(copy->from), clb_at_start(copy->to), width) ? width : 1;
+}
+
+// Vectors of four and narrow elements gain from a larger tile, if the matrix fills it.
+static int steps_of(const clb_copy_problem *copy) {
+  const bool gains = width_of(copy, 4) == 4 || clb_dtype_size(copy->from.dtype) <= 2;
+  return gains && clb_min(copy->to.rows, copy->to.cols) >= 64 ? 4 : 2;
+}
+
 static clb_parameters defaults(const clb_device *device, const clb_problem *problem) {
-  clb_parameters chosen = {{[ITEMS] = 16, [STEPS] = 2, [PAD] = 1}};
+  clb_parameters chosen = {{[ITEMS] = 16, [STEPS] = steps_of(clb_as_copy(problem)), [PAD] = 1}};
   int *values = chosen.values;
   while (values[ITEMS] > 1 && !(group_fits(device, values) && tile_fits(device, problem, values))) {
     values[ITEMS] /= 2;
@@ -39,14 +55,14 @@ static clb_status launch_tiles(clb_call *call, clb_kernel *kernel, const clb_vie
   return clb_launch(call, kernel, tiles, values[ITEMS] * values[ITEMS]);
 }
 
-static clb_status launch(clb_call *call, const clb_copy_problem *copy, const int *values,
-                         int width) {
+static clb_status run(clb_call *call, const clb_problem *problem, const int *values) {
+  const clb_copy_problem *copy = clb_as_copy(problem);
+  const int width = width_of(copy, values[STEPS]);
   clb_kernel kernel;
   clb_kernel_init(&kernel, "copy/transpose.cl", "transpose", copy->from.dtype, copy->to.dtype);
   clb_pass_copy(&kernel, copy);
   clb_pass_int(&kernel, copy->from.conjugate);
-  clb_pass_int(&kernel, clb_view_cols_are_aligned(&copy->from, width) &&
-                            clb_view_rows_are_aligned(&copy->to, width));
+  clb_pass_int(&kernel, suit_vectors(copy->from, copy->to, width));
   return launch_tiles(call, &kernel, &copy->to, values, width);
 }
 
@@ -72,12 +88,6 @@ static const char *transpose_violation(const clb_device *device, const clb_probl
   return "a tile of TRA_DIM x TRA_WPT a side exceeds the device's local memory";
 }
 
-static clb_status transpose_run(clb_call *call, const clb_problem *problem, const int *values) {
-  const clb_copy_problem *copy = clb_as_copy(problem);
-  const int width = (int)clb_min(values[STEPS], clb_vector_width(copy->from.dtype));
-  return launch(call, copy, values, width);
-}
-
 const clb_family clb_transpose_family = {
     .name = "Transpose",
     .operation = &clb_copy_operation,
@@ -87,7 +97,7 @@ const clb_family clb_transpose_family = {
     .fit = transpose_fit,
     .defaults = defaults,
     .violation = transpose_violation,
-    .run = transpose_run,
+    .run = run,
 };
 
 static const clb_parameter padtranspose_parameters[] = {
@@ -110,10 +120,6 @@ static const char *padtranspose_violation(const clb_device *device, const clb_pr
   return "a tile of PADTRA_TILE x PADTRA_WPT a side exceeds the device's local memory";
 }
 
-static clb_status padtranspose_run(clb_call *call, const clb_problem *problem, const int *values) {
-  return launch(call, clb_as_copy(problem), values, 1);
-}
-
 const clb_family clb_padtranspose_family = {
     .name = "Padtranspose",
     .operation = &clb_copy_operation,
@@ -123,7 +129,7 @@ const clb_family clb_padtranspose_family = {
     .fit = padtranspose_fit,
     .defaults = defaults,
     .violation = padtranspose_violation,
-    .run = padtranspose_run,
+    .run = run,
 };
 
 // The tile is small enough for several work-groups to share a compute unit. A CPU's lone work-item

@@ -127,6 +127,12 @@ bool clb_view_cols_are_aligned(const clb_view *view, int64_t width) {
   return clb_view_rows_are_aligned(&turned, width);
 }
 
+clb_view clb_at_start(clb_view view) {
+  view.offset = 0;
+  view.buffer.host = NULL;
+  return view;
+}
+
 clb_view clb_cover(clb_view start, int ndim, const int64_t *sizes, const int64_t *strides) {
   int64_t reach = 0;
   start.rows = start.col_stride = start.batch = 1;

@@ -88,6 +88,8 @@ bool clb_view_cols_are_aligned(const clb_view *view, int64_t width);
 static inline bool clb_view_rows_suit_vectors(const clb_view *view) {  // of 16 bytes
   return clb_view_rows_are_aligned(view, 16 / (int64_t)clb_dtype_size(view->dtype));
 }
+// At the best offset. A family's choice holds for every offset, so its hooks ask about this one.
+clb_view clb_at_start(clb_view view);
 // Whether two views of one shape are the same elements in the same order.
 bool clb_is_same_view(const clb_view *x, const clb_view *y);
 // May answer true for views that interleave without touching; never false for ones that touch.

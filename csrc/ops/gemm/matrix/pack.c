@@ -51,12 +51,6 @@ bool clb_needs_packing(const clb_gemm_problem *gemm, const clb_view *operand, cl
   return clb_line_alignment(operand) < (size == 2 ? loader.alignment : 4);
 }
 
-clb_view clb_at_start(clb_view view) {
-  view.offset = 0;
-  view.buffer.host = NULL;
-  return view;
-}
-
 bool clb_is_odd(const clb_view *operand) {
   return clb_dtype_is_16_bit(operand->dtype) && clb_line_alignment(operand) == 2;
 }

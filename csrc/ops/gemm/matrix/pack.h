@@ -31,8 +31,6 @@ typedef struct {
 int clb_line_alignment(const clb_view *operand);
 bool clb_suits_bulk_copies(const clb_view *operand);
 bool clb_needs_packing(const clb_gemm_problem *gemm, const clb_view *operand, clb_loader loader);
-// A choice holds for every offset, so its hooks take the best.
-clb_view clb_at_start(clb_view view);
 // Whether 16-bit lines can be copied only an element at a time; and whether a's or b's can, at
 // best.
 bool clb_is_odd(const clb_view *operand);
