@@ -185,8 +185,7 @@ clb_status clb_call_add_seconds(clb_call *call, double seconds) {
 
 clb_status clb_flush(clb_call *call) {
   const clb_queue *queue = call->queue;
-  // NVIDIA's driver submits at once, and a flush would only cost a microsecond.
-  if (call->mode != CLB_RUN || queue->device->nvidia_sm) return CLB_OK;
+  if (call->mode != CLB_RUN || !clb_needs_flushes(queue->device)) return CLB_OK;
   // Callers flush their own queues. But another queue may wait for an event, which must get there.
   if (queue->borrowed && !call->keeps_event) return CLB_OK;
   return clb_check(clFlush(queue->handle), "submit the queued work");

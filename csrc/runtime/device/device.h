@@ -55,6 +55,11 @@ static inline bool clb_is_nvidia_for_data_centres(const clb_device *device) {
   return device->nvidia_sm == 80 || device->nvidia_sm == 90 || device->nvidia_sm == 100;
 }
 
+// NVIDIA's driver submits at once, and a flush would only cost a microsecond.
+static inline bool clb_needs_flushes(const clb_device *device) {
+  return !device->nvidia_sm;
+}
+
 // What a kernel may declare. NVIDIA's driver reports 48 KiB and needs a little of that, but on an
 // H100 it allows all that the hardware has.
 static inline int64_t clb_usable_local_bytes(const clb_device *device) {

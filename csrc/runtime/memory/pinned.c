@@ -36,11 +36,15 @@ typedef struct {
 } carrier;
 
 struct clb_ring {
+  const clb_device *device;
   cl_command_queue handle;
   void (*feed)(clb_ring *ring, void *context);
   void *context;
   int threads;
   carrier carriers[CLB_MAX_THREADS];  // the first is the feeding thread's
+  // If two threads enqueue at once, NVIDIA's driver sets one of its own spinning, which slows
+  // launches long after.
+  clb_mutex sending;
 
   clb_mutex lock;  // for all that follows
   pthread_cond_t changed;
@@ -87,21 +91,26 @@ static bool take_chunk(clb_ring *ring, slot *chunk, int64_t count) {
   return chunk->whole != NULL;
 }
 
-// Starts a chunk on its way, unless the ring has failed.
-static void send_chunk(const clb_ring *ring, slot *chunk) {
-  if (chunk->code != CL_SUCCESS) return;
+static cl_int enqueue_chunk(cl_command_queue handle, slot *chunk) {
   const clb_transfer *transfer = &chunk->whole->transfer;
   cl_mem buffer = transfer->buffer.handle;
   const size_t offset = transfer->offset + chunk->start;
   if (transfer->is_download) {
-    chunk->code = clEnqueueReadBuffer(ring->handle, buffer, CL_FALSE, offset, chunk->bytes,
-                                      chunk->pinned, 0, NULL, &chunk->sent);
-  } else {
-    copy_chunk(chunk);
-    chunk->code = clEnqueueWriteBuffer(ring->handle, buffer, CL_FALSE, offset, chunk->bytes,
-                                       chunk->pinned, 0, NULL, &chunk->sent);
+    return clEnqueueReadBuffer(handle, buffer, CL_FALSE, offset, chunk->bytes, chunk->pinned, 0,
+                               NULL, &chunk->sent);
   }
-  clFlush(ring->handle);
+  return clEnqueueWriteBuffer(handle, buffer, CL_FALSE, offset, chunk->bytes, chunk->pinned, 0,
+                              NULL, &chunk->sent);
+}
+
+// Starts a chunk on its way, unless the ring has failed.
+static void send_chunk(clb_ring *ring, slot *chunk) {
+  if (chunk->code != CL_SUCCESS) return;
+  if (!chunk->whole->transfer.is_download) copy_chunk(chunk);
+  clb_lock(&ring->sending);
+  chunk->code = enqueue_chunk(ring->handle, chunk);
+  if (clb_needs_flushes(ring->device)) clFlush(ring->handle);
+  clb_unlock(&ring->sending);
 }
 
 static void count_arrival(clb_ring *ring, const slot *chunk) {
@@ -202,10 +211,12 @@ void clb_ring_run(clb_queue *queue, cl_command_queue handle, int64_t bytes,
   }
   const int64_t threads =
       clb_min(clb_min(clb_processor_count(), CLB_MAX_THREADS), bytes / LEAST_SHARE_BYTES);
-  clb_ring ring = {handle,
+  clb_ring ring = {queue->device,
+                   handle,
                    feed,
                    context,
                    (int)threads,
+                   .sending = CLB_MUTEX_INIT,
                    .lock = CLB_MUTEX_INIT,
                    .changed = PTHREAD_COND_INITIALIZER};
   for (int i = 0; i < ring.threads; i++) {
