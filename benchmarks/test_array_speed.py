@@ -67,7 +67,7 @@ def test_expression(table, name, dtype):
 
 
 def test_small_sum(table):
-    """Its rounds are long, as NVIDIA's driver launches slowly for a second after a transfer."""
+    """Its rounds are long, as a host's speed changes from moment to moment."""
     a, b = (normal(name, 1024, "float32") for name in "ab")
     assert np.array_equal((a.ours + b.ours).numpy(), a.host + b.host)
     seconds = time_both(lambda: a.ours + b.ours, lambda: a.peer + b.peer, seconds=0.3)
