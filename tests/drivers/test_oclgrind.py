@@ -59,6 +59,10 @@ def test_a_family_is_clean(family, dtype, seed):
     check_family(family, dtype, seed)
 
 
+def test_a_transpositions_vectors_are_aligned():
+    assert_clean("run_transpositions(GPU)", *as_written())
+
+
 def test_a_matrix_instructions_row_is_clean():
     assert_clean(row_code("acm-g10", "GemmCooperative", "float16", 2))
 

@@ -235,6 +235,17 @@ def run_array_work(dtype, facts):
         np.testing.assert_array_equal(result.numpy(), function(bits, 1), strict=True)
 
 
+def run_transpositions(facts):
+    """Strides allow vectors, but the offset of either side may not."""
+    device, host = new_device(facts), np.arange(68 * 68, dtype="float32").reshape(68, 68)
+    whole = clblast.asarray(host, device=device)
+    for a_start, c_start in (0, 0), (1, 0), (0, 1):
+        a_cut, c_cut = (np.s_[:64, start : start + 64] for start in (a_start, c_start))
+        c = clblast.asarray(host, device=device)[c_cut]
+        clblast.omatcopy(whole[a_cut], c, alpha=2, trans=True)
+        np.testing.assert_array_equal(c.numpy(), 2 * host[a_cut].T)
+
+
 def run_batched_solve(dtype, facts):
     """Swaps of rows, and substitution."""
     a, b = lapack.normal((2, 2, 19, 19), dtype)

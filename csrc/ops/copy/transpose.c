@@ -22,12 +22,13 @@ static bool suit_vectors(clb_view from, clb_view to, int width) {
 }
 
 // Where strides allow no vectors, neighbouring work-items had better move neighbouring elements.
+// The width must divide the steps, which need not be a power of two.
 static int width_of(const clb_copy_problem *copy, int steps) {
   const int width = (int)clb_min(steps & -steps, clb_vector_width(copy->from.dtype));
   return suit_vectors(clb_at_start(copy->from), clb_at_start(copy->to), width) ? width : 1;
 }
 
-// Vectors of four and narrow elements gain from a larger tile, if the matrix fills it.
+// Four steps pay where they make one vector or the elements are narrow, if the matrix fills a tile.
 static int steps_of(const clb_copy_problem *copy) {
   const bool gains = width_of(copy, 4) == 4 || clb_dtype_size(copy->from.dtype) <= 2;
   return gains && clb_min(copy->to.rows, copy->to.cols) >= 64 ? 4 : 2;

@@ -55,7 +55,7 @@ static inline bool clb_is_nvidia_for_data_centres(const clb_device *device) {
   return device->nvidia_sm == 80 || device->nvidia_sm == 90 || device->nvidia_sm == 100;
 }
 
-// NVIDIA's driver submits at once, and a flush would only cost a microsecond.
+// NVIDIA's driver submits at once, so a flush would waste a microsecond.
 static inline bool clb_needs_flushes(const clb_device *device) {
   return !device->nvidia_sm;
 }

@@ -31,9 +31,9 @@ typedef struct {
 int clb_line_alignment(const clb_view *operand);
 bool clb_suits_bulk_copies(const clb_view *operand);
 bool clb_needs_packing(const clb_gemm_problem *gemm, const clb_view *operand, clb_loader loader);
-// Whether 16-bit lines can be copied only an element at a time; and whether a's or b's can, at
-// best.
+// Whether 16-bit lines start at odd elements, and so can be copied only an element at a time.
 bool clb_is_odd(const clb_view *operand);
+// Whether a's or b's do, whatever their offsets.
 bool clb_has_odd_lines(const clb_gemm_problem *gemm);
 
 typedef struct {

@@ -155,7 +155,8 @@ static clb_status run_and_compare(clb_call *call, clb_gemm_problem *trial, clb_d
   return compare(known, trial, a_exponent + b_exponent);
 }
 
-// Alignment decides which kernels serve, and 8-bit lines are read in place only in whole chunks.
+// Alignment decides which kernels serve. So the sides are multiples of 16 for 8-bit operands, which
+// are otherwise packed; odd for odd lines; and else multiples of 8.
 static clb_shape known_shape(const clb_subject *subject) {
   const bool has_bytes =
       clb_dtype_size(subject->dtype) == 1 || clb_dtype_size(subject->b_dtype) == 1;
