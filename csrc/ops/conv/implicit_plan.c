@@ -54,7 +54,7 @@ static int span_of(const clb_implicit_plan *of) {
   }
   const int64_t channels = clb_ceil_power_of_two(implicit->filters.cols);
   const int64_t span = clb_min(CLB_CHANNEL_RUN / channels,
-                               (channels == 1 ? 2L : 1) * (across->stride & -across->stride));
+                               (channels == 1 ? 2L : 1) * clb_lowest_bit(across->stride));
   return (int)clb_clamp(span, 1, clb_ceil_power_of_two(across->taps));
 }
 
@@ -65,7 +65,7 @@ static void join_pixels(clb_implicit_plan *to) {
   const clb_window_axis given = implicit->window.across;
   const clb_window_axis *down = &implicit->window.down;
   const int span = to->span;
-  const int pitch = (int)clb_min(span, given.stride & -given.stride);
+  const int pitch = (int)clb_min(span, clb_lowest_bit(given.stride));
   const int pixels = (int)clb_ceil_div((int64_t)given.padding + given.pixels, pitch);
   const int taps = (int)clb_ceil_div(given.taps, span);
   implicit->window.across =

@@ -24,7 +24,7 @@ static bool suit_vectors(clb_view from, clb_view to, int width) {
 // Where strides allow no vectors, neighbouring work-items had better move neighbouring elements.
 // The width must divide the steps, which need not be a power of two.
 static int width_of(const clb_copy_problem *copy, int steps) {
-  const int width = (int)clb_min(steps & -steps, clb_vector_width(copy->from.dtype));
+  const int width = (int)clb_min(clb_lowest_bit(steps), clb_vector_width(copy->from.dtype));
   return suit_vectors(clb_at_start(copy->from), clb_at_start(copy->to), width) ? width : 1;
 }
 

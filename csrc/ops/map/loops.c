@@ -46,5 +46,5 @@ void clb_pass_steps(clb_kernel *kernel, const clb_view lines[CLB_PLACES]) {
 
 int clb_team_for(int group_size, int64_t wanted) {
   const int64_t teams = clb_floor_power_of_two(group_size / clb_max(wanted, 1));
-  return group_size / (int)clb_min(teams, group_size & -group_size);
+  return group_size / (int)clb_min(teams, clb_lowest_bit(group_size));
 }

@@ -43,6 +43,11 @@ static inline int64_t clb_floor_power_of_two(int64_t x) {
   return x > 1 ? (int64_t)1 << (63 - __builtin_clzll((uint64_t)x)) : 1;
 }
 
+// The largest power of two that divides x, or 0 if x is.
+static inline int64_t clb_lowest_bit(int64_t x) {
+  return x & -x;
+}
+
 // The smallest power of two that is at least x.
 static inline int64_t clb_ceil_power_of_two(int64_t x) {
   return clb_floor_power_of_two(2 * x - 1);

@@ -94,7 +94,7 @@ int64_t clb_schedule_tiles(const clb_gemm_problem *gemm, const clb_schedule *sch
   const int64_t own = c->triangle < 0 ? tile_n : tile_m;
   const int64_t other = c->triangle < 0 ? tile_m : tile_n;
   const int64_t lines = clb_ceil_div(c->rows, own);
-  const int64_t common = (own | other) & -(own | other);
+  const int64_t common = clb_lowest_bit(own | other);
   return c->batch * clb_ceil_div(lines, 2) * (((lines | 1) * own + 2 * (other - common)) / other);
 }
 

@@ -46,7 +46,7 @@ static int64_t image_jump_of(const clb_matrix_job *job) {
 static int output_alignment(const clb_matrix_job *job) {
   const int64_t jump = image_jump_of(job);
   const int64_t bits = jump ? jump | clb_window_places(&job->whole->implicit->window) : 16;
-  return (int)clb_min(alignment_of(&job->sliced.c), bits & -bits);
+  return (int)clb_min(alignment_of(&job->sliced.c), clb_lowest_bit(bits));
 }
 
 static void pass_given(clb_kernel *kernel, const clb_gemm_problem *gemm) {

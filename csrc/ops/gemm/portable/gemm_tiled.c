@@ -22,7 +22,7 @@ static const clb_parameter parameters[] = {
 
 // The largest power of two that divides a length, up to `most`.
 static int even_share(int length, int most) {
-  return (int)clb_min(length & -length, most);
+  return (int)clb_min(clb_lowest_bit(length), most);
 }
 
 static clb_tile_side side_of(const clb_view *operand, int tile, int items, const int *v) {

@@ -377,7 +377,7 @@ static int chunk_of(const clb_matrix_job *job, bool is_b) {
   const int chunk = clb_is_odd(operand) ? 8 : (int)clb_max(1, clb_line_alignment(operand) / size);
   if (clb_is_gathered(job->whole, is_b)) return (int)clb_min(chunk, operand->cols);
   const int64_t length = clb_runs_along_k(operand) ? operand->cols : operand->rows;
-  return job->splits_in_loop ? (int)clb_min(chunk, length & -length) : chunk;
+  return job->splits_in_loop ? (int)clb_min(chunk, clb_lowest_bit(length)) : chunk;
 }
 
 void clb_define_chunks(clb_kernel *kernel, const clb_matrix_job *job) {
